@@ -1,0 +1,1 @@
+//! The Kubernetes side of the homeostat host: caches, queues and writes.

@@ -1,0 +1,1 @@
+//! The decisions of the homeostat host: objects, manifests, grants, the diff and plans.

@@ -1,0 +1,1 @@
+//! Runs Kubernetes operators that are WebAssembly components.

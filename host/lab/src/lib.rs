@@ -1,0 +1,1 @@
+//! A real Kubernetes control plane on loopback, for development and tests.

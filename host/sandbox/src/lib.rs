@@ -1,0 +1,1 @@
+//! Runs homeostat plugins as WebAssembly components, within limits.

@@ -1,0 +1,1 @@
+//! A Deployment and a Service for each WebApp.

@@ -1,0 +1,1 @@
+//! Write a Kubernetes operator as a homeostat plugin.

@@ -1,0 +1,1 @@
+//! Integration tests of homeostat on a real control plane.
