@@ -1,0 +1,27 @@
+//! The log: to stderr, filtered by `RUST_LOG`.
+
+use std::io::IsTerminal;
+
+use anyhow::Context;
+use tracing::Metadata;
+use tracing_subscriber::filter::{EnvFilter, LevelFilter, filter_fn};
+use tracing_subscriber::prelude::*;
+
+pub fn start() -> anyhow::Result<()> {
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_target(false);
+    tracing_subscriber::registry()
+        .with(filter)
+        .with(filter_fn(keeps_secrets))
+        .with(lines)
+        .try_init()
+        .context("cannot start the log")
+}
+
+/// These libraries log whole bodies and tokens, so no `RUST_LOG` turns them on.
+fn keeps_secrets(metadata: &Metadata<'_>) -> bool {
+    !["kube", "oci_client"].iter().any(|library| metadata.target().starts_with(library))
+}
