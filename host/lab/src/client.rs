@@ -1,0 +1,227 @@
+//! A small Kubernetes client that speaks plain JSON and finds resources by `apiVersion` and `kind`.
+
+use std::{collections::HashMap, path::Path, sync::Arc, time::Duration};
+
+use http::{Method, Request, header::CONTENT_TYPE};
+use kube::{
+    client::Body,
+    config::{Kubeconfig, KubeconfigError},
+};
+use parking_lot::Mutex;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+use crate::{Error, error::explain};
+
+const DEADLINE: Duration = Duration::from_secs(60);
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct ApiError {
+    /// The HTTP status. None where no answer came.
+    pub code: Option<u16>,
+    pub message: String,
+}
+
+impl ApiError {
+    pub fn is_not_found(&self) -> bool {
+        self.code == Some(404)
+    }
+
+    pub(crate) fn unanswered(error: impl std::error::Error + 'static) -> Self {
+        Self { code: None, message: format!("no answer from the API server: {}", explain(&error)) }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Patch {
+    Apply,
+    Merge,
+    Strategic,
+    Json,
+}
+
+/// Where the objects of one kind are served.
+#[derive(Debug, Clone)]
+pub struct Resource {
+    root: String,
+    pub plural: String,
+    pub namespaced: bool,
+}
+
+impl Resource {
+    /// With no namespace, the objects of every namespace. A cluster-scoped kind ignores the namespace.
+    pub fn collection(&self, namespace: Option<&str>) -> String {
+        match namespace.filter(|_| self.namespaced) {
+            Some(namespace) => format!("{}/namespaces/{}/{}", self.root, escape(namespace), self.plural),
+            None => format!("{}/{}", self.root, self.plural),
+        }
+    }
+
+    pub fn object(&self, namespace: &str, name: &str) -> String {
+        format!("{}/{}", self.collection(Some(namespace)), escape(name))
+    }
+}
+
+#[derive(Clone)]
+pub struct Client {
+    inner: kube::Client,
+    resources: Arc<Mutex<HashMap<(String, String), Resource>>>,
+}
+
+impl Client {
+    /// Uses that file's current context, and nothing else. Must be called within a tokio runtime.
+    pub fn from_kubeconfig(path: &Path) -> Result<Self, Error> {
+        Self::new(Kubeconfig::read_from(path))
+            .map_err(|problem| Error::Kubeconfig { path: path.to_owned(), problem })
+    }
+
+    pub(crate) fn new(kubeconfig: Result<Kubeconfig, KubeconfigError>) -> Result<Self, String> {
+        choose_cryptography();
+        let mut config = kubeconfig.and_then(kube::Config::try_from).map_err(|error| explain(&error))?;
+        // The proxy must pass on exactly one request for each that it gets.
+        config.default_retry = false;
+        let inner = kube::Client::try_from(config).map_err(|error| explain(&error))?;
+        Ok(Self { inner, resources: Arc::default() })
+    }
+
+    pub(crate) fn kube(&self) -> &kube::Client {
+        &self.inner
+    }
+
+    /// The namespace of the kubeconfig's context.
+    pub fn default_namespace(&self) -> &str {
+        self.inner.default_namespace()
+    }
+
+    /// Fails with 404 while the kind is not served.
+    pub async fn resource(&self, api_version: &str, kind: &str) -> Result<Resource, ApiError> {
+        let key = (api_version.to_owned(), kind.to_owned());
+        if let Some(known) = self.resources.lock().get(&key) {
+            return Ok(known.clone());
+        }
+        let root = match api_version.split_once('/') {
+            Some((group, version)) => format!("/apis/{}/{}", escape(group), escape(version)),
+            None => format!("/api/{}", escape(api_version)),
+        };
+        let served = match self.get(&root).await {
+            Err(error) if error.is_not_found() => Value::Null,
+            answer => answer?,
+        };
+        let resource = (served["resources"].as_array().into_iter().flatten())
+            .filter(|entry| entry["kind"] == kind)
+            .find_map(|entry| {
+                let plural = entry["name"].as_str().filter(|name| !name.contains('/'))?.to_owned();
+                Some(Resource { root: root.clone(), plural, namespaced: entry["namespaced"] == true })
+            })
+            .ok_or_else(|| ApiError {
+                code: Some(404),
+                message: format!("the cluster does not serve the kind {kind} in {api_version}"),
+            })?;
+        self.resources.lock().insert(key, resource.clone());
+        Ok(resource)
+    }
+
+    /// The path of `object`, which is taken to be in `namespace` unless it names its own.
+    pub async fn path_of(&self, object: &Value, namespace: &str) -> Result<String, ApiError> {
+        let field = |pointer: &str| {
+            object.pointer(pointer).and_then(Value::as_str).ok_or_else(|| ApiError {
+                code: Some(400),
+                message: format!("the object has no {}", pointer[1..].replace('/', ".")),
+            })
+        };
+        let (api_version, kind, name) = (field("/apiVersion")?, field("/kind")?, field("/metadata/name")?);
+        let namespace = field("/metadata/namespace").unwrap_or(namespace);
+        Ok(self.resource(api_version, kind).await?.object(namespace, name))
+    }
+
+    /// A forced server-side apply that refuses unknown fields.
+    pub async fn apply(&self, object: &Value, namespace: &str, manager: &str) -> Result<Value, ApiError> {
+        let path = self.path_of(object, namespace).await?;
+        let query = format!("force=true&fieldValidation=Strict&fieldManager={}", escape(manager));
+        self.patch(&format!("{path}?{query}"), Patch::Apply, object).await
+    }
+
+    /// `labels` is in `kubectl -l` syntax, and may be empty. Each item gets its `apiVersion` and `kind`.
+    pub async fn list(
+        &self,
+        api_version: &str,
+        kind: &str,
+        namespace: Option<&str>,
+        labels: &str,
+    ) -> Result<Vec<Value>, ApiError> {
+        let path = self.resource(api_version, kind).await?.collection(namespace);
+        let mut list = self.get(&format!("{path}?labelSelector={}", escape(labels))).await?;
+        let Some(Value::Array(mut items)) = list.get_mut("items").map(Value::take) else {
+            return Ok(Vec::new());
+        };
+        for item in items.iter_mut().filter_map(Value::as_object_mut) {
+            item.insert("apiVersion".to_owned(), api_version.into());
+            item.insert("kind".to_owned(), kind.into());
+        }
+        Ok(items)
+    }
+
+    pub async fn get(&self, path: &str) -> Result<Value, ApiError> {
+        self.send(Method::GET, path, "application/json", Vec::new()).await
+    }
+
+    pub async fn post(&self, path: &str, body: &Value) -> Result<Value, ApiError> {
+        self.send(Method::POST, path, "application/json", body.to_string().into()).await
+    }
+
+    pub async fn put(&self, path: &str, body: &Value) -> Result<Value, ApiError> {
+        self.send(Method::PUT, path, "application/json", body.to_string().into()).await
+    }
+
+    /// `options` is a DeleteOptions, and may be `{}`.
+    pub async fn delete(&self, path: &str, options: &Value) -> Result<Value, ApiError> {
+        self.send(Method::DELETE, path, "application/json", options.to_string().into()).await
+    }
+
+    pub async fn patch(&self, path: &str, format: Patch, body: &Value) -> Result<Value, ApiError> {
+        let content_type = match format {
+            Patch::Apply => "application/apply-patch+yaml",
+            Patch::Merge => "application/merge-patch+json",
+            Patch::Strategic => "application/strategic-merge-patch+json",
+            Patch::Json => "application/json-patch+json",
+        };
+        self.send(Method::PATCH, path, content_type, body.to_string().into()).await
+    }
+
+    /// An answer that is not JSON, such as that of `/readyz`, comes back as a string.
+    async fn send(&self, verb: Method, path: &str, format: &str, body: Vec<u8>) -> Result<Value, ApiError> {
+        let request = Request::builder()
+            .method(verb)
+            .uri(path)
+            .header(CONTENT_TYPE, format)
+            .body(Body::from(body))
+            .map_err(|error| ApiError { code: Some(400), message: format!("{path}: {error}") })?;
+        let exchange = async {
+            let response = self.inner.send(request).await?;
+            Ok::<_, kube::Error>((response.status(), response.into_body().collect_bytes().await?))
+        };
+        let (status, bytes) = tokio::time::timeout(DEADLINE, exchange)
+            .await
+            .map_err(ApiError::unanswered)?
+            .map_err(ApiError::unanswered)?;
+        let text = || String::from_utf8_lossy(&bytes).into_owned();
+        let answer = serde_json::from_slice(&bytes).unwrap_or_else(|_| Value::String(text()));
+        if status.is_success() {
+            return Ok(answer);
+        }
+        let message = answer["message"].as_str().map_or_else(text, str::to_owned);
+        Err(ApiError { code: Some(status.as_u16()), message })
+    }
+}
+
+/// Leaves in place a provider that the program has chosen already.
+#[expect(deprecated, reason = "ring is what kube is built with")]
+pub(crate) fn choose_cryptography() {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+pub(crate) fn escape(text: &str) -> String {
+    utf8_percent_encode(text, ESCAPED).to_string()
+}

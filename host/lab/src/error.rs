@@ -1,0 +1,40 @@
+//! Why a control plane could not be set up.
+
+use std::{io, path::PathBuf};
+
+use crate::ApiError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot {action}: {cause}")]
+    Io { action: String, cause: io::Error },
+    #[error("{program} {problem}. The end of its log:\n{log}")]
+    Program { program: String, problem: String, log: String },
+    #[error(
+        "cannot install {program}: {problem}\nPut {program} on PATH or in the folder that \
+         KUBEBUILDER_ASSETS names, or try again."
+    )]
+    Install { program: &'static str, problem: String },
+    #[error("cannot use the kubeconfig {}: {problem}", path.display())]
+    Kubeconfig { path: PathBuf, problem: String },
+    #[error("cannot make the control plane's credentials: {0}")]
+    Credentials(String),
+    #[error(transparent)]
+    Api(#[from] ApiError),
+}
+
+/// For `map_err`. `action` completes the words "cannot ...".
+pub(crate) fn cannot(action: impl Into<String>) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::Io { action: action.into(), cause }
+}
+
+/// An error with its causes, since HTTP clients keep the useful part at the bottom.
+pub(crate) fn explain(error: &(dyn std::error::Error + 'static)) -> String {
+    let mut text = error.to_string();
+    for cause in std::iter::successors(error.source(), |error| error.source()).map(ToString::to_string) {
+        if !text.contains(&cause) {
+            text = format!("{text}: {cause}");
+        }
+    }
+    text
+}

@@ -1,0 +1,48 @@
+//! Installs the programs from conda-forge, with whichever of its clients the user has.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
+
+use super::KUBERNETES;
+use crate::{Error, Process, error::cannot};
+
+pub(super) const TOOLS: [&str; 3] = ["micromamba", "mamba", "conda"];
+
+/// An environment cannot be renamed into place, so this file marks one that was finished.
+const FINISHED: &str = "conda/finished";
+
+pub(super) fn installed(cache: &Path, name: &str) -> Option<PathBuf> {
+    Some(cache.join("conda/bin").join(name)).filter(|path| path.is_file() && cache.join(FINISHED).exists())
+}
+
+pub(super) async fn install(tool: &Path, cache: &Path) -> Result<(), Error> {
+    let (prefix, log) = (cache.join("conda"), cache.join("conda.log"));
+    eprintln!(
+        "Installing etcd and Kubernetes {KUBERNETES} from conda-forge into {}, with {}. This is done once.",
+        prefix.display(),
+        tool.display()
+    );
+    // What an interrupted attempt left behind.
+    let _ = fs::remove_dir_all(&prefix);
+    let _ = fs::remove_file(&log);
+    let mut command = Command::new(tool);
+    command.args(["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+    command.arg(&prefix).arg("etcd");
+    command.args(["server", "client"].map(|part| format!("kubernetes-{part}={KUBERNETES}")));
+    let mut process = Process::start(&mut command, &log)?;
+    let spinner = indicatif::ProgressBar::new_spinner().with_message("installing");
+    loop {
+        match process.exit_status() {
+            None => spinner.tick(),
+            Some(status) if status.success() => break,
+            Some(status) => return Err(process.failure(format!("failed ({status})"))),
+        }
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    spinner.finish_and_clear();
+    fs::write(cache.join(FINISHED), "").map_err(cannot(format!("write in {}", prefix.display())))
+}

@@ -1,0 +1,163 @@
+//! Downloads a program from its makers, and checks it against the checksum that they publish.
+
+use std::{
+    env::consts,
+    fs::{self, File},
+    io::{self, Seek, Write},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use sha2::{Digest, Sha256};
+
+use super::{KUBERNETES, Program};
+use crate::{client::choose_cryptography, error::explain};
+
+const KUBERNETES_PATCH: u32 = 3;
+const ETCD: &str = "v3.6.5";
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub(super) struct Releases {
+    pub kubernetes: String,
+    pub etcd: String,
+    /// As Rust names them.
+    pub os: &'static str,
+    pub arch: &'static str,
+}
+
+/// A file to download, and the file beside it that holds its SHA-256.
+struct Download {
+    folder: String,
+    file: String,
+    checksums: String,
+}
+
+pub(super) fn installed(cache: &Path, name: &str) -> Option<PathBuf> {
+    Some(cache.join("releases").join(name)).filter(|path| path.is_file())
+}
+
+impl Releases {
+    pub fn of_the_makers() -> Self {
+        Self {
+            kubernetes: "https://dl.k8s.io/release".to_owned(),
+            etcd: "https://github.com/etcd-io/etcd/releases/download".to_owned(),
+            os: consts::OS,
+            arch: consts::ARCH,
+        }
+    }
+
+    pub async fn install(&self, program: Program, cache: &Path) -> Result<(), String> {
+        let download = self.locate(program)?;
+        let folder = cache.join("releases");
+        let unwritable = |error: io::Error| format!("cannot write in {}: {error}", folder.display());
+        fs::create_dir_all(&folder).map_err(unwritable)?;
+        let mut file = tempfile::tempfile_in(&folder).map_err(unwritable)?;
+        download.fetch(&mut file).await?;
+
+        // The cache is locked, so the name is ours, and the next attempt overwrites what this one leaves.
+        let partial = folder.join("partial");
+        let mut place = || {
+            file.rewind()?;
+            let mut output = File::create(&partial)?;
+            match program {
+                Program::Etcd => unpack(&file, program.name(), &mut output)?,
+                _ => io::copy(&mut file, &mut output)?,
+            };
+            output.set_permissions(fs::Permissions::from_mode(0o755))?;
+            output.sync_all()?;
+            drop(output);
+            fs::rename(&partial, folder.join(program.name()))
+        };
+        place().map_err(|error| format!("cannot unpack {} into {}: {error}", download.file, folder.display()))
+    }
+
+    fn locate(&self, program: Program) -> Result<Download, String> {
+        let unreleased = || {
+            format!(
+                "its makers publish no control plane for {} on {}. Install micromamba, mamba or conda, \
+                 to get it from conda-forge, or use a cluster of your own",
+                self.os, self.arch
+            )
+        };
+        let os = match (self.os, program) {
+            ("linux", _) => "linux",
+            ("macos", Program::Kubectl) => "darwin",
+            _ => return Err(unreleased()),
+        };
+        let arch = match self.arch {
+            "x86_64" => "amd64",
+            "aarch64" => "arm64",
+            "s390x" => "s390x",
+            _ => return Err(unreleased()),
+        };
+        Ok(match program {
+            Program::Etcd => Download {
+                folder: format!("{}/{ETCD}", self.etcd),
+                file: format!("etcd-{ETCD}-{os}-{arch}.tar.gz"),
+                checksums: "SHA256SUMS".to_owned(),
+            },
+            _ => Download {
+                folder: format!("{}/v{KUBERNETES}.{KUBERNETES_PATCH}/bin/{os}/{arch}", self.kubernetes),
+                file: program.name().to_owned(),
+                checksums: format!("{}.sha256", program.name()),
+            },
+        })
+    }
+}
+
+impl Download {
+    async fn fetch(&self, output: &mut File) -> Result<(), String> {
+        let url = format!("{}/{}", self.folder, self.file);
+        eprintln!("Downloading {url}");
+        let failed = |error: reqwest::Error| explain(&error);
+        choose_cryptography();
+        let client = reqwest::Client::builder().connect_timeout(PATIENCE).read_timeout(PATIENCE);
+        let client = client.build().map_err(failed)?;
+        let get = async |url: &str| client.get(url).send().await?.error_for_status();
+
+        let checksums_url = format!("{}/{}", self.folder, self.checksums);
+        let checksums = get(&checksums_url).await.map_err(failed)?.text().await.map_err(failed)?;
+        let expected = checksum_of(&self.file, &checksums)
+            .ok_or_else(|| format!("{checksums_url} holds no checksum of {}", self.file))?;
+
+        let mut response = get(&url).await.map_err(failed)?;
+        let style = ProgressStyle::with_template("{bar:40} {bytes}/{total_bytes}, {eta} left")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = response.content_length().map_or_else(ProgressBar::no_length, ProgressBar::new);
+        bar.set_style(style);
+        let mut digest = Sha256::new();
+        while let Some(chunk) = response.chunk().await.map_err(failed)? {
+            digest.update(&chunk);
+            output.write_all(&chunk).map_err(|error| format!("cannot save {url}: {error}"))?;
+            bar.inc(chunk.len() as u64);
+        }
+        bar.finish_and_clear();
+        let actual = hex::encode(digest.finalize());
+        if !actual.eq_ignore_ascii_case(expected) {
+            return Err(format!("the checksum of {url} is {actual}, but its makers published {expected}"));
+        }
+        Ok(())
+    }
+}
+
+/// `text` is one bare checksum, or the output of `sha256sum`.
+fn checksum_of<'a>(file: &str, text: &'a str) -> Option<&'a str> {
+    text.lines().find_map(|line| {
+        let mut words = line.split_whitespace();
+        let checksum = words.next().filter(|word| word.len() == 64)?;
+        words.next().is_none_or(|name| name.trim_start_matches('*') == file).then_some(checksum)
+    })
+}
+
+/// Copies the one file called `name` out of a `.tar.gz`, so no path in the archive is ever written to.
+fn unpack(archive: &File, name: &str, output: &mut File) -> io::Result<u64> {
+    for entry in tar::Archive::new(flate2::read::GzDecoder::new(archive)).entries()? {
+        let mut entry = entry?;
+        if entry.header().entry_type().is_file() && entry.path()?.ends_with(name) {
+            return io::copy(&mut entry, output);
+        }
+    }
+    Err(io::Error::other(format!("it holds no file called {name}")))
+}

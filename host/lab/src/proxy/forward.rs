@@ -1,0 +1,129 @@
+//! Carries one request to the API server and its reply back, with the fault that it meets on the way.
+
+use std::{io, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use http::{HeaderValue, Response, StatusCode, header, request::Parts};
+use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn, upgrade::OnUpgrade};
+use hyper_util::rt::TokioIo;
+use serde_json::{Value, json};
+use tokio::{net::TcpListener, sync::oneshot};
+
+use super::{Fault, Request, Shared, Verb, watch};
+
+pub(super) type Body = UnsyncBoxBody<Bytes, io::Error>;
+
+/// An error closes the connection with no reply.
+type Reply = io::Result<Response<Body>>;
+
+pub(super) async fn serve(listener: TcpListener, shared: Arc<Shared>) {
+    loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Most likely out of file descriptors, which takes a moment to pass.
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            continue;
+        };
+        let _ = stream.set_nodelay(true);
+        let for_requests = shared.clone();
+        let service = service_fn(move |request| receive(for_requests.clone(), request));
+        shared.spawn(async move {
+            let _ =
+                http1::Builder::new().serve_connection(TokioIo::new(stream), service).with_upgrades().await;
+        });
+    }
+}
+
+async fn receive(shared: Arc<Shared>, request: http::Request<Incoming>) -> Reply {
+    let (parts, body) = request.into_parts();
+    let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
+    // A task of its own, since on a real network a request lands even if its sender has died.
+    let (sender, reply) = oneshot::channel();
+    shared.clone().spawn(async move {
+        let _ = sender.send(answer(&shared, parts, body).await);
+    });
+    reply.await.map_err(io::Error::other)?
+}
+
+async fn answer(shared: &Arc<Shared>, parts: Parts, body: Bytes) -> Reply {
+    let request = Request::parse(&parts, body);
+    let (number, fault) = shared.admit(&request);
+    let refuse = |status: u16, retry_after: Option<u32>| {
+        shared.record_status(number, status);
+        refusal(status, retry_after)
+    };
+    match &fault {
+        Some((_, Fault::Fail(status))) => return refuse(*status, None),
+        Some((_, Fault::RetryAfter { status, seconds })) => return refuse(*status, Some(*seconds)),
+        Some((_, Fault::NeverAnswer)) => std::future::pending().await,
+        Some((_, Fault::Delay(delay))) => tokio::time::sleep(*delay).await,
+        Some((rule, Fault::Hold)) => rule.until_lifted().await,
+        Some((_, Fault::HoldReply | Fault::DropReply)) | None => {}
+    }
+    let response = forward(shared, parts, request).await?;
+    shared.record_status(number, response.status().as_u16());
+    match &fault {
+        Some((_, Fault::DropReply)) => return Err(io::Error::other("the reply was dropped")),
+        Some((rule, Fault::HoldReply)) => rule.until_lifted().await,
+        _ => {}
+    }
+    Ok(response)
+}
+
+async fn forward(shared: &Arc<Shared>, mut parts: Parts, request: Request) -> Reply {
+    let caller_upgrade = parts.extensions.remove::<OnUpgrade>();
+    // Without compression, the events of a watch can be told apart.
+    for name in [header::HOST, header::AUTHORIZATION, header::ACCEPT_ENCODING, header::TRANSFER_ENCODING] {
+        parts.headers.remove(name);
+    }
+    let outgoing = http::Request::from_parts(parts, request.body.clone().into());
+    let mut response = shared.upstream.kube().send(outgoing).await.map_err(io::Error::other)?;
+    if let Some(caller) = caller_upgrade.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS) {
+        let server = hyper::upgrade::on(&mut response);
+        shared.spawn(async {
+            if let (Ok(caller), Ok(server)) = tokio::join!(caller, server) {
+                let _ =
+                    tokio::io::copy_bidirectional(&mut TokioIo::new(caller), &mut TokioIo::new(server)).await;
+            }
+        });
+    }
+    let json = response
+        .headers()
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|format| format.as_bytes().starts_with(b"application/json"));
+    let is_watch = request.verb == Verb::Watch && response.status().is_success() && json;
+    let response = response.map(|body| body.map_err(io::Error::other).boxed_unsync());
+    Ok(if is_watch { response.map(|events| watch::relay(shared, request, events)) } else { response })
+}
+
+fn refusal(code: u16, retry_after: Option<u32>) -> Reply {
+    let reason = match code {
+        400 => "BadRequest",
+        401 => "Unauthorized",
+        403 => "Forbidden",
+        404 => "NotFound",
+        409 => "Conflict",
+        410 => "Expired",
+        422 => "Invalid",
+        429 => "TooManyRequests",
+        503 => "ServiceUnavailable",
+        504 => "Timeout",
+        _ => "InternalError",
+    };
+    let mut status = failure(code, reason);
+    let mut response = Response::builder().status(code).header(header::CONTENT_TYPE, "application/json");
+    if let Some(seconds) = retry_after {
+        status["details"] = json!({"retryAfterSeconds": seconds});
+        response = response.header(header::RETRY_AFTER, HeaderValue::from(seconds));
+    }
+    let body = Full::new(Bytes::from(status.to_string())).map_err(io::Error::other).boxed_unsync();
+    response.body(body).map_err(io::Error::other)
+}
+
+/// A `Status`, as the API server would send it.
+pub(super) fn failure(code: u16, reason: &str) -> Value {
+    json!({
+        "apiVersion": "v1", "kind": "Status", "metadata": {}, "status": "Failure",
+        "code": code, "reason": reason, "message": format!("{reason}, injected by the proxy"),
+    })
+}
