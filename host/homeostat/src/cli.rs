@@ -34,6 +34,7 @@ macro_rules! commands {
 }
 
 commands! {
+    Build => build,
 }
 
 pub fn main() -> ExitCode {

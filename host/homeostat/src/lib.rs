@@ -1,5 +1,6 @@
 //! Runs Kubernetes operators that are WebAssembly components.
 
+mod build;
 #[doc(hidden)]
 pub mod cli;
 mod logging;

@@ -1,0 +1,94 @@
+//! `homeostat build`: turns a plugin project into a component. Each language is a module beside this one.
+
+mod rust;
+
+use std::{
+    fs,
+    io::Write,
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+
+/// The interface that every plugin exports, without its version.
+const CONTRACT: &[u8] = b"homeostat:plugin/reconciler@";
+
+/// Build a plugin project into a .wasm file
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The plugin project's folder
+    dir: PathBuf,
+    /// Where to write the component [default: the project's name with .wasm, in the current folder]
+    #[arg(short, long, value_name = "FILE.wasm")]
+    output: Option<PathBuf>,
+}
+
+pub async fn run(args: Args) -> Result<ExitCode> {
+    let built = Project::open(&args.dir)?.build().await?;
+    let output = args.output.unwrap_or_else(|| format!("{}.wasm", built.name).into());
+    write_whole(&output, &built.component)?;
+    println!("Built {} ({} kB)", output.display(), built.component.len().div_ceil(1000));
+    Ok(ExitCode::SUCCESS)
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Language {
+    Rust,
+}
+
+/// The file that marks a project as being in a language. The first one found decides.
+const MARKERS: [(&str, Language); 1] = [("Cargo.toml", Language::Rust)];
+
+/// A folder that holds a plugin's source.
+pub struct Project {
+    dir: PathBuf,
+    language: Language,
+}
+
+pub struct Built {
+    /// What the project's own build file calls it.
+    pub name: String,
+    pub component: Vec<u8>,
+}
+
+impl Project {
+    pub fn open(dir: &Path) -> Result<Self> {
+        ensure!(dir.is_dir(), "{} is not a folder. Name the folder of a plugin project", dir.display());
+        let Some((_, language)) = MARKERS.iter().find(|(marker, _)| dir.join(marker).is_file()) else {
+            let markers = MARKERS.map(|(marker, _)| marker).join(" or ");
+            bail!("{} has no {markers}. Name the folder of a plugin project", dir.display());
+        };
+        Ok(Self { dir: dir.to_owned(), language: *language })
+    }
+
+    /// The compiler's own messages go to standard error. Dropping the future stops the build.
+    pub async fn build(&self) -> Result<Built> {
+        let built = match self.language {
+            Language::Rust => rust::build(&self.dir).await,
+        };
+        let built = built.with_context(|| format!("cannot build {}", self.dir.display()))?;
+        ensure!(
+            built.component.windows(CONTRACT.len()).any(|window| window == CONTRACT),
+            "{} compiles, but exports no plugin. Register the plugin with its SDK, as plugins/webapp does",
+            self.dir.display()
+        );
+        Ok(built)
+    }
+}
+
+/// Replaces `path` in one step, since a running host may be watching it.
+pub(crate) fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || {
+        ensure!(!path.exists() || path.is_file(), "it is not a regular file");
+        let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let readable = fs::Permissions::from_mode(0o666);
+        let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
+        file.write_all(contents)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,6 @@
+//! The integration tests: the real binary and real plugins, on a real control plane.
+//! `support` says how to write one.
+
+pub mod support;
+
+mod lab;

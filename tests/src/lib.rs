@@ -1,1 +1,0 @@
-//! Integration tests of homeostat on a real control plane.

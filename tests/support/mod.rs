@@ -1,0 +1,41 @@
+//! What integration tests are written with. They are plain, blocking `#[test]` functions:
+//!
+//! ```text
+//! use crate::support::*;
+//!
+//! let world = World::shared();
+//! let host = world.host([Plugin::webapp()]);
+//! world.apply(webapp("web", json!({"image": "nginx"})));
+//! world.wait_for_condition(WEBAPP, "web", "Ready", "True");
+//! host.assert_at_rest();
+//! ```
+//!
+//! Run some with `cargo test --test integration WORD`.
+//! A test that fails prints the log and the last requests of each of its hosts.
+
+mod api;
+mod host;
+mod plugin;
+mod wait;
+mod world;
+
+use std::sync::LazyLock;
+
+pub use api::*;
+pub use homeostat_lab::{
+    Options, Patch, Proxy, Scratch, Signal, SimulatedNode, User,
+    proxy::{Fault, Match, Request, Rule, Verb},
+};
+pub use host::*;
+pub use plugin::*;
+pub use serde_json::{Value, json};
+use tokio::runtime::{Builder, Runtime};
+pub use wait::*;
+pub use world::*;
+
+/// Runs a future on the runtime that also carries every proxy and simulated node.
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
+    static RUNTIME: LazyLock<Runtime> =
+        LazyLock::new(|| Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap());
+    RUNTIME.block_on(future)
+}

@@ -1,0 +1,68 @@
+//! Waiting on a condition.
+
+use std::{
+    fmt::Display,
+    time::{Duration, Instant},
+};
+
+/// Generous, for a loaded machine. The garbage collector alone takes up to 30 s to notice a new CRD.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// What one look at a condition gives: a `bool`, an `Option`, or a `Result` whose error is what was seen.
+pub trait Look {
+    type Found;
+    fn found(self) -> Result<Self::Found, String>;
+}
+
+impl Look for bool {
+    type Found = ();
+    fn found(self) -> Result<(), String> {
+        self.then_some(()).ok_or_else(|| "false".to_owned())
+    }
+}
+
+impl<T> Look for Option<T> {
+    type Found = T;
+    fn found(self) -> Result<T, String> {
+        self.ok_or_else(|| "None".to_owned())
+    }
+}
+
+impl<T, E: Display> Look for Result<T, E> {
+    type Found = T;
+    fn found(self) -> Result<T, String> {
+        self.map_err(|seen| format!("{seen:#}"))
+    }
+}
+
+/// Looks until the condition holds, and returns what was found.
+#[track_caller]
+pub fn eventually<L: Look>(what: &str, look: impl FnMut() -> L) -> L::Found {
+    eventually_within(PATIENCE, what, look)
+}
+
+#[track_caller]
+pub fn eventually_within<L: Look>(limit: Duration, what: &str, mut look: impl FnMut() -> L) -> L::Found {
+    let started = Instant::now();
+    loop {
+        match look().found() {
+            Ok(found) => return found,
+            Err(seen) if started.elapsed() > limit => {
+                panic!("waited {limit:?} for {what}; last seen: {seen}")
+            }
+            // Quick at first, and light on the server when the wait is long.
+            Err(_) => std::thread::sleep(
+                (started.elapsed() / 10).clamp(Duration::from_millis(20), Duration::from_millis(500)),
+            ),
+        }
+    }
+}
+
+/// Looks until `test` accepts the value, and returns it. A timeout shows the last value.
+#[track_caller]
+pub fn until<T: std::fmt::Debug>(what: &str, mut look: impl FnMut() -> T, test: impl Fn(&T) -> bool) -> T {
+    eventually(what, || {
+        let value = look();
+        if test(&value) { Ok(value) } else { Err(format!("{value:#?}")) }
+    })
+}
