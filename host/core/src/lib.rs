@@ -3,6 +3,7 @@
 //! Nothing here does I/O. A pass reaches the cluster and the plugin through traits.
 
 pub mod contract;
+pub mod endpoint;
 pub mod kind;
 pub mod limits;
 pub mod plugin;
