@@ -121,8 +121,9 @@ fn a_control_plane_that_cannot_start_says_what_the_program_said() {
 fn the_proxy_records_what_kubectl_does_and_passes_impersonation_on() {
     let world = World::shared();
     let (proxy, api) = proxied(&world);
-    api.kubectl(&["create", "configmap", "a", "--from-literal=k=v", "--dry-run=server"]);
-    api.kubectl(&["create", "configmap", "a", "--from-literal=k=v"]);
+    let input = object(CONFIG_MAP, "a", json!({"data": {"k": "v"}})).to_string();
+    api.kubectl_with_input(&["create", "-f-", "--dry-run=server"], &input);
+    api.kubectl_with_input(&["create", "-f-"], &input);
     assert!(!api.try_kubectl(&["delete", "configmap", "a", "--as=jo"], "").status.success());
     let writes = proxy.requests(&Match::writes());
     let expected =

@@ -14,6 +14,7 @@
 //! A test that fails prints the log and the last requests of each of its hosts.
 
 mod api;
+mod gate;
 mod host;
 mod plugin;
 mod wait;
@@ -22,6 +23,7 @@ mod world;
 use std::sync::LazyLock;
 
 pub use api::*;
+pub use gate::*;
 pub use homeostat_lab::{
     Options, Patch, Proxy, Scratch, Signal, SimulatedNode, User,
     proxy::{Fault, Match, Request, Rule, Verb},

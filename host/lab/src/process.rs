@@ -9,6 +9,7 @@ use std::{
     os::unix::{fs::PermissionsExt, process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Stdio},
+    time::Duration,
 };
 
 pub use rustix::process::Signal;
@@ -47,7 +48,7 @@ impl Drop for Watchdog {
 /// A running program. It and its descendants are killed when this is dropped or this process dies.
 pub struct Process {
     name: String,
-    log: PathBuf,
+    log: Option<PathBuf>,
     child: Child,
     watchdog: Watchdog,
 }
@@ -55,18 +56,21 @@ pub struct Process {
 impl Process {
     /// Starts `command` with its output appended to `log`.
     pub fn start(command: &mut Command, log: &Path) -> Result<Self, Error> {
+        let open = || File::options().create(true).append(true).open(log);
+        let output = || open().map_err(cannot(format!("write {}", log.display())));
+        let mut process = Self::spawn(command.stdout(output()?).stderr(output()?))?;
+        process.log = Some(log.to_owned());
+        Ok(process)
+    }
+
+    /// Starts `command` with its output going where the command says. It gets no input.
+    pub fn spawn(command: &mut Command) -> Result<Self, Error> {
         let program = PathBuf::from(command.get_program());
         let name = program.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let start = || {
-            let output = File::options().create(true).append(true).open(log)?;
             let watchdog = Watchdog::start("kill -s KILL 0", &program)?;
-            let child = command
-                .stdin(Stdio::null())
-                .stdout(output.try_clone()?)
-                .stderr(output)
-                .process_group(watchdog.0.id().cast_signed())
-                .spawn()?;
-            Ok(Self { name, log: log.to_owned(), child, watchdog })
+            let child = command.stdin(Stdio::null()).process_group(watchdog.0.id().cast_signed()).spawn()?;
+            Ok(Self { name, log: None, child, watchdog })
         };
         start().map_err(cannot(format!("start {}", program.display())))
     }
@@ -78,6 +82,15 @@ impl Process {
     /// None while it runs.
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
         self.child.try_wait().ok().flatten()
+    }
+
+    pub async fn wait(&mut self) -> ExitStatus {
+        loop {
+            match self.exit_status() {
+                Some(status) => return status,
+                None => tokio::time::sleep(Duration::from_millis(10)).await,
+            }
+        }
     }
 
     /// Does nothing once the program has exited, when its id may be someone else's.
@@ -96,7 +109,8 @@ impl Process {
     }
 
     pub(crate) fn failure(&self, problem: String) -> Error {
-        let log = tail(&String::from_utf8_lossy(&fs::read(&self.log).unwrap_or_default()));
+        let log = self.log.as_ref().and_then(|log| fs::read(log).ok()).unwrap_or_default();
+        let log = tail(&String::from_utf8_lossy(&log));
         Error::Program { program: self.name.clone(), problem, log }
     }
 }
@@ -145,37 +159,25 @@ impl Scratch {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
-    fn exit_of(process: &mut Process) -> ExitStatus {
-        for _ in 0..3000 {
-            if let Some(status) = process.exit_status() {
-                return status;
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        panic!("the program is still running");
-    }
-
-    #[test]
-    fn a_program_dies_when_its_owners_end_of_the_pipe_closes() {
+    #[tokio::test]
+    async fn a_program_dies_when_its_owners_end_of_the_pipe_closes() {
         let scratch = Scratch::new().unwrap();
         let mut process =
-            Process::start(Command::new("sleep").arg("600"), &scratch.path().join("log")).unwrap();
+            Process::start(Command::new("sleep").arg("60"), &scratch.path().join("log")).unwrap();
         assert!(process.check().is_ok());
         drop(process.watchdog.0.stdin.take());
-        assert!(!exit_of(&mut process).success());
+        assert!(!process.wait().await.success());
     }
 
-    #[test]
-    fn a_program_that_stopped_is_reported_with_the_end_of_its_log() {
+    #[tokio::test]
+    async fn a_program_that_stopped_is_reported_with_the_end_of_its_log() {
         let scratch = Scratch::new().unwrap();
         let mut command = Command::new("sh");
         command.args(["-c", "echo first; seq 100; echo no space left >&2; exit 3"]);
         let mut process = Process::start(&mut command, &scratch.path().join("log")).unwrap();
-        exit_of(&mut process);
+        process.wait().await;
         let message = process.check().unwrap_err().to_string();
         assert!(message.starts_with("sh stopped (exit status: 3)"), "{message}");
         assert!(message.ends_with("no space left") && !message.contains("first"), "{message}");

@@ -35,14 +35,11 @@ pub(super) async fn install(tool: &Path, cache: &Path) -> Result<(), Error> {
     command.args(["server", "client"].map(|part| format!("kubernetes-{part}={KUBERNETES}")));
     let mut process = Process::start(&mut command, &log)?;
     let spinner = indicatif::ProgressBar::new_spinner().with_message("installing");
-    loop {
-        match process.exit_status() {
-            None => spinner.tick(),
-            Some(status) if status.success() => break,
-            Some(status) => return Err(process.failure(format!("failed ({status})"))),
-        }
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let status = process.wait().await;
     spinner.finish_and_clear();
+    if !status.success() {
+        return Err(process.failure(format!("failed ({status})")));
+    }
     fs::write(cache.join(FINISHED), "").map_err(cannot(format!("write in {}", prefix.display())))
 }

@@ -58,16 +58,23 @@ async fn answer(shared: &Arc<Shared>, parts: Parts, body: Bytes) -> Reply {
         Some((_, Fault::NeverAnswer)) => std::future::pending().await,
         Some((_, Fault::Delay(delay))) => tokio::time::sleep(*delay).await,
         Some((rule, Fault::Hold)) => rule.until_lifted().await,
-        Some((_, Fault::HoldReply | Fault::DropReply)) | None => {}
+        Some((_, Fault::HoldReply | Fault::DropReply | Fault::Garble)) | None => {}
     }
     let response = forward(shared, parts, request).await?;
     shared.record_status(number, response.status().as_u16());
     match &fault {
         Some((_, Fault::DropReply)) => return Err(io::Error::other("the reply was dropped")),
         Some((rule, Fault::HoldReply)) => rule.until_lifted().await,
+        Some((_, Fault::Garble)) => return Ok(response.map(garble)),
         _ => {}
     }
     Ok(response)
+}
+
+fn garble(body: Body) -> Body {
+    let spoil =
+        |data: Bytes| data.iter().map(|&byte| if byte == b'}' { b']' } else { byte }).collect::<Bytes>();
+    body.map_frame(move |frame| frame.map_data(spoil)).boxed_unsync()
 }
 
 async fn forward(shared: &Arc<Shared>, mut parts: Parts, request: Request) -> Reply {

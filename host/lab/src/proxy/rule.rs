@@ -78,6 +78,8 @@ pub enum Fault {
     NeverAnswer,
     /// Forward the request, then close the connection in place of the reply.
     DropReply,
+    /// Forward the request, and spoil the JSON of the reply while keeping its values.
+    Garble,
 }
 
 /// A fault in force. It stays so until it is lifted or used up; dropping this changes nothing.
