@@ -1,0 +1,131 @@
+//! A loaded component: core's `Plugin`.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use async_trait::async_trait;
+use homeostat_core::contract::{
+    Failure, HostError, Json, Level, ObjectRef, Outcome, Query, Reply, Request, reason,
+};
+use homeostat_core::limits::Limits;
+use homeostat_core::plugin::{Instance, Observe, Plugin};
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+use crate::Error;
+use crate::engine::{Compiled, Shape};
+use crate::instance::{Guest, Pool};
+use crate::lanes::{Lanes, Share};
+
+/// Enough for the stable version, the one before it, and a candidate or two with other limits.
+const POOLS_KEPT: usize = 4;
+
+pub struct Code {
+    share: Arc<Share>,
+    /// Never empty. There is more than one only after the same code has been run under other limits.
+    pools: Mutex<Vec<Arc<Pool>>>,
+}
+
+impl Code {
+    pub fn new(compiled: &Compiled, lanes: Arc<Lanes>, limits: &Limits) -> Result<Self, Error> {
+        let pool = Pool::new(compiled, Shape::of(limits))?;
+        Ok(Self { share: Arc::new(Share::new(lanes)), pools: Mutex::new(vec![Arc::new(pool)]) })
+    }
+
+    async fn pool(&self, shape: Shape) -> Result<Arc<Pool>, Error> {
+        let nearest = {
+            let pools = self.pools.lock();
+            pools.iter().find(|pool| pool.shape() == shape).unwrap_or(&pools[0]).clone()
+        };
+        if nearest.shape() == shape {
+            return Ok(nearest);
+        }
+        let made = crate::blocking(move || Pool::new(&Compiled::of(nearest.component())?, shape)).await??;
+        let mut pools = self.pools.lock();
+        if let Some(quicker) = pools.iter().find(|pool| pool.shape() == shape) {
+            return Ok(quicker.clone());
+        }
+        pools.insert(0, Arc::new(made));
+        pools.truncate(POOLS_KEPT);
+        Ok(pools[0].clone())
+    }
+
+    async fn start(&self, world: Arc<dyn Observe>, limits: &Limits) -> Result<Guest, Failure> {
+        let pool = self.pool(Shape::of(limits)).await.map_err(|error| match error {
+            Error::TooLarge(message) => Failure::new(reason::LIMIT_EXCEEDED, message),
+            error => Failure::new(reason::UNAVAILABLE, error.to_string()),
+        })?;
+        Guest::start(&pool, self.share.clone(), world, limits).await
+    }
+}
+
+#[async_trait]
+impl Plugin for Code {
+    async fn describe(&self, config: &str, limits: &Limits) -> Result<Json, Failure> {
+        let world = OnlyConfig { config: config.into(), blocks_drawn: AtomicU64::new(0) };
+        self.start(Arc::new(world), limits).await?.describe().await
+    }
+
+    async fn instantiate(
+        &self,
+        world: Arc<dyn Observe>,
+        limits: &Limits,
+    ) -> Result<Box<dyn Instance>, Failure> {
+        Ok(Box::new(self.start(world, limits).await?))
+    }
+}
+
+/// What `describe` sees. Its clock and its randomness are fixed, so that a manifest depends on `config` alone.
+struct OnlyConfig {
+    config: Json,
+    blocks_drawn: AtomicU64,
+}
+
+fn denied<T>() -> Result<T, HostError> {
+    Err(HostError::new(reason::DENIED, "`describe` may read nothing but `config`"))
+}
+
+#[async_trait]
+impl Observe for OnlyConfig {
+    fn config(&self) -> Json {
+        self.config.clone()
+    }
+
+    async fn get(&self, _: ObjectRef) -> Result<Option<Json>, HostError> {
+        denied()
+    }
+
+    async fn find(&self, _: Query) -> Result<Vec<Json>, HostError> {
+        denied()
+    }
+
+    async fn children(&self, _: String, _: String) -> Result<Vec<Json>, HostError> {
+        denied()
+    }
+
+    async fn probe(&self, _: Request) -> Result<Reply, HostError> {
+        denied()
+    }
+
+    fn last_outcomes(&self) -> Vec<Outcome> {
+        Vec::new()
+    }
+
+    fn now_ms(&self) -> u64 {
+        0
+    }
+
+    fn fill_random(&self, bytes: &mut [u8]) {
+        for chunk in bytes.chunks_mut(32) {
+            let block = Sha256::digest(self.blocks_drawn.fetch_add(1, Ordering::Relaxed).to_le_bytes());
+            chunk.copy_from_slice(&block[..chunk.len()]);
+        }
+    }
+
+    fn log(&self, level: Level, message: &str) {
+        match level {
+            Level::Debug | Level::Info => tracing::debug!("a plugin's `describe` says {message:?}"),
+            Level::Warn | Level::Error => tracing::warn!("a plugin's `describe` says {message:?}"),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Turns a component into native code, in this process or in a child.
+//!
+//! The child reads the component's length and bytes from stdin, and writes the code to stdout.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{ExitCode, Stdio};
+
+use bytes::Bytes;
+use rustix::process::{Resource, Rlimit};
+use tokio::io::AsyncWriteExt;
+use wasmtime::Engine;
+
+use crate::error::{Error, cut};
+
+/// The child's exit code for a component that is not valid.
+const INVALID: u8 = 65;
+const CHILD_MEMORY_BYTES: u64 = 4 << 30;
+/// Passes go first, but someone is waiting for a compilation too.
+const CHILD_NICENESS: i32 = 5;
+
+#[derive(Clone, Debug, Default)]
+pub enum Compiler {
+    /// A compilation past its time limit is refused but runs on, and its memory may stay with the process.
+    #[default]
+    InProcess,
+    /// A program that calls [`compile_as_child`]. It is killed at the time limit.
+    Child { program: PathBuf, args: Vec<OsString> },
+}
+
+impl Compiler {
+    pub(crate) async fn compile(&self, engine: &Engine, bytes: Bytes) -> Result<Vec<u8>, Error> {
+        match self {
+            Self::InProcess => {
+                let engine = engine.clone();
+                crate::blocking(move || precompile(&engine, &bytes)).await?.map_err(Error::Invalid)
+            }
+            Self::Child { program, args } => in_child(program, args, &bytes).await,
+        }
+    }
+}
+
+fn precompile(engine: &Engine, bytes: &[u8]) -> Result<Vec<u8>, String> {
+    engine.precompile_component(bytes).map_err(|error| cut(&format!("{error:#}"), 1000))
+}
+
+async fn in_child(program: &Path, args: &[OsString], bytes: &[u8]) -> Result<Vec<u8>, Error> {
+    let failed = |cause: String| Error::Host(format!("the compiler {} {cause}", program.display()));
+    let mut child = tokio::process::Command::new(program)
+        .args(args)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .kill_on_drop(true)
+        .spawn()
+        .map_err(|error| failed(format!("did not start: {error}")))?;
+    // Held open to the end, because the child takes its closing to mean that the host has died.
+    let mut stdin = child.stdin.take().ok_or_else(|| failed("has no stdin".into()))?;
+    let sending = async {
+        stdin.write_u64_le(bytes.len() as u64).await?;
+        stdin.write_all(bytes).await
+    };
+    // If sending fails, the child's own words say why.
+    let (_, output) = tokio::join!(sending, child.wait_with_output());
+    let output = output.map_err(|error| failed(format!("was lost: {error}")))?;
+    let words = cut(String::from_utf8_lossy(&output.stderr).trim(), 1100);
+    match output.status.code() {
+        Some(0) => Ok(output.stdout),
+        Some(code) if code == i32::from(INVALID) => Err(Error::Invalid(words)),
+        _ => Err(failed(format!("ended with {}: {words}", output.status))),
+    }
+}
+
+/// The whole of the program that [`Compiler::Child`] names.
+pub fn compile_as_child() -> ExitCode {
+    // Where the system refuses either of these, compiling is still worth doing.
+    _ = rustix::process::nice(CHILD_NICENESS);
+    let memory = Some(CHILD_MEMORY_BYTES);
+    _ = rustix::process::setrlimit(Resource::Data, Rlimit { current: memory, maximum: memory });
+    serve().unwrap_or_else(|error| {
+        eprintln!("{error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn serve() -> io::Result<ExitCode> {
+    let (mut length, mut bytes) = ([0; 8], Vec::new());
+    io::stdin().read_exact(&mut length)?;
+    io::stdin().take(u64::from_le_bytes(length)).read_to_end(&mut bytes)?;
+    std::thread::spawn(|| {
+        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        std::process::exit(1);
+    });
+    match precompile(&crate::engine::plain().map_err(io::Error::other)?, &bytes) {
+        Ok(code) => {
+            io::stdout().write_all(&code).and_then(|()| io::stdout().flush()).map(|()| ExitCode::SUCCESS)
+        }
+        Err(error) => {
+            eprintln!("{error}");
+            Ok(ExitCode::from(INVALID))
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Wasmtime's settings.
+//!
+//! Each plugin has an engine with a pool of its own, cut to its component and its limits. So it cannot use up
+//! another's slots, and what it kept resident goes when it is unloaded.
+
+use std::num::NonZeroUsize;
+
+use homeostat_core::limits::Limits;
+use wasmtime::component::Component;
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, ResourcesRequired};
+
+use crate::Error;
+
+pub const BACKTRACE_FRAMES: usize = 48;
+
+/// Each memory reserves over 4 GiB of address space in every slot. Toolchains make one or two.
+const MAX_MEMORIES: u32 = 8;
+const MAX_TABLES: u32 = 64;
+/// Python links each native library as a core instance.
+const MAX_CORE_INSTANCES: u32 = 1000;
+/// Beside the plugin's workers, for `describe` and shadow runs.
+const SPARE_SLOTS: u32 = 4;
+/// The host's functions run on the guest's stack, beyond the part that the guest may use.
+const HOST_STACK_BYTES: usize = 2 << 20;
+
+fn config() -> Config {
+    let mut config = Config::new();
+    config
+        .epoch_interruption(true)
+        .wasm_backtrace_max_frames(NonZeroUsize::new(BACKTRACE_FRAMES))
+        .wasm_memory64(false)
+        // A pass must give the same answer on any processor.
+        .relaxed_simd_deterministic(true)
+        .cranelift_nan_canonicalization(true)
+        // Interpreters come with a large, sparse snapshot of their heap, which must be mapped and not copied.
+        .memory_guaranteed_dense_image_size(64 << 20)
+        // Backtraces are read by function name, so these would only make the code larger and slower to load.
+        .generate_address_map(false)
+        .native_unwind_info(false);
+    config
+}
+
+pub fn plain() -> Result<Engine, Error> {
+    Engine::new(&config()).map_err(Error::host)
+}
+
+/// The limits that are built into an engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub workers: u32,
+    stack_kib: u32,
+    table_elements: u32,
+}
+
+impl Shape {
+    pub fn of(limits: &Limits) -> Self {
+        let (stack_kib, table_elements) = (limits.stack_kib.get(), limits.table_elements.get());
+        Self { workers: limits.workers.get(), stack_kib, table_elements }
+    }
+
+    pub fn slots(self) -> u32 {
+        self.workers.saturating_add(SPARE_SLOTS)
+    }
+}
+
+/// Native code from our own compiler.
+pub struct Compiled {
+    code: Vec<u8>,
+    needs: ResourcesRequired,
+}
+
+impl Compiled {
+    /// `code` must come from the compiler, or from the cache of its output.
+    pub fn new(engine: &Engine, code: Vec<u8>) -> Result<Self, Error> {
+        Ok(Self { needs: needs(&deserialize(engine, &code)?)?, code })
+    }
+
+    pub fn of(component: &Component) -> Result<Self, Error> {
+        Ok(Self { needs: needs(component)?, code: component.serialize().map_err(Error::host)? })
+    }
+
+    /// The component, on a new engine of this shape.
+    pub fn place(&self, shape: Shape) -> Result<Component, Error> {
+        self.check_fits(shape)?;
+        let stack = shape.stack_kib as usize * 1024;
+        let mut config = config();
+        config.max_wasm_stack(stack).async_stack_size(stack + HOST_STACK_BYTES);
+        let engine = Engine::new(config.clone().allocation_strategy(self.pool(shape))).or_else(|error| {
+            tracing::warn!(
+                "no address space for a pool of instances, so passes will start more slowly: {error:#}"
+            );
+            Engine::new(&config)
+        });
+        let component = deserialize(&engine.map_err(Error::host)?, &self.code)?;
+        component.initialize_copy_on_write_image().map_err(Error::host)?;
+        Ok(component)
+    }
+
+    fn check_fits(&self, shape: Shape) -> Result<(), Error> {
+        let ResourcesRequired { num_memories, num_tables, max_initial_table_size, .. } = self.needs;
+        if num_memories > MAX_MEMORIES || num_tables > MAX_TABLES {
+            return Err(Error::TooLarge(format!(
+                "the component has {num_memories} memories and {num_tables} tables, \
+                 and may have {MAX_MEMORIES} and {MAX_TABLES}"
+            )));
+        }
+        match max_initial_table_size {
+            Some(size) if size > shape.table_elements.into() => Err(Error::TooLarge(format!(
+                "the component starts with a table of {size} elements: raise limits.tableElements from {}",
+                shape.table_elements
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn pool(&self, shape: Shape) -> PoolingAllocationConfig {
+        let (slots, memories, tables) = (shape.slots(), self.needs.num_memories, self.needs.num_tables);
+        let mut pool = PoolingAllocationConfig::new();
+        pool.total_component_instances(slots)
+            .total_stacks(slots)
+            .total_memories(slots.saturating_mul(memories.max(1)))
+            .total_tables(slots.saturating_mul(tables.max(1)))
+            .total_core_instances(slots.saturating_mul(MAX_CORE_INSTANCES))
+            .max_core_instances_per_component(MAX_CORE_INSTANCES)
+            .max_memories_per_module(memories.max(1))
+            .max_tables_per_module(tables.max(1))
+            .table_elements(shape.table_elements as usize)
+            .max_component_instance_size(32 << 20)
+            .max_core_instance_size(16 << 20)
+            .linear_memory_keep_resident(keep_resident())
+            .table_keep_resident(64 << 10)
+            .pagemap_scan(Enabled::Auto);
+        pool
+    }
+}
+
+/// A kernel that lists dirty pages lets a slot be reset by rewriting only those. On others, all that is kept
+/// is rewritten after every pass.
+fn keep_resident() -> usize {
+    if PoolingAllocationConfig::is_pagemap_scan_available() { 4 << 20 } else { 128 << 10 }
+}
+
+fn needs(component: &Component) -> Result<ResourcesRequired, Error> {
+    component.resources_required().ok_or_else(|| Error::UnknownImport("a core module".into()))
+}
+
+#[allow(unsafe_code)]
+fn deserialize(engine: &Engine, code: &[u8]) -> Result<Component, Error> {
+    // SAFETY: a `Compiled` holds only wasmtime's own output, either fresh or from a cache entry that has passed
+    // its checks. Wasmtime itself refuses the output of another version or other settings.
+    unsafe { Component::deserialize(engine, code) }.map_err(Error::host)
+}

@@ -1,0 +1,48 @@
+//! Why a component was not loaded.
+
+use std::fmt::Display;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("the component is truncated: it ends after {length} bytes; copy or build it again")]
+    Truncated { length: usize },
+    #[error("this is a core module, not a component: build it with `homeostat build`, or for wasm32-wasip2")]
+    CoreModule,
+    #[error("this is precompiled or native code, such as a .cwasm, which cannot be checked: give the .wasm")]
+    Precompiled,
+    #[error("this is base64 text: decode it, or in a ConfigMap put it under `binaryData` and not `data`")]
+    Base64,
+    #[error("this is not a WebAssembly component: it starts with \"{start}\"")]
+    NotWasm { start: String },
+    #[error("the component is not valid: {0}")]
+    Invalid(String),
+    #[error("the component was built for another contract than homeostat:plugin@1.0.0: {0}")]
+    OtherContract(String),
+    #[error("the component imports {0}, which the host does not give: build it without that")]
+    UnknownImport(String),
+    /// The text names the limit.
+    #[error("{0}")]
+    TooLarge(String),
+    #[error(
+        "compiling took more than {seconds} s: make the component smaller, or raise limits.compileSeconds"
+    )]
+    SlowToCompile { seconds: u32 },
+    /// No fault of the component's: trying again may help.
+    #[error("the sandbox failed: {0}")]
+    Host(String),
+}
+
+impl Error {
+    pub(crate) fn host(error: impl Display) -> Self {
+        Self::Host(format!("{error:#}"))
+    }
+}
+
+/// Shortens text that came from a plugin.
+pub fn cut(text: &str, bytes: usize) -> String {
+    match text.len() > bytes {
+        true => format!("{}...", &text[..text.floor_char_boundary(bytes)]),
+        false => text.into(),
+    }
+}

@@ -1,0 +1,42 @@
+//! Tells a whole component from the things that are mistaken for one, before any time goes into compiling.
+
+use homeostat_core::limits::Limits;
+
+use crate::Error;
+
+const COMPONENT: &[u8] = b"\0asm\x0d\0\x01\0";
+const MODULE: &[u8] = b"\0asm\x01\0\0\0";
+
+pub fn check(bytes: &[u8], limits: &Limits) -> Result<(), Error> {
+    let (length, mib) = (bytes.len(), limits.component_mib.get());
+    if length as u64 > u64::from(mib) << 20 {
+        return Err(Error::TooLarge(format!(
+            "the component has {length} bytes, more than {mib} MiB: make it smaller, or raise limits.componentMib"
+        )));
+    }
+    match bytes.strip_prefix(COMPONENT) {
+        Some(sections) if is_whole(sections) => Ok(()),
+        Some(_) => Err(Error::Truncated { length }),
+        None if COMPONENT.starts_with(bytes) => Err(Error::Truncated { length }),
+        None if bytes.starts_with(MODULE) => Err(Error::CoreModule),
+        None if bytes.starts_with(b"\x7fELF") => Err(Error::Precompiled),
+        None if bytes.trim_ascii_start().starts_with(b"AGFzb") => Err(Error::Base64),
+        None => Err(Error::NotWasm { start: bytes[..length.min(16)].escape_ascii().to_string() }),
+    }
+}
+
+fn is_whole(mut sections: &[u8]) -> bool {
+    while !sections.is_empty() {
+        let Some(rest) = after_section(sections) else { return false };
+        sections = rest;
+    }
+    true
+}
+
+/// A section is one byte for its kind, its size in LEB128, and that many bytes.
+fn after_section(bytes: &[u8]) -> Option<&[u8]> {
+    let bytes = bytes.get(1..)?;
+    let digits = bytes.iter().take(5).position(|byte| byte & 0x80 == 0)? + 1;
+    let size = bytes[..digits].iter().rev().fold(0, |size, byte| size << 7 | usize::from(byte & 0x7f));
+    bytes[digits..].get(size..)
+}

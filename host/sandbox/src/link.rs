@@ -1,0 +1,59 @@
+//! Joins a component to the host's functions, and says why where it does not fit.
+
+use wasmtime::component::types::ComponentItem;
+use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
+
+use crate::bindings::{Plugin, PluginPre, reconciler as wit};
+use crate::error::{Error, cut};
+use crate::imports::State;
+
+const PACKAGE: &str = "homeostat:plugin/";
+const RECONCILER: &str = "homeostat:plugin/reconciler@1.0.0";
+
+pub fn link(component: &Component) -> Result<PluginPre<State>, Error> {
+    let engine = component.engine();
+    if component.get_export_index(None, RECONCILER).is_none() {
+        let kind = component.component_type();
+        let exports: Vec<_> = kind.exports(engine).map(|(name, _)| name).collect();
+        let exports = if exports.is_empty() { "nothing".into() } else { cut(&exports.join(", "), 300) };
+        return Err(Error::OtherContract(format!("it exports {exports}")));
+    }
+    let mut linker = Linker::new(engine);
+    crate::wasi::add_to_linker(&mut linker).map_err(Error::host)?;
+    Plugin::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state).map_err(Error::host)?;
+    let linked = linker.instantiate_pre(component).map_err(|error| about_import(component, &error))?;
+    check_exports(&linked).and_then(|()| PluginPre::new(linked)).map_err(|error| other_contract(&error))
+}
+
+fn other_contract(error: &wasmtime::Error) -> Error {
+    Error::OtherContract(cut(&format!("{error:#}"), 500))
+}
+
+/// Wasmtime names the import only in the text of its error.
+fn about_import(component: &Component, error: &wasmtime::Error) -> Error {
+    let (text, kind) = (error.to_string(), component.component_type());
+    let mut imports = kind.imports(component.engine()).map(|(name, _)| name);
+    match imports.find(|name| text.contains(&format!("`{name}`"))) {
+        Some(name) if !name.starts_with(PACKAGE) => Error::UnknownImport(cut(name, 200)),
+        _ => other_contract(error),
+    }
+}
+
+/// The generated bindings would check these types only once the plugin's code had started.
+fn check_exports(linked: &InstancePre<State>) -> wasmtime::Result<()> {
+    let (component, types) = (linked.component(), linked.instance_type());
+    let reconciler = component.get_export_index(None, RECONCILER);
+    let function = |name: &str| match component.get_export(reconciler.as_ref(), name) {
+        Some((ComponentItem::ComponentFunc(function), _)) => Ok(function),
+        _ => Err(wasmtime::format_err!("it has no function `{name}`")),
+    };
+    function("describe")?
+        .typecheck::<(), (Result<String, String>,)>(&types)
+        .map_err(|error| error.context("`describe` differs"))?;
+    function("desire")?
+        .typecheck::<(&wit::Context,), (Result<Vec<wit::Child>, wit::Failure>,)>(&types)
+        .map_err(|error| error.context("`desire` differs"))?;
+    function("reconcile")?
+        .typecheck::<(&wit::Context, &[wit::Change]), (Result<wit::Plan, wit::Failure>,)>(&types)
+        .map_err(|error| error.context("`reconcile` differs"))
+}

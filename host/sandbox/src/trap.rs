@@ -1,0 +1,89 @@
+//! Puts into words why a guest stopped. The cause comes first, because an Event holds only the start.
+
+use homeostat_core::contract::{Failure, reason};
+use homeostat_core::limits::Limits;
+use wasmtime::component::ResourceTableError;
+use wasmtime::{Trap, WasmBacktrace};
+use wasmtime_wasi::I32Exit;
+
+use crate::engine::BACKTRACE_FRAMES;
+use crate::error::cut;
+use crate::imports::MAX_HANDLES;
+use crate::meter::Breach;
+use crate::output::Output;
+
+const FRAMES_SHOWN: usize = 12;
+
+/// The innermost frames of any Rust panic, which say nothing about this one.
+const PANIC_MACHINERY: &[&str] = &["abort", "panic", "rust_begin_unwind", "__rust_end_short_backtrace"];
+
+pub fn explain(error: &wasmtime::Error, limits: &Limits, output: &Output) -> Failure {
+    let backtrace = error.downcast_ref::<WasmBacktrace>();
+    let mut failure = match breach(error) {
+        Some(breach) => Failure::new(reason::LIMIT_EXCEEDED, breach.explain(limits)),
+        None => Failure::new(reason::TRAPPED, cause(error, backtrace, &output.last_words())),
+    };
+    for function in backtrace.map(functions).unwrap_or_default() {
+        failure.message += &format!("\n  in {function}");
+    }
+    failure
+}
+
+fn breach(error: &wasmtime::Error) -> Option<Breach> {
+    match (error.downcast_ref::<Breach>(), error.downcast_ref::<Trap>()) {
+        (Some(breach), _) => Some(*breach),
+        (_, Some(Trap::StackOverflow)) => Some(Breach::Stack),
+        // Wasmtime does not export this error's type.
+        _ => error
+            .root_cause()
+            .to_string()
+            .contains("fuel allocated for hostcalls")
+            .then_some(Breach::Returned),
+    }
+}
+
+fn cause(error: &wasmtime::Error, backtrace: Option<&WasmBacktrace>, stderr: &str) -> String {
+    if let Some((_, panic)) = stderr.rsplit_once(" panicked at ") {
+        let panic = panic.split("\nnote: run with").next().unwrap_or(panic);
+        return format!("the plugin panicked at {}", cut(&panic.trim().replacen(":\n", ": ", 1), 600));
+    }
+    let is_deep = backtrace.is_some_and(|backtrace| backtrace.frames().len() >= BACKTRACE_FRAMES);
+    let cause = match (error.downcast_ref::<I32Exit>(), error.downcast_ref::<Trap>()) {
+        (Some(I32Exit(code)), _) => format!("the plugin exited with code {code}"),
+        _ if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) => {
+            format!("the plugin holds more than {MAX_HANDLES} handles to streams and timers")
+        }
+        // Compiled languages keep a second stack in their memory, and run off its end.
+        (_, Some(Trap::MemoryOutOfBounds)) if is_deep => {
+            "the plugin trapped outside its memory, and has probably overflowed the stack that it was linked with".into()
+        }
+        _ => format!("the plugin trapped: {}", cut(error.root_cause().to_string().trim_start_matches("wasm trap: "), 300)),
+    };
+    match stderr.trim() {
+        "" => cause,
+        words => format!(
+            "{cause}; stderr ends: {}",
+            &words[words.ceil_char_boundary(words.len().saturating_sub(500))..]
+        ),
+    }
+}
+
+fn functions(backtrace: &WasmBacktrace) -> Vec<String> {
+    let mut names: Vec<String> = (backtrace.frames().iter())
+        .map(|frame| match frame.func_name() {
+            Some(name) => cut(&format!("{:#}", rustc_demangle::demangle(&cut(name, 2000))), 160),
+            None => format!("function {}", frame.func_index()),
+        })
+        .skip_while(|name| is_panic_machinery(name))
+        .collect();
+    names.dedup();
+    names.truncate(FRAMES_SHOWN);
+    names
+}
+
+fn is_panic_machinery(name: &str) -> bool {
+    let is_runtime = ["std::", "core::", "__rust", "rust_", "panic_abort::", "abort"]
+        .iter()
+        .any(|start| name.starts_with(start));
+    is_runtime && PANIC_MACHINERY.iter().any(|part| name.contains(part))
+}
