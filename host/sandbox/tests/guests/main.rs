@@ -1,0 +1,6 @@
+//! The sandbox through its public API, with guests written in WAT.
+
+mod guest;
+mod limits;
+mod loading;
+mod running;
