@@ -1,1 +1,92 @@
 //! Write a Kubernetes operator as a homeostat plugin.
+//!
+//! A plugin says which children each parent should have. The host watches, diffs, writes and cleans up.
+//!
+//! ```
+//! use homeostat_sdk::prelude::*;
+//! use k8s_openapi::api::core::v1::ConfigMap;
+//!
+//! #[derive(serde::Deserialize, schemars::JsonSchema)]
+//! struct GreetingSpec {
+//!     who: String,
+//! }
+//!
+//! impl Spec for GreetingSpec {
+//!     const API_VERSION: &str = "example.com/v1";
+//!     const KIND: &str = "Greeting";
+//!     type Status = ();
+//! }
+//!
+//! fn desire(greeting: &Custom<GreetingSpec>, _: &Pass) -> Result<Vec<Child>> {
+//!     let data = json!({"text": format!("Hello, {}", greeting.spec.who)});
+//!     Ok(vec![Child::of::<ConfigMap>(&greeting.metadata.name, json!({"data": data}))])
+//! }
+//!
+//! fn plugin() -> Plugin {
+//!     Plugin::new("greeter", "1.0.0")
+//!         .crd(Crd::of::<GreetingSpec>())
+//!         .controller(Controller::new("greeting", desire).owns::<ConfigMap>())
+//! }
+//!
+//! homeostat_sdk::export!(plugin);
+//!
+//! // The same plugin runs natively in tests.
+//! let parent = json!({"metadata": {"name": "hi"}, "spec": {"who": "world"}});
+//! let mut harness = homeostat_sdk::testing::Harness::new(plugin, parent);
+//! harness.pass().unwrap();
+//! assert_eq!(harness.object::<ConfigMap>("hi")["data"]["text"], "Hello, world");
+//! ```
+
+mod access;
+mod child;
+mod component;
+mod condition;
+mod controller;
+mod crd;
+mod custom;
+mod diff;
+mod failure;
+mod generated;
+mod host;
+mod json;
+mod kind;
+mod pass;
+mod plan;
+mod plugin;
+mod readiness;
+mod request;
+mod schema;
+#[cfg(not(target_family = "wasm"))]
+pub mod testing;
+
+pub use access::{Changes, Endpoint, Owns, Reads};
+pub use child::{Child, ChildOptions, Update};
+pub use condition::{Condition, ConditionStatus};
+pub use controller::Controller;
+pub use crd::{Column, Crd};
+pub use custom::{Custom, Metadata, Spec};
+pub use diff::{Change, Diff, Drift, State};
+pub use failure::{Failure, HostError, Result, Retry};
+pub use generated::GeneratedSecret;
+pub use kind::{Kind, ObjectRef, Resource};
+pub use pass::{Level, Pass, Phase, Query};
+pub use plan::{Action, PatchFormat, Plan, Propagation, Step, StepId};
+pub use plugin::{Plugin, PluginFn};
+pub use readiness::Readiness;
+pub use request::{Credentials, Exchange, Outcome, Reply, Request, Tls, Until};
+
+/// What nearly every plugin uses.
+pub mod prelude {
+    pub use serde_json::{Value, json};
+
+    pub use crate::{
+        Child, Column, Condition, Controller, Crd, Custom, Diff, Failure, Pass, Phase, Plan, Plugin, Result,
+        Spec, State, Step,
+    };
+}
+
+/// For [`export!`] alone. It is no part of the API.
+#[doc(hidden)]
+pub mod __export {
+    pub use crate::component::{Entry, bindings};
+}

@@ -1,0 +1,101 @@
+//! A Bundle lists objects, which become its children. They are applied in waves.
+
+mod api;
+
+use api::{Bundle, BundleStatus};
+use homeostat_sdk::prelude::*;
+use homeostat_sdk::{ChildOptions, Kind, Owns, Update};
+use serde::Deserialize;
+
+homeostat_sdk::export!(plugin);
+
+const DEFAULT_KINDS: [(&str, &[&str]); 6] = [
+    (
+        "v1",
+        &[
+            "ConfigMap",
+            "Secret",
+            "Service",
+            "ServiceAccount",
+            "PersistentVolumeClaim",
+            "Pod",
+            "ResourceQuota",
+            "LimitRange",
+        ],
+    ),
+    ("apps/v1", &["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"]),
+    ("batch/v1", &["Job", "CronJob"]),
+    ("networking.k8s.io/v1", &["Ingress", "NetworkPolicy"]),
+    ("autoscaling/v2", &["HorizontalPodAutoscaler"]),
+    ("policy/v1", &["PodDisruptionBudget"]),
+];
+
+/// On an object, this annotation chooses how it is updated.
+const UPDATE: &str = "homeostat.dev/update";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Config {
+    /// The kinds that a Bundle may hold.
+    #[serde(default = "default_kinds")]
+    kinds: Vec<Kind>,
+}
+
+fn default_kinds() -> Vec<Kind> {
+    let each = DEFAULT_KINDS.map(|(version, kinds)| kinds.iter().map(move |kind| Kind::new(version, kind)));
+    each.into_iter().flatten().collect()
+}
+
+fn plugin(Config { kinds }: Config) -> Result<Plugin> {
+    if kinds.is_empty() {
+        return Err(Failure::invalid(
+            "config: kinds is empty; list some, or leave it out for the usual ones",
+        ));
+    }
+    let owned: Vec<_> = kinds.iter().map(Owns::new).collect();
+    let controller = Controller::new("bundle", move |bundle, _| desire(bundle, &kinds)).reconcile(reconcile);
+    Ok(Plugin::new("bundle", env!("CARGO_PKG_VERSION"))
+        .crd(api::crd())
+        .controller(owned.into_iter().fold(controller, Controller::owns_with)))
+}
+
+fn desire(bundle: &Bundle, kinds: &[Kind]) -> Result<Vec<Child>> {
+    let objects = bundle.spec.objects.iter().enumerate();
+    objects
+        .map(|(at, object)| {
+            child(object, kinds).map_err(|why| Failure::invalid(format!("spec.objects[{at}]: {why}")))
+        })
+        .collect()
+}
+
+fn child(object: &Value, kinds: &[Kind]) -> Result<Child, String> {
+    let [api_version, name] = ["apiVersion", "kind"].map(|key| object[key].as_str().unwrap_or_default());
+    let kind = Kind::new(api_version, name);
+    if !kinds.contains(&kind) {
+        return Err(match kinds.iter().find(|allowed| allowed.kind == name) {
+            Some(allowed) => format!("{kind} is not allowed; write it as {}", allowed.api_version),
+            None => {
+                format!("{kind} is not allowed; an administrator can add it to config.kinds in bundle.yaml")
+            }
+        });
+    }
+    let update = match &object["metadata"]["annotations"][UPDATE] {
+        Value::Null => return Ok(Child::new(object)),
+        name if name == "apply" => Update::Apply,
+        name if name == "create-only" => Update::CreateOnly,
+        name if name == "recreate" => Update::Recreate,
+        other => {
+            return Err(format!("the annotation {UPDATE} is {other}; write apply, create-only or recreate"));
+        }
+    };
+    Ok(Child::new(object).options(ChildOptions::new().update(update)))
+}
+
+fn reconcile(bundle: &Bundle, diff: &Diff, _: &Pass) -> Result<Plan> {
+    let ready_objects = diff.iter().filter(|change| change.readiness().is_ready()).count();
+    let status = BundleStatus { objects: bundle.spec.objects.len(), ready_objects };
+    Ok(diff.waves()?.status(status).condition(diff.ready()))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,154 @@
+//! A controller, and the two halves of its pass.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::access::Owns;
+use crate::child::{Child, Update};
+use crate::diff::{Change, Diff, State};
+use crate::failure::{Failure, Result, Retry};
+use crate::host::Host;
+use crate::json::{Fields, decode};
+use crate::kind::{Kind, ObjectRef, Resource};
+use crate::pass::{Pass, Phase};
+use crate::plan::Plan;
+
+type Desire<P> = Box<dyn Fn(&P, &Pass) -> Result<Vec<Child>>>;
+type Reconcile<P> = Rc<dyn Fn(&P, &Diff, &Pass) -> Result<Plan>>;
+
+/// The logic for parents of one kind, which it sees as a `P`.
+#[must_use]
+pub struct Controller<P> {
+    entry: Fields,
+    parent: Fields,
+    desire: Desire<P>,
+    reconcile: Reconcile<P>,
+}
+
+impl<P: DeserializeOwned + 'static> Controller<P> {
+    /// `desire` lists the children that a parent should have. It runs in every phase.
+    ///
+    /// Children and finalizers are keyed by `name`, so a new name is a new controller.
+    pub fn new(name: &str, desire: impl Fn(&P, &Pass) -> Result<Vec<Child>> + 'static) -> Self
+    where
+        P: Resource,
+    {
+        Self::for_kind(name, &Kind::of::<P>(), desire)
+    }
+
+    /// The same, where `P` is any type that fits the kind, such as `Value`.
+    pub fn for_kind(
+        name: &str,
+        kind: &Kind,
+        desire: impl Fn(&P, &Pass) -> Result<Vec<Child>> + 'static,
+    ) -> Self {
+        Self {
+            entry: Fields::default().with("name", name),
+            parent: kind.fields(),
+            desire: Box::new(desire),
+            reconcile: Rc::new(|_, diff, _| Ok(diff.converge())),
+        }
+    }
+
+    /// Decides what to do about the diff, in place of [`Diff::converge`].
+    pub fn reconcile(self, reconcile: impl Fn(&P, &Diff, &Pass) -> Result<Plan> + 'static) -> Self {
+        Self { reconcile: Rc::new(reconcile), ..self }
+    }
+
+    /// Declares a kind of child, in the parent's namespace.
+    pub fn owns<K: Resource>(self) -> Self {
+        self.owns_with(Owns::of::<K>())
+    }
+
+    /// Declares a kind of child, with namespaces, names or default options.
+    pub fn owns_with(mut self, owns: Owns) -> Self {
+        self.entry.push("owns", owns.0);
+        self
+    }
+
+    /// Only objects with these labels are parents, in `kubectl -l` syntax.
+    pub fn selector(mut self, labels: &str) -> Self {
+        self.parent.set("selector", labels);
+        self
+    }
+
+    /// Whether the host writes the parent's status. By default it does for the plugin's own CRDs only.
+    pub fn writes_status(mut self, writes: bool) -> Self {
+        self.parent.set("status", writes);
+        self
+    }
+
+    /// Runs passes while a parent is deleting or deselected, and holds it until a plan is finished.
+    pub fn finalize(mut self) -> Self {
+        self.entry.set("finalize", true);
+        self
+    }
+
+    pub(crate) fn erase(self) -> AnyController {
+        let Self { entry, parent, desire, reconcile } = self;
+        let start = move |parent: Value, pass: &Pass| {
+            let parent: P = decode(parent).map_err(undecodable_parent)?;
+            let children = desire(&parent, pass)?;
+            let reconcile = reconcile.clone();
+            Ok((children, Box::new(move |diff: &Diff, pass: &Pass| reconcile(&parent, diff, pass)) as Finish))
+        };
+        AnyController { entry: entry.with("parent", parent), start: Box::new(start) }
+    }
+}
+
+pub(crate) fn undecodable_parent(cause: String) -> Failure {
+    Failure::new("Undecodable", format!("the parent cannot be decoded: {cause}")).retry(Retry::OnChange)
+}
+
+type Finish = Box<dyn FnOnce(&Diff, &Pass) -> Result<Plan>>;
+type Start = Box<dyn Fn(Value, &Pass) -> Result<(Vec<Child>, Finish)>>;
+
+/// A controller without its parent's type.
+pub(crate) struct AnyController {
+    /// As the manifest has it.
+    pub entry: Fields,
+    start: Start,
+}
+
+/// A pass between `desire` and `reconcile`.
+pub(crate) struct Desired {
+    pub children: Vec<Child>,
+    pub pass: Pass,
+    finish: Finish,
+}
+
+/// A change as the host reports it.
+pub(crate) struct Reported {
+    pub target: ObjectRef,
+    pub state: State,
+    pub outdated: bool,
+    pub update: Update,
+}
+
+impl AnyController {
+    pub fn desire(&self, parent: Value, phase: Phase, host: Rc<dyn Host>) -> Result<Desired> {
+        let pass = Pass { host, parent: ObjectRef::of(&parent), phase };
+        let (children, finish) = (self.start)(parent, &pass)?;
+        Ok(Desired { children, pass, finish })
+    }
+}
+
+impl Desired {
+    pub fn reconcile(self, diff: Vec<Reported>) -> Result<Plan> {
+        let Self { children, pass, finish } = self;
+        let mut bodies = children.into_iter().map(|child| child.body);
+        let changes = diff.into_iter().map(|Reported { target, state, outdated, update }| Change {
+            target,
+            state,
+            outdated,
+            update,
+            desired: bodies.next(),
+            live: OnceCell::new(),
+            pass: pass.clone(),
+        });
+        finish(&Diff { changes: changes.collect(), phase: pass.phase }, &pass)
+    }
+}

@@ -1,0 +1,149 @@
+//! CustomResourceDefinitions.
+
+use serde_json::Value;
+
+use crate::custom::Spec;
+use crate::json::{Fields, items};
+use crate::schema;
+
+/// The CustomResourceDefinition of a [`Spec`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Crd {
+    api_version: &'static str,
+    namespaced: bool,
+    names: Fields,
+    version: Fields,
+    /// Every pass makes the plugin anew, and only `describe` needs the schema.
+    schema: fn() -> Value,
+}
+
+impl Crd {
+    /// Derives the schema from the spec and its status. Doc comments become descriptions, serde's defaults
+    /// become the server's, and `#[schemars(..)]` adds validation.
+    pub fn of<S: Spec>() -> Self {
+        Self {
+            api_version: S::API_VERSION,
+            namespaced: S::NAMESPACED,
+            names: Fields::default().with("kind", S::KIND).with("plural", plural(S::KIND)),
+            version: Fields::default(),
+            schema: schema::of_resource::<S>,
+        }
+    }
+
+    /// The name in URLs, where the usual English endings get it wrong.
+    pub fn plural(mut self, plural: &str) -> Self {
+        self.names.set("plural", plural);
+        self
+    }
+
+    /// Adds a short name for kubectl.
+    pub fn short_name(mut self, name: &str) -> Self {
+        self.names.push("shortNames", name);
+        self
+    }
+
+    /// Adds the kind to a category, such as `all`.
+    pub fn category(mut self, category: &str) -> Self {
+        self.names.push("categories", category);
+        self
+    }
+
+    /// Adds a column to `kubectl get`. `Age` stays, as the last.
+    pub fn column(mut self, column: Column) -> Self {
+        self.version.push(COLUMNS, column.0);
+        self
+    }
+
+    /// Serves the `scale` subresource from these paths, such as `.spec.replicas` and `.status.replicas`.
+    /// An autoscaler also needs the path of a string that holds the Pods' label selector.
+    pub fn scale(mut self, spec_replicas: &str, status_replicas: &str, selector: Option<&str>) -> Self {
+        let mut scale = Fields::default()
+            .with("specReplicasPath", spec_replicas)
+            .with("statusReplicasPath", status_replicas);
+        if let Some(selector) = selector {
+            scale.set("labelSelectorPath", selector);
+        }
+        self.version.set("subresources", Fields::default().with("scale", scale));
+        self
+    }
+
+    /// The CRD in API form, before the host adds its part of the status.
+    pub fn to_json(&self) -> Value {
+        let (group, name) = self.api_version.rsplit_once('/').unwrap_or(("", self.api_version));
+        let mut version = self.version.clone().with("name", name).with("served", true).with("storage", true);
+        version.set("schema", Fields::default().with("openAPIV3Schema", (self.schema)()));
+        let columns = items(version.get(COLUMNS));
+        if !columns.is_empty() && !columns.iter().any(|column| column["name"] == "Age") {
+            version.push(COLUMNS, Column::date("Age", ".metadata.creationTimestamp").0);
+        }
+        let mut spec = Fields::default().with("group", group).with("names", self.names.clone());
+        spec.set("scope", if self.namespaced { "Namespaced" } else { "Cluster" });
+        spec.push("versions", version);
+        let name = format!("{}.{group}", crate::json::text(self.names.get("plural")));
+        Fields::default()
+            .with("apiVersion", "apiextensions.k8s.io/v1")
+            .with("kind", "CustomResourceDefinition")
+            .with("metadata", Fields::default().with("name", name))
+            .with("spec", spec)
+            .into()
+    }
+}
+
+const COLUMNS: &str = "additionalPrinterColumns";
+
+/// A CRD's name comes from this, so its result must never change.
+fn plural(kind: &str) -> String {
+    let name = kind.to_ascii_lowercase();
+    match name.as_bytes() {
+        [.., b's' | b'x' | b'z'] | [.., b'c' | b's', b'h'] => name + "es",
+        [.., before, b'y'] if !b"aeiou".contains(before) => format!("{}ies", &name[..name.len() - 1]),
+        _ => name + "s",
+    }
+}
+
+/// A column of `kubectl get`, from a path such as `.spec.image`.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Column(Fields);
+
+impl Column {
+    /// Text.
+    pub fn string(name: &str, path: &str) -> Self {
+        Self::of("string", name, path)
+    }
+
+    /// A whole number.
+    pub fn integer(name: &str, path: &str) -> Self {
+        Self::of("integer", name, path)
+    }
+
+    /// Any number.
+    pub fn number(name: &str, path: &str) -> Self {
+        Self::of("number", name, path)
+    }
+
+    /// True or false.
+    pub fn boolean(name: &str, path: &str) -> Self {
+        Self::of("boolean", name, path)
+    }
+
+    /// A time, shown as how long ago it was.
+    pub fn date(name: &str, path: &str) -> Self {
+        Self::of("date", name, path)
+    }
+
+    /// The status of the condition of this type.
+    pub fn condition(type_: &str) -> Self {
+        Self::string(type_, &format!(r#".status.conditions[?(@.type=="{type_}")].status"#))
+    }
+
+    fn of(type_: &str, name: &str, path: &str) -> Self {
+        Self(Fields::default().with("type", type_).with("name", name).with("jsonPath", path))
+    }
+
+    /// Shows the column only with `-o wide`.
+    pub fn wide(self) -> Self {
+        Self(self.0.with("priority", 1))
+    }
+}

@@ -1,0 +1,108 @@
+//! A whole plugin: its CRDs, its controllers and what it asks to touch.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::access::{Changes, Endpoint, Reads};
+use crate::controller::{AnyController, Controller};
+use crate::crd::Crd;
+use crate::failure::{Failure, Result};
+use crate::json::{Fields, decode, parse};
+use crate::kind::Resource;
+
+/// What the function given to [`export!`](crate::export) returns.
+#[must_use]
+pub struct Plugin {
+    pub(crate) entries: Fields,
+    pub(crate) crds: Vec<Crd>,
+    pub(crate) controllers: Vec<AnyController>,
+}
+
+impl Plugin {
+    /// `name` is the plugin's identity in a cluster, and its file is `NAME.wasm`. `version` is for people.
+    pub fn new(name: &str, version: &str) -> Self {
+        let entries = Fields::default().with("name", name).with("version", version);
+        Self { entries, crds: Vec::new(), controllers: Vec::new() }
+    }
+
+    /// Adds a CRD, which the host installs.
+    pub fn crd(mut self, crd: Crd) -> Self {
+        self.crds.push(crd);
+        self
+    }
+
+    /// Adds a controller.
+    pub fn controller<P: DeserializeOwned + 'static>(mut self, controller: Controller<P>) -> Self {
+        self.controllers.push(controller.erase());
+        self
+    }
+
+    /// Asks to read a kind in the parent's namespace. A parent's children and the plugin's own kinds need no asking.
+    pub fn reads<K: Resource>(self) -> Self {
+        self.reads_with(Reads::of::<K>())
+    }
+
+    /// Asks to read a kind, with namespaces or names.
+    pub fn reads_with(self, reads: Reads) -> Self {
+        self.ask("reads", reads.0)
+    }
+
+    /// Asks to change objects without owning them.
+    pub fn changes(self, changes: Changes) -> Self {
+        self.ask("changes", changes.0)
+    }
+
+    /// Asks to send probes to an endpoint.
+    pub fn probes(self, endpoint: Endpoint) -> Self {
+        self.ask("probes", endpoint.0)
+    }
+
+    /// Asks to send calls to an endpoint.
+    pub fn calls(self, endpoint: Endpoint) -> Self {
+        self.ask("calls", endpoint.0)
+    }
+
+    fn ask(mut self, list: &str, entry: Fields) -> Self {
+        self.entries.push(list, entry);
+        self
+    }
+
+    /// The manifest, as the host gets it.
+    pub fn manifest(&self) -> Value {
+        let mut manifest = self.entries.clone();
+        self.crds.iter().for_each(|crd| manifest.push("crds", crd.to_json()));
+        self.controllers.iter().for_each(|controller| manifest.push("controllers", controller.entry.clone()));
+        manifest.into()
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Result<&AnyController> {
+        (self.controllers.iter().find(|controller| controller.entry.get("name") == name))
+            .ok_or_else(|| Failure::new("NoController", format!("the plugin has no controller named {name}")))
+    }
+}
+
+/// A function that makes a [`Plugin`]. It runs at the start of every pass, and is one of:
+///
+/// - `fn() -> Plugin`
+/// - `fn(C) -> Result<Plugin>`, where the administrator's `config` is decoded as a `C`. A `config` that does not
+///   fit, or a failure, refuses the plugin with that message.
+pub trait PluginFn<Arguments> {
+    #[doc(hidden)]
+    fn __make(self, config: &dyn Fn() -> String) -> Result<Plugin>;
+}
+
+impl<F: FnOnce() -> Plugin> PluginFn<()> for F {
+    fn __make(self, _: &dyn Fn() -> String) -> Result<Plugin> {
+        Ok(self())
+    }
+}
+
+impl<C: DeserializeOwned, F: FnOnce(C) -> Result<Plugin>> PluginFn<(C,)> for F {
+    fn __make(self, config: &dyn Fn() -> String) -> Result<Plugin> {
+        self(decode_config(&config())?)
+    }
+}
+
+pub(crate) fn decode_config<C: DeserializeOwned>(config: &str) -> Result<C> {
+    parse(config).and_then(decode).map_err(|cause| Failure::invalid(format!("config: {cause}")))
+}

@@ -1,0 +1,334 @@
+//! Runs a plugin's passes natively, with no Wasm and no cluster.
+//!
+//! The harness keeps objects in memory, diffs them field by field and takes a plan's steps. It refuses a kind
+//! that the manifest does not name. It is no API server: it fills in no defaults, validates nothing and knows no
+//! grants, and patches and Events are only in the plan that it returns.
+
+mod selector;
+mod store;
+mod world;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use store::{Entry, Store, Wanted};
+use world::{World, denied, kind_of};
+
+use crate::child::Child;
+use crate::diff::State;
+use crate::failure::{Failure, HostError, Result};
+use crate::json::{Fields, encode, items, text};
+use crate::kind::{Kind, ObjectRef, Resource};
+use crate::pass::{Level, Phase};
+use crate::plan::{Action, Plan, Step};
+use crate::plugin::{Plugin, PluginFn};
+use crate::request::{Exchange, Outcome, Reply, Request};
+
+/// The built-in kinds without a namespace that a plugin is likely to own.
+const CLUSTER_SCOPED: [&str; 12] = [
+    "APIService",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "CustomResourceDefinition",
+    "IngressClass",
+    "MutatingWebhookConfiguration",
+    "Namespace",
+    "Node",
+    "PersistentVolume",
+    "PriorityClass",
+    "StorageClass",
+    "ValidatingWebhookConfiguration",
+];
+
+/// One plugin and one parent. Objects with no namespace go in the parent's, which is `default` unless given.
+pub struct Harness {
+    plugin: Plugin,
+    world: World,
+    phase: Phase,
+    forced: Vec<(ObjectRef, State)>,
+}
+
+impl Harness {
+    /// Uses the first controller for the parent's kind. A parent without a `kind` is of the first controller's.
+    #[track_caller]
+    pub fn new<A>(plugin: impl PluginFn<A>, parent: impl Serialize) -> Self {
+        match Self::with_config(plugin, json!({}), parent) {
+            Ok(harness) => harness,
+            Err(failure) => panic!("the plugin refuses an empty config: {failure}"),
+        }
+    }
+
+    /// The same, with the administrator's `config`. It fails where the host would refuse the plugin for it.
+    #[track_caller]
+    pub fn with_config<A>(plugin: impl PluginFn<A>, config: Value, parent: impl Serialize) -> Result<Self> {
+        let plugin = plugin.__make(&|| config.to_string())?;
+        let (manifest, mut parent) = (plugin.manifest(), encode(parent));
+        let suits = |entry: &&Value| parent["kind"].is_null() || entry["parent"]["kind"] == parent["kind"];
+        let Some(controller) = items(&manifest["controllers"]).iter().find(suits).cloned() else {
+            panic!("the plugin has no controller for the kind {}", parent["kind"]);
+        };
+        for key in ["apiVersion", "kind"] {
+            parent[key] = controller["parent"][key].clone();
+        }
+        let unanswered = |_: &Request| Err(HostError::new("Unavailable", "the test has set no answer"));
+        let world = World {
+            manifest,
+            config,
+            controller: text(&controller["name"]).to_owned(),
+            parent: Value::Null,
+            store: Store::default(),
+            outcomes: Vec::new(),
+            now_ms: 1_700_000_000_000,
+            answer: Rc::new(RefCell::new(unanswered)),
+            random: Rc::default(),
+            log: Rc::default(),
+        };
+        let mut harness = Self { plugin, world, phase: Phase::Active, forced: Vec::new() };
+        harness.world.parent = harness.placed(parent);
+        Ok(harness)
+    }
+
+    /// Runs one pass, takes its steps and writes its status.
+    pub fn pass(&mut self) -> Result<Plan> {
+        let outcome = self.decide();
+        let status = match &outcome {
+            Ok((plan, _)) => plan.whole_status(),
+            Err(failure) => failure.status.clone(),
+        };
+        if let Some(status) = status {
+            self.world.parent["status"] = status;
+        }
+        let (plan, wanted) = outcome?;
+        self.run(&plan, &wanted);
+        Ok(plan)
+    }
+
+    /// Runs passes until one has no step but Events, and returns that one's plan. It panics after 100.
+    #[track_caller]
+    pub fn settle(&mut self) -> Result<Plan> {
+        for _ in 0..100 {
+            let plan = self.pass()?;
+            if plan.steps().iter().all(|step| matches!(step.action, Action::Emit { .. })) {
+                return Ok(plan);
+            }
+        }
+        panic!("the plugin still takes steps after 100 passes: {:#?}", self.pass()?.steps());
+    }
+
+    /// The parent, with the status that was last written.
+    pub fn parent(&self) -> &Value {
+        &self.world.parent
+    }
+
+    /// The parent, to edit.
+    pub fn parent_mut(&mut self) -> &mut Value {
+        &mut self.world.parent
+    }
+
+    /// The parent's condition of this type, or null.
+    pub fn condition(&self, type_: &str) -> &Value {
+        let conditions = items(&self.world.parent["status"]["conditions"]);
+        conditions.iter().find(|condition| condition["type"] == type_).unwrap_or(&Value::Null)
+    }
+
+    /// Every object but the parent, sorted.
+    pub fn objects(&self) -> impl Iterator<Item = &Value> {
+        self.world.store.0.values().map(|entry| &entry.object)
+    }
+
+    /// The object of this kind and name in any namespace, or null.
+    pub fn object<K: Resource>(&self, name: &str) -> &Value {
+        self.target::<K>(name).map_or(&Value::Null, |target| &self.world.store.0[&target].object)
+    }
+
+    /// An object, to edit as someone else would, or to give a status. It panics if there is none.
+    #[track_caller]
+    pub fn object_mut<K: Resource>(&mut self, name: &str) -> &mut Value {
+        match self.target::<K>(name).and_then(|target| self.world.store.0.get_mut(&target)) {
+            Some(entry) => &mut entry.object,
+            None => panic!("there is no {} named {name}", K::KIND),
+        }
+    }
+
+    /// Adds or replaces an object that is nobody's child.
+    #[track_caller]
+    pub fn insert(&mut self, object: impl Serialize) {
+        let object = self.placed(encode(object));
+        self.world.store.0.insert(ObjectRef::of(&object), Entry { object, applied: None });
+    }
+
+    /// Removes an object, as someone else would.
+    pub fn remove<K: Resource>(&mut self, name: &str) {
+        self.world.store.0.retain(|target, _| !target.is::<K>() || target.name != name);
+    }
+
+    /// Gives an object the status that its own controller would write once all is well.
+    #[track_caller]
+    pub fn make_ready<K: Resource>(&mut self, name: &str) {
+        let object = self.object_mut::<K>(name);
+        object["status"] = store::healthy_status(object);
+    }
+
+    /// Shows a child beside the parent in this state in the next pass, whatever it is in.
+    pub fn force_state<K: Resource>(&mut self, name: &str, state: State) {
+        let object =
+            self.placed(json!({"apiVersion": K::API_VERSION, "kind": K::KIND, "metadata": {"name": name}}));
+        self.forced.push((ObjectRef::of(&object), state));
+    }
+
+    /// Uses another of the plugin's controllers from now on.
+    pub fn set_controller(&mut self, name: &str) {
+        self.world.controller = name.to_owned();
+    }
+
+    /// Runs passes in this phase from now on.
+    pub fn set_phase(&mut self, phase: Phase) {
+        self.phase = phase;
+    }
+
+    /// Answers probes and calls from now on.
+    pub fn answer(&mut self, answer: impl FnMut(&Request) -> Result<Reply, HostError> + 'static) {
+        self.world.answer = Rc::new(RefCell::new(answer));
+    }
+
+    /// Moves the clock, which starts at 1,700,000,000 seconds after the Unix epoch.
+    pub fn advance(&mut self, by: Duration) {
+        self.world.now_ms += by.as_millis() as u64;
+    }
+
+    /// All that passes have written with [`Pass::log`](crate::Pass::log).
+    pub fn log(&self) -> Vec<(Level, String)> {
+        self.world.log.borrow().clone()
+    }
+
+    fn target<K: Resource>(&self, name: &str) -> Option<ObjectRef> {
+        self.world.store.0.keys().find(|target| target.is::<K>() && target.name == name).cloned()
+    }
+
+    /// The object in the namespace that it would land in.
+    fn placed(&self, mut object: Value) -> Value {
+        let kind = text(&object["kind"]);
+        let is_own_cluster_kind =
+            |crd: &Value| crd["spec"]["names"]["kind"] == kind && crd["spec"]["scope"] == "Cluster";
+        let has_none = CLUSTER_SCOPED.contains(&kind)
+            || items(&self.world.manifest["crds"]).iter().any(is_own_cluster_kind);
+        if !has_none && object["metadata"]["namespace"].is_null() {
+            let parent = &self.world.parent;
+            let home = &parent["metadata"][if parent["kind"] == "Namespace" { "name" } else { "namespace" }];
+            object["metadata"]["namespace"] = home.as_str().unwrap_or("default").into();
+        }
+        object
+    }
+
+    fn decide(&mut self) -> Result<(Plan, Vec<Wanted>)> {
+        let controller = self.plugin.named(&self.world.controller)?;
+        let desired =
+            controller.desire(self.world.parent.clone(), self.phase, Rc::new(self.world.clone()))?;
+        let mut wanted = Vec::new();
+        for child in &desired.children {
+            wanted.push(self.accept(child, &wanted)?);
+        }
+        let mut diff = self.world.store.diff(&self.world.controller, &wanted);
+        for (target, state) in self.forced.drain(..) {
+            diff.iter_mut()
+                .filter(|change| change.target == target)
+                .for_each(|change| change.state = state.clone());
+        }
+        let plan = desired.reconcile(diff)?;
+        plan.steps().iter().try_for_each(|step| self.check(step, &wanted))?;
+        Ok((plan, wanted))
+    }
+
+    fn accept(&self, child: &Child, earlier: &[Wanted]) -> Result<Wanted> {
+        let invalid = |message: String| Err(Failure::new("InvalidChild", message));
+        if text(&child.body["metadata"]["name"]).is_empty() {
+            return invalid(format!("child {} has no name", earlier.len()));
+        }
+        let body = self.placed(child.body.clone());
+        let target = ObjectRef::of(&body);
+        if earlier.iter().any(|other| other.target == target) {
+            return invalid(format!("desire names {target} twice"));
+        }
+        let mut options =
+            self.world.owns(&kind_of(&target))?["options"].as_object().cloned().unwrap_or_default();
+        options.extend(child.options.0.0.clone());
+        Ok(Wanted { controller: self.world.controller.clone(), target, body, options: Fields(options) })
+    }
+
+    fn check(&self, step: &Step, wanted: &[Wanted]) -> Result<(), HostError> {
+        let may = |verb: &str, target: &ObjectRef| {
+            let kind: Kind = kind_of(target);
+            let is_parent = verb == "patch" && *target == ObjectRef::of(&self.world.parent);
+            let is_child =
+                self.world.store.children(&self.world.controller).any(|(child, _)| child.target == *target);
+            let allowed = is_parent || is_child || self.world.changes(&kind, verb);
+            allowed.then_some(()).ok_or_else(|| denied(format!("{verb} {kind}")))
+        };
+        match &step.action {
+            Action::Apply(target) | Action::Adopt(target)
+                if wanted.iter().all(|child| child.target != *target) =>
+            {
+                Err(HostError::new(
+                    "InvalidPlan",
+                    format!("a step applies {target}, which desire does not name"),
+                ))
+            }
+            Action::Delete(target) => may("delete", target),
+            Action::Evict(target) => may("evict", target),
+            Action::Patch { target, .. } => may("patch", target),
+            Action::Call(_) if self.world.manifest["calls"].is_null() => Err(denied("send calls")),
+            _ => Ok(()),
+        }
+    }
+
+    fn run(&mut self, plan: &Plan, wanted: &[Wanted]) {
+        let mut outcomes: Vec<Outcome> = Vec::new();
+        for step in plan.steps() {
+            let label = text(step.options.get("label")).to_owned();
+            let succeeded =
+                |at: &u32| outcomes.get(*at as usize).is_some_and(|outcome| outcome.error.is_none());
+            let (reply, error) = match step.after.iter().all(succeeded) {
+                true => self.take(step, wanted),
+                false => (None, Some(HostError::new("Skipped", "a step that it waits for failed"))),
+            };
+            outcomes.push(Outcome { label, reply, error });
+        }
+        outcomes.retain(|outcome| !outcome.label.is_empty());
+        self.world.outcomes = outcomes;
+    }
+
+    fn take(&mut self, step: &Step, wanted: &[Wanted]) -> (Option<Reply>, Option<HostError>) {
+        let store = &mut self.world.store;
+        match &step.action {
+            Action::Apply(target) | Action::Adopt(target) => {
+                wanted.iter().filter(|child| child.target == *target).for_each(|child| store.apply(child));
+            }
+            Action::Release(target) => store.release(target),
+            Action::Delete(target) => store.delete(target),
+            Action::Evict(target) => drop(store.0.remove(target)),
+            Action::Call(request) => {
+                return match self.world.send("calls", request) {
+                    Ok(reply) if is_expected(request, &reply) => (Some(reply), None),
+                    Ok(reply) => (
+                        Some(reply),
+                        Some(HostError::new("UnexpectedReply", "the call expects another code")),
+                    ),
+                    Err(error) => (None, Some(error)),
+                };
+            }
+            Action::Patch { .. } | Action::Emit { .. } | Action::Extension { .. } => {}
+        }
+        (None, None)
+    }
+}
+
+fn is_expected(request: &Request, reply: &Reply) -> bool {
+    match (request.options.get("expect"), &request.exchange) {
+        (Value::Array(codes), _) => codes.contains(&reply.code.into()),
+        (_, Exchange::Http { .. }) => (200..300).contains(&reply.code),
+        _ => reply.code == 0,
+    }
+}

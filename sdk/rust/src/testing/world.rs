@@ -1,0 +1,141 @@
+//! What a pass sees in the harness.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::selector;
+use super::store::Store;
+use crate::failure::HostError;
+use crate::host::Host;
+use crate::json::{items, text};
+use crate::kind::{Kind, ObjectRef};
+use crate::pass::{Level, Query};
+use crate::request::{Outcome, Reply, Request};
+
+pub(super) type Answer = Rc<RefCell<dyn FnMut(&Request) -> Result<Reply, HostError>>>;
+
+#[derive(Clone)]
+pub(super) struct World {
+    pub manifest: Value,
+    pub config: Value,
+    pub controller: String,
+    pub parent: Value,
+    pub store: Store,
+    pub outcomes: Vec<Outcome>,
+    pub now_ms: u64,
+    pub answer: Answer,
+    pub random: Rc<Cell<u64>>,
+    pub log: Rc<RefCell<Vec<(Level, String)>>>,
+}
+
+pub(super) fn kind_of(target: &ObjectRef) -> Kind {
+    Kind::new(&target.api_version, &target.kind)
+}
+
+fn entry_for<'a>(list: &'a Value, kind: &Kind) -> Option<&'a Value> {
+    items(list).iter().find(|entry| entry["apiVersion"] == kind.api_version && entry["kind"] == kind.kind)
+}
+
+pub(super) fn denied(what: impl std::fmt::Display) -> HostError {
+    HostError::new("Denied", format!("the plugin's manifest does not ask to {what}"))
+}
+
+impl World {
+    /// The controller's `owns` entry for a kind.
+    pub fn owns(&self, kind: &Kind) -> Result<&Value, HostError> {
+        let controller =
+            items(&self.manifest["controllers"]).iter().find(|entry| entry["name"] == self.controller);
+        controller
+            .and_then(|entry| entry_for(&entry["owns"], kind))
+            .ok_or_else(|| denied(format!("own {kind}")))
+    }
+
+    pub fn changes(&self, kind: &Kind, verb: &str) -> bool {
+        (items(&self.manifest["changes"]).iter())
+            .filter(|entry| entry["apiVersion"] == kind.api_version && entry["kind"] == kind.kind)
+            .any(|entry| items(&entry["verbs"]).iter().any(|allowed| allowed == verb))
+    }
+
+    /// The objects of a kind that `get` and `find` can see.
+    fn visible(&self, kind: &Kind) -> Result<Vec<&Value>, HostError> {
+        let is_own = |crd: &Value| {
+            let group = kind.api_version.split('/').next();
+            crd["spec"]["names"]["kind"] == kind.kind && Some(text(&crd["spec"]["group"])) == group
+        };
+        let is_asked =
+            ["reads", "changes"].iter().any(|list| entry_for(&self.manifest[list], kind).is_some());
+        if is_asked || items(&self.manifest["crds"]).iter().any(is_own) {
+            let all = self.store.0.values().map(|entry| &entry.object).chain([&self.parent]);
+            let mut found: Vec<_> = all.filter(|object| kind_of(&ObjectRef::of(object)) == *kind).collect();
+            found.sort_by_key(|object| ObjectRef::of(object));
+            return Ok(found);
+        }
+        self.own_children(kind).map_err(|_| denied(format!("read {kind}")))
+    }
+
+    fn own_children(&self, kind: &Kind) -> Result<Vec<&Value>, HostError> {
+        self.owns(kind)?;
+        let children = self.store.children(&self.controller);
+        Ok(children.filter(|(child, _)| kind_of(&child.target) == *kind).map(|(_, object)| object).collect())
+    }
+
+    pub fn send(&self, list: &str, request: &Request) -> Result<Reply, HostError> {
+        if self.manifest[list].is_null() {
+            return Err(denied(format!("send {list}")));
+        }
+        self.answer.borrow_mut()(request)
+    }
+}
+
+impl Host for World {
+    fn config(&self) -> String {
+        self.config.to_string()
+    }
+
+    fn get(&self, target: &ObjectRef) -> Result<Option<String>, HostError> {
+        let visible = self.visible(&kind_of(target))?;
+        Ok(visible.into_iter().find(|object| ObjectRef::of(object) == *target).map(Value::to_string))
+    }
+
+    fn find(&self, Query { kind, namespace, labels }: &Query) -> Result<Vec<String>, HostError> {
+        let mut found = self.visible(kind)?;
+        found.retain(|object| {
+            namespace.as_ref().is_none_or(|namespace| object["metadata"]["namespace"] == *namespace)
+                && labels
+                    .as_ref()
+                    .is_none_or(|labels| selector::matches(labels, &object["metadata"]["labels"]))
+        });
+        Ok(found.into_iter().map(Value::to_string).collect())
+    }
+
+    fn children(&self, kind: &Kind) -> Result<Vec<String>, HostError> {
+        Ok(self.own_children(kind)?.into_iter().map(Value::to_string).collect())
+    }
+
+    fn probe(&self, request: Request) -> Result<Reply, HostError> {
+        self.send("probes", &request)
+    }
+
+    fn last_outcomes(&self) -> Vec<Outcome> {
+        self.outcomes.clone()
+    }
+
+    fn now_ms(&self) -> u64 {
+        self.now_ms
+    }
+
+    /// A linear congruential generator: the same in every run of a test, and different in every pass.
+    fn random_bytes(&self, count: u32) -> Vec<u8> {
+        let next = |_| {
+            self.random.update(|state| state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+            self.random.get().to_be_bytes()[0]
+        };
+        (0..count).map(next).collect()
+    }
+
+    fn log(&self, level: Level, message: &str) {
+        self.log.borrow_mut().push((level, message.to_owned()));
+    }
+}
