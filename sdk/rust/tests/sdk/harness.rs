@@ -1,0 +1,99 @@
+//! The harness treats children as the contract says that the host does.
+
+use homeostat_sdk::{ChildOptions, Update};
+
+use super::*;
+
+fn with_options(options: ChildOptions) -> Harness {
+    let desire = move |thing: &Thing, pass: &Pass| {
+        Ok(listed(thing, pass)?.into_iter().map(|child| child.options(options.clone())).collect())
+    };
+    harness(Controller::new("main", desire), json!({"children": [pod("a", "1")]}))
+}
+
+#[test]
+fn a_dropped_field_goes_and_another_managers_stays() {
+    let mut harness = with_options(ChildOptions::new());
+    harness.parent_mut()["spec"]["children"][0]["metadata"]["labels"] = json!({"mine": "1"});
+    harness.settle().unwrap();
+    harness.object_mut::<Pod>("a")["metadata"]["labels"]["theirs"] = json!("1");
+    assert_eq!(steps(&mut harness), "");
+    harness.parent_mut()["spec"]["children"] = json!([pod("a", "1")]);
+    assert_eq!(steps(&mut harness), "+a");
+    assert_eq!(harness.object::<Pod>("a")["metadata"]["labels"], json!({"theirs": "1"}));
+}
+
+#[test]
+fn create_only_and_ignored_fields_keep_their_first_value() {
+    for options in [ChildOptions::new().update(Update::CreateOnly), ChildOptions::new().ignore(".spec.image")]
+    {
+        let mut harness = with_options(options);
+        harness.settle().unwrap();
+        harness.parent_mut()["spec"]["children"] = json!([pod("a", "2")]);
+        assert_eq!(steps(&mut harness), "");
+        assert_eq!(harness.object::<Pod>("a")["spec"]["image"], "1");
+    }
+}
+
+#[test]
+fn a_recreated_child_loses_its_status_only_when_it_is_outdated() {
+    let mut harness = with_options(ChildOptions::new().update(Update::Recreate));
+    harness.settle().unwrap();
+    harness.make_ready::<Pod>("a");
+    harness.object_mut::<Pod>("a")["spec"]["image"] = json!("edited");
+    harness.settle().unwrap();
+    assert!(harness.object::<Pod>("a")["status"].is_object());
+    harness.parent_mut()["spec"]["children"] = json!([pod("a", "2")]);
+    harness.settle().unwrap();
+    assert!(harness.object::<Pod>("a")["status"].is_null());
+}
+
+#[test]
+fn a_namesake_is_left_unless_adopted_and_a_kept_child_is_never_deleted() {
+    for (adopt, image) in [(false, "theirs"), (true, "1")] {
+        let mut harness = with_options(ChildOptions::new().adopt(adopt).keep(true));
+        harness.insert(pod("a", "theirs"));
+        harness.settle().unwrap();
+        harness.parent_mut()["spec"]["children"] = json!([]);
+        harness.settle().unwrap();
+        assert_eq!(harness.object::<Pod>("a")["spec"]["image"], image);
+    }
+}
+
+#[test]
+fn a_child_that_the_host_would_refuse_fails_the_pass() {
+    let service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "a"}});
+    let cases =
+        [(pod("a", "2"), "names Pod a twice"), (pod("", "1"), "has no name"), (service, "own Service (v1)")];
+    for (second, expected) in cases {
+        let mut harness =
+            harness(Controller::new("main", listed), json!({"children": [pod("a", "1"), second]}));
+        assert!(harness.pass().unwrap_err().message.contains(expected), "{expected}");
+        assert_eq!(harness.objects().count(), 0);
+    }
+}
+
+#[test]
+fn find_understands_every_form_of_selector() {
+    let cases = [
+        ("a=1", "one"),
+        ("a==2", "two"),
+        ("a != 1", "none two"),
+        ("a", "one two"),
+        ("!a", "none"),
+        ("a in (1, 2),a notin (2)", "one"),
+    ];
+    for (selector, expected) in cases {
+        let desire = move |_: &Thing, pass: &Pass| {
+            let names: Vec<_> =
+                pass.find::<Secret>(selector)?.into_iter().filter_map(|it| it.metadata.name).collect();
+            Err(Failure::new("Found", names.join(" ")))
+        };
+        let mut harness =
+            Harness::new(|| plugin_of(Controller::new("main", desire)).reads::<Secret>(), thing(json!({})));
+        for (name, labels) in [("one", json!({"a": "1"})), ("two", json!({"a": "2"})), ("none", json!({}))] {
+            harness.insert(Child::of::<Secret>(name, json!({"metadata": {"labels": labels}})).body());
+        }
+        assert_eq!(harness.pass().unwrap_err().message, expected, "{selector}");
+    }
+}

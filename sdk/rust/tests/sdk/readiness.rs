@@ -1,0 +1,90 @@
+//! Readiness, kind by kind.
+
+use homeostat_sdk::Readiness;
+
+use super::*;
+
+/// For an object in its second generation, which its controller has seen unless `status` says otherwise.
+fn judged(kind: &str, spec: Value, mut status: Value) -> String {
+    let (api_version, kind) = kind.split_once(' ').unwrap();
+    status.as_object_mut().unwrap().entry("observedGeneration").or_insert(2.into());
+    let object = json!({"apiVersion": api_version, "kind": kind, "metadata": {"generation": 2}, "spec": spec, "status": status});
+    match Readiness::of(&object) {
+        Readiness::Ready => "ready".into(),
+        Readiness::Waiting(why) => why,
+        Readiness::Failed(why) => format!("failed: {why}"),
+    }
+}
+
+fn counts(all: u32, updated: u32, available: u32) -> Value {
+    json!({"replicas": all, "updatedReplicas": updated, "availableReplicas": available})
+}
+
+fn says(type_: &str, status: &str, reason: &str) -> Value {
+    json!({"conditions": [{"type": type_, "status": status, "reason": reason}]})
+}
+
+#[test]
+fn a_deployment_is_ready_only_once_its_rollout_is_over() {
+    let of = |status| judged("apps/v1 Deployment", json!({"replicas": 2}), status);
+    assert_eq!(of(counts(2, 2, 2)), "ready");
+    assert_eq!(of(counts(3, 1, 2)), "1 of 2 Pods are updated");
+    assert_eq!(of(counts(3, 2, 2)), "old Pods remain");
+    assert_eq!(of(counts(2, 2, 1)), "1 of 2 Pods are available");
+    assert_eq!(
+        of(says("Progressing", "False", "ProgressDeadlineExceeded")),
+        "failed: ProgressDeadlineExceeded"
+    );
+    assert_eq!(of(says("ReplicaFailure", "True", "FailedCreate")), "FailedCreate");
+}
+
+#[test]
+fn a_workload_that_its_controller_has_not_seen_is_not_ready_even_with_no_replicas() {
+    for kind in ["apps/v1 Deployment", "apps/v1 StatefulSet", "apps/v1 DaemonSet", "apps/v1 ReplicaSet"] {
+        assert_eq!(judged(kind, json!({"replicas": 0}), json!({})), "ready");
+        for observed in [json!(null), json!(1)] {
+            assert!(
+                judged(kind, json!({"replicas": 0}), json!({"observedGeneration": observed}))
+                    .contains("not seen")
+            );
+        }
+    }
+}
+
+#[test]
+fn pods_that_an_update_strategy_holds_back_are_not_waited_for() {
+    let of = |strategy| {
+        judged("apps/v1 StatefulSet", json!({"replicas": 3, "updateStrategy": strategy}), counts(3, 1, 3))
+    };
+    assert_eq!(of(json!({})), "1 of 3 Pods are updated");
+    assert_eq!(
+        [of(json!({"rollingUpdate": {"partition": 2}})), of(json!({"type": "OnDelete"}))],
+        ["ready", "ready"]
+    );
+    let status = json!({"desiredNumberScheduled": 2, "numberAvailable": 2});
+    assert_eq!(judged("apps/v1 DaemonSet", json!({}), status.clone()), "0 of 2 Pods are updated");
+    assert_eq!(judged("apps/v1 DaemonSet", json!({"updateStrategy": {"type": "OnDelete"}}), status), "ready");
+}
+
+#[test]
+fn other_kinds_are_judged_by_their_own_signs() {
+    let stale = json!({"conditions": [{"type": "Ready", "status": "True", "observedGeneration": 1}]});
+    let cases = [
+        ("batch/v1 Job", says("Complete", "True", ""), "ready"),
+        ("batch/v1 Job", says("Failed", "True", "BackoffLimitExceeded"), "failed: BackoffLimitExceeded"),
+        ("v1 Pod", json!({"phase": "Pending"}), "it is not Ready"),
+        ("v1 Pod", json!({"phase": "Succeeded"}), "ready"),
+        ("v1 Service", json!({}), "its load balancer has no address"),
+        ("v1 Service", json!({"loadBalancer": {"ingress": [{"hostname": "a"}]}}), "ready"),
+        ("v1 PersistentVolumeClaim", json!({"phase": "Pending"}), "ready"),
+        ("v1 PersistentVolumeClaim", json!({"phase": "Lost"}), "failed: its volume is lost"),
+        ("apiextensions.k8s.io/v1 CustomResourceDefinition", json!({}), "it is not Established"),
+        ("a.io/v1 Deployment", json!({}), "ready"),
+        ("a.io/v1 Thing", says("Ready", "False", "Starting"), "Starting"),
+        ("a.io/v1 Thing", says("Stalled", "True", "Stuck"), "failed: Stuck"),
+        ("a.io/v1 Thing", stale, "its controller has not seen the latest spec"),
+    ];
+    for (kind, status, expected) in cases {
+        assert_eq!(judged(kind, json!({"type": "LoadBalancer"}), status), expected, "{kind}");
+    }
+}
