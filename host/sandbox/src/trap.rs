@@ -43,9 +43,8 @@ fn breach(error: &wasmtime::Error) -> Option<Breach> {
 }
 
 fn cause(error: &wasmtime::Error, backtrace: Option<&WasmBacktrace>, stderr: &str) -> String {
-    if let Some((_, panic)) = stderr.rsplit_once(" panicked at ") {
-        let panic = panic.split("\nnote: run with").next().unwrap_or(panic);
-        return format!("the plugin panicked at {}", cut(&panic.trim().replacen(":\n", ": ", 1), 600));
+    if let Some(panic) = rust_panic(stderr) {
+        return panic;
     }
     let is_deep = backtrace.is_some_and(|backtrace| backtrace.frames().len() >= BACKTRACE_FRAMES);
     let cause = match (error.downcast_ref::<I32Exit>(), error.downcast_ref::<Trap>()) {
@@ -68,6 +67,17 @@ fn cause(error: &wasmtime::Error, backtrace: Option<&WasmBacktrace>, stderr: &st
     }
 }
 
+fn rust_panic(stderr: &str) -> Option<String> {
+    let (before, panic) = stderr.rsplit_once(" panicked at ")?;
+    let panic = panic.split("\nnote: run with").next()?.trim().replacen(":\n", ": ", 1);
+    let cause = format!("the plugin panicked at {}", cut(&panic, 600));
+    // Python's runtime is written in Rust, and prints the exception just before it panics.
+    Some(match before.lines().rev().skip(1).find(|line| !line.trim().is_empty()) {
+        Some(line) => format!("{cause}; before that, stderr says: {}", cut(line, 300)),
+        None => cause,
+    })
+}
+
 fn functions(backtrace: &WasmBacktrace) -> Vec<String> {
     let mut names: Vec<String> = (backtrace.frames().iter())
         .map(|frame| match frame.func_name() {
@@ -86,4 +96,16 @@ fn is_panic_machinery(name: &str) -> bool {
         .iter()
         .any(|start| name.starts_with(start));
     is_runtime && PANIC_MACHINERY.iter().any(|part| name.contains(part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_told_with_the_line_before_it_and_without_advice_on_environment_variables() {
+        let stderr = "Traceback\nValueError: no\n\nthread 'a' (1) panicked at a.rs:1:2:\nit threw\nnote: run with `X=1`\n";
+        let expected = "the plugin panicked at a.rs:1:2: it threw; before that, stderr says: ValueError: no";
+        assert_eq!(rust_panic(stderr).unwrap(), expected);
+    }
 }
