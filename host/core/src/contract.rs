@@ -40,7 +40,13 @@ pub struct Failure {
 impl Failure {
     /// A failure that is retried with backoff.
     pub fn new(reason: &str, message: impl Into<String>) -> Self {
-        Self { reason: reason.into(), message: message.into(), retry: Retry::Backoff, status: None, options: None }
+        Self {
+            reason: reason.into(),
+            message: message.into(),
+            retry: Retry::Backoff,
+            status: None,
+            options: None,
+        }
     }
 }
 
@@ -94,6 +100,10 @@ pub mod reason {
     pub const UNAVAILABLE: &str = "Unavailable";
     pub const TOO_MANY_REQUESTS: &str = "TooManyRequests";
     pub const NAMESPACE_TERMINATING: &str = "NamespaceTerminating";
+    /// The child's name is held by an object that is not this parent's child.
+    pub const FOREIGN: &str = "Foreign";
+    /// The child is being deleted, and can be made again only when it is gone.
+    pub const TERMINATING: &str = "Terminating";
     /// A step did not run because one that it waits for failed.
     pub const SKIPPED: &str = "Skipped";
     /// A step was put off because it keeps repeating.

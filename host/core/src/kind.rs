@@ -36,6 +36,10 @@ impl Kind {
         self.kind == other.kind && self.group() == other.group()
     }
 
+    pub fn is_of(&self, target: &ObjectRef) -> bool {
+        self.kind == target.kind && self.api_version == target.api_version
+    }
+
     pub fn is_secret(&self) -> bool {
         self.kind == "Secret" && self.api_version == "v1"
     }

@@ -2,9 +2,39 @@
 //!
 //! Nothing here does I/O. A pass reaches the cluster and the plugin through traits.
 
+pub mod ask;
+mod compare;
 pub mod contract;
+pub mod crd;
+mod desired;
+mod diff;
 pub mod endpoint;
+mod fields;
+pub mod finalizer;
+pub mod governor;
+pub mod grant;
+pub mod json;
 pub mod kind;
 pub mod limits;
+pub mod manifest;
+pub mod marks;
+pub mod memory;
+pub mod names;
+pub mod object;
+pub mod options;
+pub mod pass;
+mod patch;
+pub mod path;
+pub mod permissions;
+mod plan;
 pub mod plugin;
+pub mod program;
+pub mod redact;
+pub mod selector;
+pub mod status;
 pub mod strict;
+pub mod task;
+pub mod text;
+pub mod view;
+mod world;
+mod writes;

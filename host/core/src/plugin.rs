@@ -17,7 +17,11 @@ pub trait Plugin: Send + Sync {
     async fn describe(&self, config: &str, limits: &Limits) -> Result<Json, Failure>;
 
     /// A fresh instance for one pass, which sees nothing but `world`.
-    async fn instantiate(&self, world: Arc<dyn Observe>, limits: &Limits) -> Result<Box<dyn Instance>, Failure>;
+    async fn instantiate(
+        &self,
+        world: Arc<dyn Observe>,
+        limits: &Limits,
+    ) -> Result<Box<dyn Instance>, Failure>;
 }
 
 #[async_trait]

@@ -4,7 +4,8 @@ use serde::de::DeserializeOwned;
 
 /// Parses JSON text. The error names the path of what is wrong.
 pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    let value: serde_json::Value = serde_json::from_str(text).map_err(|error| format!("not JSON: {error}"))?;
+    let value: serde_json::Value =
+        serde_json::from_str(text).map_err(|error| format!("not JSON: {error}"))?;
     serde_path_to_error::deserialize(value).map_err(|error| {
         let message = with_suggestion(error.inner().to_string());
         match error.path().iter().next() {
@@ -28,7 +29,8 @@ pub fn with_suggestion(message: String) -> String {
 }
 
 fn nearest(message: &str) -> Option<String> {
-    let (_, rest) = message.split_once("unknown field `").or_else(|| message.split_once("unknown variant `"))?;
+    let (_, rest) =
+        message.split_once("unknown field `").or_else(|| message.split_once("unknown variant `"))?;
     let (unknown, rest) = rest.split_once("`, expected ")?;
     let unknown: String = unknown.to_lowercase().chars().take(100).collect();
     let known = rest.lines().next()?.trim_start_matches("one of ").split(" at line ").next()?;

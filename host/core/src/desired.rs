@@ -1,0 +1,167 @@
+//! A child as `desire` gave it, checked and brought into the form that is compared and applied.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use serde_json::{Map, Value, json};
+
+use crate::contract::{Child, ObjectRef};
+use crate::json::{self, Digest};
+use crate::kind::Kind;
+use crate::manifest::Controller;
+use crate::options::{ChildOptions, Update};
+use crate::path::Path;
+use crate::text::cut;
+use crate::{marks, strict};
+
+const LAST_APPLIED: [&str; 3] =
+    ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
+
+pub struct Desired {
+    pub kind: Kind,
+    pub target: ObjectRef,
+    /// Without marks.
+    pub body: Value,
+    pub options: ChildOptions,
+    /// For the `applied` annotation. It leaves out ignored paths, and a Secret's values.
+    pub hash: String,
+    /// Of all that decides whether the child is in sync. It stays in memory.
+    pub digest: Digest,
+}
+
+impl Desired {
+    /// `place` gives a reference its true namespace.
+    pub fn parse(
+        child: &Child,
+        controller: &Controller,
+        place: impl Fn(ObjectRef) -> Result<ObjectRef, String>,
+    ) -> Result<Self, String> {
+        let mut body: Value =
+            serde_json::from_str(&child.body).map_err(|error| format!("it is not JSON: {error}"))?;
+        json::drop_nulls(&mut body);
+        let text = |pointer| body.pointer(pointer).and_then(Value::as_str).filter(|text| !text.is_empty());
+        let (Some(api_version), Some(kind)) = (text("/apiVersion"), text("/kind")) else {
+            return Err("it needs an apiVersion and a kind".into());
+        };
+        let kind = Kind::new(&cut(api_version, 320), &cut(kind, 100));
+        let name = text("/metadata/name").ok_or_else(|| format!("a {} has no metadata.name", kind.kind))?;
+        let target = kind.object(text("/metadata/namespace"), name);
+        let Some(owns) = controller.owns.iter().find(|owns| owns.kind() == kind) else {
+            return Err(format!(
+                "{kind} is not among the kinds that controller {} owns in the manifest",
+                controller.name
+            ));
+        };
+        let target = place(target)?;
+        let options: ChildOptions =
+            strict::options(child.options.as_deref()).map_err(|error| format!("{target}: {error}"))?;
+
+        Path::of(&LAST_APPLIED).remove(&mut body);
+        marks::strip(&mut body);
+        json_patch::merge(&mut body, &json!({"metadata": {"namespace": target.namespace}}));
+        if kind.is_secret() {
+            encode_secret(&mut body).map_err(|error| format!("{target}: {error}"))?;
+        }
+        let mut desired = Self {
+            kind,
+            target,
+            body,
+            options: options.or(&owns.options),
+            hash: String::new(),
+            digest: Digest::default(),
+        };
+        desired.seal();
+        Ok(desired)
+    }
+
+    fn seal(&mut self) {
+        let mut compared = self.compared();
+        let whole = json::digest(&compared);
+        self.digest = json::digest(&json!([whole, self.options]));
+        let data = compared.get_mut("data").and_then(Value::as_object_mut).filter(|_| self.kind.is_secret());
+        let hidden = data.map(|data| data.values_mut().for_each(|value| *value = Value::Null)).is_some();
+        self.hash = format!("1:{}", hex::encode(if hidden { json::digest(&compared) } else { whole }));
+    }
+
+    /// What must hold for the child to be in sync: the body without its identity and the ignored paths.
+    pub fn compared(&self) -> Value {
+        let mut body = self.body.clone();
+        json_patch::merge(
+            &mut body,
+            &json!({"apiVersion": null, "kind": null, "metadata": {"name": null, "namespace": null}}),
+        );
+        if body["metadata"].as_object().is_some_and(Map::is_empty) {
+            Path::of(&["metadata"]).remove(&mut body);
+        }
+        self.ignored().iter().for_each(|path| path.remove(&mut body));
+        body
+    }
+
+    pub fn ignored(&self) -> &[Path] {
+        self.options.ignore.as_deref().unwrap_or_default()
+    }
+
+    pub fn update(&self) -> Update {
+        self.options.update.unwrap_or_default()
+    }
+
+    pub fn keep(&self) -> bool {
+        self.options.keep == Some(true)
+    }
+}
+
+/// Moves `stringData` into `data`, which is the field that the server stores and others edit.
+/// A bad value is refused here because the server's complaint would quote it.
+fn encode_secret(body: &mut Value) -> Result<(), String> {
+    let mut data = Map::new();
+    for field in ["data", "stringData"] {
+        let entries = match body.as_object_mut().and_then(|body| body.remove(field)) {
+            Some(Value::Object(entries)) => entries,
+            Some(_) => return Err(format!("{field} must be a map")),
+            None => continue,
+        };
+        for (key, value) in entries {
+            let text = value.as_str().ok_or_else(|| format!("{field}.{key} must be a string"))?;
+            let bytes = match field {
+                "data" => BASE64
+                    .decode(text.replace(['\r', '\n'], ""))
+                    .map_err(|_| format!("data.{key} is not base64"))?,
+                _ => text.as_bytes().to_vec(),
+            };
+            data.insert(key, BASE64.encode(bytes).into());
+        }
+    }
+    if !data.is_empty() {
+        body["data"] = data.into();
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn secret(fields: Value) -> Result<Desired, String> {
+        let kind = json!({"apiVersion": "v1", "kind": "Secret"});
+        let controller =
+            serde_json::from_value(json!({"name": "c", "parent": kind, "owns": [kind]})).unwrap();
+        let mut body = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}});
+        json_patch::merge(&mut body, &fields);
+        Desired::parse(&Child { body: body.to_string(), options: None }, &controller, Ok)
+    }
+
+    #[test]
+    fn the_hash_on_a_secret_does_not_depend_on_its_values() {
+        let [a, b] = ["a", "b"].map(|value| secret(json!({"stringData": {"k": value}})).unwrap());
+        assert_eq!(a.hash, b.hash);
+        assert_ne!(a.digest, b.digest);
+        assert_eq!(a.digest, secret(json!({"data": {"k": "YQ=="}})).unwrap().digest);
+    }
+
+    #[test]
+    fn a_bad_value_in_a_secret_is_refused_without_being_quoted() {
+        for fields in [json!({"stringData": {"k": 98765}}), json!({"data": {"k": "98765"}})] {
+            let error = secret(fields).err().unwrap();
+            assert!(error.contains("ata.k") && !error.contains("98765"), "{error}");
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! The diff: how each desired child stands against the cluster.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::compare::{self, Difference, Evidence};
+use crate::contract::{Change, Drift, HostError, ObjectRef, State, reason};
+use crate::desired::Desired;
+use crate::fields::Managed;
+use crate::grant::Verb;
+use crate::marks::{self, APPLIED, OWNER, Standing};
+use crate::memory::{Memory, Verdict};
+use crate::object::Object;
+use crate::options::Update;
+use crate::path::Path;
+use crate::view::Found;
+use crate::world::World;
+use crate::{json, writes};
+
+/// How often a child is read again when it changes under a dry run.
+const LOOKS: usize = 3;
+
+/// One line of the diff, with what the plan's steps will need to know.
+pub(crate) struct Entry {
+    pub change: Change,
+    /// None for a child that `desire` does not name.
+    pub desired: Option<Desired>,
+    pub live: Option<(Arc<Object>, Standing)>,
+}
+
+impl Entry {
+    pub fn child(&self) -> Option<&Arc<Object>> {
+        self.live
+            .as_ref()
+            .filter(|(_, standing)| matches!(standing, Standing::Ours { .. }))
+            .map(|(child, _)| child)
+    }
+
+    pub fn is_kept(&self) -> bool {
+        let marked = matches!(self.live, Some((_, Standing::Ours { keep: true })));
+        self.desired.as_ref().map_or(marked, Desired::keep)
+    }
+
+    /// Not ours yet, and to be taken without a step that says so.
+    pub fn is_to_be_taken(&self) -> bool {
+        self.child().is_none() && matches!(self.change.state, State::Drifted(_))
+    }
+}
+
+/// With `expect_others`, a name that no cache knows is looked up at the server before it is called missing.
+pub(crate) async fn diff(
+    world: &World,
+    desired: Vec<Desired>,
+    memory: &mut Memory,
+    expect_others: bool,
+) -> Vec<Entry> {
+    let named: HashSet<ObjectRef> = desired.iter().map(|desired| desired.target.clone()).collect();
+    let mut remembered = std::mem::take(&mut memory.names);
+    let mut entries = Vec::with_capacity(desired.len());
+    for desired in desired {
+        let mut verdict = remembered.remove(&desired.target).flatten();
+        let (state, outdated, live) = match assess(world, &desired, &mut verdict, expect_others).await {
+            Ok(assessed) => assessed,
+            Err(error) => {
+                let child = world.family.children.get(&desired.target);
+                (
+                    State::Blocked(error),
+                    false,
+                    child.map(|(child, keep)| (child.clone(), Standing::Ours { keep: *keep })),
+                )
+            }
+        };
+        if live.is_some() {
+            memory.names.insert(desired.target.clone(), verdict);
+        }
+        let options =
+            (desired.update() != Update::Apply).then(|| json!({"update": desired.update()}).to_string());
+        entries.push(Entry {
+            change: Change { target: desired.target.clone(), state, outdated, options },
+            desired: Some(desired),
+            live,
+        });
+    }
+    for (target, (child, keep)) in world.family.children.iter().filter(|(target, _)| !named.contains(target))
+    {
+        memory.names.insert(target.clone(), None);
+        let state = if child.is_deleting() { State::Terminating } else { State::Surplus };
+        let change = Change { target: target.clone(), state, outdated: false, options: None };
+        entries.push(Entry {
+            change,
+            desired: None,
+            live: Some((child.clone(), Standing::Ours { keep: *keep })),
+        });
+    }
+    entries
+}
+
+async fn look_up(world: &World, desired: &Desired, expect_others: bool) -> Found {
+    let (family, target) = (&world.family, &desired.target);
+    if let Some(error) = family.blocked.get(&desired.kind) {
+        return Err(error.clone());
+    } else if let Some((child, _)) = family.children.get(target) {
+        return Ok(Some(child.clone()));
+    } else if let Some(other) = family.others.get(target) {
+        return Ok(other.clone());
+    }
+    match world.view.get_labelled(target)? {
+        None if expect_others || desired.options.adopt == Some(true) => world.view.fetch(target).await,
+        found => Ok(found),
+    }
+}
+
+fn standing(world: &World, target: &ObjectRef, object: &Object) -> Standing {
+    match world.owner.standing(target, object, &world.program.terms.grant.take_over.field_managers) {
+        Standing::Marked(mark) => {
+            let (namespace, name) = mark.parent();
+            match world.view.get(&world.owner.kind.object(namespace, name)) {
+                Ok(parent) if parent.as_ref().is_none_or(|parent| parent.uid() != mark.uid) => {
+                    Standing::Orphan
+                }
+                _ => Standing::Theirs(world.owner.whose(&mark)),
+            }
+        }
+        standing => standing,
+    }
+}
+
+type Assessed = (State, bool, Option<(Arc<Object>, Standing)>);
+
+async fn assess(
+    world: &World,
+    desired: &Desired,
+    verdict: &mut Option<Verdict>,
+    expect_others: bool,
+) -> Result<Assessed, HostError> {
+    let mut found = look_up(world, desired, expect_others).await?;
+    let mut looks = 0;
+    loop {
+        let Some(live) = found else { return Ok((State::Missing, false, None)) };
+        let standing = standing(world, &desired.target, &live);
+        let state = match &standing {
+            _ if live.is_deleting() => State::Terminating,
+            Standing::Ours { .. } if desired.update() == Update::CreateOnly => State::InSync,
+            Standing::Ours { .. } => {
+                looks += 1;
+                let Some(Verdict { drift, outdated, .. }) =
+                    judge(world, desired, &live, verdict, looks == LOOKS).await?
+                else {
+                    found = world.view.fetch(&desired.target).await?;
+                    continue;
+                };
+                let state = if drift.is_empty() { State::InSync } else { State::Drifted(drift) };
+                return Ok((state, outdated, Some((live, standing))));
+            }
+            _ => stranger(world, desired, &standing),
+        };
+        return Ok((state, false, Some((live, standing))));
+    }
+}
+
+/// The state of an object that is not this parent's child. One that may be taken lacks our mark, as a drift.
+fn stranger(world: &World, desired: &Desired, standing: &Standing) -> State {
+    let adopts = desired.options.adopt == Some(true);
+    let unmarked = || {
+        let path = Path::of(&["metadata", "annotations", OWNER]).to_string();
+        State::Drifted(vec![Drift {
+            path,
+            desired: Some(json!(world.owner.parent_ref().to_string()).to_string()),
+            actual: None,
+            manager: None,
+        }])
+    };
+    match standing {
+        Standing::Orphan if !adopts => State::Foreign(
+            "it was left by a parent that is gone; the child option `adopt` would take it".into(),
+        ),
+        Standing::Unclaimed(maker) if adopts => match world.check(Verb::Adopt, &desired.target) {
+            Ok(()) => unmarked(),
+            Err(denied) => State::Foreign(format!("{maker}, and {denied}")),
+        },
+        Standing::Unclaimed(whose) | Standing::Theirs(whose) => State::Foreign(whose.clone()),
+        _ => unmarked(),
+    }
+}
+
+/// Compares one of our children, asking the server only about what is in doubt.
+/// None means that the child has changed since it was read.
+async fn judge(
+    world: &World,
+    desired: &Desired,
+    child: &Object,
+    remembered: &mut Option<Verdict>,
+    is_last_look: bool,
+) -> Result<Option<Verdict>, HostError> {
+    let earlier = remembered.clone().filter(|verdict| verdict.asked == desired.digest);
+    if earlier.as_ref().is_some_and(|verdict| &*verdict.resource_version == child.resource_version()) {
+        return Ok(earlier);
+    }
+    let manager = world.owner.manager();
+    let mut live = child.value();
+    let managed = Managed::take(&mut live);
+    marks::strip(&mut live);
+    let ours = managed.applied_by(&manager, None);
+    let compared = desired.compared();
+
+    // A Secret's hash says nothing of its values, so a value that differs and is still ours is a new desire.
+    let is_new = |(key, value): (&String, &Value)| {
+        live["data"][key] != *value && ours.and_then(|set| set.field("data")?.field(key)).is_some()
+    };
+    let has_new_data =
+        desired.kind.is_secret() && compared["data"].as_object().into_iter().flatten().any(is_new);
+    let applied = child.annotation(APPLIED);
+    let is_applied = applied == Some(&desired.hash) && !has_new_data;
+    let doubts = compare::doubts(
+        &compared,
+        &live,
+        ours,
+        if is_applied { Evidence::Ownership } else { Evidence::Values },
+    );
+
+    let content = json::digest(&live);
+    let drift = match &earlier {
+        _ if is_applied && doubts.is_empty() => Vec::new(),
+        Some(earlier) if earlier.content == content => earlier.drift.clone(),
+        _ => {
+            let update = writes::update(&world.owner, desired, child, false, false);
+            let differences = match world.view.dry_run(&desired.target, &update).await {
+                Ok(result) => {
+                    let mut after = result.value();
+                    let after_managed = Managed::take(&mut after);
+                    marks::strip(&mut after);
+                    let changes = compare::changes((&live, &managed), (&after, &after_managed), &manager);
+                    if !changes.is_empty()
+                        && result.resource_version() != child.resource_version()
+                        && !is_last_look
+                    {
+                        return Ok(None);
+                    }
+                    changes
+                }
+                Err(error) if error.is(reason::CONFLICT) && !is_last_look => return Ok(None),
+                // The apply will be refused too, and its step will say why.
+                Err(error)
+                    if [reason::INVALID, reason::FIELD_CONFLICT, reason::FORBIDDEN]
+                        .contains(&&*error.reason) =>
+                {
+                    refused(doubts, &compared, (&live, &managed), &manager)
+                }
+                Err(error) => return Err(error),
+            };
+            differences
+                .into_iter()
+                .map(|difference| difference.into_drift(desired.kind.is_secret()))
+                .collect()
+        }
+    };
+    // A new spelling of the same body is never written, so its hash goes on differing after it was found in sync.
+    let is_behind = earlier.map_or(applied.is_some() && !is_applied, |earlier| earlier.outdated);
+    let outdated = is_behind && !drift.is_empty();
+    *remembered = Some(Verdict {
+        asked: desired.digest,
+        resource_version: child.resource_version().into(),
+        content,
+        drift,
+        outdated,
+    });
+    Ok(remembered.clone())
+}
+
+/// What differs, as far as can be told without the server's answer.
+fn refused(
+    mut doubts: Vec<Difference>,
+    desired: &Value,
+    (live, managed): (&Value, &Managed),
+    us: &str,
+) -> Vec<Difference> {
+    for doubt in &mut doubts {
+        doubt.manager = compare::writer(managed, &doubt.path, live, us).map(str::to_owned);
+    }
+    if let Some(ours) = managed.applied_by(us, None) {
+        let applied = compare::doubts(&ours.extract(live), desired, Some(ours), Evidence::Values);
+        let dropped = applied.into_iter().filter(|difference| difference.actual.is_none());
+        doubts.extend(dropped.map(|difference| Difference {
+            desired: None,
+            actual: difference.desired.clone(),
+            ..difference
+        }));
+    }
+    doubts
+}

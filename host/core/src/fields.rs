@@ -1,0 +1,144 @@
+//! Reads and edits `metadata.managedFields`, the server's record of who set which field.
+
+use serde_json::{Map, Value, json};
+
+use crate::json::items;
+use crate::path::{Path, Segment, has_key};
+
+/// One manager's fields at and below some place in an object, in the `FieldsV1` format.
+#[derive(Clone, Copy)]
+pub struct Set<'a>(&'a Map<String, Value>);
+
+impl<'a> Set<'a> {
+    /// The value here is owned as one thing.
+    pub fn is_leaf(self) -> bool {
+        self.0.keys().all(|member| member == ".")
+    }
+
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.0.get(&format!("f:{name}"))?.as_object().map(Set)
+    }
+
+    /// The items of a list that is merged by key.
+    pub fn keyed(self) -> Vec<(Map<String, Value>, Self)> {
+        let item = |(member, set): (&String, &'a Value)| {
+            Some((serde_json::from_str(member.strip_prefix("k:")?).ok()?, Set(set.as_object()?)))
+        };
+        self.0.iter().filter_map(item).collect()
+    }
+
+    /// The items of a list that is merged by value.
+    pub fn values(self) -> Vec<Value> {
+        self.0.keys().filter_map(|member| serde_json::from_str(member.strip_prefix("v:")?).ok()).collect()
+    }
+
+    /// The set one segment further down, where `found` is the value there.
+    pub fn below(self, segment: &Segment, found: Option<&Value>) -> Option<Self> {
+        match segment {
+            _ if self.is_leaf() => Some(self),
+            Segment::Field(name) => self.field(name),
+            _ => self
+                .keyed()
+                .into_iter()
+                .find(|(key, _)| found.is_some_and(|item| has_key(item, key)))
+                .map(|(_, set)| set),
+        }
+    }
+
+    pub fn owns(self, path: &Path, object: &Value) -> bool {
+        let end = path.0.iter().try_fold((self, object), |(set, value), segment| {
+            let found = segment.get(value)?;
+            Some((set.below(segment, Some(found))?, found))
+        });
+        end.is_some()
+    }
+
+    /// The part of `value` that is in this set.
+    pub fn extract(self, value: &Value) -> Value {
+        match value {
+            _ if self.is_leaf() => value.clone(),
+            Value::Object(map) => {
+                let owned = map
+                    .iter()
+                    .filter_map(|(name, value)| Some((name.clone(), self.field(name)?.extract(value))));
+                Value::Object(owned.collect())
+            }
+            Value::Array(list) => {
+                let (keyed, values) = (self.keyed(), self.values());
+                let owned =
+                    list.iter().filter_map(|item| match keyed.iter().find(|(key, _)| has_key(item, key)) {
+                        Some((_, set)) => Some(set.extract(item)),
+                        None => values.contains(item).then(|| item.clone()),
+                    });
+                Value::Array(owned.collect())
+            }
+            _ => value.clone(),
+        }
+    }
+}
+
+/// An object's `managedFields`.
+pub struct Managed(Value);
+
+fn manager(entry: &Value) -> &str {
+    entry["manager"].as_str().unwrap_or_default()
+}
+
+fn is_on(entry: &Value, subresource: Option<&str>) -> bool {
+    entry["subresource"].as_str().filter(|name| !name.is_empty()) == subresource
+}
+
+fn is_apply_by(entry: &Value, name: &str, subresource: Option<&str>) -> bool {
+    manager(entry) == name && entry["operation"] == "Apply" && is_on(entry, subresource)
+}
+
+impl Managed {
+    /// Takes the record out of the object.
+    pub fn take(object: &mut Value) -> Self {
+        let metadata = object.get_mut("metadata").and_then(Value::as_object_mut);
+        Self(metadata.and_then(|metadata| metadata.remove("managedFields")).unwrap_or_default())
+    }
+
+    /// What `name` last applied, less what others have changed since.
+    pub fn applied_by(&self, name: &str, subresource: Option<&str>) -> Option<Set<'_>> {
+        let entry = items(&self.0).iter().find(|entry| is_apply_by(entry, name, subresource))?;
+        entry["fieldsV1"].as_object().map(Set)
+    }
+
+    pub fn sets(&self) -> impl Iterator<Item = (&str, Set<'_>)> {
+        items(&self.0).iter().filter_map(|entry| Some((manager(entry), Set(entry["fieldsV1"].as_object()?))))
+    }
+
+    /// Those who wrote to the object itself, and not to a subresource.
+    pub fn managers(&self) -> impl Iterator<Item = &str> {
+        items(&self.0).iter().filter(|entry| is_on(entry, None)).map(manager)
+    }
+
+    /// The record in which `name` has applied all that the `old` managers wrote; none where they wrote nothing.
+    pub fn fold(&self, old: &[String], name: &str, subresource: Option<&str>) -> Option<Value> {
+        let is_old = |entry: &Value| is_on(entry, subresource) && old.iter().any(|old| old == manager(entry));
+        let mut heir = items(&self.0).iter().find(|entry| is_old(entry))?.clone();
+        let mut entries = Vec::new();
+        for entry in items(&self.0) {
+            if is_old(entry) || is_apply_by(entry, name, subresource) {
+                json_patch::merge(&mut heir, &json!({"fieldsV1": entry["fieldsV1"]}));
+            } else {
+                entries.push(entry.clone());
+            }
+        }
+        json_patch::merge(&mut heir, &json!({"manager": name, "operation": "Apply"}));
+        entries.push(heir);
+        Some(entries.into())
+    }
+
+    /// The record with one manager renamed; none where that manager wrote nothing.
+    pub fn rename(&self, old: &str, new: &str) -> Option<Value> {
+        let mut entries = items(&self.0).to_vec();
+        let mut renamed = false;
+        for entry in entries.iter_mut().filter(|entry| manager(entry) == old && is_on(entry, None)) {
+            entry["manager"] = new.into();
+            renamed = true;
+        }
+        renamed.then(|| entries.into())
+    }
+}

@@ -1,0 +1,299 @@
+//! The marks that say whose child an object is. They are stored on users' objects, so they are versioned.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::contract::ObjectRef;
+use crate::fields::Managed;
+use crate::grant::has;
+use crate::json::{digest, items};
+use crate::kind::Kind;
+use crate::object::Object;
+
+/// The label by which children are watched and found.
+pub const PARENT_UID: &str = "homeostat.dev/parent-uid";
+/// The annotation that holds a [`Mark`].
+pub const OWNER: &str = "homeostat.dev/owner";
+/// The annotation that holds the hash of what `desire` last had applied.
+pub const APPLIED: &str = "homeostat.dev/applied";
+pub const PAUSED: &str = "homeostat.dev/paused";
+pub const FINALIZER_DOMAIN: &str = "homeostat.dev/";
+const MANAGER_PREFIX: &str = "homeostat/";
+const RELEASED_MANAGER: &str = "homeostat-released";
+const VERSION: u64 = 1;
+
+pub fn finalizer_prefix(plugin: &str) -> String {
+    format!("{FINALIZER_DOMAIN}{plugin}.")
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    v: u64,
+    pub plugin: String,
+    pub controller: String,
+    /// The parent's kind, namespace and name, as people read them.
+    parent: String,
+    pub uid: String,
+    /// Ties the mark to the object that bears it, since other controllers copy annotations.
+    seal: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    keep: bool,
+}
+
+impl Mark {
+    /// The object's mark, whether it was made for this object or copied.
+    pub fn on(object: &Object) -> Option<Self> {
+        serde_json::from_str(object.annotation(OWNER)?).ok()
+    }
+
+    /// The namespace and the name of the parent.
+    pub fn parent(&self) -> (Option<&str>, &str) {
+        let place = self.parent.split_once(' ').map_or("", |(_, place)| place);
+        place.split_once('/').map_or((None, place), |(namespace, name)| (Some(namespace), name))
+    }
+}
+
+fn seal(child: &ObjectRef) -> String {
+    hex::encode(&digest(&json!([Kind::of(child).group(), child.kind, child.namespace, child.name]))[..6])
+}
+
+/// How an object stands to one parent.
+#[derive(Debug, PartialEq)]
+pub enum Standing {
+    Ours {
+        keep: bool,
+    },
+    /// Made by the operator that this plugin takes over from.
+    Inherited,
+    /// Marked for another parent of the same controller, with no owner reference. That parent may be gone.
+    Marked(Mark),
+    /// A child of this controller's whose parent is gone.
+    Orphan,
+    /// It has no controller, or only our parent. The text says who made it.
+    Unclaimed(String),
+    /// The text says whose it is.
+    Theirs(String),
+}
+
+/// One controller's claim on behalf of one parent.
+#[derive(Clone)]
+pub struct Owner {
+    pub plugin: String,
+    pub controller: String,
+    pub kind: Kind,
+    pub parent: Arc<Object>,
+}
+
+impl Owner {
+    pub fn parent_ref(&self) -> ObjectRef {
+        self.kind.object(self.parent.namespace(), self.parent.name())
+    }
+
+    /// The field manager of the children and of the parent's status.
+    pub fn manager(&self) -> String {
+        format!("{MANAGER_PREFIX}{}/{}", self.plugin, self.controller)
+    }
+
+    pub fn finalizer(&self) -> String {
+        format!("{}{}", finalizer_prefix(&self.plugin), self.controller)
+    }
+
+    /// False where Kubernetes allows no owner reference from the child to the parent.
+    pub fn can_be_referenced_by(&self, child: &ObjectRef) -> bool {
+        self.parent.namespace().is_none_or(|namespace| child.namespace.as_deref() == Some(namespace))
+    }
+
+    pub fn is_controller_of(&self, object: &Object) -> bool {
+        object.controller().is_some_and(|controller| &*controller.uid == self.parent.uid())
+    }
+
+    pub fn standing(&self, target: &ObjectRef, object: &Object, old_managers: &[String]) -> Standing {
+        let mark = Mark::on(object);
+        let is_copy = mark.as_ref().is_some_and(|mark| mark.seal != seal(target));
+        let controller = object.controller().filter(|_| !self.is_controller_of(object));
+        if let Some(mark) = mark.filter(|_| !is_copy) {
+            let is_sibling =
+                mark.v == VERSION && mark.plugin == self.plugin && mark.controller == self.controller;
+            if is_sibling && mark.uid == self.parent.uid() && controller.is_none() {
+                return Standing::Ours { keep: mark.keep };
+            } else if is_sibling && object.controller().is_none() {
+                return Standing::Marked(mark);
+            } else if !is_sibling || mark.uid != self.parent.uid() {
+                return Standing::Theirs(self.whose(&mark));
+            }
+        }
+        if let Some(controller) = controller {
+            return Standing::Theirs(format!("it belongs to {} {}", controller.kind, controller.name));
+        }
+        let managed = Managed::take(&mut object.value());
+        let managers: Vec<&str> = managed.managers().collect();
+        let is_for_us = self.is_controller_of(object)
+            || object.label(PARENT_UID).is_none_or(|uid| uid == self.parent.uid());
+        if !is_copy && is_for_us && managers.contains(&self.manager().as_str()) {
+            // With the mark gone, only a missing owner reference could say `keep`. In doubt, nothing is deleted.
+            return Standing::Ours { keep: !self.is_controller_of(object) };
+        }
+        let is_controller =
+            |manager: &str| manager.starts_with(MANAGER_PREFIX) && manager.matches('/').count() == 2;
+        match managers.iter().find(|manager| !is_copy && is_controller(manager)) {
+            Some(manager) => {
+                Standing::Theirs(format!("it belongs to another parent or controller, of {manager}"))
+            }
+            None if managers.iter().any(|manager| has(old_managers, manager)) => Standing::Inherited,
+            None => {
+                Standing::Unclaimed(format!("it was made by {}", managers.first().unwrap_or(&"someone else")))
+            }
+        }
+    }
+
+    pub fn whose(&self, mark: &Mark) -> String {
+        let is_namesake = mark.parent == self.parent_ref().to_string() && mark.uid != self.parent.uid();
+        let earlier = if is_namesake { "an earlier " } else { "" };
+        format!(
+            "it belongs to {earlier}{} (plugin {}, controller {})",
+            mark.parent, mark.plugin, mark.controller
+        )
+    }
+
+    fn mark(&self, child: &ObjectRef, keep: bool) -> String {
+        let mark = Mark {
+            v: VERSION,
+            plugin: self.plugin.clone(),
+            controller: self.controller.clone(),
+            parent: self.parent_ref().to_string(),
+            uid: self.parent.uid().into(),
+            seal: seal(child),
+            keep,
+        };
+        serde_json::to_string(&mark).unwrap_or_default()
+    }
+
+    fn reference(&self, child: &ObjectRef, keep: bool) -> Option<Value> {
+        (!keep && self.can_be_referenced_by(child)).then(|| {
+            json!({
+                "apiVersion": self.kind.api_version, "kind": self.kind.kind,
+                "name": self.parent.name(), "uid": self.parent.uid(),
+                "controller": true, "blockOwnerDeletion": true,
+            })
+        })
+    }
+
+    pub fn is_fully_marked(&self, child: &ObjectRef, object: &Object, keep: bool) -> bool {
+        object.label(PARENT_UID) == Some(self.parent.uid())
+            && object.annotation(OWNER) == Some(&self.mark(child, keep))
+            && self.is_controller_of(object) == (!keep && self.can_be_referenced_by(child))
+    }
+
+    /// The marks as part of an object's body, with `others` for its further owner references.
+    pub fn marks(&self, child: &ObjectRef, keep: bool, hash: Option<&str>, mut others: Vec<Value>) -> Value {
+        others.extend(self.reference(child, keep));
+        let mut marks = json!({"metadata": {
+            "labels": {PARENT_UID: self.parent.uid()},
+            "annotations": {OWNER: self.mark(child, keep)},
+            "ownerReferences": (!others.is_empty()).then_some(others),
+        }});
+        if let Some(hash) = hash {
+            marks["metadata"]["annotations"][APPLIED] = hash.into();
+        }
+        marks
+    }
+
+    /// The owner references that do not point at our parent.
+    pub fn other_owners(&self, object: &Value) -> Vec<Value> {
+        let owners = items(&object["metadata"]["ownerReferences"]).iter();
+        owners.filter(|owner| owner["uid"] != self.parent.uid()).cloned().collect()
+    }
+
+    /// A merge patch that leaves no sign that the object was ours, and none of its fields without a manager.
+    pub fn release(&self, object: &Object) -> Value {
+        let mut value = object.value();
+        let others = self.other_owners(&value);
+        let mut patch = json!({"metadata": {
+            "resourceVersion": object.resource_version(),
+            "labels": {PARENT_UID: null},
+            "annotations": {OWNER: null, APPLIED: null},
+            "ownerReferences": (!others.is_empty()).then_some(others),
+        }});
+        if let Some(entries) = Managed::take(&mut value).rename(&self.manager(), RELEASED_MANAGER) {
+            patch["metadata"]["managedFields"] = entries;
+        }
+        patch
+    }
+}
+
+/// Removes the marks, and all else in an object that is the server's or the host's to write.
+pub fn strip(object: &mut Value) {
+    const NOT_DESIRED: [&str; 10] = [
+        "uid",
+        "resourceVersion",
+        "generation",
+        "creationTimestamp",
+        "deletionTimestamp",
+        "deletionGracePeriodSeconds",
+        "selfLink",
+        "generateName",
+        "managedFields",
+        "ownerReferences",
+    ];
+    let Some(object) = object.as_object_mut() else { return };
+    object.remove("status");
+    let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) else { return };
+    metadata.retain(|key, value| {
+        match (key.as_str(), &mut *value) {
+            ("labels" | "annotations", Value::Object(map)) => {
+                map.retain(|key, _| ![PARENT_UID, OWNER, APPLIED].contains(&key.as_str()));
+                return !map.is_empty();
+            }
+            ("finalizers", Value::Array(list)) => {
+                list.retain(|name| !name.as_str().is_some_and(|name| name.starts_with(FINALIZER_DOMAIN)));
+                return !list.is_empty();
+            }
+            _ => {}
+        }
+        !NOT_DESIRED.contains(&key.as_str())
+    });
+}
+
+/// All of an object that says who owns it, which no plugin's patch may change.
+pub fn protected(object: &Value) -> Value {
+    let metadata = &object["metadata"];
+    let is_ours = |name: &&Value| name.as_str().is_some_and(|name| name.starts_with(FINALIZER_DOMAIN));
+    json!([
+        metadata["labels"][PARENT_UID],
+        metadata["annotations"][OWNER],
+        metadata["annotations"][APPLIED],
+        items(&metadata["ownerReferences"]),
+        items(&metadata["finalizers"]).iter().filter(is_ours).collect::<Vec<_>>(),
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn object(kind: &Kind, body: Value) -> Object {
+        Object::parse(&body.to_string(), kind).unwrap()
+    }
+
+    #[test]
+    fn a_mark_of_the_first_format_is_written_and_read_for_ever() {
+        const STORED: &str = r#"{"v":1,"plugin":"p","controller":"c","parent":"App ns/web","uid":"u1","seal":"e8b7d673d168","keep":true}"#;
+        let (app, map) = (Kind::new("a.io/v1", "App"), Kind::new("v1", "ConfigMap"));
+        let parent = object(&app, json!({"metadata": {"namespace": "ns", "name": "web", "uid": "u1"}}));
+        let owner = Owner { plugin: "p".into(), controller: "c".into(), kind: app, parent: Arc::new(parent) };
+        let (target, child) = (
+            map.object(Some("ns"), "x"),
+            object(&map, json!({"metadata": {"annotations": {OWNER: STORED}}})),
+        );
+
+        assert_eq!(owner.mark(&target, true), STORED);
+        assert_eq!(owner.standing(&target, &child, &[]), Standing::Ours { keep: true });
+        assert_eq!(Mark::on(&child).unwrap().parent(), (Some("ns"), "web"));
+        assert!(matches!(
+            owner.standing(&map.object(Some("ns"), "copy"), &child, &[]),
+            Standing::Unclaimed(_)
+        ));
+    }
+}

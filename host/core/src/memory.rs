@@ -1,0 +1,72 @@
+//! What the host remembers about one parent between passes. Losing it costs requests, never correctness.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use crate::contract::{Drift, HostError, ObjectRef, Outcome, reason};
+use crate::governor::Governor;
+use crate::json::{self, Digest};
+use crate::marks;
+use crate::object::Object;
+use crate::task::{Effect, Write};
+
+#[derive(Default)]
+pub struct Memory {
+    /// The names that children, or objects in their way, held when last seen.
+    pub(crate) names: HashMap<ObjectRef, Option<Verdict>>,
+    /// Patches that would change nothing, each with the resource version for which that is known.
+    pub(crate) idle_patches: HashMap<Digest, Box<str>>,
+    pub outcomes: Vec<Outcome>,
+    pub governor: Governor,
+    /// The parent was seen being deleted with its dependents to be left.
+    pub orphaning: bool,
+}
+
+/// How a child stood against one desired body.
+#[derive(Clone)]
+pub(crate) struct Verdict {
+    pub asked: Digest,
+    pub resource_version: Box<str>,
+    /// Of the child without its status, so that the verdict outlasts changes to that.
+    pub content: Digest,
+    pub drift: Vec<Drift>,
+    pub outdated: bool,
+}
+
+/// Of what people and plugins set in an object.
+pub fn content(mut object: Value) -> Digest {
+    marks::strip(&mut object);
+    json::digest(&object)
+}
+
+impl Memory {
+    /// Takes note of how a write ended, with the object that the server sent back.
+    pub fn wrote(&mut self, write: &Write, result: Result<Option<&Object>, &HostError>) {
+        let makes = matches!(write.effect, Effect::Create | Effect::Recreate);
+        match (result, write.effect) {
+            // Whatever the server made of our body is in sync with it.
+            (Ok(Some(object)), Effect::Create | Effect::Recreate | Effect::Update) => {
+                let verdict = Verdict {
+                    asked: write.asked,
+                    resource_version: object.resource_version().into(),
+                    content: content(object.value()),
+                    drift: Vec::new(),
+                    outdated: false,
+                };
+                self.names.insert(write.target.clone(), Some(verdict));
+            }
+            (Ok(Some(object)), Effect::Patch) => {
+                drop(self.idle_patches.insert(write.asked, object.resource_version().into()))
+            }
+            (Ok(_), Effect::Delete | Effect::Evict) => drop(self.names.remove(&write.target)),
+            (Err(error), _) if makes && (error.maybe_applied || error.is(reason::CONFLICT)) => {
+                self.names.insert(write.target.clone(), None);
+            }
+            _ => {}
+        }
+        if result.is_err_and(|error| !error.is(reason::CONFLICT)) {
+            self.governor.forget(&write.target.to_string());
+        }
+    }
+}

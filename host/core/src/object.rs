@@ -1,0 +1,167 @@
+//! An object as the caches hold it: its JSON text, and the few fields that the host looks at often.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use crate::kind::Kind;
+
+#[derive(Clone)]
+pub struct Object {
+    json: Box<str>,
+    meta: Meta,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    kind: Option<IgnoredAny>,
+    metadata: Meta,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Meta {
+    namespace: Option<Box<str>>,
+    name: Box<str>,
+    uid: Box<str>,
+    resource_version: Box<str>,
+    generation: Option<i64>,
+    deletion_timestamp: Option<IgnoredAny>,
+    labels: Labels,
+    #[serde(deserialize_with = "own_annotations")]
+    annotations: Labels,
+    finalizers: Box<[String]>,
+    #[serde(rename = "ownerReferences", deserialize_with = "controller")]
+    controller: Option<Box<OwnerReference>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct OwnerReference {
+    pub kind: Box<str>,
+    pub name: Box<str>,
+    pub uid: Box<str>,
+    controller: Option<bool>,
+}
+
+/// Keys and values, sorted by key.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Labels(Box<[(Box<str>, Box<str>)]>);
+
+impl Labels {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.iter().find(|(found, _)| *found == key).map(|(_, value)| value)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (&**key, &**value))
+    }
+}
+
+impl<'de> Deserialize<'de> for Labels {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let map = Option::<BTreeMap<Box<str>, Option<Box<str>>>>::deserialize(deserializer)?;
+        Ok(Self(map.into_iter().flatten().map(|(key, value)| (key, value.unwrap_or_default())).collect()))
+    }
+}
+
+fn own_annotations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Labels, D::Error> {
+    let all = Labels::deserialize(deserializer)?;
+    Ok(Labels(all.0.into_iter().filter(|(key, _)| key.starts_with("homeostat.dev/")).collect()))
+}
+
+fn controller<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<OwnerReference>>, D::Error> {
+    let owners = Option::<Vec<OwnerReference>>::deserialize(deserializer)?;
+    Ok(owners.into_iter().flatten().find(|owner| owner.controller == Some(true)).map(Box::new))
+}
+
+impl Object {
+    /// Adds `apiVersion` and `kind` where they are missing, as in the items of a list.
+    /// The error quotes none of the text, which may be a Secret's.
+    pub fn parse(text: &str, kind: &Kind) -> Result<Self, String> {
+        let text = text.trim();
+        let unreadable = |column| format!("the API server sent a {kind} that is unreadable at byte {column}");
+        let header: Header = serde_json::from_str(text).map_err(|error| unreadable(error.column()))?;
+        let fields = text.strip_prefix('{').ok_or_else(|| unreadable(0))?;
+        let json = match header.kind {
+            Some(_) => text.into(),
+            None => {
+                format!(r#"{{"apiVersion":{:?},"kind":{:?},{fields}"#, kind.api_version, kind.kind).into()
+            }
+        };
+        Ok(Self { json, meta: header.metadata })
+    }
+
+    pub fn json(&self) -> &str {
+        &self.json
+    }
+
+    /// Parses the whole text. Null for one nested too deep to parse.
+    pub fn value(&self) -> Value {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.meta.namespace.as_deref()
+    }
+
+    pub fn name(&self) -> &str {
+        &self.meta.name
+    }
+
+    pub fn uid(&self) -> &str {
+        &self.meta.uid
+    }
+
+    pub fn resource_version(&self) -> &str {
+        &self.meta.resource_version
+    }
+
+    /// The resource version as a number that grows with each write; 0 where the server's isn't one.
+    pub fn version(&self) -> u64 {
+        self.meta.resource_version.parse().unwrap_or(0)
+    }
+
+    pub fn generation(&self) -> Option<i64> {
+        self.meta.generation
+    }
+
+    pub fn is_deleting(&self) -> bool {
+        self.meta.deletion_timestamp.is_some()
+    }
+
+    pub fn labels(&self) -> &Labels {
+        &self.meta.labels
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.meta.labels.get(key)
+    }
+
+    /// An annotation under `homeostat.dev/`. The others are only in [`Self::value`].
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.meta.annotations.get(key)
+    }
+
+    pub fn finalizers(&self) -> &[String] {
+        &self.meta.finalizers
+    }
+
+    pub fn has_finalizer(&self, name: &str) -> bool {
+        self.finalizers().iter().any(|finalizer| finalizer == name)
+    }
+
+    pub fn controller(&self) -> Option<&OwnerReference> {
+        self.meta.controller.as_deref()
+    }
+}
+
+/// Leaves the body out, so that no log can hold a Secret's data.
+impl fmt::Debug for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}@{}", self.namespace().unwrap_or_default(), self.name(), self.resource_version())
+    }
+}

@@ -1,0 +1,183 @@
+//! A plan's patch: fenced, kept away from the marks, and left out where it would change nothing.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use crate::compare;
+use crate::contract::{HostError, Patch, PatchFormat, reason};
+use crate::fields::Managed;
+use crate::json::{self, Digest};
+use crate::kind::Kind;
+use crate::marks;
+use crate::object::Object;
+use crate::options::StepOptions;
+use crate::plan::invalid;
+use crate::task::{Effect, Work, Write};
+use crate::view::{ApiPatch, ApiRequest, Found};
+use crate::world::World;
+
+/// The patches known to change nothing: from earlier passes, and those of them that this pass has met.
+pub(crate) struct Known {
+    earlier: HashMap<Digest, Box<str>>,
+    idle: HashMap<Digest, Box<str>>,
+}
+
+impl Known {
+    pub fn new(earlier: HashMap<Digest, Box<str>>) -> Self {
+        Self { earlier, idle: HashMap::new() }
+    }
+
+    pub fn into_idle(self) -> HashMap<Digest, Box<str>> {
+        self.idle
+    }
+}
+
+pub(crate) async fn prepare(
+    world: &World,
+    patch: Patch,
+    found: Found,
+    options: &StepOptions,
+    known: &mut Known,
+) -> Result<Work, HostError> {
+    let (target, secret) = (&patch.target, Kind::of(&patch.target).is_secret());
+    let body = parse(&patch)?;
+    if secret {
+        world.redactor.lock().learn(&body);
+    }
+    let fail =
+        |error: HostError| Ok(Work::Fail(HostError { message: format!("patch {target}: {error}"), ..error }));
+    let object = match found {
+        Ok(Some(object)) => object,
+        Ok(None) => return fail(HostError::new(reason::NOT_FOUND, "it does not exist")),
+        Err(error) => return fail(error),
+    };
+    let asked = json::digest(&json!([target, patch.subresource, patch.format as u8, body]));
+    let mut is_idle = || {
+        known.idle.insert(asked, object.resource_version().into());
+        Ok(Work::Nothing)
+    };
+    if known.earlier.get(&asked).is_some_and(|version| &**version == object.resource_version()) {
+        return is_idle();
+    }
+
+    let request = fenced(world, &patch, body.clone(), &object, options.if_unchanged);
+    let mut before = object.value();
+    let drift = if patch.subresource.as_deref().is_none_or(|name| name == "status") {
+        let mut after = match foresee(world, &patch, &body, &request, &before).await {
+            Ok(after) => after,
+            Err(error) => return fail(error),
+        };
+        let is_local = matches!(patch.format, PatchFormat::Merge | PatchFormat::JsonPatch);
+        let rewrites_managers =
+            is_local && before["metadata"]["managedFields"] != after["metadata"]["managedFields"];
+        if rewrites_managers || marks::protected(&before) != marks::protected(&after) {
+            return Err(touches_marks(&patch));
+        }
+        let (managed, after_managed) = (Managed::take(&mut before), Managed::take(&mut after));
+        let [before, after] = [before, after].map(|object| written_part(object, patch.subresource.is_some()));
+        let changes = compare::changes((&before, &managed), (&after, &after_managed), &request.manager);
+        if changes.is_empty() {
+            return is_idle();
+        }
+        changes.into_iter().map(|change| change.into_drift(secret)).collect()
+    } else if body["spec"].is_object() && json::is_within(&body["spec"], &before["spec"]) {
+        return is_idle();
+    } else {
+        Vec::new()
+    };
+    let (uid, requests) = (Some(object.uid().into()), vec![ApiRequest::Patch(request)]);
+    Ok(Write { effect: Effect::Patch, target: patch.target, uid, requests, asked, drift }.into())
+}
+
+fn touches_marks(patch: &Patch) -> HostError {
+    let what = "the host's marks or finalizers, owner references or managedFields";
+    HostError::new(
+        reason::DENIED,
+        format!("its patch of {} would change {what}, which no plugin may", patch.target),
+    )
+}
+
+fn parse(patch: &Patch) -> Result<Value, HostError> {
+    let malformed = |why: &str| invalid(format!("its patch of {} {why}", patch.target));
+    let body: Value =
+        serde_json::from_str(&patch.body).map_err(|error| malformed(&format!("is not JSON: {error}")))?;
+    match (patch.format, &body) {
+        (PatchFormat::JsonPatch, _) if serde_json::from_value::<json_patch::Patch>(body.clone()).is_ok() => {
+            Ok(body)
+        }
+        (PatchFormat::JsonPatch, _) => Err(malformed("is not a list of JSON Patch operations")),
+        (_, Value::Object(map)) => match map.get("metadata") {
+            Some(Value::Object(metadata)) if metadata.contains_key("managedFields") => {
+                Err(touches_marks(patch))
+            }
+            Some(Value::Object(_)) | None => Ok(body),
+            Some(_) => Err(malformed("has a metadata that is not an object")),
+        },
+        _ => Err(malformed("is not a JSON object")),
+    }
+}
+
+fn fenced(world: &World, patch: &Patch, mut body: Value, object: &Object, if_unchanged: bool) -> ApiPatch {
+    let (target, subresource) = (&patch.target, patch.subresource.clone());
+    // A custom resource's status ignores the UID. And a list in metadata may have moved under a patch for it.
+    let by_version = if_unchanged
+        || subresource.as_deref() == Some("status")
+        || ["finalizers", "ownerReferences", "managedFields"].iter().any(|list| patch.body.contains(list));
+    if let Value::Array(operations) = &mut body {
+        let (path, value) =
+            if by_version { ("resourceVersion", object.resource_version()) } else { ("uid", object.uid()) };
+        operations.push(json!({"op": "add", "path": format!("/metadata/{path}"), "value": value}));
+    } else {
+        body["metadata"]["uid"] = object.uid().into();
+        if by_version {
+            body["metadata"]["resourceVersion"] = object.resource_version().into();
+        }
+    }
+    if patch.format != PatchFormat::Apply {
+        let manager = format!("{}/patch", world.owner.manager());
+        return ApiPatch { format: patch.format, body, manager, subresource, force: false };
+    }
+    let is_scale = subresource.as_deref() == Some("scale");
+    body["apiVersion"] = if is_scale { "autoscaling/v1" } else { &target.api_version }.into();
+    body["kind"] = if is_scale { "Scale" } else { &target.kind }.into();
+    body["metadata"]["name"] = target.name.as_str().into();
+    // Each parent has its own manager, or two that apply to one object would remove each other's fields.
+    let manager = format!("{}/{}", world.owner.manager(), world.owner.parent.uid());
+    ApiPatch { subresource, ..ApiPatch::apply(body, manager, true) }
+}
+
+/// The object as the patch would leave it. Two of the formats need the schema, which only the server has.
+async fn foresee(
+    world: &World,
+    patch: &Patch,
+    body: &Value,
+    request: &ApiPatch,
+    before: &Value,
+) -> Result<Value, HostError> {
+    let mut after = before.clone();
+    match patch.format {
+        PatchFormat::Merge => json_patch::merge(&mut after, body),
+        PatchFormat::JsonPatch => {
+            let operations: json_patch::Patch = serde_json::from_value(body.clone()).unwrap_or_default();
+            json_patch::patch(&mut after, &operations)
+                .map_err(|error| HostError::new(reason::INVALID, error.to_string()))?;
+        }
+        PatchFormat::Apply | PatchFormat::Strategic => {
+            after = world.view.dry_run(&patch.target, request).await?.value();
+            let is_stale = after["metadata"]["resourceVersion"] != before["metadata"]["resourceVersion"];
+            if is_stale && marks::protected(before) != marks::protected(&after) {
+                return Err(HostError::new(reason::CONFLICT, "it has changed since the pass saw it"));
+            }
+        }
+    }
+    Ok(after)
+}
+
+fn written_part(mut object: Value, is_status: bool) -> Value {
+    if is_status {
+        return json!({"status": object["status"]});
+    }
+    marks::strip(&mut object);
+    object
+}

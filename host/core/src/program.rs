@@ -1,0 +1,54 @@
+//! A plugin's code together with its settings and the manifest that the two give.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::grant::Grant;
+use crate::kind::Kind;
+use crate::limits::Limits;
+use crate::manifest::Manifest;
+use crate::plugin::Plugin;
+
+/// The part of the administrator's settings that passes depend on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Terms {
+    pub config: Value,
+    pub grant: Grant,
+    pub limits: Limits,
+    pub paused: bool,
+}
+
+pub struct Program {
+    pub manifest: Manifest,
+    pub terms: Terms,
+    pub(crate) code: Arc<dyn Plugin>,
+    pub(crate) config: String,
+}
+
+impl Program {
+    /// Asks the code for its manifest, which must bear `name` where one is given.
+    pub async fn load(name: Option<&str>, code: Arc<dyn Plugin>, terms: Terms) -> Result<Self, String> {
+        terms.grant.validate().map_err(|error| format!("its grant is invalid: {error}"))?;
+        let config = if terms.config.is_null() { "{}".into() } else { terms.config.to_string() };
+        let described = code.describe(&config, &terms.limits).await;
+        let text = described.map_err(|failure| format!("describe failed: {}", failure.message))?;
+        let manifest = Manifest::parse(&text).map_err(|error| error.to_string())?;
+        if let Some(name) = name.filter(|name| *name != manifest.name) {
+            let own = &manifest.name;
+            return Err(format!(
+                "it is delivered as {name}, but its manifest says {own}; call the file {own}.wasm"
+            ));
+        }
+        Ok(Self { manifest, terms, code, config })
+    }
+}
+
+/// A kind that a controller has, or may still have, children of.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Owned {
+    pub controller: String,
+    #[serde(flatten)]
+    pub kind: Kind,
+}

@@ -1,0 +1,61 @@
+//! Keeps the values of the Secrets that a pass has touched out of all that the host says about it.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use serde_json::Value;
+
+use crate::object::Object;
+
+/// Hiding anything shorter would garble every message, and so give the value away.
+const SHORTEST: usize = 4;
+
+#[derive(Default)]
+pub struct Redactor {
+    /// Parsed only once there is something to say.
+    unread: Vec<Arc<Object>>,
+    spellings: Vec<String>,
+}
+
+impl Redactor {
+    pub fn watch_for(&mut self, secret: &Arc<Object>) {
+        self.unread.push(secret.clone());
+    }
+
+    /// `secret` is a Secret's body, or a patch for one.
+    pub fn learn(&mut self, secret: &Value) {
+        let values = |field: &str| {
+            secret[field].as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str())
+        };
+        let decoded = values("data").filter_map(|value| String::from_utf8(BASE64.decode(value).ok()?).ok());
+        let plain: Vec<String> = decoded.chain(values("stringData").map(str::to_owned)).collect();
+        self.spellings.extend(values("data").map(str::to_owned));
+        for text in plain {
+            let quoted = Value::from(text.as_str()).to_string();
+            self.spellings.push(quoted[1..quoted.len() - 1].to_owned());
+            self.spellings.extend(text.lines().map(|line| line.trim().to_owned()));
+        }
+    }
+
+    pub fn apply(&mut self, text: &str) -> String {
+        std::mem::take(&mut self.unread).iter().for_each(|secret| self.learn(&secret.value()));
+        self.spellings.retain(|spelling| spelling.len() >= SHORTEST);
+        self.spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
+        self.spellings.iter().fold(text.to_owned(), |text, spelling| text.replace(spelling, "(hidden)"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_is_hidden_plain_quoted_and_encoded() {
+        let mut redactor = Redactor::default();
+        let encoded = BASE64.encode("line \"one\"\nline two");
+        redactor.learn(&serde_json::json!({"data": {"k": encoded, "short": "YQ=="}}));
+        let text = format!(r#"a {encoded}, line two, "line \"one\"\nline two""#);
+        assert_eq!(redactor.apply(&text), r#"a (hidden), (hidden), "(hidden)""#);
+    }
+}

@@ -1,0 +1,72 @@
+//! A step of a plan once it has been checked: the very requests to send.
+
+use std::fmt;
+
+use crate::contract::{Drift, Event, HostError, ObjectRef, Request};
+use crate::json::Digest;
+use crate::view::ApiRequest;
+
+pub struct Task {
+    pub work: Work,
+    /// Earlier tasks that must succeed first.
+    pub after: Vec<usize>,
+    pub label: Option<String>,
+}
+
+pub enum Work {
+    /// Already so.
+    Nothing,
+    /// Known to fail, without asking the server.
+    Fail(HostError),
+    Write(Box<Write>),
+    Call(Request),
+    Emit(Event),
+}
+
+pub struct Write {
+    pub effect: Effect,
+    pub target: ObjectRef,
+    /// Of the object as the pass saw it.
+    pub uid: Option<String>,
+    /// Sent in order, until one fails.
+    pub requests: Vec<ApiRequest>,
+    /// The same for two writes that ask for the same thing.
+    pub asked: Digest,
+    pub drift: Vec<Drift>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Create,
+    Update,
+    Recreate,
+    /// Only the marks are set.
+    Mark,
+    Release,
+    Delete,
+    Evict,
+    Patch,
+}
+
+impl Task {
+    pub fn write(&self) -> Option<&Write> {
+        match &self.work {
+            Work::Write(write) => Some(write),
+            _ => None,
+        }
+    }
+}
+
+/// As in `update Deployment shop/web (.spec.replicas)`.
+impl fmt::Display for Write {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 3;
+        write!(f, "{} {}", format!("{:?}", self.effect).to_lowercase(), self.target)?;
+        let paths: Vec<&str> = self.drift.iter().take(SHOWN).map(|drift| drift.path.as_str()).collect();
+        match self.drift.len() {
+            0 => Ok(()),
+            1..=SHOWN => write!(f, " ({})", paths.join(", ")),
+            all => write!(f, " ({} and {} more)", paths.join(", "), all - SHOWN),
+        }
+    }
+}
