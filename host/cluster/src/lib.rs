@@ -1,1 +1,31 @@
 //! The Kubernetes side of the homeostat host: caches, queues and writes.
+
+mod access;
+mod api;
+mod budget;
+mod cluster;
+mod contents;
+mod ending;
+mod events;
+mod execute;
+mod feed;
+mod interest;
+mod operator;
+mod outside;
+mod plugin_log;
+mod queue;
+mod refusal;
+mod seat;
+mod shadow;
+mod sight;
+mod store;
+mod turn;
+mod version;
+mod watch;
+
+pub use api::{Address, Api, Write};
+pub use cluster::{Caches, Cluster, Options};
+pub use feed::Feed;
+pub use operator::{Canary, Failing, Operator, Stats};
+pub use shadow::Preview;
+pub use version::{ParentId, Version};

@@ -122,6 +122,22 @@ pub struct Request {
     pub options: Option<Json>,
 }
 
+/// Leaves out all that may be confidential: the query, the body and a command's arguments.
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.exchange {
+            Exchange::Http { method, url, .. } => {
+                write!(f, "{method} {}", url.split(['?', '#']).next().unwrap_or(url))
+            }
+            Exchange::Tcp { host, port, .. } => write!(f, "TCP to {host}:{port}"),
+            Exchange::Exec { pod, command, .. } => {
+                write!(f, "{} in {pod}", command.first().map_or("", String::as_str))
+            }
+            Exchange::Extension(extension) => f.write_str(&extension.name),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Exchange {
     Http { method: String, url: String, headers: Vec<Header>, body: Vec<u8> },

@@ -115,7 +115,7 @@ impl Governor {
         if !is_waiting {
             streak.repeats += u32::from(is_repair || !attempt.stirred);
             let free = match attempt.nature {
-                Nature::Call => FREE_CALLS,
+                Nature::Call if streak.asked == attempt.asked => FREE_CALLS,
                 _ if is_repair => FREE_ROUNDS,
                 _ => FREE_TURNS,
             };

@@ -1,0 +1,95 @@
+//! Whether a plugin may be loaded: its manifest against its grant, and against its service account.
+
+use std::collections::{BTreeSet, HashSet};
+
+use homeostat_core::contract::reason;
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::permissions::Permissions;
+use homeostat_core::program::Program;
+use serde_json::json;
+
+use crate::api::Filter;
+use crate::cluster::Cluster;
+use crate::version::watched;
+
+pub fn user_name((namespace, name): (&str, &str)) -> String {
+    format!("system:serviceaccount:{namespace}:{name}")
+}
+
+impl Cluster {
+    /// The error says what is asked beyond the grant, with the lines that would allow it.
+    pub async fn check(&self, program: &Program) -> Result<(), String> {
+        let (manifest, grant) = (&program.manifest, &program.terms.grant);
+        let kinds: BTreeSet<Kind> = manifest.kinds().collect();
+        let resources = futures::future::join_all(kinds.iter().map(|kind| self.find(program, kind))).await;
+        let unscoped: HashSet<&Kind> =
+            resources.iter().flatten().filter(|found| !found.namespaced).map(|found| &found.kind).collect();
+        let permissions = Permissions::new(manifest, grant, self.namespace());
+        permissions.check_manifest(manifest, |kind| !unscoped.contains(kind))?;
+
+        let Some(account) = grant.account() else { return Ok(()) };
+        for (kind, filter) in watched(program, &permissions, &[], self.namespace()) {
+            let found =
+                kinds.iter().zip(&resources).find(|(other, _)| **other == kind).map(|(_, found)| found);
+            match found {
+                Some(Ok(resource)) => self.check_may_read(account, resource, &filter).await?,
+                Some(Err(why)) => {
+                    return Err(format!(
+                        "whether its service account may read {kind} cannot be checked: {why}"
+                    ));
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The plugin's own kinds are known before they are installed.
+    async fn find(&self, program: &Program, kind: &Kind) -> Result<Resource, String> {
+        match program.manifest.crd_of(kind) {
+            Some(crd) => Ok(Resource {
+                kind: kind.clone(),
+                plural: crd.plural().into(),
+                namespaced: crd.is_namespaced(),
+                has_status: true,
+            }),
+            None => self.resource(kind).await.map_err(|error| error.message),
+        }
+    }
+
+    /// The caches are filled with the host's own rights, so they would show the plugin more than its account may see.
+    async fn check_may_read(
+        &self,
+        account: (&str, &str),
+        resource: &Resource,
+        filter: &Filter,
+    ) -> Result<(), String> {
+        let kind = Kind::new("authorization.k8s.io/v1", "SubjectAccessReview");
+        let reviews =
+            Resource { kind, plural: "subjectaccessreviews".into(), namespaced: false, has_status: false };
+        let (user, namespace) =
+            (user_name(account), filter.namespace.as_deref().filter(|_| resource.namespaced));
+        let verb = if filter.name.is_some() { "get" } else { "list" };
+        let review = json!({"apiVersion": reviews.kind.api_version, "kind": reviews.kind.kind, "spec": {
+            "user": user,
+            "groups": ["system:authenticated", "system:serviceaccounts", format!("system:serviceaccounts:{}", account.0)],
+            "resourceAttributes": {
+                "verb": verb, "group": resource.kind.group(), "resource": resource.plural,
+                "namespace": namespace, "name": filter.name,
+            },
+        }});
+        let place =
+            namespace.map_or("across the cluster".into(), |namespace| format!("in namespace {namespace}"));
+        match self.api().create(&reviews, None, &review).await {
+            Ok(answer) if answer.value()["status"]["allowed"] == true => Ok(()),
+            Ok(_) => Err(format!(
+                "its service account {user} may not {verb} {} {place}; give it that permission, or narrow grant.namespaces",
+                resource.plural
+            )),
+            Err(error) if error.is(reason::FORBIDDEN) => Err(format!(
+                "the host needs permission to create subjectaccessreviews, to check grant.serviceAccount: {error}"
+            )),
+            Err(error) => Err(format!("what its service account may read cannot be checked: {error}")),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The connection to one cluster, and the caches that all plugins share.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use homeostat_core::contract::{HostError, ObjectRef};
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::object::Object;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use parking_lot::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::api::{Address, Api, Filter};
+use crate::outside::Outside;
+use crate::store::Store;
+use crate::watch::Watch;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Without it, `KUBECONFIG`, the home folder and in-cluster settings are tried, as kubectl does.
+    pub kubeconfig: Option<PathBuf>,
+    /// The host's own namespace.
+    pub namespace: String,
+    pub request_timeout: Duration,
+    /// How often a watch is renewed, which bounds how long a dead connection goes unnoticed.
+    pub watch_timeout: Duration,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            kubeconfig: None,
+            namespace: "homeostat-system".into(),
+            request_timeout: Duration::from_secs(30),
+            watch_timeout: Duration::from_secs(60),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Cluster(Arc<Shared>);
+
+struct Shared {
+    api: Api,
+    options: Options,
+    outside: Outside,
+    caches: Mutex<HashMap<Kind, Vec<Weak<Cache>>>>,
+}
+
+/// A store that is watched for as long as someone holds this.
+pub(crate) struct Cache {
+    store: Arc<Store>,
+    _watch: AbortOnDropHandle<()>,
+}
+
+impl Deref for Cache {
+    type Target = Arc<Store>;
+
+    fn deref(&self) -> &Arc<Store> {
+        &self.store
+    }
+}
+
+/// The size of all caches together.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Caches {
+    pub watches: usize,
+    /// Those whose first list has neither succeeded nor failed.
+    pub unsynced: usize,
+    pub objects: usize,
+    pub bytes: usize,
+}
+
+impl Cluster {
+    /// Reads the settings. Nothing is sent yet.
+    pub async fn connect(options: Options) -> Result<Self, String> {
+        #[expect(deprecated, reason = "ring is the one provider that is built in")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut config = match &options.kubeconfig {
+            Some(path) => {
+                let unusable = |error| format!("the kubeconfig {} cannot be used: {error}", path.display());
+                let file = Kubeconfig::read_from(path).map_err(unusable)?;
+                kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
+                    .await
+                    .map_err(unusable)?
+            }
+            None => kube::Config::infer()
+                .await
+                .map_err(|error| format!("no cluster is configured: {error}. Pass --kubeconfig FILE"))?,
+        };
+        // Deadlines and retries are set for each request.
+        (config.default_retry, config.read_timeout) = (false, None);
+        let client = kube::Client::try_from(config)
+            .map_err(|error| format!("the cluster's settings cannot be used: {error}"))?;
+        let api = Api::new(client, options.request_timeout);
+        let outside = Outside::new(&options.namespace);
+        Ok(Self(Arc::new(Shared { api, options, outside, caches: Mutex::default() })))
+    }
+
+    pub fn namespace(&self) -> &str {
+        &self.0.options.namespace
+    }
+
+    pub fn api(&self) -> &Api {
+        &self.0.api
+    }
+
+    pub(crate) fn outside(&self) -> &Outside {
+        &self.0.outside
+    }
+
+    pub async fn resource(&self, kind: &Kind) -> Result<Resource, HostError> {
+        self.api().discover(kind).await
+    }
+
+    /// Shares a cache that someone holds, or starts one.
+    pub(crate) fn cache(&self, kind: &Kind, filter: Filter) -> Arc<Cache> {
+        let mut caches = self.0.caches.lock();
+        let of_kind = caches.entry(kind.clone()).or_default();
+        of_kind.retain(|cache| cache.strong_count() > 0);
+        of_kind.iter().filter_map(Weak::upgrade).find(|cache| cache.filter == filter).unwrap_or_else(|| {
+            let store = Arc::new(Store::new(kind.clone(), filter));
+            let watch = Watch {
+                api: self.api().clone(),
+                store: store.clone(),
+                lasting: self.0.options.watch_timeout,
+            };
+            let cache = Arc::new(Cache { store, _watch: AbortOnDropHandle::new(tokio::spawn(watch.run())) });
+            of_kind.push(Arc::downgrade(&cache));
+            cache
+        })
+    }
+
+    pub(crate) fn caches_of(&self, kind: &Kind) -> Vec<Arc<Cache>> {
+        self.0.caches.lock().get(kind).into_iter().flatten().filter_map(Weak::upgrade).collect()
+    }
+
+    pub fn caches(&self) -> Caches {
+        let all: Vec<_> = self.0.caches.lock().values().flatten().filter_map(Weak::upgrade).collect();
+        let mut sizes = Caches { watches: all.len(), ..Caches::default() };
+        for cache in all {
+            let size = cache.read(|contents| {
+                (contents.all().len(), contents.all().map(|object| object.json().len()).sum())
+            });
+            let (objects, bytes): (usize, usize) = size.unwrap_or_default();
+            sizes.unsynced += usize::from(!cache.is_settled());
+            sizes.objects += objects;
+            sizes.bytes += bytes;
+        }
+        sizes
+    }
+
+    /// Puts a reply of the server's into the caches, so that no pass sees anything older.
+    pub(crate) fn learn(&self, kind: &Kind, object: Object) -> Arc<Object> {
+        let object = Arc::new(object);
+        self.caches_of(kind).iter().for_each(|cache| cache.learn(&object));
+        object
+    }
+
+    pub(crate) fn learn_gone(&self, target: &ObjectRef, uid: &str) {
+        for cache in self.caches_of(&Kind::of(target)) {
+            cache.update(|contents| contents.learn_gone(target.namespace.as_deref(), &target.name, uid));
+        }
+    }
+
+    /// Reads an object from the server, and brings the caches up to it.
+    pub(crate) async fn refresh(
+        &self,
+        api: &Api,
+        resource: &Resource,
+        target: &ObjectRef,
+    ) -> Result<Option<Arc<Object>>, HostError> {
+        let (namespace, name) = (target.namespace.as_deref(), &target.name);
+        // Taken first, since an object that is cached later may have been made after the server answered.
+        let held =
+            |cache: &Arc<Cache>| cache.read(|contents| contents.get(namespace, name).cloned()).ok().flatten();
+        let held: Vec<_> = self.caches_of(&resource.kind).iter().filter_map(held).collect();
+        let found = api.get(&Address::new(resource, namespace, name)).await?;
+        for gone in held.iter().filter(|held| found.as_ref().is_none_or(|found| found.uid() != held.uid())) {
+            self.learn_gone(target, gone.uid());
+        }
+        Ok(found.map(|object| self.learn(&resource.kind, object)))
+    }
+}

@@ -1,0 +1,54 @@
+//! A cache for the host's own use, such as its plugin ConfigMaps.
+
+use std::sync::Arc;
+
+use homeostat_core::contract::HostError;
+use homeostat_core::kind::Kind;
+use homeostat_core::object::Object;
+use homeostat_core::selector::Selector;
+use tokio::sync::Notify;
+
+use crate::api::Filter;
+use crate::cluster::{Cache, Cluster};
+use crate::interest::{Change, Interest, Listener};
+use crate::store::Subscription;
+
+pub struct Feed {
+    cache: Arc<Cache>,
+    news: Arc<Notify>,
+    _subscription: Subscription,
+}
+
+impl Listener for Notify {
+    fn changed(&self, _: Option<&Change>) {
+        self.notify_one();
+    }
+}
+
+impl Cluster {
+    pub fn feed(&self, kind: Kind, namespace: Option<&str>, labels: Option<&str>) -> Feed {
+        let cache = self.cache(
+            &kind,
+            Filter { namespace: namespace.map(Into::into), name: None, labels: labels.map(Into::into) },
+        );
+        let news = Arc::new(Notify::new());
+        let everything = Interest::Query { namespace: None, selector: &Selector::default() };
+        let subscription = cache.subscribe(&everything, &(news.clone() as Arc<dyn Listener>));
+        if cache.is_settled() {
+            news.notify_one();
+        }
+        Feed { cache, news, _subscription: subscription }
+    }
+}
+
+impl Feed {
+    /// An error until the cache has filled, and while it cannot be.
+    pub fn objects(&self) -> Result<Vec<Arc<Object>>, HostError> {
+        self.cache.read(|contents| contents.all().cloned().collect())
+    }
+
+    /// Waits until `objects` may give something else than when this last returned.
+    pub async fn changed(&mut self) {
+        self.news.notified().await;
+    }
+}

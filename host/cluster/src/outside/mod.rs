@@ -1,0 +1,179 @@
+//! Probes and calls: a plugin's requests to what lies outside the Kubernetes API.
+//!
+//! Core checks a request against the manifest. What is decided here needs the cluster or the network: which
+//! address is dialled, and whose it is.
+
+mod dial;
+mod exec;
+mod http;
+mod own;
+mod secrets;
+mod tcp;
+mod tls;
+
+use std::fmt::Display;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use homeostat_core::contract::{Exchange, HostError, Reply, Request, reason};
+use homeostat_core::endpoint::{Endpoint, Permit, RequestOptions};
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::object::Object;
+use homeostat_core::program::Program;
+use homeostat_core::strict;
+
+use self::secrets::Credential;
+use crate::{Address, Api};
+
+/// On whose behalf a request is sent.
+#[derive(Clone, Copy)]
+pub struct Caller<'a> {
+    pub api: &'a Api,
+    pub program: &'a Program,
+    pub parent: &'a Object,
+    pub children: &'a [(Kind, Arc<Object>)],
+    /// The manifest's `probes` or its `calls`, which the grant is known to cover.
+    pub endpoints: &'a [Endpoint],
+}
+
+pub struct Outside {
+    host_namespace: String,
+    authorities: tls::SystemAuthorities,
+}
+
+impl Outside {
+    pub fn new(host_namespace: &str) -> Self {
+        Self { host_namespace: host_namespace.into(), authorities: Default::default() }
+    }
+
+    /// Any answer is `Ok`, whatever its code.
+    pub async fn send(&self, caller: Caller<'_>, request: &Request) -> Result<Reply, HostError> {
+        let permit = Permit::new(request, caller.endpoints)?;
+        let sending = Sending { outside: self, caller, begun: AtomicBool::new(false) };
+        let timeout = permit.options.timeout().min(std::time::Duration::from_millis(sending.wait_ms()));
+        let answer =
+            tokio::time::timeout(timeout, sending.run(request, &permit)).await.unwrap_or_else(|_| {
+                let message = format!(
+                    "{} was not answered within {} ms, the lesser of its timeoutMs and limits.waitMs",
+                    permit.target,
+                    timeout.as_millis()
+                );
+                Err(HostError::new(reason::TIMEOUT, message))
+            });
+        answer.map_err(|error| HostError { maybe_applied: sending.begun.load(Ordering::Relaxed), ..error })
+    }
+}
+
+/// Whether a call has succeeded: by its `expect` option, or else by the custom of its protocol.
+pub fn is_expected(request: &Request, reply: &Reply) -> bool {
+    let options = strict::options::<RequestOptions>(request.options.as_deref()).unwrap_or_default();
+    match (options.expect, &request.exchange) {
+        (Some(codes), _) => codes.contains(&reply.code),
+        (None, Exchange::Http { .. }) => (200..300).contains(&reply.code),
+        (None, _) => reply.code == 0,
+    }
+}
+
+/// One request on its way.
+struct Sending<'a> {
+    outside: &'a Outside,
+    caller: Caller<'a>,
+    /// Set once the other side may have heard of it.
+    begun: AtomicBool,
+}
+
+impl Sending<'_> {
+    async fn run(&self, request: &Request, permit: &Permit<'_>) -> Result<Reply, HostError> {
+        let credential = Credential::fetch(self, permit).await?;
+        let answer = match &request.exchange {
+            Exchange::Http { .. } => http::send(self, request, credential.as_ref()).await,
+            Exchange::Tcp { send, .. } => tcp::send(self, permit, send, credential.as_ref()).await,
+            Exchange::Exec { pod, container, command, stdin } => {
+                exec::run(self, permit, exec::Exec { pod, container: container.as_deref(), command, stdin })
+                    .await
+            }
+            Exchange::Extension(_) => Err(permit.target.denied("this host knows no such exchange")),
+        };
+        match credential {
+            Some(credential) => credential.mask(answer),
+            None => answer,
+        }
+    }
+
+    fn begin(&self) {
+        self.begun.store(true, Ordering::Relaxed);
+    }
+
+    fn wait_ms(&self) -> u64 {
+        self.caller.program.terms.limits.wait_ms.get().into()
+    }
+
+    /// Refuses a reply as soon as it has grown too large.
+    fn check_size(&self, permit: &Permit<'_>, bytes: usize) -> Result<(), HostError> {
+        let kib = self.caller.program.terms.limits.reply_kib.get();
+        if bytes <= kib as usize * 1024 {
+            return Ok(());
+        }
+        let target = &permit.target;
+        let message =
+            format!("the reply to {target} has more than {kib} KiB: ask for less, or raise limits.replyKib");
+        Err(HostError::new(reason::LIMIT_EXCEEDED, message))
+    }
+
+    /// The parent's namespace. A Namespace is its own.
+    fn home(&self) -> Option<&str> {
+        let parent = self.caller.parent;
+        parent.namespace().or_else(|| {
+            let value = parent.value();
+            (value["apiVersion"] == "v1" && value["kind"] == "Namespace").then(|| parent.name())
+        })
+    }
+
+    /// `given` or else the parent's, where the plugin may go there.
+    fn namespace<'a>(&'a self, permit: &Permit<'_>, given: Option<&'a str>) -> Result<&'a str, HostError> {
+        let confinement = self.caller.program.terms.grant.confinement();
+        match given.filter(|given| !given.is_empty()).or_else(|| self.home()) {
+            None => Err(invalid(permit, "the parent has no namespace, so the request must give one")),
+            Some(namespace) if namespace == self.outside.host_namespace => {
+                Err(permit.target.denied(&format!("{namespace} is the host's namespace")))
+            }
+            Some(namespace)
+                if confinement.is_some_and(|listed| !listed.iter().any(|one| one == namespace)) =>
+            {
+                Err(permit.target.denied(&format!("grant.namespaces leaves out {namespace}")))
+            }
+            Some(namespace) => Ok(namespace),
+        }
+    }
+
+    /// Reads an object of a built-in, namespaced kind from the API server.
+    async fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<Option<Object>, HostError> {
+        let plural = format!("{}s", kind.kind.to_lowercase());
+        let resource = Resource { kind, plural, namespaced: true, has_status: false };
+        self.caller.api.get(&Address::new(&resource, Some(namespace), name)).await
+    }
+}
+
+fn invalid(permit: &Permit<'_>, cause: impl Display) -> HostError {
+    HostError::new(reason::INVALID, format!("{}: {cause}", permit.target))
+}
+
+fn unavailable(permit: &Permit<'_>, cause: impl Display) -> HostError {
+    HostError::new(reason::UNAVAILABLE, format!("{} failed: {cause}", permit.target))
+}
+
+fn from_kube(permit: &Permit<'_>, error: kube::Error) -> HostError {
+    match error {
+        kube::Error::Api(status) => {
+            let reason = match status.code {
+                400 | 422 => reason::INVALID,
+                401 | 403 => reason::FORBIDDEN,
+                404 => reason::NOT_FOUND,
+                429 => reason::TOO_MANY_REQUESTS,
+                _ => reason::UNAVAILABLE,
+            };
+            HostError { reason: reason.into(), ..unavailable(permit, &status.message) }
+        }
+        error => unavailable(permit, error),
+    }
+}

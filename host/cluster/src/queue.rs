@@ -1,0 +1,230 @@
+//! One plugin's queue: one entry for each parent, three priorities, timers, and never two passes on one parent.
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::hash::Hash;
+use std::time::Instant;
+
+/// One turn in this many goes to the lowest priority that is waiting, so that nothing starves.
+const LOWEST_TURN: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    /// Someone changed the parent itself.
+    Spec,
+    /// A child, or something that the last pass read, changed.
+    Dependency,
+    /// Timers, retries, reloads, and a look at our own writes.
+    Routine,
+}
+
+/// Why a parent is due.
+#[derive(Clone, Debug, Default)]
+pub struct Stirs {
+    /// By the hash of its UID, the latest version of each object that changed, and how urgent that is.
+    objects: HashMap<u64, (u64, Priority)>,
+    /// A timer, a reload, or a cache that came or went.
+    other: bool,
+}
+
+/// The hash of an object's UID, and its resource version or [`GONE`].
+pub type Stamp = (u64, u64);
+pub const GONE: u64 = u64::MAX;
+
+impl Stirs {
+    /// True where anything but these objects woke the parent.
+    pub fn beyond(&self, uids: &[u64]) -> bool {
+        self.other || self.objects.keys().any(|uid| !uids.contains(uid))
+    }
+
+    fn priority(&self) -> Option<Priority> {
+        self.objects
+            .values()
+            .map(|(_, priority)| *priority)
+            .chain(self.other.then_some(Priority::Routine))
+            .min()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum State {
+    #[default]
+    Idle,
+    Waiting(Priority),
+    Running,
+}
+
+#[derive(Default)]
+struct Entry {
+    state: State,
+    stirs: Stirs,
+    timer: Option<Instant>,
+}
+
+/// What is to follow a pass.
+#[derive(Debug, Default)]
+pub struct Next {
+    /// The pass's own writes, which do not count as changes that it has yet to see.
+    pub written: Vec<Stamp>,
+    pub at_once: bool,
+    pub timer: Option<Instant>,
+}
+
+pub struct Queue<Id> {
+    /// Only the parents that are waiting, running or have a timer.
+    entries: HashMap<Id, Entry>,
+    /// An entry that has moved up stays in its old line, and is passed over there.
+    lines: [VecDeque<Id>; 3],
+    timers: BTreeSet<(Instant, Id)>,
+    turns: u64,
+}
+
+impl<Id> Default for Queue<Id> {
+    fn default() -> Self {
+        Self { entries: HashMap::new(), lines: Default::default(), timers: BTreeSet::new(), turns: 0 }
+    }
+}
+
+impl<Id: Clone + Hash + Ord> Queue<Id> {
+    /// `cause` is the object that changed, where there is one.
+    pub fn wake(&mut self, id: &Id, priority: Priority, cause: Option<Stamp>) {
+        let stirs = &mut self.entries.entry(id.clone()).or_default().stirs;
+        match cause {
+            Some((uid, version)) => {
+                let known = stirs.objects.entry(uid).or_insert((version, priority));
+                *known = (known.0.max(version), known.1.min(priority));
+            }
+            None => stirs.other = true,
+        }
+        self.line_up(id, priority);
+    }
+
+    fn line_up(&mut self, id: &Id, priority: Priority) {
+        let Some(entry) = self.entries.get_mut(id) else { return };
+        if entry.state == State::Idle || matches!(entry.state, State::Waiting(lower) if lower > priority) {
+            entry.state = State::Waiting(priority);
+            self.lines[priority as usize].push_back(id.clone());
+        }
+    }
+
+    /// Starts the next pass, which [`Self::finish`] must end.
+    pub fn start(&mut self, now: Instant) -> Option<(Id, Stirs)> {
+        while let Some((_, id)) = self.timers.first().filter(|(due, _)| *due <= now).cloned() {
+            self.timers.pop_first();
+            self.wake(&id, Priority::Routine, None);
+        }
+        let mut order = [Priority::Spec, Priority::Dependency, Priority::Routine];
+        if self.turns % LOWEST_TURN == LOWEST_TURN - 1 {
+            order.reverse();
+        }
+        for priority in order {
+            while let Some(id) = self.lines[priority as usize].pop_front() {
+                let Some(entry) =
+                    self.entries.get_mut(&id).filter(|entry| entry.state == State::Waiting(priority))
+                else {
+                    continue;
+                };
+                entry.state = State::Running;
+                entry.timer.take().map(|due| self.timers.remove(&(due, id.clone())));
+                self.turns += 1;
+                return Some((id, std::mem::take(&mut entry.stirs)));
+            }
+        }
+        None
+    }
+
+    /// What has woken a parent since its pass began.
+    pub fn stirs(&self, id: &Id) -> Option<&Stirs> {
+        self.entries.get(id).map(|entry| &entry.stirs)
+    }
+
+    pub fn finish(&mut self, id: &Id, next: Next) {
+        let Some(entry) = self.entries.get_mut(id) else { return };
+        for (uid, version) in next.written {
+            // Our write to the parent may have come just after someone else's, which is still to be seen.
+            if entry
+                .stirs
+                .objects
+                .get(&uid)
+                .is_some_and(|(latest, priority)| *latest == version && *priority != Priority::Spec)
+            {
+                entry.stirs.objects.remove(&uid);
+            }
+        }
+        (entry.state, entry.timer) = (State::Idle, next.timer);
+        self.timers.extend(next.timer.map(|due| (due, id.clone())));
+        match entry.stirs.priority().or(next.at_once.then_some(Priority::Routine)) {
+            Some(priority) => self.line_up(id, priority),
+            None if next.timer.is_none() => drop(self.entries.remove(id)),
+            None => entry.stirs = Stirs::default(),
+        }
+    }
+
+    pub fn next_timer(&self) -> Option<Instant> {
+        self.timers.first().map(|(due, _)| *due)
+    }
+
+    /// The parents that are waiting or running.
+    pub fn busy(&self) -> usize {
+        self.entries.values().filter(|entry| entry.state != State::Idle).count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    fn drain(queue: &mut Queue<u32>, now: Instant) -> Vec<u32> {
+        let started: Vec<u32> = std::iter::from_fn(|| queue.start(now)).map(|(id, _)| id).collect();
+        started.iter().for_each(|id| queue.finish(id, Next::default()));
+        started
+    }
+
+    #[test]
+    fn a_changed_spec_goes_ahead_of_retries_and_runs_once() {
+        let mut queue = Queue::default();
+        (1..=3).for_each(|id| queue.wake(&id, Priority::Routine, None));
+        queue.wake(&2, Priority::Dependency, Some((1, 1)));
+        queue.wake(&3, Priority::Spec, Some((2, 1)));
+        queue.wake(&3, Priority::Spec, Some((2, 2)));
+        assert_eq!(drain(&mut queue, Instant::now()), [3, 2, 1]);
+        assert!(queue.entries.is_empty());
+    }
+
+    #[test]
+    fn a_stream_of_changed_specs_does_not_starve_a_retry() {
+        let mut queue = Queue::default();
+        queue.wake(&0, Priority::Routine, None);
+        (1..100).for_each(|id| queue.wake(&id, Priority::Spec, None));
+        assert_eq!(drain(&mut queue, Instant::now()).iter().position(|id| *id == 0), Some(7));
+    }
+
+    #[test]
+    fn a_change_during_a_pass_waits_for_its_end_unless_it_is_the_passs_own() {
+        let (mut queue, now) = (Queue::default(), Instant::now());
+        for (written, expected) in [(4, vec![1]), (5, vec![])] {
+            queue.wake(&1, Priority::Spec, None);
+            queue.start(now).unwrap();
+            queue.wake(&1, Priority::Dependency, Some((9, 5)));
+            assert!(queue.start(now).is_none());
+            queue.finish(&1, Next { written: vec![(9, written)], ..Next::default() });
+            assert_eq!(drain(&mut queue, now), expected);
+        }
+    }
+
+    #[test]
+    fn a_timer_fires_once_and_an_earlier_pass_replaces_it() {
+        let (mut queue, now) = (Queue::default(), Instant::now());
+        let later = now + Duration::from_secs(5);
+        for id in [1, 2] {
+            queue.wake(&id, Priority::Spec, None);
+            queue.start(now).unwrap();
+            queue.finish(&id, Next { timer: Some(later), ..Next::default() });
+        }
+        queue.wake(&2, Priority::Spec, None);
+        assert_eq!(drain(&mut queue, now), [2]);
+        assert_eq!(drain(&mut queue, later), [1]);
+        assert_eq!(queue.next_timer(), None);
+    }
+}

@@ -1,0 +1,97 @@
+//! A plugin's workers: the queue that they share, and the place that one pass holds among them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Instant;
+
+use homeostat_core::object::Object;
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use crate::interest::{Change, Listener, hash};
+use crate::queue::{GONE, Next, Priority, Queue, Stamp, Stirs};
+use crate::version::ParentId;
+
+/// For each worker, this many passes may be waiting for the outside world.
+const AWAY_PER_WORKER: usize = 16;
+
+#[derive(Default)]
+pub struct Workers {
+    pub queue: Mutex<Queue<Arc<ParentId>>>,
+    /// Something may have become ready to start.
+    pub news: Notify,
+    seated: AtomicUsize,
+    running: AtomicUsize,
+}
+
+pub fn stamp(object: &Object) -> Stamp {
+    (hash(object.uid()), object.version())
+}
+
+pub fn cause(change: &Change) -> Option<Stamp> {
+    change.after.as_deref().map(stamp).or_else(|| Some((hash(change.before.as_ref()?.uid()), GONE)))
+}
+
+impl Workers {
+    pub fn wake(&self, id: &Arc<ParentId>, priority: Priority, cause: Option<Stamp>) {
+        self.queue.lock().wake(id, priority, cause);
+        self.news.notify_one();
+    }
+
+    pub fn has_room(&self, workers: usize) -> bool {
+        self.seated.load(Ordering::Acquire) < workers
+            && self.running.load(Ordering::Acquire) < workers * AWAY_PER_WORKER
+    }
+
+    pub fn start(self: &Arc<Self>) -> Option<Seat> {
+        let (id, stirs) = self.queue.lock().start(Instant::now())?;
+        self.seated.fetch_add(1, Ordering::AcqRel);
+        self.running.fetch_add(1, Ordering::AcqRel);
+        let listener = Arc::new(Dependent { workers: self.clone(), id: id.clone() });
+        Some(Seat { workers: self.clone(), id, stirs, listener, is_held: true.into() })
+    }
+}
+
+struct Dependent {
+    workers: Arc<Workers>,
+    id: Arc<ParentId>,
+}
+
+impl Listener for Dependent {
+    fn changed(&self, change: Option<&Change>) {
+        self.workers.wake(&self.id, Priority::Dependency, change.and_then(cause));
+    }
+}
+
+pub struct Seat {
+    workers: Arc<Workers>,
+    pub id: Arc<ParentId>,
+    /// What woke the parent for this pass.
+    stirs: Stirs,
+    /// Wakes the parent.
+    pub listener: Arc<dyn Listener>,
+    is_held: AtomicBool,
+}
+
+impl Seat {
+    /// Lets another pass start, though this one goes on.
+    pub fn vacate(&self) {
+        if self.is_held.swap(false, Ordering::AcqRel) {
+            self.workers.seated.fetch_sub(1, Ordering::AcqRel);
+            self.workers.news.notify_one();
+        }
+    }
+
+    /// True where anything but the objects with these UID hashes woke the parent, before this pass or during it.
+    pub fn is_stirred_beyond(&self, uids: &[u64]) -> bool {
+        self.stirs.beyond(uids)
+            || self.workers.queue.lock().stirs(&self.id).is_some_and(|stirs| stirs.beyond(uids))
+    }
+
+    pub fn finish(&self, next: Next) {
+        self.workers.queue.lock().finish(&self.id, next);
+        self.workers.running.fetch_sub(1, Ordering::AcqRel);
+        self.vacate();
+        self.workers.news.notify_one();
+    }
+}

@@ -1,0 +1,55 @@
+//! A pass that writes nothing, to see what a version would do.
+
+use std::sync::Arc;
+
+use homeostat_core::contract::{Failure, ObjectRef};
+use homeostat_core::memory::Memory;
+use homeostat_core::pass::{Course, Decision};
+use homeostat_core::task::{Effect, Task};
+
+use crate::sight::Sight;
+use crate::version::{ParentId, Version};
+
+#[derive(Clone, Debug, Default)]
+pub struct Preview {
+    pub failure: Option<Failure>,
+    /// The children that exist now; 0 where the pass failed.
+    pub children: usize,
+    /// What would be deleted, evicted or made anew.
+    pub removes: Vec<ObjectRef>,
+    pub writes: usize,
+}
+
+impl From<Decision> for Preview {
+    fn from(decision: Decision) -> Self {
+        let writes = || decision.tasks.iter().filter_map(Task::write);
+        let removes = writes()
+            .filter(|write| matches!(write.effect, Effect::Delete | Effect::Evict | Effect::Recreate));
+        Self {
+            failure: None,
+            children: decision.children.len(),
+            removes: removes.map(|write| write.target.clone()).collect(),
+            writes: writes().count(),
+        }
+    }
+}
+
+impl Version {
+    /// None where the parent is gone or paused.
+    pub async fn shadow(self: &Arc<Self>, id: &ParentId) -> Option<Preview> {
+        let (controller, parent) = self.locate(id)?;
+        let failed = |failure| Preview { failure: Some(failure), ..Preview::default() };
+        let pass = match Sight::new(self, controller, &parent, None).pass(controller) {
+            Ok(pass) => pass,
+            Err(failure) => return Some(failed(failure)),
+        };
+        let decided = match pass.course() {
+            Course::Nothing | Course::Paused(_) => return None,
+            Course::Run(phase) => pass.decide(phase, &parent.value(), &mut Memory::default()).await,
+            Course::CleanUp(phase) => pass.clean_up(phase, &mut Memory::default()).await,
+        };
+        let redacted =
+            |failure: Failure| Failure { message: pass.redactor.lock().apply(&failure.message), ..failure };
+        Some(decided.map_err(redacted).map_or_else(failed, Preview::from))
+    }
+}

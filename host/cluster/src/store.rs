@@ -1,0 +1,123 @@
+//! One cache: its contents, whether they can be read, and those who depend on them.
+
+use std::sync::Arc;
+
+use homeostat_core::contract::{HostError, reason};
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::object::Object;
+use homeostat_core::selector::Selector;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::api::Filter;
+use crate::contents::Contents;
+use crate::interest::{Change, Interest, Interests, Listener, Ticket};
+
+/// None until the first list has succeeded or failed.
+type Health = Option<Result<Resource, HostError>>;
+
+pub struct Store {
+    pub kind: Kind,
+    pub filter: Filter,
+    selector: Selector,
+    health: watch::Sender<Health>,
+    contents: Mutex<Contents>,
+    interests: Mutex<Interests>,
+}
+
+/// A listener is told of changes for as long as this lives.
+pub struct Subscription {
+    store: Arc<Store>,
+    tickets: Vec<Ticket>,
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        let mut interests = self.store.interests.lock();
+        self.tickets.iter().for_each(|ticket| interests.remove(ticket));
+    }
+}
+
+impl Store {
+    pub fn new(kind: Kind, filter: Filter) -> Self {
+        let selector = filter.labels.as_deref().and_then(|labels| labels.parse().ok()).unwrap_or_default();
+        Self {
+            kind,
+            filter,
+            selector,
+            health: watch::Sender::new(None),
+            contents: Mutex::default(),
+            interests: Mutex::default(),
+        }
+    }
+
+    /// True where an object there could be in this cache. No namespace or no name stands for any.
+    pub fn covers(&self, namespace: Option<&str>, name: Option<&str>) -> bool {
+        let agree = |ours: &Option<String>, asked: Option<&str>| {
+            ours.as_deref().zip(asked).is_none_or(|(ours, asked)| ours == asked)
+        };
+        agree(&self.filter.namespace, namespace) && agree(&self.filter.name, name)
+    }
+
+    /// Subscribe before reading, so that no change falls between the two.
+    pub fn subscribe(self: &Arc<Self>, interest: &Interest, listener: &Arc<dyn Listener>) -> Subscription {
+        Subscription { store: self.clone(), tickets: self.interests.lock().add(interest, listener) }
+    }
+
+    pub fn resource(&self) -> Result<Resource, HostError> {
+        let not_synced = || {
+            Err(HostError::new(reason::NOT_SYNCED, format!("the cache of {} is still filling", self.kind)))
+        };
+        self.health.borrow().clone().unwrap_or_else(not_synced)
+    }
+
+    pub fn is_readable(&self) -> bool {
+        matches!(*self.health.borrow(), Some(Ok(_)))
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.health.borrow().is_some()
+    }
+
+    /// Waits until the first list has succeeded or failed.
+    pub async fn settled(&self) {
+        let _ = self.health.subscribe().wait_for(Option::is_some).await;
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&mut Contents) -> T) -> Result<T, HostError> {
+        if !self.is_readable() {
+            self.resource()?;
+        }
+        Ok(read(&mut self.contents.lock()))
+    }
+
+    /// Returns whether that is news.
+    pub fn set_health(&self, health: Result<Resource, HostError>) -> bool {
+        let health = Some(health);
+        let is_news = self.health.send_replace(health.clone()) != health;
+        if is_news {
+            let listeners = self.interests.lock().all();
+            listeners.iter().for_each(|listener| listener.changed(None));
+        }
+        is_news
+    }
+
+    /// Listeners are called with no lock held, so they may read any cache.
+    pub fn update<Changes: IntoIterator<Item = Change>>(
+        &self,
+        update: impl FnOnce(&mut Contents) -> Changes,
+    ) {
+        let changes = update(&mut self.contents.lock());
+        for change in changes.into_iter().filter(|_| self.is_readable()) {
+            let listeners = self.interests.lock().concerned(&change);
+            listeners.iter().for_each(|listener| listener.changed(Some(&change)));
+        }
+    }
+
+    /// The server showed this object in a reply.
+    pub fn learn(&self, object: &Arc<Object>) {
+        if self.covers(object.namespace(), Some(object.name())) {
+            self.update(|contents| contents.learn(object, self.selector.matches(object.labels())));
+        }
+    }
+}

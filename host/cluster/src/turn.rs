@@ -1,0 +1,360 @@
+//! One parent's turn: a pass decides, its tasks run, and the parent is told how that went.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use homeostat_core::contract::{Event, HostError, Outcome, Phase, reason};
+use homeostat_core::governor::{Attempt, Nature};
+use homeostat_core::memory::{Memory, content};
+use homeostat_core::object::Object;
+use homeostat_core::pass::{Course, Decision, Pass};
+use homeostat_core::permissions::home;
+use homeostat_core::status::{self, Health, Report};
+use homeostat_core::task::{Task, Work};
+use homeostat_core::view::{ApiPatch, View};
+use homeostat_core::{finalizer, json};
+
+use crate::ending::Ending;
+use crate::events::Events;
+use crate::execute::{Done, Writer};
+use crate::interest::hash;
+use crate::plugin_log::indented;
+use crate::queue::Next;
+use crate::seat::Seat;
+use crate::sight::Dependencies;
+
+const SOONEST: Duration = Duration::from_millis(10);
+const LATEST: Duration = Duration::from_secs(365 * 24 * 3600);
+const POLL: Duration = Duration::from_secs(30);
+/// How often an edit of the parent is made again when someone else's came first.
+const EDITS: usize = 8;
+
+/// What is kept of a parent between its turns. A namesake starts with a new one.
+#[derive(Default)]
+pub struct Record {
+    pub uid: String,
+    pub memory: Memory,
+    events: Events,
+    _dependencies: Dependencies,
+    /// The passes in a row that went wrong, for one generation of the parent and one version of the plugin.
+    setbacks: (Option<i64>, u64, u32),
+    pub health: Option<Health>,
+    /// The plugin failed, as against a step.
+    pub in_plugin: bool,
+}
+
+impl Record {
+    pub fn new(uid: &str) -> Self {
+        Self { uid: uid.into(), ..Self::default() }
+    }
+}
+
+pub struct Turn<'a> {
+    pub pass: Pass,
+    pub writer: Writer,
+    pub seat: &'a Seat,
+    pub record: &'a mut Record,
+}
+
+impl Turn<'_> {
+    pub async fn take(mut self) -> Next {
+        let (parent, version) = (self.pass.owner.parent.clone(), self.writer.sight.version.id());
+        let (value, course) = (parent.value(), self.pass.course());
+        let (generation, earlier, setbacks) = self.record.setbacks;
+        let setbacks = if (generation, earlier) == (parent.generation(), version) { setbacks } else { 0 };
+        self.record.memory.governor.begin(content(value.clone()), version);
+        self.record.events.begin_pass();
+
+        let mut ending = match course {
+            Course::Nothing => Ending { let_go: true, ..Ending::default() },
+            Course::Paused(why) => Ending { paused: Some(why), ..Ending::default() },
+            Course::Run(phase) | Course::CleanUp(phase) => {
+                let decided = match course {
+                    Course::Run(_) => self.pass.decide(phase, &value, &mut self.record.memory).await,
+                    _ => self.pass.clean_up(phase, &mut self.record.memory).await,
+                };
+                match decided {
+                    Ok(decision) => self.carry_out(decision).await,
+                    Err(failure) => failure.into(),
+                }
+            }
+        };
+        let writes = self.writer.written.lock().len();
+        if course == Course::Nothing {
+            self.record.health = None;
+        } else if !ending.is_stale(setbacks) {
+            self.report(&mut ending, course).await;
+        }
+
+        let now = Instant::now();
+        let Self { writer, record, .. } = self;
+        let (written, retry) = (writer.written.into_inner(), ending.retry(setbacks));
+        let poll = writer.sight.must_poll.load(Ordering::Relaxed).then_some(POLL);
+        let waits =
+            [retry, ending.again, poll].into_iter().flatten().map(|wait| now + wait.clamp(SOONEST, LATEST));
+        let timer = waits.chain(record.memory.governor.complaint(now).map(|(_, until)| until)).min();
+        record.memory.governor.end(now);
+        record.setbacks = (parent.generation(), version, if retry.is_some() { setbacks + 1 } else { 0 });
+        record._dependencies = writer.sight.take_dependencies();
+        // A plugin may read the status that it wrote. But the report of a failure must not cut its backoff short.
+        let has_new_status = written.len() > writes && ending.failure.is_none() && ending.errors.is_empty();
+        Next { at_once: ending.progressed || has_new_status, written, timer }
+    }
+
+    async fn carry_out(&mut self, mut decision: Decision) -> Ending {
+        if let Err(error) = self.secure(&decision).await {
+            return Ending { errors: vec![error], ..Ending::default() };
+        }
+        self.govern(&mut decision.tasks);
+        let (owner, redactor, events) = (&self.pass.owner, &self.pass.redactor, &mut self.record.events);
+        let notice = |task: &Task| match &task.work {
+            Work::Emit(event) => events.admit(
+                owner,
+                &Event { message: redactor.lock().apply(&event.message), ..event.clone() },
+                false,
+                Instant::now(),
+            ),
+            _ => None,
+        };
+        let results = self.writer.run(&decision.tasks, &decision.children, notice).await;
+
+        let succeeded = results.iter().all(|done| done.error.is_none());
+        let mut ending = Ending {
+            status: decision.status,
+            errors: decision.obstacles,
+            again: decision.again,
+            ..Ending::default()
+        };
+        self.record.memory.outcomes.clear();
+        for (task, done) in decision.tasks.iter().zip(results) {
+            self.note(task, done, &mut ending);
+        }
+        if decision.lets_go && succeeded {
+            let take_over = &self.pass.program.terms.grant.take_over;
+            match self.edit_parent(|parent| finalizer::set(&self.pass.owner, parent, false, take_over)).await
+            {
+                Ok(_) => ending.let_go = true,
+                Err(error) => ending.errors.push(about("remove the finalizer", error)),
+            }
+        }
+        ending
+    }
+
+    /// Makes sure that the parent is still there to own what the tasks write, and will wait for its removal.
+    async fn secure(&self, decision: &Decision) -> Result<(), HostError> {
+        let (owner, take_over) = (&self.pass.owner, &self.pass.program.terms.grant.take_over);
+        let is_going = || Err(HostError::new(reason::CONFLICT, "the parent is being deleted"));
+        if decision.restores {
+            let parent = self.writer.sight.refresh(&owner.parent_ref()).await?;
+            if parent.is_none_or(|parent| parent.uid() != owner.parent.uid() || parent.is_deleting()) {
+                return is_going();
+            }
+        }
+        if decision.needs_finalizer {
+            let parent = self.edit_parent(|parent| finalizer::set(owner, parent, true, take_over)).await;
+            if parent
+                .map_err(|error| about("add the finalizer", error))?
+                .is_none_or(|parent| parent.is_deleting())
+            {
+                return is_going();
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts off the writes and calls that keep repeating.
+    fn govern(&mut self, tasks: &mut [Task]) {
+        let targets: Vec<u64> =
+            tasks.iter().filter_map(|task| task.write()?.uid.as_deref()).map(hash).collect();
+        let own: Vec<u64> =
+            targets.into_iter().chain(self.writer.written.lock().iter().map(|(uid, _)| *uid)).collect();
+        let (stirred, now) = (self.seat.is_stirred_beyond(&own), Instant::now());
+        for task in tasks {
+            let attempt = match &task.work {
+                Work::Write(write) => Attempt {
+                    subject: write.target.to_string(),
+                    asked: write.asked,
+                    drift: &write.drift,
+                    nature: Nature::Contestable,
+                    stirred,
+                },
+                Work::Call(request) => Attempt {
+                    subject: request.to_string(),
+                    asked: json::digest_of(&hash(request).to_be_bytes()),
+                    drift: &[],
+                    nature: Nature::Call,
+                    stirred,
+                },
+                _ => continue,
+            };
+            if let Err(slowed) = self.record.memory.governor.admit(&attempt, now) {
+                task.work = Work::Fail(slowed);
+            }
+        }
+    }
+
+    /// Takes one task's result into the memory, the log and the ending.
+    fn note(&mut self, task: &Task, done: Done, ending: &mut Ending) {
+        let (owner, memory) = (&self.pass.owner, &mut self.record.memory);
+        let Done { object, reply, error } = done;
+        let error = error
+            .map(|error| HostError { message: self.pass.redactor.lock().apply(&error.message), ..error });
+        match (&task.work, &error) {
+            (Work::Write(write), _) => memory.wrote(write, error.as_ref().map_or(Ok(object.as_deref()), Err)),
+            (Work::Call(request), Some(_)) => memory.governor.forget(&request.to_string()),
+            _ => {}
+        }
+        if let Some(parent) = object.filter(|object| object.uid() == owner.parent.uid()) {
+            memory.governor.changed_parent(content(parent.value()));
+        }
+        let what = match &task.work {
+            Work::Write(write) => Some(write.to_string()),
+            Work::Call(request) => Some(format!("call {request}")),
+            _ => None,
+        };
+        if let Some(what) = what.filter(|_| error.is_none()) {
+            tracing::info!(plugin = owner.plugin, parent = %owner.parent_ref(), "{}", indented(&what));
+            ending.progressed = true;
+        }
+        memory.outcomes.extend(task.label.clone().map(|label| Outcome {
+            label,
+            reply,
+            error: error.clone(),
+        }));
+        let is_at_home = task
+            .write()
+            .is_some_and(|write| write.target.namespace.as_deref() == home(&owner.kind, &owner.parent));
+        ending.errors.extend(error.filter(|error| match &*error.reason {
+            // The cause is reported by itself, or will soon be gone.
+            reason::SKIPPED | reason::SLOWED | reason::TERMINATING => false,
+            reason::NAMESPACE_TERMINATING => !is_at_home,
+            _ => true,
+        }));
+    }
+
+    /// Tells the parent, through its status and an Event.
+    async fn report(&mut self, ending: &mut Ending, course: Course) {
+        let (manifest, owner) = (&self.pass.program.manifest, &self.pass.owner);
+        let writes_status = manifest.writes_status(&manifest.controllers[self.pass.controller]);
+        let has_left = ending.let_go
+            && matches!(course, Course::Run(Phase::Deselected) | Course::CleanUp(Phase::Deselected));
+        let written = match writes_status {
+            true if has_left => self.edit_parent(|parent| status::withdraw(owner, parent)).await.map(drop),
+            true => self.write_status(ending).await,
+            false => Ok(()),
+        };
+        if let Err(error) = written {
+            // The host's condition can still say what was wrong with the plugin's part.
+            let may_be_the_plugins = error.is(reason::INVALID) && ending.status.take().is_some();
+            ending.errors.push(about("write the status", error));
+            if may_be_the_plugins {
+                let _ = self.write_status(ending).await;
+            }
+        }
+
+        let (health, owner) = (self.health(ending), &self.pass.owner);
+        let event = match &health {
+            Health::Failing { reason, message } => {
+                Some(Event { warning: true, reason: reason.clone(), message: message.clone() })
+            }
+            Health::Paused(why) if !writes_status => {
+                Some(Event { warning: false, reason: "Paused".into(), message: (*why).into() })
+            }
+            _ => None,
+        };
+        if let Some(notice) =
+            event.and_then(|event| self.record.events.admit(owner, &event, event.warning, Instant::now()))
+        {
+            notice.send(&self.writer.sight.version.api, owner).await;
+        }
+        if let Health::Failing { reason, message } = &health
+            && self.record.health.as_ref() != Some(&health)
+        {
+            let message = indented(&homeostat_core::text::cut(&format!("{reason}: {message}"), 8192));
+            tracing::warn!(plugin = owner.plugin, parent = %owner.parent_ref(), "{message}");
+        }
+        (self.record.health, self.record.in_plugin) = (Some(health), ending.failure.is_some());
+    }
+
+    fn health(&self, ending: &Ending) -> Health {
+        match ending.health(self.record.memory.governor.complaint(Instant::now()).map(|(message, _)| message))
+        {
+            Health::Failing { reason, message } => Health::Failing {
+                reason: homeostat_core::text::reason(&reason),
+                message: self.pass.redactor.lock().apply(&message),
+            },
+            health => health,
+        }
+    }
+
+    async fn write_status(&mut self, ending: &mut Ending) -> Result<(), HostError> {
+        let (program, owner) = (self.pass.program.clone(), self.pass.owner.clone());
+        let take_over = &program.terms.grant.take_over;
+        let Some(parent) =
+            self.edit_parent(|parent| finalizer::inherit_status(&owner, parent, take_over)).await?
+        else {
+            return Ok(());
+        };
+        if !self.writer.sight.version.resource(&owner.kind)?.has_status {
+            return Err(HostError::new(
+                reason::NOT_SERVED,
+                format!("{} has no status subresource", owner.kind),
+            ));
+        }
+        let controllers: Vec<&str> =
+            program.manifest.controllers.iter().map(|controller| controller.name.as_str()).collect();
+        let (own_kind, now_ms) = (program.manifest.crd_of(&owner.kind).is_some(), self.pass.now_ms);
+        let write = |ending: &Ending, health: &Health, parent: &Object| {
+            Report {
+                owner: &owner,
+                own_kind,
+                controllers: &controllers,
+                status: ending.status.as_ref(),
+                health,
+                now_ms,
+            }
+            .write(parent)
+        };
+        let Some(needed) = write(ending, &self.health(ending), &parent) else { return Ok(()) };
+        if let Some(status) = ending.status.as_ref().filter(|_| !needed.drift.is_empty()) {
+            let is_contested = needed.drift.iter().any(|drift| drift.manager.is_some());
+            let attempt = Attempt {
+                subject: "the parent".into(),
+                asked: json::digest(&status.clone().into()),
+                drift: &needed.drift,
+                nature: if is_contested { Nature::Contestable } else { Nature::Uncontested },
+                stirred: ending.progressed || self.seat.is_stirred_beyond(&[hash(parent.uid())]),
+            };
+            if self.record.memory.governor.admit(&attempt, Instant::now()).is_err() {
+                ending.status = None;
+            }
+        }
+        let health = self.health(ending);
+        self.edit_parent(|parent| write(ending, &health, parent).map(|needed| needed.patch)).await.map(drop)
+    }
+
+    /// Sends the patch that `edit` makes for the parent as it is now. Returns the parent; none where it is gone.
+    async fn edit_parent(
+        &self,
+        edit: impl Fn(&Object) -> Option<ApiPatch>,
+    ) -> Result<Option<Arc<Object>>, HostError> {
+        let (sight, target) = (&self.writer.sight, self.pass.owner.parent_ref());
+        let mut current = sight.get(&target)?;
+        for _ in 0..EDITS {
+            let Some(parent) = current.filter(|parent| parent.uid() == self.pass.owner.parent.uid()) else {
+                return Ok(None);
+            };
+            let Some(patch) = edit(&parent) else { return Ok(Some(parent)) };
+            current = match self.writer.patch(&target, &patch).await {
+                Err(error) if error.is(reason::CONFLICT) => sight.refresh(&target).await?,
+                written => return written,
+            };
+        }
+        Err(HostError::new(reason::CONFLICT, "the parent keeps changing"))
+    }
+}
+
+fn about(what: &str, error: HostError) -> HostError {
+    HostError { message: format!("{what}: {error}"), ..error }
+}

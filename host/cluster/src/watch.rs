@@ -1,0 +1,158 @@
+//! Keeps one cache in step with the server: find the kind, list it, then follow it for as long as possible.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use homeostat_core::contract::{HostError, reason};
+use homeostat_core::kind::Resource;
+use http_body_util::BodyExt;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep, timeout_at};
+
+use crate::api::{self, Api};
+use crate::refusal::{self, EXPIRED};
+use crate::store::Store;
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// How long after its agreed end a watch that says nothing is taken for dead.
+const GRACE: Duration = Duration::from_secs(5);
+
+enum State {
+    List,
+    Follow { resource: Resource, from: String },
+}
+
+pub struct Watch {
+    pub api: Api,
+    pub store: Arc<Store>,
+    /// The longest that one request for a watch lasts.
+    pub lasting: Duration,
+}
+
+impl Watch {
+    pub async fn run(self) {
+        let (mut state, mut failures) = (State::List, 0);
+        loop {
+            let started = Instant::now();
+            let was_following = matches!(state, State::Follow { .. });
+            let result = self.step(&mut state).await;
+            if let Err(error) = &result {
+                self.report(error, failures);
+            }
+            if was_following && started.elapsed() >= Duration::from_secs(1) {
+                failures = 0;
+            } else if was_following || result.is_err() {
+                // A watch that ends at once, even cleanly, must not be opened again in a tight loop.
+                let pause = Duration::from_millis(50 << failures.min(10)).min(LONGEST_PAUSE);
+                sleep(pause.mul_f64(rand::random_range(0.5..1.0))).await;
+                failures += 1;
+            }
+        }
+    }
+
+    async fn step(&self, state: &mut State) -> Result<(), HostError> {
+        match state {
+            State::List => *state = self.list().await?,
+            State::Follow { resource, from } => {
+                let followed = self.follow(resource, from).await;
+                let is_passing = |error: &HostError| {
+                    [reason::UNAVAILABLE, reason::TIMEOUT, reason::TOO_MANY_REQUESTS]
+                        .contains(&&*error.reason)
+                };
+                match &followed {
+                    // A list may be allowed where a watch is not, so only a watch can show that this is over.
+                    Err(error) if is_passing(error) || error.is(reason::FORBIDDEN) => {}
+                    Err(_) => *state = State::List,
+                    Ok(()) => {}
+                }
+                followed?;
+            }
+        }
+        Ok(())
+    }
+
+    /// While the server is merely away, what the cache has stays readable.
+    fn report(&self, error: &HostError, failures: u32) {
+        let kind = &self.store.kind;
+        let problem = match &*error.reason {
+            EXPIRED | reason::NOT_FOUND => {
+                return tracing::debug!("the watch of {kind} starts anew: {error}");
+            }
+            reason::NOT_SERVED => error.clone(),
+            reason::FORBIDDEN => HostError::new(
+                reason::FORBIDDEN,
+                format!("the host needs permission to list and watch {kind}: {error}"),
+            ),
+            _ if self.store.is_readable() && failures == 3 => {
+                return tracing::warn!("cannot watch {kind}, and will keep trying: {error}");
+            }
+            _ if self.store.is_readable() => return tracing::debug!("the watch of {kind} broke: {error}"),
+            _ => HostError::new(reason::NOT_SYNCED, format!("{kind} cannot be listed: {error}")),
+        };
+        if self.store.set_health(Err(problem.clone())) {
+            tracing::warn!("{problem}");
+        }
+    }
+
+    async fn list(&self) -> Result<State, HostError> {
+        let store = &self.store;
+        let resource = self.api.discover(&store.kind).await?;
+        store.update(|contents| {
+            contents.begin_list();
+            None
+        });
+        let listed = self.api.pages(&resource, &store.filter, |object| {
+            store.update(|contents| contents.listed(Arc::new(object)))
+        });
+        let from = listed.await?;
+        store.update(|contents| contents.end_list(from.parse().unwrap_or(0)));
+        store.set_health(Ok(resource.clone()));
+        Ok(State::Follow { resource, from })
+    }
+
+    /// Follows one request to its end, moving `from` along.
+    async fn follow(&self, resource: &Resource, from: &mut String) -> Result<(), HostError> {
+        let lasting = self.lasting.mul_f64(rand::random_range(0.75..1.0));
+        let mut body = self.api.watch(resource, &self.store.filter, from, lasting).await?;
+        if !self.store.is_readable() {
+            return Err(HostError::new(EXPIRED, "it may be watched again, and has missed changes"));
+        }
+        let deadline = Instant::now() + lasting + GRACE.min(self.api.timeout());
+        let silent = |_| HostError::new(reason::TIMEOUT, "the connection went silent");
+        let mut line = Vec::new();
+        while let Some(frame) = timeout_at(deadline, body.frame()).await.map_err(silent)? {
+            let Ok(data) = frame.map_err(|error| refusal::unreachable(&error))?.into_data() else { continue };
+            for piece in data.split_inclusive(|byte| *byte == b'\n') {
+                line.extend_from_slice(piece);
+                if piece.ends_with(b"\n") {
+                    *from = self.take(&std::mem::take(&mut line))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies one event, and returns its resource version.
+    fn take(&self, line: &[u8]) -> Result<String, HostError> {
+        #[derive(Deserialize)]
+        struct Event<'a> {
+            r#type: &'a str,
+            #[serde(borrow)]
+            object: &'a RawValue,
+        }
+        // Reading on from the same place would meet the same event again.
+        let skip = |error: HostError| HostError::new(EXPIRED, error.message);
+        let event: Event = api::decode(line).map_err(skip)?;
+        if event.r#type == "ERROR" {
+            return Err(skip(refusal::from_status(0, event.object.get().as_bytes())));
+        }
+        let object = Arc::new(api::object(event.object, &self.store.kind).map_err(skip)?);
+        match event.r#type {
+            "ADDED" | "MODIFIED" => self.store.update(|contents| contents.watched(object.clone())),
+            "DELETED" => self.store.update(|contents| contents.watched_go(&object)),
+            _ => {}
+        }
+        Ok(object.resource_version().into())
+    }
+}
