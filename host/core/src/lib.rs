@@ -31,6 +31,8 @@ pub mod plugin;
 pub mod program;
 pub mod redact;
 pub mod selector;
+pub mod settings;
+pub mod sha256;
 pub mod status;
 pub mod strict;
 pub mod task;

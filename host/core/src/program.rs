@@ -43,6 +43,12 @@ impl Program {
         }
         Ok(Self { manifest, terms, code, config })
     }
+
+    /// The same program, with no passes.
+    pub fn paused(&self) -> Self {
+        let terms = Terms { paused: true, ..self.terms.clone() };
+        Self { manifest: self.manifest.clone(), terms, code: self.code.clone(), config: self.config.clone() }
+    }
 }
 
 /// A kind that a controller has, or may still have, children of.
