@@ -42,23 +42,22 @@ pub struct Client {
 impl Client {
     pub async fn new(sending: &Sending<'_>, permit: &Permit<'_>, host: &Host) -> Result<Self, HostError> {
         let options = permit.options.tls.clone().unwrap_or_default();
-        let builder = ClientConfig::builder();
+        let provider =
+            CryptoProvider::get_default().ok_or_else(|| unavailable(permit, "rustls has no provider"))?;
+        let builder = ClientConfig::builder_with_provider(provider.clone())
+            .with_safe_default_protocol_versions()
+            .map_err(|error| unavailable(permit, error))?;
         let builder = match &options.ca {
             Some(name) => {
                 builder.with_root_certificates(authorities(&Secret::fetch(sending, permit, name).await?)?)
             }
             None => {
-                let system = sending
-                    .outside
-                    .authorities
-                    .get(builder.crypto_provider().clone())
-                    .await
-                    .map_err(|error| {
-                        unavailable(
-                            permit,
-                            format_args!("the host has no authorities to trust, so give `tls.ca`: {error}"),
-                        )
-                    })?;
+                let system = sending.outside.authorities.get(provider.clone()).await.map_err(|error| {
+                    unavailable(
+                        permit,
+                        format_args!("the host has no authorities to trust, so give `tls.ca`: {error}"),
+                    )
+                })?;
                 builder.dangerous().with_custom_certificate_verifier(system)
             }
         };
