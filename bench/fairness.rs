@@ -76,10 +76,10 @@ pub fn run(small: bool) -> bool {
         & at_most("added memory, over one plugin's bound", (peak_mib - alone_mib) / memory_bound_mib(), 1.0)
 }
 
-/// A quarter of a plugin's workers may reach its memory limit, and the others an eighth of it.
+/// What the sandbox lets the instances of one plugin hold.
 fn memory_bound_mib() -> f64 {
     let limits = Limits::default();
-    f64::from(limits.workers.get()) * f64::from(limits.memory_mib.get()) * (0.25 + 0.75 / 8.0)
+    f64::from(limits.workers.get()) * f64::from(limits.memory_mib.get()) / 2.0
 }
 
 fn resident_mib(pid: u32) -> f64 {

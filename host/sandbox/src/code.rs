@@ -14,8 +14,9 @@ use sha2::{Digest, Sha256};
 
 use crate::Error;
 use crate::engine::{Compiled, Shape};
-use crate::instance::{Guest, Pool};
+use crate::instance::Guest;
 use crate::lanes::{Lanes, Share};
+use crate::pool::Pool;
 
 /// Enough for the stable version, the one before it, and a candidate or two with other limits.
 const POOLS_KEPT: usize = 4;
@@ -35,14 +36,14 @@ impl Code {
     async fn pool(&self, shape: Shape) -> Result<Arc<Pool>, Error> {
         let nearest = {
             let pools = self.pools.lock();
-            pools.iter().find(|pool| pool.shape() == shape).unwrap_or(&pools[0]).clone()
+            pools.iter().find(|pool| pool.shape == shape).unwrap_or(&pools[0]).clone()
         };
-        if nearest.shape() == shape {
+        if nearest.shape == shape {
             return Ok(nearest);
         }
-        let made = crate::blocking(move || Pool::new(&Compiled::of(nearest.component())?, shape)).await??;
+        let made = nearest.reshaped(shape).await?;
         let mut pools = self.pools.lock();
-        if let Some(quicker) = pools.iter().find(|pool| pool.shape() == shape) {
+        if let Some(quicker) = pools.iter().find(|pool| pool.shape == shape) {
             return Ok(quicker.clone());
         }
         pools.insert(0, Arc::new(made));
@@ -51,10 +52,7 @@ impl Code {
     }
 
     async fn start(&self, world: Arc<dyn Observe>, limits: &Limits) -> Result<Guest, Failure> {
-        let pool = self.pool(Shape::of(limits)).await.map_err(|error| match error {
-            Error::TooLarge(message) => Failure::new(reason::LIMIT_EXCEEDED, message),
-            error => Failure::new(reason::UNAVAILABLE, error.to_string()),
-        })?;
+        let pool = self.pool(Shape::of(limits)).await?;
         Guest::start(&pool, self.share.clone(), world, limits).await
     }
 }

@@ -44,10 +44,11 @@ pub fn plain() -> Result<Engine, Error> {
     Engine::new(&config()).map_err(Error::host)
 }
 
-/// The limits that are built into an engine.
+/// The limits that are built into an engine and its pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     pub workers: u32,
+    pub memory_mib: u32,
     stack_kib: u32,
     table_elements: u32,
 }
@@ -55,7 +56,7 @@ pub struct Shape {
 impl Shape {
     pub fn of(limits: &Limits) -> Self {
         let (stack_kib, table_elements) = (limits.stack_kib.get(), limits.table_elements.get());
-        Self { workers: limits.workers.get(), stack_kib, table_elements }
+        Self { workers: limits.workers.get(), memory_mib: limits.memory_mib.get(), stack_kib, table_elements }
     }
 
     pub fn slots(self) -> u32 {
@@ -79,18 +80,19 @@ impl Compiled {
         Ok(Self { needs: needs(component)?, code: component.serialize().map_err(Error::host)? })
     }
 
-    /// The component, on a new engine of this shape.
-    pub fn place(&self, shape: Shape) -> Result<Component, Error> {
+    /// The component, on a new engine of this shape. One with no pool maps each instance's memory on demand.
+    pub fn place(&self, shape: Shape, pooled: bool) -> Result<Component, Error> {
         self.check_fits(shape)?;
         let stack = shape.stack_kib as usize * 1024;
         let mut config = config();
         config.max_wasm_stack(stack).async_stack_size(stack + HOST_STACK_BYTES);
-        let engine = Engine::new(config.clone().allocation_strategy(self.pool(shape))).or_else(|error| {
+        let pooled = pooled.then(|| Engine::new(config.clone().allocation_strategy(self.pool(shape))));
+        if let Some(Err(error)) = &pooled {
             tracing::warn!(
                 "no address space for a pool of instances, so passes will start more slowly: {error:#}"
             );
-            Engine::new(&config)
-        });
+        }
+        let engine = pooled.and_then(Result::ok).map_or_else(|| Engine::new(&config), Ok);
         let component = deserialize(&engine.map_err(Error::host)?, &self.code)?;
         component.initialize_copy_on_write_image().map_err(Error::host)?;
         Ok(component)

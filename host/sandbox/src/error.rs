@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use homeostat_core::contract::{Failure, reason};
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -36,6 +38,15 @@ pub enum Error {
 impl Error {
     pub(crate) fn host(error: impl Display) -> Self {
         Self::Host(format!("{error:#}"))
+    }
+}
+
+/// For a component that was loaded, and cannot be made ready under the limits of a later pass.
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let reason =
+            if matches!(error, Error::TooLarge(_)) { reason::LIMIT_EXCEEDED } else { reason::UNAVAILABLE };
+        Self::new(reason, error.to_string())
     }
 }
 

@@ -9,7 +9,8 @@ use wasmtime::component::ResourceTable;
 use wasmtime_wasi::WasiCtx;
 
 use crate::bindings::{log, observe, types};
-use crate::meter::{Allocations, Meter};
+use crate::memory::Allocations;
+use crate::meter::Meter;
 use crate::output::Output;
 
 /// Streams, timers and the like that an instance may hold at once.

@@ -6,49 +6,23 @@ use async_trait::async_trait;
 use homeostat_core::contract::{Change, Child, Context, Failure, Json, Plan, reason};
 use homeostat_core::limits::Limits;
 use homeostat_core::plugin::{Instance, Observe, Usage};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use wasmtime::component::Component;
+use tokio::sync::OwnedSemaphorePermit;
 use wasmtime::{Engine, Store, UpdateDeadline};
 
-use crate::bindings::{Plugin, PluginPre, reconciler as wit};
-use crate::engine::{Compiled, Shape};
-use crate::error::{Error, cut};
+use crate::bindings::{Plugin, reconciler as wit};
+use crate::error::cut;
 use crate::imports::{MAX_HANDLES, State};
 use crate::lanes::Share;
-use crate::meter::{Allocations, Meter};
+use crate::memory::Allocations;
+use crate::meter::Meter;
 use crate::output::Output;
-use crate::{link, trap};
-
-/// A linked component, and the room that there is for its instances.
-pub struct Pool {
-    shape: Shape,
-    linked: PluginPre<State>,
-    slots: Arc<Semaphore>,
-    /// Leave to grow large, which only a quarter of the plugin's workers have at once.
-    large_slots: Arc<Semaphore>,
-}
-
-impl Pool {
-    pub fn new(compiled: &Compiled, shape: Shape) -> Result<Self, Error> {
-        let linked = link::link(&compiled.place(shape)?)?;
-        let [slots, large_slots] =
-            [shape.slots(), shape.workers.div_ceil(4)].map(|count| Arc::new(Semaphore::new(count as usize)));
-        Ok(Self { shape, linked, slots, large_slots })
-    }
-
-    pub fn shape(&self) -> Shape {
-        self.shape
-    }
-
-    pub fn component(&self) -> &Component {
-        self.linked.instance_pre().component()
-    }
-}
+use crate::pool::Pool;
+use crate::trap;
 
 /// The store comes first, so that it has left its slot by the time that the next one is let in.
 struct Seat {
     store: Store<State>,
-    _slot: OwnedSemaphorePermit,
+    _slot: Option<OwnedSemaphorePermit>,
 }
 
 pub struct Guest {
@@ -67,15 +41,14 @@ impl Guest {
         world: Arc<dyn Observe>,
         limits: &Limits,
     ) -> Result<Self, Failure> {
-        let slot = pool.slots.clone().acquire_owned().await;
-        let slot = slot.map_err(|error| Failure::new(reason::UNAVAILABLE, error.to_string()))?;
+        let (linked, slot) = pool.admit().await?;
         let meter = Arc::new(Meter::new(limits));
         let output = Arc::new(Output::new(world.clone(), limits));
-        let allocations = Allocations::new(meter.clone(), pool.large_slots.clone());
-        let engine = pool.linked.engine().clone();
+        let allocations = Allocations::new(meter.clone(), pool.budget.clone());
+        let engine = linked.engine().clone();
         let store = new_store(&engine, State::new(world, meter.clone(), output.clone(), allocations));
 
-        let (mut seat, linked) = (Seat { store, _slot: slot }, pool.linked.clone());
+        let mut seat = Seat { store, _slot: slot };
         let mut guest = Self { engine, share, meter, output, idle: None };
         let starting = async move {
             let exports = linked.instantiate_async(&mut seat.store).await?;

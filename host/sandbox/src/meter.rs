@@ -1,13 +1,10 @@
 //! What one instance has used, against its limits.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use homeostat_core::limits::Limits;
 use homeostat_core::plugin::Usage;
 use parking_lot::Mutex;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
 
 /// An instance that has run for longer than this is heavy. Ordinary passes, even in Python, take less.
@@ -83,6 +80,14 @@ impl Meter {
         used.large || used.running > LIGHT_TIME
     }
 
+    pub fn mark_large(&self) {
+        self.used.lock().large = true;
+    }
+
+    pub fn set_memory(&self, bytes: usize) {
+        self.used.lock().memory_bytes = bytes;
+    }
+
     pub fn add_running(&self, time: Duration) {
         self.used.lock().running += time;
     }
@@ -138,72 +143,5 @@ impl Meter {
         let answer = tokio::time::timeout(left, read).await.map_err(|_| Breach::Wait)?;
         self.used.lock().waiting += began.elapsed();
         Ok(answer)
-    }
-}
-
-/// Adds up all the memories and tables of an instance. Growth past a limit traps, for a clearer message than
-/// the guest's own allocator would give.
-pub struct Allocations {
-    meter: Arc<Meter>,
-    table_elements: usize,
-    /// None until the instance has started.
-    initial_bytes: Option<usize>,
-    large_slots: Arc<Semaphore>,
-    large_slot: Option<OwnedSemaphorePermit>,
-}
-
-impl Allocations {
-    pub fn new(meter: Arc<Meter>, large_slots: Arc<Semaphore>) -> Self {
-        Self { meter, table_elements: 0, initial_bytes: None, large_slots, large_slot: None }
-    }
-
-    pub fn mark_started(&mut self) {
-        self.initial_bytes = Some(self.meter.used.lock().memory_bytes);
-    }
-}
-
-#[async_trait]
-impl wasmtime::ResourceLimiterAsync for Allocations {
-    async fn memory_growing(
-        &mut self,
-        from: usize,
-        to: usize,
-        maximum: Option<usize>,
-    ) -> wasmtime::Result<bool> {
-        let limit = (self.meter.limits.memory_mib.get() as usize) << 20;
-        let total = self.meter.used.lock().memory_bytes.saturating_add(to - from);
-        if total > limit {
-            return Err(Breach::Memory.into());
-        }
-        if maximum.is_some_and(|maximum| to > maximum) {
-            return Ok(false);
-        }
-        // An interpreter's heap is shared until it is written to, so some of what it starts with is not counted.
-        let shared = self.initial_bytes.unwrap_or(total).min(limit / 4);
-        if self.large_slot.is_none() && total - shared > limit / 8 {
-            self.meter.used.lock().large = true;
-            self.large_slot = Some(self.large_slots.clone().acquire_owned().await?);
-            // One instruction can fill all of it, so the instance must reach the slow lane first.
-            tokio::task::yield_now().await;
-        }
-        self.meter.used.lock().memory_bytes = total;
-        Ok(true)
-    }
-
-    async fn table_growing(
-        &mut self,
-        from: usize,
-        to: usize,
-        maximum: Option<usize>,
-    ) -> wasmtime::Result<bool> {
-        let total = self.table_elements.saturating_add(to - from);
-        if total > self.meter.limits.table_elements.get() as usize {
-            return Err(Breach::Tables.into());
-        }
-        let fits = maximum.is_none_or(|maximum| to <= maximum);
-        if fits {
-            self.table_elements = total;
-        }
-        Ok(fits)
     }
 }

@@ -61,7 +61,7 @@ async fn wasi_randomness_comes_from_the_pass_and_its_clock_moves_only_by_sleepin
 }
 
 #[tokio::test]
-async fn plugins_that_loop_or_wait_in_every_slot_leave_the_one_thread_to_a_healthy_plugin() {
+async fn plugins_that_loop_or_wait_in_more_than_every_slot_leave_the_one_thread_to_a_healthy_plugin() {
     let (sandbox, limits) = (Sandbox::new(Options::default()).unwrap(), limits(r#"{"timeMs": 600000}"#));
     let load = async |desire| sandbox.load(binary(&text("", desire)), &limits).await.unwrap();
     let mut stuck = JoinSet::new();
@@ -70,7 +70,7 @@ async fn plugins_that_loop_or_wait_in_every_slot_leave_the_one_thread_to_a_healt
         for _ in 0..50 {
             stuck.spawn(pass(plugin.clone(), world.clone(), limits));
         }
-        world.until_reads(20).await;
+        world.until_reads(50).await;
     }
     let healthy = load("call $read").await;
     for _ in 0..100 {
@@ -80,20 +80,30 @@ async fn plugins_that_loop_or_wait_in_every_slot_leave_the_one_thread_to_a_healt
 }
 
 #[tokio::test]
-async fn only_a_quarter_of_a_plugins_workers_grow_large_at_once() {
-    let (limits, world) = (limits(r#"{"workers": 8, "memoryMib": 8}"#), World::answering(0));
-    let plugin = load("", "(drop (memory.grow (i32.const 100))) call $read", &limits).await;
-    let passes: JoinSet<_> = (0..8).map(|_| pass(plugin.clone(), world.clone(), limits)).collect();
-    world.until_reads(2).await;
-    assert!(tokio::time::timeout(Duration::from_millis(300), world.until_reads(3)).await.is_err());
-    world.answers.add_permits(8);
-    assert!(passes.join_all().await.iter().all(Result::is_ok));
+async fn a_plugins_instances_wait_their_turn_for_memory_past_its_budget() {
+    // The budget is two large instances, and 256 pages among the others.
+    let limits = limits(r#"{"workers": 8, "memoryMib": 8}"#);
+    for (items, desire, at_once) in
+        [("", "(drop (memory.grow (i32.const 100))) call $read", 2), ("(memory 71)", "call $read", 2 + 3)]
+    {
+        let (plugin, world) = (load(items, desire, &limits).await, World::answering(0));
+        let passes: JoinSet<_> = (0..12).map(|_| pass(plugin.clone(), world.clone(), limits)).collect();
+        world.until_reads(at_once).await;
+        assert!(
+            tokio::time::timeout(Duration::from_millis(300), world.until_reads(at_once + 1)).await.is_err()
+        );
+        world.answers.add_permits(12);
+        assert!(passes.join_all().await.iter().all(Result::is_ok));
+    }
 }
 
 #[tokio::test]
-async fn a_pass_that_is_abandoned_gives_its_slot_back() {
+async fn a_pass_that_is_abandoned_gives_its_memory_back() {
     let limits = limits(r#"{"workers": 1, "timeMs": 600000}"#);
-    let (plugin, world) = (load("", "call $read (loop br 0)", &limits).await, World::new());
+    let (plugin, world) = (
+        load("", "(drop (memory.grow (i32.const 1000))) call $read (loop br 0)", &limits).await,
+        World::new(),
+    );
     for round in 1..=12 {
         tokio::select! {
             ended = pass(plugin.clone(), world.clone(), limits) => panic!("{ended:?}"),
