@@ -220,7 +220,9 @@ impl Host {
             let [unsynced, busy, passes] = ["caches_unsynced", "queue_busy", "passes_total"]
                 .map(|name| sum(&metrics, &format!("homeostat_{name}"), &[]));
             let writes = self.writes().len();
-            if unsynced + busy > 0.0 || last != Some((passes, writes)) {
+            if unsynced + busy + sum(&metrics, "homeostat_rollout_busy", &[]) > 0.0
+                || last != Some((passes, writes))
+            {
                 (last, since, looks) = (Some((passes, writes)), Instant::now(), 0);
             }
             looks += 1;

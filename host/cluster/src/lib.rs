@@ -5,6 +5,7 @@ mod api;
 mod budget;
 mod cluster;
 mod contents;
+pub mod crds;
 mod ending;
 mod events;
 mod execute;

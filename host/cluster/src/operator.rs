@@ -130,7 +130,7 @@ impl Listener for ParentWatch {
 }
 
 impl Operator {
-    pub fn start(version: Arc<Version>) -> Self {
+    pub fn start(version: Arc<Version>, canary: Option<Canary>) -> Self {
         let shared = Arc::new(Shared {
             serving: Mutex::new(Arc::new(Serving {
                 stable: version.clone(),
@@ -148,7 +148,7 @@ impl Operator {
         let (tasks, stopping) = (TaskTracker::new(), CancellationToken::new());
         tasks.spawn(stopping.clone().run_until_cancelled_owned(shared.clone().dispatch(tasks.clone())));
         let operator = Self { shared, tasks, _stop: stopping.clone().drop_guard(), stopping };
-        operator.serve(version, None);
+        operator.serve(version, canary);
         operator
     }
 

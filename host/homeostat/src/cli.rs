@@ -35,6 +35,12 @@ macro_rules! commands {
 
 commands! {
     Build => build,
+    Run => run,
+    Push => push,
+    Approve => approve,
+    Rollback => rollback,
+    Release => release,
+    Compile => compile,
 }
 
 pub fn main() -> ExitCode {
@@ -47,7 +53,10 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     logging::start()?;
     // An error means that a provider is installed already.
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange; it is the one provider that is built in")]
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange; it is the one provider that is built in"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let runtime = tokio::runtime::Runtime::new().context("cannot start threads")?;
     let outcome = runtime.block_on(command.run());

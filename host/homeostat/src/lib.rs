@@ -1,6 +1,20 @@
 //! Runs Kubernetes operators that are WebAssembly components.
 
+mod approve;
 mod build;
+mod builtin;
 #[doc(hidden)]
 pub mod cli;
+mod compile;
+mod connection;
+mod delivery;
+mod duration;
 mod logging;
+mod outcome;
+mod push;
+mod record;
+mod release;
+mod rollback;
+mod rollout;
+mod run;
+mod sources;

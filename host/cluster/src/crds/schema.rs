@@ -1,0 +1,88 @@
+//! What an object would lose under a CRD's schema.
+
+use serde_json::Value;
+
+/// The first field that the schema would prune or cannot hold, as in `drop the field .spec.size`.
+/// The status does not count: the plugin wrote it, and writes it again.
+pub fn loss(schema: &Value, object: &Value) -> Option<String> {
+    let fields = object.as_object()?.iter().filter(|(key, _)| !is_standard(key) && *key != "status");
+    fields.into_iter().find_map(|(key, value)| of_field(schema, key, value, ""))
+}
+
+fn is_standard(key: &str) -> bool {
+    matches!(key, "apiVersion" | "kind" | "metadata")
+}
+
+fn of_field(parent: &Value, key: &str, value: &Value, path: &str) -> Option<String> {
+    let path = format!("{path}.{key}");
+    match (&parent["properties"][key], &parent["additionalProperties"]) {
+        _ if parent["x-kubernetes-embedded-resource"] == true && is_standard(key) => None,
+        (schema @ Value::Object(_), _) | (_, schema @ Value::Object(_)) => of_value(schema, value, &path),
+        (_, Value::Bool(true)) => of_value(&Value::Null, value, &path),
+        _ if parent["x-kubernetes-preserve-unknown-fields"] == true || value.is_null() => None,
+        _ => Some(format!("drop the field {path}")),
+    }
+}
+
+fn of_value(schema: &Value, value: &Value, path: &str) -> Option<String> {
+    let fits = match schema["type"].as_str() {
+        _ if value.is_null() => true,
+        Some("object") => value.is_object(),
+        Some("array") => value.is_array(),
+        Some("string") => value.is_string(),
+        Some("boolean") => value.is_boolean(),
+        Some("number") => value.is_number(),
+        Some("integer") => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+        _ => schema["x-kubernetes-int-or-string"] != true || value.is_string() || value.is_number(),
+    };
+    match value {
+        _ if !fits => Some(format!("change the type of the field {path}")),
+        Value::Object(fields) => fields.iter().find_map(|(key, value)| of_field(schema, key, value, path)),
+        Value::Array(_)
+            if schema["items"].is_null() && schema["x-kubernetes-preserve-unknown-fields"] == true =>
+        {
+            None
+        }
+        Value::Array(items) => {
+            items.iter().find_map(|item| of_value(&schema["items"], item, &format!("{path}[]")))
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_field_is_lost_wherever_the_schema_has_no_place_for_it() {
+        let schema = json!({"type": "object", "properties": {"spec": {"type": "object", "properties": {
+            "size": {"type": "integer"},
+            "port": {"x-kubernetes-int-or-string": true},
+            "ports": {"type": "array", "items": {"type": "object", "properties": {"name": {"type": "string"}}}},
+            "env": {"type": "object", "additionalProperties": {"type": "string"}},
+            "free": {"x-kubernetes-preserve-unknown-fields": true},
+            "inner": {"type": "object", "x-kubernetes-embedded-resource": true},
+        }}}});
+        let lost =
+            |spec| loss(&schema, &json!({"metadata": {"name": "a"}, "status": {"old": 1}, "spec": spec}));
+        let kept = json!({
+            "size": 1, "port": "http", "ports": [{"name": "a"}], "env": {"A": "b"}, "free": [{"a": {"b": 1}}],
+            "inner": {"kind": "A", "metadata": {"name": "a"}},
+        });
+        assert_eq!(lost(kept), None);
+        for (spec, expected) in [
+            (json!({"colour": "red"}), "drop the field .spec.colour"),
+            (json!({"ports": [{"name": "a"}, {"number": 1}]}), "drop the field .spec.ports[].number"),
+            (json!({"inner": {"data": {}}}), "drop the field .spec.inner.data"),
+            (json!({"size": "large"}), "change the type of the field .spec.size"),
+            (json!({"size": 0.5}), "change the type of the field .spec.size"),
+            (json!({"port": {}}), "change the type of the field .spec.port"),
+            (json!({"env": {"A": 1}}), "change the type of the field .spec.env.A"),
+        ] {
+            assert_eq!(lost(spec).as_deref(), Some(expected));
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The sandbox as commands set it up, and the hidden `homeostat compile` that it runs as its compiler.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use homeostat_sandbox::{Compiler, Options, Sandbox};
+
+/// Compile the component on standard input
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Args {}
+
+pub async fn run(_: Args) -> anyhow::Result<ExitCode> {
+    Ok(homeostat_sandbox::compile_as_child())
+}
+
+#[derive(clap::Args)]
+pub struct Compilation {
+    /// Where compiled code is cached [default: homeostat/compiled in the user's cache folder]
+    #[arg(long, value_name = "DIR", env = "HOMEOSTAT_CACHE_DIR")]
+    cache_dir: Option<PathBuf>,
+}
+
+impl Compilation {
+    pub fn sandbox(&self) -> anyhow::Result<Sandbox> {
+        // The link leads to this very program, even after an upgrade has replaced the file.
+        let program = match PathBuf::from("/proc/self/exe") {
+            link if link.exists() => link,
+            _ => std::env::current_exe().context("cannot find the homeostat program")?,
+        };
+        let cache_dir =
+            self.cache_dir.clone().or_else(|| Some(dirs::cache_dir()?.join("homeostat/compiled")));
+        let compiler = Compiler::Child { program, args: vec!["compile".into()] };
+        Sandbox::new(Options { cache_dir, compiler }).context("cannot start the sandbox")
+    }
+}

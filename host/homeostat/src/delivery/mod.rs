@@ -1,0 +1,105 @@
+//! The forms in which a plugin travels and is stored: compressed, in chunks, in ConfigMaps, in a registry.
+
+pub mod chunks;
+pub mod compression;
+pub mod config_map;
+pub mod credentials;
+pub mod oci;
+
+use bytes::Bytes;
+use homeostat_cluster::Cluster;
+use homeostat_core::contract::HostError;
+use homeostat_core::settings::Settings;
+use homeostat_core::sha256::Sha256;
+
+const MIB: usize = 1024 * 1024;
+
+/// `NAME.wasm` and `NAME.yaml`, as a source has them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pair {
+    /// A component, which may be compressed, or the index of its chunks.
+    pub code: Option<Bytes>,
+    pub settings: Option<Bytes>,
+}
+
+/// One version of a plugin, whole and not yet compiled.
+pub struct Revision {
+    pub digest: Sha256,
+    pub component: Bytes,
+    pub settings: Settings,
+}
+
+/// Why a version cannot serve, and whether the same bytes may fare better later.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Setback {
+    /// The fault is in the files.
+    Invalid(String),
+    /// Something in the cluster stands against it.
+    Conflict(String),
+    /// A chunk is missing or wrong.
+    Incomplete(String),
+    /// Something that it needs is missing or does not answer.
+    Waiting(String),
+}
+
+impl Setback {
+    pub fn message(&self) -> &str {
+        let (Self::Invalid(message)
+        | Self::Conflict(message)
+        | Self::Incomplete(message)
+        | Self::Waiting(message)) = self;
+        message
+    }
+}
+
+impl From<HostError> for Setback {
+    fn from(error: HostError) -> Self {
+        Self::Waiting(error.message)
+    }
+}
+
+impl Pair {
+    pub fn parse_settings(&self, name: &str) -> Result<Settings, String> {
+        Settings::parse(self.settings.as_deref().unwrap_or_default())
+            .map_err(|error| format!("{name}.yaml: {error}"))
+    }
+
+    /// Gathers the code from wherever the pair says that it is.
+    pub async fn fetch(&self, name: &str, cluster: &Cluster) -> Result<Revision, Setback> {
+        let settings = self.parse_settings(name).map_err(Setback::Invalid)?;
+        let invalid = |error| Setback::Invalid(format!("{name}.wasm: {error}"));
+        let limit = component_limit(&settings);
+        let packed = match (&self.code, &settings.oci) {
+            (Some(code), None) => match chunks::Index::parse(code, limit).map_err(invalid)? {
+                Some(index) => config_map::gather(cluster, &index).await?,
+                None => code.clone(),
+            },
+            (None, Some(artifact)) => oci::pull(cluster, artifact, limit).await?,
+            (Some(_), Some(_)) => {
+                return Err(invalid(format!("{name}.yaml names an artifact too; remove one")));
+            }
+            (None, None) => return Err(invalid("it is missing".into())),
+        };
+        let unpack = move || Revision::new(packed, settings);
+        tokio::task::spawn_blocking(unpack)
+            .await
+            .map_err(|error| invalid(error.to_string()))?
+            .map_err(invalid)
+    }
+}
+
+impl Revision {
+    /// `packed` is a component, which may be compressed.
+    pub fn new(packed: Bytes, settings: Settings) -> Result<Self, String> {
+        let component = compression::expand(packed, component_limit(&settings))?;
+        Ok(Self { digest: settings.digest_with(Sha256::of(&component)), component, settings })
+    }
+}
+
+fn component_limit(settings: &Settings) -> usize {
+    (settings.limits.component_mib.get() as usize).saturating_mul(MIB)
+}
+
+fn too_large(limit: usize) -> String {
+    format!("it is larger than {} MiB; raise limits.componentMib if that is meant", limit / MIB)
+}

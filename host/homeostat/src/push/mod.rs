@@ -1,0 +1,208 @@
+//! `homeostat push`: checks a plugin, delivers it, and waits for the host's verdict.
+
+mod destination;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Error, bail};
+use bytes::Bytes;
+use homeostat_cluster::Cluster;
+use homeostat_core::program::Program;
+use homeostat_core::settings::{self, Oci, Settings};
+use homeostat_sandbox::Sandbox;
+use oci_client::Reference;
+use serde_json::{Value, json};
+
+use crate::compile::Compilation;
+use crate::connection::Connection;
+use crate::delivery::config_map::Room;
+use crate::delivery::{Revision, compression, oci};
+use crate::outcome::{self, Patience};
+use crate::record::{State, Status};
+use crate::sources::directory::MAX_FILE;
+use destination::Destination;
+
+/// Check a plugin, deliver it through ConfigMaps, and wait for the host's verdict
+#[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("printing").args(["dry_run", "publish_only"])))]
+pub struct Args {
+    /// The component, which may be compressed with gzip or zstd
+    #[arg(value_name = "FILE.wasm")]
+    file: PathBuf,
+    /// Its settings [default: those that it has in the cluster]
+    #[arg(long, value_name = "FILE.yaml")]
+    settings: Option<PathBuf>,
+    /// Print the objects for GitOps. Reaches neither the cluster nor a registry
+    #[arg(long)]
+    dry_run: bool,
+    /// Publish the code at REGISTRY/REPOSITORY:TAG, and deliver only settings that name it by digest
+    #[arg(long, value_name = "REFERENCE", value_parser = oci::parse_reference)]
+    oci: Option<Reference>,
+    /// Publish to the registry, and print the objects for GitOps
+    #[arg(long, requires = "oci")]
+    publish_only: bool,
+    /// The Secret in the host's namespace that the host pulls with
+    #[arg(long, value_name = "NAME", requires = "oci")]
+    pull_secret: Option<String>,
+    /// Reach the registry without TLS
+    #[arg(long, requires = "oci")]
+    plain_http: bool,
+    /// Return as soon as the plugin is stored
+    #[arg(long)]
+    no_wait: bool,
+    #[command(flatten)]
+    patience: Patience,
+    #[command(flatten)]
+    connection: Connection,
+    #[command(flatten)]
+    compilation: Compilation,
+    /// How to report [default: text, or yaml for objects]
+    #[arg(short, long, value_enum, value_name = "FORMAT", requires_if("yaml", "printing"))]
+    output: Option<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Yaml,
+}
+
+/// A plugin that loads with these settings.
+struct Checked {
+    program: Program,
+    revision: Revision,
+    settings: String,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let code = read(&args.file, MAX_FILE)?;
+    let settings = args.settings.as_deref().map(read_settings).transpose()?;
+    let cluster = if args.dry_run || args.publish_only { None } else { Some(args.connection.open().await?) };
+    let sandbox = args.compilation.sandbox()?;
+    let checked = match (settings, &cluster) {
+        (None, Some(cluster)) => check_with_current_settings(&sandbox, &code, &args.file, cluster).await,
+        (settings, _) => check(&sandbox, &code, settings.unwrap_or_default()).await,
+    };
+    let checked = checked.with_context(|| format!("cannot push {}", args.file.display()))?;
+    let name = &checked.program.manifest.name;
+    let (code, settings) = files(&args, &checked).await?;
+
+    let Some(cluster) = cluster else {
+        let destination = Destination::new(name);
+        let parcel = destination.parcel(code.as_ref(), &settings, Room::CLIENT_SIDE_APPLY)?;
+        return print_objects(destination.objects(&parcel, &args.connection.namespace), args.output);
+    };
+    let (destination, id) = (Destination::find(&cluster, name).await?, outcome::new_id());
+    let parcel = destination.parcel(code.as_ref(), &settings, Room::WHOLE)?;
+    destination.write(&cluster, &parcel, &id).await?;
+
+    let source = destination.source();
+    let is_ignored = |status: &Status| status.ignored_sources.contains(&source);
+    let format =
+        if args.output == Some(Format::Json) { outcome::Format::Json } else { outcome::Format::Text };
+    if args.no_wait {
+        let (message, offered) = (format!("It is stored in {source}."), Some(checked.revision.digest));
+        return outcome::report(
+            name,
+            &Status { state: State::Checking, message, offered, ..Status::default() },
+            format,
+            true,
+        );
+    }
+    let asked = |status: &Status| status.push.as_ref() == Some(&id) || is_ignored(status);
+    let status =
+        outcome::wait(&cluster, name, &args.patience, asked, |it| outcome::is_decided(it) || is_ignored(it))
+            .await;
+    if status.is_err() && destination.is_overwritten(&cluster, &id).await {
+        bail!(
+            "someone else changed {source} before the host had answered; see `kubectl describe plugin {name}`"
+        );
+    }
+    let status = status?;
+    if is_ignored(&status) {
+        let first = status.source.unwrap_or_default();
+        bail!(
+            "plugin {name} comes from {first}, which was there first; {source} is ignored until it leaves there"
+        );
+    }
+    outcome::report(name, &status, format, status.state.is_accepted())
+}
+
+fn read(path: &Path, limit: u64) -> anyhow::Result<Bytes> {
+    let mut content = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut content));
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(content.into())
+}
+
+fn read_settings(path: &Path) -> anyhow::Result<String> {
+    let content = read(path, settings::MAX_BYTES as u64)?;
+    let text = Settings::parse(&content).and_then(|_| settings::decode(&content));
+    text.map_err(Error::msg).with_context(|| path.display().to_string())
+}
+
+async fn check(sandbox: &Sandbox, code: &Bytes, settings: String) -> anyhow::Result<Checked> {
+    let parsed = Settings::parse(settings.as_bytes()).map_err(Error::msg);
+    let parsed =
+        parsed.context("its settings in the cluster are invalid, so give new ones with --settings")?;
+    let revision = Revision::new(code.clone(), parsed).map_err(Error::msg)?;
+    let plugin = sandbox.load(revision.component.clone(), &revision.settings.limits).await?;
+    let program = Program::load(None, plugin, revision.settings.terms()).await.map_err(Error::msg)?;
+    Ok(Checked { program, revision, settings })
+}
+
+/// New code must not drop the grant that confines it. The manifest says whose settings those are, or, for
+/// code that cannot describe itself without them, the file's name.
+async fn check_with_current_settings(
+    sandbox: &Sandbox,
+    code: &Bytes,
+    file: &Path,
+    cluster: &Cluster,
+) -> anyhow::Result<Checked> {
+    let bare = check(sandbox, code, String::new()).await;
+    let file_name = file.file_name().unwrap_or_default().to_string_lossy();
+    let name = match &bare {
+        Ok(bare) => bare.program.manifest.name.clone(),
+        Err(_) => file_name.split('.').next().unwrap_or_default().to_owned(),
+    };
+    let Some(settings) = Destination::find(cluster, &name).await?.settings()? else { return bare };
+    let checked = check(sandbox, code, settings).await?;
+    anyhow::ensure!(
+        checked.program.manifest.name == name,
+        "it is not plugin {name}; give its settings with --settings"
+    );
+    Ok(checked)
+}
+
+/// The pair to deliver. With `--oci` the code goes to the registry instead.
+async fn files(args: &Args, checked: &Checked) -> anyhow::Result<(Option<Bytes>, String)> {
+    let (Revision { component, settings, .. }, manifest) = (&checked.revision, &checked.program.manifest);
+    let Some(to) = &args.oci else {
+        let text = if settings.oci.is_some() { settings.text_with(None) } else { checked.settings.clone() };
+        return Ok((Some(compression::compress(component)?), text));
+    };
+    let artifact = oci::Artifact::new(component.clone(), &manifest.name, &manifest.version)?;
+    let pull_secret = args.pull_secret.clone().or_else(|| settings.oci.as_ref()?.pull_secret.clone());
+    let text = settings.text_with(Some(&Oci {
+        reference: artifact.pinned(to),
+        pull_secret,
+        plain_http: args.plain_http,
+    }));
+    Settings::parse(text.as_bytes()).map_err(Error::msg)?;
+    if !args.dry_run {
+        artifact.publish(to, args.plain_http).await?;
+        eprintln!("Published {}", artifact.pinned(to));
+    }
+    Ok((None, text))
+}
+
+fn print_objects(objects: Vec<Value>, format: Option<Format>) -> anyhow::Result<ExitCode> {
+    outcome::print(&match format {
+        Some(Format::Json) => format!("{:#}", json!({"apiVersion": "v1", "kind": "List", "items": objects})),
+        _ => serde_saphyr::to_string_multiple(&objects)?,
+    })?;
+    Ok(ExitCode::SUCCESS)
+}

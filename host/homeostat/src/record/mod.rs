@@ -1,0 +1,162 @@
+//! The Plugin object: the host's report on a plugin, its memory across restarts, and the way that
+//! commands reach it. Its API version is the version of all that is stored in it.
+
+pub mod finalizers;
+pub mod kept;
+
+use std::fmt;
+
+use homeostat_cluster::{Address, Cluster, Write};
+use homeostat_core::contract::{HostError, PatchFormat, reason};
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::object::Object;
+use homeostat_core::program::Owned;
+use homeostat_core::sha256::Sha256;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::rollout::machine::Rollout;
+use finalizers::Controller;
+
+pub const MANAGER: &str = "homeostat";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum State {
+    #[default]
+    Checking,
+    Live,
+    Canary,
+    Paused,
+    Held,
+    RolledBack,
+    Refused,
+    Waiting,
+    Removed,
+}
+
+impl State {
+    /// Whether what the source offers has been accepted.
+    pub fn is_accepted(self) -> bool {
+        matches!(self, Self::Live | Self::Canary | Self::Paused)
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Status {
+    /// Of the version that the source offers, which need not be the one that serves.
+    pub state: State,
+    pub message: String,
+    pub conditions: Vec<Condition>,
+    pub observed_generation: Option<i64>,
+    pub version: Option<String>,
+    pub digest: Option<Sha256>,
+    pub short_digest: Option<String>,
+    pub parents: usize,
+    pub failing: usize,
+    pub source: Option<String>,
+    pub ignored_sources: Vec<String>,
+    pub offered: Option<Sha256>,
+    /// The push that `state` is about.
+    pub push: Option<String>,
+    pub answer: Option<Answer>,
+    pub paused: bool,
+    pub rollout: Rollout,
+    pub owned: Vec<Owned>,
+    pub controllers: Vec<Controller>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Condition {
+    pub r#type: String,
+    pub status: String,
+    pub reason: State,
+    pub last_transition_time: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub id: String,
+    #[serde(flatten)]
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "lowercase")]
+pub enum Action {
+    Approve {
+        digest: Sha256,
+    },
+    Rollback {
+        digest: Sha256,
+    },
+    /// Count the parents that a finalizer holds again.
+    Recount,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub id: String,
+    pub refusal: Option<String>,
+}
+
+pub fn resource() -> Resource {
+    Resource {
+        kind: Kind::new("homeostat.dev/v1", "Plugin"),
+        plural: "plugins".into(),
+        namespaced: true,
+        has_status: true,
+    }
+}
+
+pub fn definition() -> Value {
+    serde_saphyr::from_str(include_str!("crd.yaml")).expect("crd.yaml is YAML")
+}
+
+pub fn address(cluster: &Cluster, name: &str) -> Address {
+    Address::new(&resource(), Some(cluster.namespace()), name)
+}
+
+impl Request {
+    pub fn of(plugin: &Object) -> Option<Self> {
+        serde_json::from_value(plugin.value()["spec"]["request"].take()).ok()
+    }
+}
+
+impl Status {
+    pub fn of(plugin: &Object) -> Result<Self, String> {
+        let status = serde_json::from_value::<Option<Self>>(plugin.value()["status"].take());
+        status
+            .map(Option::unwrap_or_default)
+            .map_err(|error| format!("the status of Plugin {} is unreadable: {error}", plugin.name()))
+    }
+
+    /// Replaces the whole status, and makes the object if there is none.
+    pub async fn write(&self, cluster: &Cluster, name: &str) -> Result<(), HostError> {
+        let mut status = json!(self);
+        homeostat_core::json::drop_nulls(&mut status);
+        let body = json!([{"op": "add", "path": "/status", "value": status}]);
+        let write = Write {
+            format: PatchFormat::JsonPatch,
+            subresource: Some("status"),
+            ..Write::merge(&body, MANAGER)
+        };
+        let (api, address) = (cluster.api(), address(cluster, name));
+        match api.patch(&address, &write).await {
+            Err(error) if error.is(reason::NOT_FOUND) => {}
+            outcome => return outcome.map(drop),
+        }
+        let object = json!({"apiVersion": "homeostat.dev/v1", "kind": "Plugin", "metadata": {"name": name}});
+        match api.create(&resource(), Some(cluster.namespace()), &object).await {
+            Err(error) if !error.is(reason::CONFLICT) => Err(error),
+            _ => api.patch(&address, &write).await.map(drop),
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! `homeostat rollback`.
+
+use std::process::ExitCode;
+
+use anyhow::Context;
+
+use crate::connection::Connection;
+use crate::outcome::{self, Format, Patience};
+use crate::record::Action;
+
+/// End a plugin's canary, or else return to the code and settings that served before
+#[derive(clap::Args)]
+pub struct Args {
+    /// The plugin
+    #[arg(value_parser = outcome::plugin_name)]
+    name: String,
+    #[command(flatten)]
+    connection: Connection,
+    #[command(flatten)]
+    patience: Patience,
+    /// How to report
+    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+}
+
+pub async fn run(Args { name, connection, patience, output }: Args) -> anyhow::Result<ExitCode> {
+    let cluster = connection.open().await?;
+    let rollout = outcome::status(&cluster, &name).await?.rollout;
+    // By digest, so that a request that races with the host's own rollback does not go back twice.
+    let newest =
+        rollout.canary.or(rollout.live).with_context(|| format!("no version of plugin {name} has served"))?;
+    let status =
+        outcome::ask(&cluster, &name, &patience, Action::Rollback { digest: newest.label.digest }, |_| true)
+            .await?;
+    outcome::report(&name, &status, output, true)
+}

@@ -1,0 +1,80 @@
+//! Takes the offered version from its source to a verdict, and tries again after a setback that may pass.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::Host;
+use super::job::Job;
+use crate::delivery::{Revision, Setback};
+use crate::rollout::trial::{Trial, Verdict};
+use crate::sources::Offer;
+
+const FIRST_RETRY: Duration = Duration::from_millis(500);
+const LAST_RETRY: Duration = Duration::from_secs(30);
+
+enum Progress {
+    Fetched(Box<Revision>),
+    Tried(Verdict),
+}
+
+/// A new offer gets a new one.
+#[derive(Default)]
+pub struct Intake {
+    job: Job<Result<Progress, Setback>>,
+    pub revision: Option<Arc<Revision>>,
+    /// It stays while the next try runs, so that the state does not flap.
+    pub setback: Option<Setback>,
+    retry: Option<(Instant, Duration)>,
+}
+
+impl Intake {
+    /// True until the offer's first outcome.
+    pub fn is_busy(&self) -> bool {
+        self.job.is_running() && self.setback.is_none()
+    }
+
+    pub fn may_start(&self) -> bool {
+        let is_final = matches!(self.setback, Some(Setback::Invalid(_)));
+        !self.job.is_running() && !is_final && self.retry.is_none_or(|(at, _)| at <= Instant::now())
+    }
+
+    pub fn fetch(&mut self, host: &Host, name: &str, offer: &Offer) {
+        let (cluster, name, pair) = (host.cluster.clone(), name.to_owned(), offer.pair.clone());
+        self.job = Job::start(async move {
+            Ok(Progress::Fetched(Box::new(pair.map_err(Setback::Invalid)?.fetch(&name, &cluster).await?)))
+        });
+    }
+
+    pub fn try_out(&mut self, host: &Host, trial: Trial) {
+        let (board, name) = (host.board.clone(), trial.name.clone());
+        let loaded = move || board.update(&name, |notice| notice.is_loading = false);
+        self.job = Job::start(async move { trial.run(loaded).await.map(Progress::Tried) });
+    }
+
+    /// Forgets all but the fetched bytes.
+    pub fn reconsider(&mut self) {
+        *self = Self { revision: self.revision.take(), ..Self::default() };
+    }
+
+    pub fn suffer(&mut self, setback: Setback) {
+        let wait = self.retry.map_or(FIRST_RETRY, |(_, last)| LAST_RETRY.min(last * 2));
+        (self.setback, self.retry) = (Some(setback), Some((Instant::now() + wait, wait)));
+    }
+
+    /// Waits for the running job. Safe to cancel.
+    pub async fn progress(&mut self) -> Option<Verdict> {
+        match self.job.done().await {
+            Ok(Progress::Fetched(revision)) => {
+                *self = Self { revision: Some(revision.into()), ..Self::default() }
+            }
+            Ok(Progress::Tried(verdict)) => {
+                self.reconsider();
+                return Some(verdict);
+            }
+            Err(setback) => self.suffer(setback),
+        }
+        None
+    }
+}

@@ -1,0 +1,360 @@
+//! One plugin's loop: it feeds what happens to the rollout, and makes what serves follow it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use homeostat_cluster::crds;
+use homeostat_core::object::Object;
+use homeostat_core::settings::Policy;
+use homeostat_core::text;
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use super::Host;
+use super::census::Census;
+use super::intake::Intake;
+use super::ledger::Ledger;
+use super::report::Facts;
+use super::serving::{Lineup, Serving};
+use super::watchdog::Watchdog;
+use crate::delivery::Setback;
+use crate::record::{Action, Answer, Request, State, Status, finalizers};
+use crate::rollout::Loaded;
+use crate::rollout::machine::Need;
+use crate::rollout::probation::{self, Inquiry};
+use crate::rollout::trial::{Trial, Verdict};
+use crate::sources::Offer;
+use crate::sources::choice::Choice;
+
+const TICK: Duration = Duration::from_millis(500);
+/// A busy plugin's counts would otherwise be written on every tick.
+const COUNT_INTERVAL: Duration = Duration::from_secs(2);
+
+/// All that the world says about one name.
+#[derive(Clone)]
+pub struct Inbox {
+    pub offers: Vec<Offer>,
+    pub record: Option<Arc<Object>>,
+}
+
+impl Inbox {
+    /// Returns whether `new` differs.
+    pub fn replace(&mut self, new: Self) -> bool {
+        let version = |inbox: &Self| inbox.record.as_ref().map(|record| record.version());
+        let old = std::mem::replace(self, new);
+        version(&old) != version(self) || old.offers != self.offers
+    }
+}
+
+pub struct Plugin {
+    host: Host,
+    name: String,
+    inbox: watch::Receiver<Inbox>,
+    status: Status,
+    choice: Choice,
+    /// From the latest settings that could be read, as is `wants_pause`.
+    policy: Policy,
+    wants_pause: bool,
+    /// Whether the versions that the status names have been loaded from their copies.
+    is_restored: bool,
+    intake: Intake,
+    serving: Serving,
+    watchdog: Watchdog,
+    census: Census,
+    ledger: Ledger,
+    /// Since when passes have run without a break.
+    watched_since: i64,
+    counted: Option<Instant>,
+    logged: String,
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_second()
+}
+
+impl Plugin {
+    pub fn new(host: Host, name: String, inbox: watch::Receiver<Inbox>) -> Self {
+        let record = inbox.borrow().record.clone();
+        let read = |record: &Object| {
+            Status::of(record).inspect_err(|error| tracing::warn!("{error}; it starts afresh")).ok()
+        };
+        let written = record.as_deref().and_then(read);
+        let status = written.clone().unwrap_or_default();
+        Self {
+            choice: Choice::new(status.source.clone()),
+            policy: Policy::default(),
+            wants_pause: status.paused,
+            is_restored: false,
+            intake: Intake::default(),
+            serving: Serving::default(),
+            watchdog: Watchdog::default(),
+            census: Census::default(),
+            ledger: Ledger::new(host.cluster.clone(), name.clone(), record.as_deref(), written),
+            watched_since: now(),
+            counted: None,
+            logged: String::new(),
+            host,
+            name,
+            inbox,
+            status,
+        }
+    }
+
+    /// Returns when the host stops, or when the plugin has been removed and its Plugin object deleted.
+    pub async fn run(mut self) {
+        let stopping = self.host.stopping.clone();
+        stopping.run_until_cancelled(self.turn_until_forgotten()).await;
+        self.serving.stop().await;
+    }
+
+    async fn turn_until_forgotten(&mut self) {
+        loop {
+            let inbox = self.inbox.borrow_and_update().clone();
+            let is_deleted = self.ledger.observe(inbox.record.as_ref());
+            self.read_offers(&inbox.offers);
+            match self.choice.offer().cloned() {
+                None if is_deleted => return self.forget().await,
+                None => self.retire().await,
+                Some(offer) => self.advance(&offer, inbox.record.as_deref()).await,
+            }
+            self.commit(inbox.record.as_deref()).await;
+            tokio::select! {
+                Ok(()) = self.inbox.changed() => {}
+                verdict = self.intake.progress() => verdict.into_iter().for_each(|verdict| self.judge(verdict)),
+                Some((digest, why)) = self.watchdog.finding() => drop(self.status.rollout.roll_back(digest, why)),
+                () = self.census.finish(&mut self.status.controllers) => {}
+                () = tokio::time::sleep(TICK) => {}
+            }
+        }
+    }
+
+    fn read_offers(&mut self, offers: &[Offer]) {
+        if self.choice.update(offers, Instant::now()) {
+            self.intake = Intake::default();
+            let pair = self.choice.offer().and_then(|offer| offer.pair.as_ref().ok());
+            if let Some(Ok(settings)) = pair.map(|pair| pair.parse_settings(&self.name)) {
+                (self.policy, self.wants_pause) = (settings.rollout, settings.paused);
+            }
+        }
+        self.status.source = self.choice.offer().map(|offer| offer.source.clone());
+        self.status.push = self.choice.offer().and_then(|offer| offer.push.clone());
+        let others = offers.iter().filter(|offer| Some(&offer.source) != self.status.source.as_ref());
+        self.status.ignored_sources = others.map(|offer| offer.source.clone()).collect();
+    }
+
+    /// Moves the offered version, and the one on probation, one step on.
+    async fn advance(&mut self, offer: &Offer, record: Option<&Object>) {
+        if !self.is_restored && self.intake.may_start() {
+            match self.restore().await {
+                Ok(()) => self.intake.reconsider(),
+                Err(setback) => self.intake.suffer(setback),
+            }
+        }
+        if !self.is_restored {
+            return;
+        }
+        self.answer(record);
+        self.watch_probation();
+        let Some(revision) = self.intake.revision.clone() else {
+            if self.intake.may_start() {
+                self.intake.fetch(&self.host, &self.name, offer);
+            }
+            return;
+        };
+        match self.status.rollout.offer(revision.digest, &self.policy, offer.push.as_deref(), now()) {
+            Need::Nothing => self.intake.reconsider(),
+            need if self.intake.may_start() => {
+                let (cluster, remembered) = (self.host.cluster.clone(), self.status.owned.clone());
+                let live = self.status.rollout.live.as_ref();
+                let rival =
+                    live.and_then(|live| self.serving.for_shadow(&cluster, live.label.digest, &remembered));
+                let (sandbox, name) = (self.host.sandbox.clone(), self.name.clone());
+                self.intake
+                    .try_out(&self.host, Trial { cluster, sandbox, name, revision, need, rival, remembered });
+            }
+            _ => {}
+        }
+    }
+
+    /// Loads the last good versions from their copies in the cluster.
+    async fn restore(&mut self) -> Result<(), Setback> {
+        for digest in self.status.rollout.to_keep() {
+            let loaded = match self.ledger.kept().await?.read(digest).await {
+                Ok(revision) => Loaded::new(&self.host.sandbox, &self.name, revision.into()).await,
+                Err(setback) => Err(setback),
+            };
+            match loaded {
+                Ok(loaded) => drop(self.serving.loaded.insert(digest, loaded)),
+                Err(waiting @ Setback::Waiting(_)) => return Err(waiting),
+                Err(why) => {
+                    tracing::warn!(plugin = %self.name, "version {} is lost: {}", digest.short(), text::printable(why.message()));
+                    self.status.rollout.lose(digest);
+                }
+            }
+        }
+        let live = self.status.rollout.live.as_ref().and_then(|live| self.serving.program(live.label.digest));
+        if let Some(live) = live {
+            // Its passes report a kind that is not served, so this need not stop it.
+            if let Err(obstacle) = crds::install_missing(&self.host.cluster, live).await {
+                tracing::warn!(plugin = %self.name, "{}", Setback::from(obstacle).message());
+            }
+        }
+        self.is_restored = true;
+        Ok(())
+    }
+
+    fn answer(&mut self, record: Option<&Object>) {
+        let is_new =
+            |request: &Request| self.status.answer.as_ref().is_none_or(|answer| answer.id != request.id);
+        let Some(request) = record.and_then(Request::of).filter(is_new) else { return };
+        let outcome = match request.action {
+            Action::Recount => {
+                self.census = Census::default();
+                Ok(())
+            }
+            _ if self.status.source.is_none() => Err("no source offers the plugin".into()),
+            Action::Approve { digest } => self.status.rollout.approve(digest, now()),
+            Action::Rollback { digest } => {
+                self.status.rollout.roll_back(digest, "someone asked for that".into())
+            }
+        };
+        // A trial under way was measured against what served before.
+        self.intake.reconsider();
+        self.status.answer = Some(Answer { id: request.id, refusal: outcome.err() });
+    }
+
+    fn judge(&mut self, Verdict { loaded, version, objection }: Verdict) {
+        match objection {
+            Some(reason) => {
+                self.status.rollout.hold(loaded.label(), reason, &self.policy, self.status.push.as_deref())
+            }
+            None => {
+                self.status.rollout.admit(loaded.label(), &self.policy, now());
+                self.serving.add(loaded, version);
+            }
+        }
+    }
+
+    fn watch_probation(&mut self) {
+        let (rollout, serving) = (&self.status.rollout, &self.serving);
+        let watched = rollout.on_probation(&self.policy, now()).filter(|_| !self.status.paused).and_then(
+            |(new, old)| {
+                Some((new.digest, serving.running(new.digest)?, old.digest, serving.operator.as_ref()?))
+            },
+        );
+        let Some((digest, suspect, predecessor, operator)) = watched else {
+            (self.watchdog, self.watched_since) = (Watchdog::default(), now());
+            return;
+        };
+        let mut failing = operator.failing();
+        failing.retain(|failing| failing.version == suspect.id() && probation::may_be_its_fault(failing));
+        self.watchdog.watch(digest, failing, |failing| {
+            let predecessor = serving.for_shadow(&self.host.cluster, predecessor, &self.status.owned)?;
+            let (suspect, policy) = (suspect.clone(), self.policy.clone());
+            Some(Inquiry { suspect, predecessor, is_canary: rollout.canary.is_some(), failing, policy })
+        });
+        if !self.watchdog.has_doubts() && !self.intake.is_busy() {
+            self.status.rollout.ripen(&self.policy, self.watched_since, now());
+        }
+    }
+
+    /// No source offers the plugin. Its objects, and all that is remembered of it, stay.
+    async fn retire(&mut self) {
+        self.serving.stop().await;
+        (self.is_restored, self.watchdog) = (false, Watchdog::default());
+        finalizers::update(&mut self.status.controllers, &[]);
+        let record = self.inbox.borrow().record.clone();
+        self.answer(record.as_deref());
+    }
+
+    async fn forget(&mut self) {
+        if let Err(error) = async { self.ledger.kept().await?.retain(&[]).await }.await {
+            tracing::warn!(plugin = %self.name, "cannot delete the copies of its versions: {error}");
+        }
+    }
+
+    /// None while nothing should serve: after a restart, the source's version gets its verdict first.
+    fn lineup(&self) -> Option<Lineup> {
+        let Status { rollout, paused, .. } = &self.status;
+        let may_serve = self.is_restored && (self.serving.operator.is_some() || !self.intake.is_busy());
+        let canary =
+            rollout.canary.as_ref().map(|canary| canary.label.digest).zip(self.policy.canary.clone());
+        rollout.live.as_ref().filter(|_| may_serve).map(|live| Lineup {
+            live: live.label.digest,
+            canary,
+            paused: *paused,
+        })
+    }
+
+    /// Stores a new version before it serves, so that no crash can forget what it has done.
+    async fn commit(&mut self, record: Option<&Object>) {
+        // A fix that comes with the end of a pause must not let the old version run meanwhile.
+        self.status.paused = self.wants_pause || (self.status.paused && self.intake.is_busy());
+        self.status.offered = self.intake.revision.as_ref().map(|revision| revision.digest);
+        self.status.observed_generation = record.and_then(Object::generation).or(Some(1));
+        self.status.owned = self.serving.owned(&self.status.owned);
+        if !self.serving.has_newcomer() {
+            self.serve();
+        }
+        let to_keep = self.status.rollout.to_keep();
+        self.ledger.keep(&to_keep, &self.serving.loaded).await;
+        self.report();
+        self.ledger.write(&self.status).await;
+        self.serve();
+        self.serving.loaded.retain(|digest, _| to_keep.contains(digest));
+        self.host.board.update(&self.name, |notice| {
+            notice.is_busy = self.intake.is_busy();
+            notice.is_loading &= notice.is_busy;
+            (notice.state, notice.operator) = (self.status.state, self.serving.operator.clone());
+        });
+        self.ledger.tidy().await;
+    }
+
+    fn serve(&mut self) {
+        if self
+            .lineup()
+            .is_some_and(|lineup| self.serving.serve(&self.host.cluster, lineup, &self.status.owned))
+        {
+            self.host.board.update(&self.name, |notice| notice.reloads += 1);
+        }
+    }
+
+    fn report(&mut self) {
+        if let Some(Lineup { live, canary, .. }) = self.lineup() {
+            let digests = [live].into_iter().chain(canary.map(|(digest, _)| digest));
+            let programs: Vec<_> = digests.filter_map(|digest| self.serving.program(digest)).collect();
+            finalizers::update(&mut self.status.controllers, &programs);
+        }
+        self.census.keep_current(&self.host.cluster, &self.name, &self.status.controllers);
+        if self.status.source.is_none() || self.counted.is_none_or(|at| at.elapsed() > COUNT_INTERVAL) {
+            let stats = self.serving.operator.as_ref().map(|operator| operator.stats()).unwrap_or_default();
+            (self.status.parents, self.status.failing, self.counted) =
+                (stats.parents, stats.failing, Some(Instant::now()));
+        }
+        let problems =
+            self.serving.problems().into_iter().map(|problem| format!("Some passes wait: {problem}"));
+        let doubt = self.watchdog.note.as_ref().map(|note| format!("Since it began to serve, {note}"));
+        let unkept =
+            self.ledger.unkept().map(|why| format!("Its copies in the cluster are not up to date: {why}"));
+        let facts = Facts {
+            name: &self.name,
+            namespace: self.host.cluster.namespace(),
+            setback: self.intake.setback.as_ref(),
+            is_busy: self.intake.is_busy(),
+            bound: self.census.bound.as_ref(),
+            remarks: problems.chain(doubt).chain(unkept).collect(),
+        };
+        facts.describe(&mut self.status);
+
+        let Status { state, message, .. } = &self.status;
+        if *state != State::Checking && *message != self.logged {
+            self.logged.clone_from(message);
+            // Indented, no line of a plugin's text can pass for one of the log's own.
+            let message = message.replace('\n', "\n    ");
+            match state.is_accepted() {
+                true => tracing::info!(plugin = %self.name, %state, "{message}"),
+                false => tracing::warn!(plugin = %self.name, %state, "{message}"),
+            }
+        }
+    }
+}

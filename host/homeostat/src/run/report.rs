@@ -1,0 +1,133 @@
+//! Puts where a plugin stands into a state and a few sentences.
+
+use homeostat_core::text;
+
+use crate::delivery::Setback;
+use crate::record::{Condition, State, Status};
+use crate::rollout::machine::Standing;
+
+const MAX_SENTENCE: usize = 4000;
+
+/// What the report needs beside the status itself.
+pub struct Facts<'a> {
+    pub name: &'a str,
+    pub namespace: &'a str,
+    pub setback: Option<&'a Setback>,
+    pub is_busy: bool,
+    /// Parents that the finalizers of retired controllers hold, once they are counted.
+    pub bound: Option<&'a Result<usize, String>>,
+    pub remarks: Vec<String>,
+}
+
+impl Facts<'_> {
+    fn command(&self, verb: &str, argument: &str) -> String {
+        format!("`homeostat {verb} {}{argument} --namespace {}`", self.name, self.namespace)
+    }
+
+    fn headline(&self, status: &Status) -> (State, String) {
+        let source = status.source.as_deref().unwrap_or_default();
+        let standing = status.offered.map_or(Standing::Unknown, |digest| status.rollout.standing(digest));
+        let digest = status.offered.map(|digest| format!(" {digest}")).unwrap_or_default();
+        let approve = self.command("approve", &digest);
+        match (self.setback, standing) {
+            _ if status.source.is_none() => {
+                (State::Removed, "No source offers it. Nothing was deleted".into())
+            }
+            (Some(Setback::Invalid(why) | Setback::Conflict(why)), _) => {
+                (State::Refused, format!("The version in {source} is refused: {why}"))
+            }
+            (Some(Setback::Incomplete(why) | Setback::Waiting(why)), _) => {
+                (State::Waiting, format!("The version in {source} has to wait: {why}"))
+            }
+            (None, standing) => match standing {
+                Standing::Live if status.paused => (State::Paused, String::new()),
+                Standing::Live => (State::Live, String::new()),
+                Standing::Canary => {
+                    (State::Canary, format!("To give the canary all parents now, run {approve}"))
+                }
+                Standing::Held(held) if !self.is_busy => {
+                    let (label, reason) = (&held.label, &held.reason);
+                    (
+                        State::Held,
+                        format!("Version {label} is held, as {reason}. If that is meant, run {approve}"),
+                    )
+                }
+                Standing::RolledBack(out) if !self.is_busy => {
+                    let (label, reason) = (&out.label, &out.reason);
+                    (
+                        State::RolledBack,
+                        format!(
+                            "Version {label} was rolled back, as {reason}. To bring it back, run {approve}"
+                        ),
+                    )
+                }
+                _ => (State::Checking, format!("The version in {source} is being checked")),
+            },
+        }
+    }
+
+    fn finalizers(&self, status: &Status) -> Option<String> {
+        let release = self.command("release", "");
+        match self.bound? {
+            Ok(0) if status.state == State::Removed => Some(format!(
+                "To forget it, run `kubectl delete plugin {} --namespace {}`",
+                self.name, self.namespace
+            )),
+            Ok(0) => None,
+            Ok(count) => Some(format!(
+                "Parents that carry the finalizer of a controller that has gone cannot be deleted ({count} now). \
+                 Bring the controller back, or run {release}"
+            )),
+            Err(error) => {
+                Some(format!("Parents may still carry its finalizer, which {release} takes off: {error}"))
+            }
+        }
+    }
+
+    /// Sets the state, the message, the condition and the version that serves.
+    pub fn describe(&self, status: &mut Status) {
+        let (state, headline) = self.headline(status);
+        let live = status.rollout.live.as_ref().filter(|_| state != State::Removed).map(|live| &live.label);
+        status.state = state;
+        status.version = live.map(|live| live.version.clone());
+        status.digest = live.map(|live| live.digest);
+        status.short_digest = live.map(|live| live.digest.short());
+
+        let serves = live.map(|live| match (&status.rollout.canary, status.paused) {
+            (_, true) => format!("Version {live} is paused by its settings"),
+            (Some(canary), _) => format!("Version {live} serves, with {} as a canary", canary.label),
+            (None, _) => format!("Version {live} serves"),
+        });
+        let ignored = status.ignored_sources.iter().map(|other| {
+            format!(
+                "{other} offers this plugin too, and is ignored while the source that was there first does"
+            )
+        });
+        let sentences = [Some(headline), serves, self.finalizers(status)].into_iter().flatten();
+        let sentences =
+            sentences.chain(ignored).chain(self.remarks.iter().cloned()).filter(|it| !it.is_empty());
+        status.message =
+            sentences.take(20).map(|sentence| finish(&sentence)).collect::<String>().trim_end().into();
+
+        let ready = if state.is_accepted() { "True" } else { "False" };
+        let since =
+            status.conditions.pop().filter(|old| old.status == ready).map(|old| old.last_transition_time);
+        let last_transition_time = since.unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()));
+        status.conditions = vec![Condition {
+            r#type: "Ready".into(),
+            status: ready.into(),
+            reason: state,
+            last_transition_time,
+        }];
+    }
+}
+
+/// Lines stay, since a refusal may hold YAML to paste. Nothing else in a plugin's text can steer a terminal.
+fn finish(sentence: &str) -> String {
+    let lines: Vec<String> = text::cut(sentence, MAX_SENTENCE).lines().map(text::printable).collect();
+    match lines.as_slice() {
+        [line] if line.ends_with(['.', '?']) => format!("{line} "),
+        [line] => format!("{line}. "),
+        _ => lines.join("\n") + "\n",
+    }
+}

@@ -1,0 +1,153 @@
+//! Watches the sources and the Plugin objects, and keeps one loop running for each name in them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use homeostat_cluster::crds::{self, Obstacle};
+use homeostat_cluster::{Address, Feed};
+use homeostat_core::contract::{HostError, reason};
+use homeostat_core::manifest::check_plugin_name;
+use homeostat_core::object::Object;
+use serde_json::json;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use super::Host;
+use super::plugin::{Inbox, Plugin};
+use crate::sources::{self, Offers, config_maps};
+use crate::{builtin, record};
+
+const RETRY: Duration = Duration::from_secs(1);
+
+struct Supervisor {
+    host: Host,
+    directory: Option<watch::Receiver<Offers>>,
+    config_maps: Feed,
+    /// What the labelled ConfigMaps offer, since they were listed.
+    labelled: Option<Offers>,
+    records: Feed,
+    inboxes: BTreeMap<String, watch::Sender<Inbox>>,
+    loops: JoinSet<String>,
+    misnamed: BTreeSet<String>,
+}
+
+/// Returns when the host is stopping and every plugin has drained.
+pub async fn run(host: Host, directory: Option<watch::Receiver<Offers>>) -> anyhow::Result<()> {
+    if host.stopping.run_until_cancelled(furnish(&host)).await.is_none() {
+        return Ok(());
+    }
+    let namespace = Some(host.cluster.namespace());
+    let mut supervisor = Supervisor {
+        directory,
+        config_maps: host.cluster.feed(builtin::config_maps().kind, namespace, Some(config_maps::SELECTOR)),
+        labelled: None,
+        records: host.cluster.feed(record::resource().kind, namespace, None),
+        inboxes: BTreeMap::new(),
+        loops: JoinSet::new(),
+        misnamed: BTreeSet::new(),
+        host,
+    };
+    supervisor.supervise().await.context("the host has a bug; start it again, and please report this")
+}
+
+fn say_why_not_started(host: &Host, why: String) {
+    if host.board.set_starting(Some(why.clone())) {
+        tracing::warn!("cannot start yet: {why}");
+    }
+}
+
+/// Makes what the host's own records need, waiting for the API server if it is away.
+async fn furnish(host: &Host) {
+    let cluster = &host.cluster;
+    while let Err(Obstacle::Refused(why) | Obstacle::Unavailable(why)) =
+        crds::install_own(cluster, record::definition()).await
+    {
+        say_why_not_started(host, why);
+        tokio::time::sleep(RETRY).await;
+    }
+    let (api, name) = (cluster.api(), cluster.namespace());
+    if let Ok(None) = api.get(&Address::new(&builtin::namespaces(), None, name)).await {
+        let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
+        match api.create(&builtin::namespaces(), None, &namespace).await {
+            Ok(_) => tracing::info!("made the namespace {name}"),
+            Err(error) if error.is(reason::CONFLICT) => {}
+            Err(error) => tracing::warn!("nothing is recorded until the namespace {name} exists: {error}"),
+        }
+    }
+}
+
+impl Supervisor {
+    async fn supervise(&mut self) -> Result<(), tokio::task::JoinError> {
+        let mut has_started = false;
+        loop {
+            match self.dispatch() {
+                Ok(()) => {
+                    has_started = true;
+                    self.host.board.set_starting(None);
+                }
+                // Without its records the host would forget a rollback, so it does not start without them.
+                Err(error) if !has_started && !error.is(reason::NOT_SYNCED) => {
+                    say_why_not_started(&self.host, error.message)
+                }
+                Err(_) => {}
+            }
+            let directory_changed = async { self.directory.as_mut()?.changed().await.ok() };
+            tokio::select! {
+                biased;
+                () = self.host.stopping.cancelled() => break,
+                Some(ended) = self.loops.join_next() => {
+                    let name = ended?;
+                    self.inboxes.remove(&name);
+                    self.host.board.remove(&name);
+                }
+                () = self.config_maps.changed() => self.labelled = None,
+                Some(()) = directory_changed => {}
+                () = self.records.changed() => {}
+                () = tokio::time::sleep(RETRY), if !has_started => {}
+            }
+        }
+        while let Some(ended) = self.loops.join_next().await {
+            ended?;
+        }
+        Ok(())
+    }
+
+    fn dispatch(&mut self) -> Result<(), HostError> {
+        let labelled = match &self.labelled {
+            Some(labelled) => labelled.clone(),
+            None => self.labelled.insert(config_maps::offers(&self.config_maps.objects()?)).clone(),
+        };
+        let by_name = |object: Arc<Object>| (object.name().to_owned(), object);
+        let mut records: BTreeMap<_, _> = self.records.objects()?.into_iter().map(by_name).collect();
+        let mut offers =
+            self.directory.as_ref().map(|directory| directory.borrow().clone()).unwrap_or_default();
+        sources::merge(&mut offers, labelled);
+
+        let names: BTreeSet<String> =
+            offers.keys().chain(records.keys()).chain(self.inboxes.keys()).cloned().collect();
+        for name in names {
+            let inbox =
+                Inbox { offers: offers.remove(&name).unwrap_or_default(), record: records.remove(&name) };
+            match (check_plugin_name(&name), self.inboxes.get(&name)) {
+                (Ok(()), Some(sender)) => drop(sender.send_if_modified(|old| old.replace(inbox))),
+                (Ok(()), None) => self.start(name, inbox),
+                (Err(why), _) if self.misnamed.insert(name) => tracing::warn!("a plugin is refused: {why}"),
+                (Err(_), _) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, name: String, inbox: Inbox) {
+        let (sender, receiver) = watch::channel(inbox);
+        self.host.board.add(&name);
+        self.inboxes.insert(name.clone(), sender);
+        let plugin = Plugin::new(self.host.clone(), name.clone(), receiver);
+        self.loops.spawn(async move {
+            plugin.run().await;
+            name
+        });
+    }
+}
