@@ -186,6 +186,10 @@ impl Api {
         &self.client
     }
 
+    pub(crate) fn account(&self) -> Option<&str> {
+        self.account.as_deref()
+    }
+
     pub(crate) fn timeout(&self) -> Duration {
         self.timeout
     }
@@ -242,6 +246,23 @@ impl Api {
         let mut objects = Vec::new();
         self.pages(resource, &filter, |object| objects.push(object)).await?;
         Ok(objects)
+    }
+
+    /// The few objects that match a field selector, in one request.
+    pub(crate) async fn having(
+        &self,
+        resource: &Resource,
+        namespace: &str,
+        fields: &str,
+    ) -> Result<Vec<Object>, HostError> {
+        #[derive(Deserialize)]
+        struct List {
+            items: Vec<Box<RawValue>>,
+        }
+        let call =
+            Call::new(Method::GET, collection(resource, Some(namespace))).with("fieldSelector", Some(fields));
+        let list: List = decode(&self.send(call).await?)?;
+        list.items.iter().map(|raw| object(raw, &resource.kind)).collect()
     }
 
     /// Lists page by page, and returns the resource version to watch from.

@@ -9,7 +9,7 @@ use kube::api::AttachParams;
 use serde_json::Value;
 use tokio_tungstenite::tungstenite::Message;
 
-use super::{Sending, from_kube, invalid, own, unavailable};
+use super::{Sending, invalid, own, unavailable};
 
 const STDIN: u8 = 0;
 const STDOUT: u8 = 1;
@@ -29,9 +29,15 @@ pub async fn run(sending: &Sending<'_>, permit: &Permit<'_>, exec: Exec<'_>) -> 
     check_pod(sending, permit, namespace, &exec.pod.name).await?;
     let container = exec.container.map(str::to_owned);
     let parameters = AttachParams { container, stdin: !exec.stdin.is_empty(), ..AttachParams::default() };
-    let request = kube::core::Request::new(format!("/api/v1/namespaces/{namespace}/pods"))
+    let mut request = kube::core::Request::new(format!("/api/v1/namespaces/{namespace}/pods"))
         .exec(&exec.pod.name, exec.command, &parameters)
         .map_err(|error| invalid(permit, error))?;
+    // Though it is a GET, a command can change things as a write does.
+    if let Some(account) = sending.caller.api.account() {
+        request
+            .headers_mut()
+            .insert("Impersonate-User", account.parse().map_err(|error| invalid(permit, error))?);
+    }
 
     sending.begin();
     let connection =
@@ -112,4 +118,20 @@ fn exit_code(status: &[u8]) -> Result<u32, String> {
     let code = causes.find(|cause| cause["reason"] == "ExitCode").and_then(|cause| cause["message"].as_str());
     code.and_then(|code| code.parse().ok())
         .ok_or_else(|| status["message"].as_str().unwrap_or("no reason given").into())
+}
+
+fn from_kube(permit: &Permit<'_>, error: kube::Error) -> HostError {
+    match error {
+        kube::Error::Api(status) => {
+            let reason = match status.code {
+                400 | 422 => reason::INVALID,
+                401 | 403 => reason::FORBIDDEN,
+                404 => reason::NOT_FOUND,
+                429 => reason::TOO_MANY_REQUESTS,
+                _ => reason::UNAVAILABLE,
+            };
+            HostError { reason: reason.into(), ..unavailable(permit, &status.message) }
+        }
+        error => unavailable(permit, error),
+    }
 }

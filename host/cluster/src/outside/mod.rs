@@ -146,12 +146,14 @@ impl Sending<'_> {
         }
     }
 
-    /// Reads an object of a built-in, namespaced kind from the API server.
     async fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<Option<Object>, HostError> {
-        let plural = format!("{}s", kind.kind.to_lowercase());
-        let resource = Resource { kind, plural, namespaced: true, has_status: false };
-        self.caller.api.get(&Address::new(&resource, Some(namespace), name)).await
+        self.caller.api.get(&Address::new(&resource(kind), Some(namespace), name)).await
     }
+}
+
+/// For the few built-in, namespaced kinds that are read here, which need no discovery.
+fn resource(kind: Kind) -> Resource {
+    Resource { plural: format!("{}s", kind.kind.to_lowercase()), kind, namespaced: true, has_status: false }
 }
 
 fn invalid(permit: &Permit<'_>, cause: impl Display) -> HostError {
@@ -160,20 +162,4 @@ fn invalid(permit: &Permit<'_>, cause: impl Display) -> HostError {
 
 fn unavailable(permit: &Permit<'_>, cause: impl Display) -> HostError {
     HostError::new(reason::UNAVAILABLE, format!("{} failed: {cause}", permit.target))
-}
-
-fn from_kube(permit: &Permit<'_>, error: kube::Error) -> HostError {
-    match error {
-        kube::Error::Api(status) => {
-            let reason = match status.code {
-                400 | 422 => reason::INVALID,
-                401 | 403 => reason::FORBIDDEN,
-                404 => reason::NOT_FOUND,
-                429 => reason::TOO_MANY_REQUESTS,
-                _ => reason::UNAVAILABLE,
-            };
-            HostError { reason: reason.into(), ..unavailable(permit, &status.message) }
-        }
-        error => unavailable(permit, error),
-    }
 }

@@ -8,12 +8,10 @@ use homeostat_core::endpoint::{Destination, Permit, ServiceName, is_link_local};
 use homeostat_core::kind::Kind;
 use homeostat_core::names;
 use homeostat_core::object::Object;
-use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 use url::Host;
 
-use super::{Sending, from_kube, unavailable};
+use super::{Sending, resource};
 
 pub const NOT_OWN: &str = "it is not among the parent's own Pods and Services that the manifest asks for \
     (a Pod counts while it runs off the host's network, a Service where it has a selector and a cluster IP)";
@@ -30,7 +28,7 @@ pub async fn has_address(
         return Ok(false);
     }
     for namespace in namespaces(sending) {
-        if own_pod(sending, permit, namespace, &format!("status.podIP={address}")).await? == Some(address) {
+        if own_pod(sending, namespace, &format!("status.podIP={address}")).await? == Some(address) {
             return Ok(true);
         }
     }
@@ -49,7 +47,7 @@ pub async fn resolve(
             .find(|own| own.name() == service && own.namespace() == Some(namespace))
             .and_then(|own| service_addresses(own).first().copied())),
         Some(pod) if could_be_in(sending, permit, namespace) && names::is_label(pod) => {
-            own_pod(sending, permit, namespace, &format!("metadata.name={pod}")).await
+            own_pod(sending, namespace, &format!("metadata.name={pod}")).await
         }
         Some(_) => Ok(None),
     }
@@ -112,25 +110,8 @@ fn address(value: &Value) -> Option<IpAddr> {
 }
 
 /// The address of the parent's own Pod that has these fields.
-async fn own_pod(
-    sending: &Sending<'_>,
-    permit: &Permit<'_>,
-    namespace: &str,
-    fields: &str,
-) -> Result<Option<IpAddr>, HostError> {
-    #[derive(Deserialize)]
-    struct List {
-        items: Vec<Box<RawValue>>,
-    }
-    let request = kube::core::Request::new(format!("/api/v1/namespaces/{namespace}/pods"))
-        .list(&kube::api::ListParams::default().fields(fields))
-        .map_err(|error| unavailable(permit, error))?;
-    let text =
-        sending.caller.api.client().request_text(request).await.map_err(|error| from_kube(permit, error))?;
-    let list: List = serde_json::from_str(&text).map_err(|error| unavailable(permit, error))?;
-    for item in list.items {
-        let pod =
-            Object::parse(item.get(), &Kind::new("v1", "Pod")).map_err(|error| unavailable(permit, error))?;
+async fn own_pod(sending: &Sending<'_>, namespace: &str, fields: &str) -> Result<Option<IpAddr>, HostError> {
+    for pod in sending.caller.api.having(&resource(Kind::new("v1", "Pod")), namespace, fields).await? {
         if let Some(address) = pod_address(&pod)
             && is_own(sending, &pod).await?
         {
