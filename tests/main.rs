@@ -3,4 +3,7 @@
 
 pub mod support;
 
+mod bundle;
 mod lab;
+mod rust_schemas;
+mod rust_sdk;

@@ -1,7 +1,7 @@
 //! Turns the JSON Schema of a Rust type into the structural schema that the API server demands.
 //!
 //! A structural schema has one type at each place, and names every field outside of `oneOf` and `anyOf`.
-//! Where a type cannot be said that way, the schema accepts more than the type does, never less.
+//! Where a type cannot be said that way, the schema accepts more than the type does.
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -86,6 +86,11 @@ fn fields(schema: &Value) -> Fields {
 
 fn structural(schema: &Value) -> Fields {
     let mut out = shape(schema);
+    // The server never finds null in an enum. Where null is not allowed, it drops the field instead.
+    if let Some(Value::Array(values)) = out.0.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+        out.0.remove("nullable");
+    }
     let is_object = out.get("type") == "object";
     let has = |key: &str| out.0.contains_key(key);
     // What is left open holds anything: a `Value`, a type within itself, a struct with a flattened map.
@@ -215,9 +220,6 @@ fn alternatives(variants: &[Value], keyword: &str) -> Fields {
     }
     if variants.iter().any(|variant| is_null(&variant)) {
         out.set("nullable", true);
-        if out.0.contains_key("enum") {
-            out.push("enum", Value::Null);
-        }
     }
     out
 }

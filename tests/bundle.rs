@@ -1,0 +1,286 @@
+//! The bundle plugin, which puts the host's diff to work on manifests as people write them.
+
+use std::collections::BTreeSet;
+
+use crate::support::*;
+
+fn bundle(objects: impl Into<Value>) -> Value {
+    object(BUNDLE, "all", json!({"spec": {"objects": objects.into()}}))
+}
+
+fn every_kind() -> Vec<Value> {
+    serde_saphyr::from_multiple(include_str!("fixtures/every-kind.yaml")).unwrap()
+}
+
+fn identity(object: &Value) -> (Kind, &str) {
+    let text = |key: &str| &*object[key].as_str().unwrap().to_owned().leak();
+    ((text("apiVersion"), text("kind")), object["metadata"]["name"].as_str().unwrap())
+}
+
+fn message(world: &World, condition: &str) -> String {
+    world.wait_for_condition(BUNDLE, "all", condition, "False")["message"].as_str().unwrap().to_owned()
+}
+
+/// A Bundle of `objects` that is ready, and its host.
+fn converged(world: &World, objects: &[Value]) -> Host {
+    // A Pod is refused until its account exists, and a refusal would count as a second write.
+    world.wait_until_present(("v1", "ServiceAccount"), "default");
+    let host = world.host([Plugin::bundle()]);
+    world.apply(bundle(objects));
+    world.wait_for_condition(BUNDLE, "all", "Ready", "True");
+    host
+}
+
+#[test]
+fn manifests_of_every_default_kind_take_one_write_each_and_then_none_across_a_restart() {
+    let (world, objects) = (World::shared(), every_kind());
+    let mut host = converged(&world, &objects);
+    host.settle();
+    let mut writes = host.object_writes();
+    writes.retain(|write| write.resource != "bundles");
+    let written: BTreeSet<_> = writes.iter().map(|write| (&write.resource, &write.name)).collect();
+    assert_eq!((writes.len(), written.len()), (objects.len(), objects.len()), "{writes:#?}");
+    let watches =
+        host.proxy.requests(&Match::any().when(|request| request.parameter("labelSelector").is_some()));
+    for watch in watches.iter().filter(|watch| watch.namespace == world.namespace) {
+        assert!(
+            writes.iter().any(|write| write.resource == watch.resource),
+            "the fixture has no {}",
+            watch.resource
+        );
+    }
+    assert_eq!(world.get(BUNDLE, "all")["status"]["readyObjects"], objects.len());
+
+    host.proxy.forget_requests();
+    host.restart();
+    host.assert_no_writes();
+    assert!(host.passes("bundle") > 0);
+
+    world.delete(BUNDLE, "all");
+    objects.iter().map(identity).for_each(|(kind, name)| world.wait_until_gone(kind, name));
+}
+
+/// The JSON Pointer of every value in `value`, itself included.
+fn pointers(at: String, value: &Value) -> Vec<String> {
+    let below: Vec<_> = match value {
+        Value::Object(map) => map.iter().map(|(key, value)| (key.replace('/', "~1"), value)).collect(),
+        Value::Array(list) => {
+            list.iter().enumerate().map(|(index, value)| (index.to_string(), value)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let mut all: Vec<_> =
+        below.into_iter().flat_map(|(key, value)| pointers(format!("{at}/{key}"), value)).collect();
+    all.push(at);
+    all
+}
+
+/// Other values to try in a field, of which the server may take one.
+fn others(value: &Value) -> Vec<Value> {
+    match value {
+        Value::Bool(flag) => vec![json!(!flag)],
+        Value::Number(number) => vec![json!(number.as_i64().unwrap() + 1)],
+        Value::String(text) => {
+            let words =
+                ["7", "7%", "200m", "3Gi", "eHl6", "TCP", "NodePort", "Allow", "Never", "Exact", "@daily"];
+            let words =
+                words.into_iter().chain(["RollingUpdate", "metadata.uid"]).filter(|word| word != text);
+            [format!("{text}x")].into_iter().chain(words.map(str::to_owned)).map(Value::from).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// True where `live` has all that `wanted` has. A list may hold more, since others may add to it.
+fn has(live: &Value, wanted: &Value) -> bool {
+    match (live, wanted) {
+        (Value::Object(_), Value::Object(map)) => map.iter().all(|(key, wanted)| has(&live[key], wanted)),
+        (Value::Array(live), Value::Array(list)) => {
+            let mut rest = live.iter();
+            list.iter().all(|wanted| rest.any(|item| has(item, wanted)))
+        }
+        _ => live == wanted,
+    }
+}
+
+/// The fields that `manifest` sets, as the server has stored them in `live`.
+fn as_stored(manifest: &Value, live: &Value) -> Value {
+    match (manifest, live) {
+        (Value::Object(map), Value::Object(stored)) => {
+            let kept = map.iter().filter(|(key, value)| !value.is_null() && stored.contains_key(*key));
+            kept.map(|(key, value)| (key.clone(), as_stored(value, &live[key]))).collect()
+        }
+        (Value::Array(list), Value::Array(stored)) => {
+            list.iter().zip(stored).map(|(a, b)| as_stored(a, b)).collect()
+        }
+        _ => live.clone(),
+    }
+}
+
+/// Changes or removes each field in turn. Gives the number of edits that the server took.
+fn edit_every_field(world: &World, manifest: &Value) -> usize {
+    let (kind, name) = identity(manifest);
+    let mut manifest = manifest.clone();
+    manifest
+        .as_object_mut()
+        .unwrap()
+        .retain(|key, _| !["apiVersion", "kind", "status"].contains(&key.as_str()));
+    manifest["metadata"].as_object_mut().unwrap().remove("name");
+    if kind == SECRET {
+        manifest["data"]["password"] = "".into();
+    }
+    let wanted = as_stored(&manifest, &world.get(kind, name));
+    let mut edits = 0;
+    for path in pointers(String::new(), &wanted)
+        .into_iter()
+        .filter(|path| !["", "/metadata"].contains(&path.as_str()))
+    {
+        let replace = |value| json!({"op": "replace", "path": path, "value": value});
+        let replacements = others(wanted.pointer(&path).unwrap()).into_iter().map(replace).collect();
+        for candidates in [replacements, vec![json!({"op": "remove", "path": path})]] {
+            let before = world.get(kind, name);
+            let try_edit = |edit: &Value| world.try_patch(kind, name, Patch::Json, json!([edit])).ok();
+            let Some((edit, edited)) = candidates.iter().find_map(|edit| Some((edit, try_edit(edit)?)))
+            else {
+                continue;
+            };
+            edits += usize::from(!has(&edited, &wanted));
+            let repaired = eventually(&format!("the repair of {} {name} after {edit}", kind.1), || {
+                let live = world.get(kind, name);
+                let trouble =
+                    || condition(&world.get(BUNDLE, "all"), &reconciled("bundle", "bundle")).clone();
+                has(&live, &wanted).then_some(live).ok_or_else(trouble)
+            });
+            // A renamed item of a list stays, as the editor's own. Without it the next edit finds its field.
+            if repaired["spec"] != before["spec"] {
+                let reset = json!([{"op": "replace", "path": "/spec", "value": before["spec"]}]);
+                world.patch(kind, name, reset);
+            }
+            // Repairs that keep coming are slowed as a fight, until the parent changes.
+            let mark = json!({format!("edit-{name}-{}", kind.1): edits.to_string()});
+            world.patch(BUNDLE, "all", json!({"metadata": {"annotations": mark}}));
+        }
+    }
+    edits
+}
+
+#[test]
+fn an_outside_change_to_any_field_that_it_sets_is_repaired() {
+    let (world, objects) = (World::shared(), every_kind());
+    let host = converged(&world, &objects);
+    // No Pods are made of the edited templates, which would only load the control plane.
+    let no_pods = json!({"spec": {"hard": {"pods": 0}}});
+    world.apply(object(("v1", "ResourceQuota"), "no-pods", no_pods));
+    for object in &objects {
+        assert!(edit_every_field(&world, object) > 0, "no edit to {:?} was taken", identity(object));
+    }
+    host.assert_at_rest();
+}
+
+#[test]
+fn an_edit_that_stands_in_the_way_of_its_repair_is_undone_and_other_additions_stay() {
+    let world = World::shared();
+    let mut objects = every_kind();
+    objects.retain(|object| [DEPLOYMENT, SERVICE, ("v1", "ServiceAccount")].contains(&identity(object).0));
+    let _host = converged(&world, &objects);
+    let pod = "/spec/template/spec";
+    let add = |path: String, value: Value| json!({"op": "add", "path": path, "value": value});
+    let swap = |path: String, value: Value| json!({"op": "replace", "path": path, "value": value});
+    let additions = json!([add(format!("{pod}/containers/0/workingDir"), json!("/theirs"))]);
+    let deployment = world.patch(DEPLOYMENT, "shop", additions);
+    let service = world.patch(
+        SERVICE,
+        "shop",
+        json!([add("/spec/ports/-".into(), json!({"name": "theirs", "port": 9}))]),
+    );
+
+    let edits = json!([
+        swap(format!("{pod}/containers/0/image"), json!("other")),
+        swap(format!("{pod}/volumes/0"), json!({"name": "settings", "emptyDir": {}})),
+        swap(format!("{pod}/containers/0/readinessProbe"), json!({"exec": {"command": ["true"]}})),
+        swap(
+            format!("{pod}/containers/0/env/0"),
+            json!({"name": "MODE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.uid"}}})
+        ),
+    ]);
+    world.patch(DEPLOYMENT, "shop", edits);
+    world.patch(
+        SERVICE,
+        "shop",
+        json!([swap("/spec/ports/0".into(), json!({"name": "http", "port": 81, "targetPort": 81}))]),
+    );
+    world.wait_for(DEPLOYMENT, "shop", |live| live["spec"] == deployment["spec"]);
+    world.wait_for(SERVICE, "shop", |live| live["spec"] == service["spec"]);
+}
+
+#[test]
+fn the_example_waits_for_its_job_at_first_and_again_when_the_job_is_replaced() {
+    let world = World::shared();
+    let host = world.host([Plugin::bundle()]);
+    let mut example =
+        yaml(&std::fs::read_to_string(repository("plugins/bundle/examples/guestbook.yaml")).unwrap());
+    example["metadata"]["name"] = "all".into();
+    let with_job = |state: &str, image: &str| {
+        let mut bundle = example.clone();
+        let objects = &mut bundle["spec"]["objects"];
+        objects[1]["spec"]["backoffLimit"] = 0.into();
+        objects[1]["spec"]["template"]["metadata"] =
+            json!({"annotations": {SimulatedNode::ANNOTATION: state}});
+        objects[2]["spec"]["template"]["spec"]["containers"][0]["image"] = image.into();
+        world.apply(bundle);
+    };
+    let image =
+        || world.get(DEPLOYMENT, "guestbook")["spec"]["template"]["spec"]["containers"][0]["image"].clone();
+
+    with_job("unready", "one");
+    until(
+        "the Job to be named",
+        || message(&world, "Ready"),
+        |message| message.contains("it is not Complete"),
+    );
+    host.settle();
+    assert!(world.get(CONFIG_MAP, "guestbook").is_object() && image().is_null());
+    with_job("fine", "one");
+    world.wait_for_condition(BUNDLE, "all", "Ready", "True");
+    assert_eq!(image(), "one");
+
+    with_job("failed", "two");
+    world.wait_for(BUNDLE, "all", |bundle| condition(bundle, "Ready")["reason"] == "ChildFailed");
+    host.settle();
+    assert_eq!(image(), "one");
+}
+
+#[test]
+fn a_removed_object_is_pruned_and_a_refused_one_holds_up_no_other() {
+    let world = World::shared();
+    let map = |name, data| object(CONFIG_MAP, name, json!({"data": data}));
+    let _host = converged(&world, &[map("old", json!({})), map("kept", json!({"a": "1", "b": "1"}))]);
+    world.apply(bundle([
+        map("kept", json!({"a": "2"})),
+        object(CONFIG_MAP, "wrong", json!({"daat": {"a": "1"}})),
+    ]));
+    let refusal = message(&world, &reconciled("bundle", "bundle"));
+    assert!(refusal.contains("wrong") && refusal.contains("daat"), "{refusal}");
+    world.wait_until_gone(CONFIG_MAP, "old");
+    world.wait_for(CONFIG_MAP, "kept", |kept| kept["data"] == json!({"a": "2"}));
+
+    let nameless =
+        world.try_apply(bundle([json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {}})]));
+    assert!(nameless.unwrap_err().message.contains("spec.objects[0].metadata.name"));
+}
+
+#[test]
+fn config_names_the_kinds_that_are_allowed() {
+    const LEASE: Kind = ("coordination.k8s.io/v1", "Lease");
+    let world = World::shared();
+    let host = converged(&world, &[object(CONFIG_MAP, "a", json!({}))]);
+    world.apply(bundle([object(LEASE, "a", json!({"spec": {"holderIdentity": "me"}}))]));
+    let refusal = message(&world, &reconciled("bundle", "bundle"));
+    assert!(refusal.contains("spec.objects[0]: Lease (coordination.k8s.io/v1) is not allowed"), "{refusal}");
+    assert!(world.get(CONFIG_MAP, "a").is_object(), "a pass that fails prunes nothing");
+
+    let kinds = json!([{"apiVersion": LEASE.0, "kind": LEASE.1}]);
+    host.install(&Plugin::bundle().with(json!({"config": {"kinds": kinds}})));
+    world.wait_until_present(LEASE, "a");
+    world.wait_until_gone(CONFIG_MAP, "a");
+}
