@@ -24,19 +24,25 @@ pub struct Contents {
     objects: BTreeMap<Key, Arc<Object>>,
     /// For each label that has been asked for, the hash of each object's value with the object's key.
     indexes: HashMap<String, BTreeSet<(u64, Key)>>,
-    /// By UID, the last resource version at which the watch may still show an object that we know has left.
-    left: HashMap<Box<str>, u64>,
+    /// Objects that we know have left, and that the watch may still show.
+    left: HashMap<Key, Left>,
     /// The resource version that the watch has reached.
     position: u64,
     listing: Option<Listing>,
+}
+
+struct Left {
+    uid: Box<str>,
+    /// Nothing of its name up to this resource version is news, not even a namesake from before it.
+    held: u64,
+    /// Nor is the object itself up to this one.
+    last: u64,
 }
 
 #[derive(Default)]
 struct Listing {
     listed: HashSet<Key>,
     written: HashSet<Key>,
-    /// The part of `left` that the list may not reflect.
-    left: HashSet<Box<str>>,
 }
 
 impl Contents {
@@ -103,7 +109,9 @@ impl Contents {
 
     fn put_if_newer(&mut self, object: Arc<Object>) -> Option<Change> {
         let key = key_of(&object);
-        let has_left = self.left.get(object.uid()).is_some_and(|last| object.version() <= *last);
+        let has_left = self.left.get(&key).is_some_and(|left| {
+            object.version() <= if &*left.uid == object.uid() { left.last } else { left.held }
+        });
         let is_old = |held: &Arc<Object>| {
             held.resource_version() == object.resource_version() || held.version() > object.version()
         };
@@ -120,10 +128,11 @@ impl Contents {
 
     pub fn watched_go(&mut self, object: &Object) -> Option<Change> {
         self.position = object.version();
-        if self.left.get(object.uid()).is_some_and(|last| *last <= object.version() || *last == u64::MAX) {
-            self.left.remove(object.uid());
-        }
         let key = key_of(object);
+        if self.left.get(&key).is_some_and(|left| &*left.uid == object.uid() && left.held <= object.version())
+        {
+            self.left.remove(&key);
+        }
         self.objects.get(&key).filter(|held| held.version() <= object.version())?;
         self.set(key, None)
     }
@@ -148,11 +157,8 @@ impl Contents {
     }
 
     fn leave(&mut self, namespace: Option<&str>, name: &str, uid: &str, last: u64) -> Option<Change> {
-        self.get(namespace, name).filter(|held| held.uid() == uid)?;
-        self.left.insert(uid.into(), last);
-        if let Some(listing) = &mut self.listing {
-            listing.left.insert(uid.into());
-        }
+        let held = self.get(namespace, name).filter(|held| held.uid() == uid)?.version();
+        self.left.insert(key(namespace, name), Left { uid: uid.into(), held, last });
         self.set(key(namespace, name), None)
     }
 
@@ -168,7 +174,7 @@ impl Contents {
         let key = key_of(&object);
         let listing = self.listing.as_mut()?;
         listing.listed.insert(key.clone());
-        if listing.written.contains(&key) || listing.left.contains(object.uid()) {
+        if listing.written.contains(&key) || self.left.contains_key(&key) {
             return self.put_if_newer(object);
         }
         let is_held = |held: &Arc<Object>| {
@@ -180,7 +186,7 @@ impl Contents {
     /// Gives the deletions that the list implies.
     pub fn end_list(&mut self, version: u64) -> Vec<Change> {
         self.position = version;
-        let Listing { listed, written, .. } = self.listing.take().unwrap_or_default();
+        let Listing { listed, written } = self.listing.take().unwrap_or_default();
         let stays = |key: &Key, object: &Object| {
             listed.contains(key) || (written.contains(key) && object.version() > version)
         };
