@@ -34,6 +34,7 @@ macro_rules! commands {
 }
 
 commands! {
+    New => new,
     Build => build,
     Run => run,
     Push => push,

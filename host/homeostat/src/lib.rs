@@ -3,6 +3,7 @@
 mod approve;
 mod build;
 mod builtin;
+mod carried;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
@@ -10,6 +11,7 @@ mod connection;
 mod delivery;
 mod duration;
 mod logging;
+mod new;
 mod outcome;
 mod push;
 mod record;

@@ -1,5 +1,6 @@
 //! `homeostat build`: turns a plugin project into a component. Each language is a module beside this one.
 
+mod cache;
 mod rust;
 
 use std::{
@@ -11,6 +12,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+
+use crate::carried::{IN_PROJECT, Sdk};
 
 /// The interface that every plugin exports, without its version.
 const CONTRACT: &[u8] = b"homeostat:plugin/reconciler@";
@@ -65,6 +68,7 @@ impl Project {
 
     /// The compiler's own messages go to standard error. Dropping the future stops the build.
     pub async fn build(&self) -> Result<Built> {
+        self.restore_sdk()?;
         let built = match self.language {
             Language::Rust => rust::build(&self.dir).await,
         };
@@ -75,6 +79,15 @@ impl Project {
             self.dir.display()
         );
         Ok(built)
+    }
+
+    /// A project whose build file names the SDK's folder gets this binary's copy if it has none.
+    fn restore_sdk(&self) -> Result<()> {
+        let markers = MARKERS.iter().filter_map(|(marker, _)| fs::read_to_string(self.dir.join(marker)).ok());
+        let is_named = markers.into_iter().any(|text| text.contains(IN_PROJECT));
+        let language = format!("{:?}", self.language);
+        let sdk = Sdk::all().into_iter().find(|sdk| sdk.0.eq_ignore_ascii_case(&language));
+        sdk.filter(|_| is_named).map_or(Ok(()), |sdk| sdk.add_to(&self.dir))
     }
 }
 

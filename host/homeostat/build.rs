@@ -1,0 +1,47 @@
+//! Lists the files of sdk/ for `src/carried.rs`, which builds them into the binary.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+/// What a language's tools leave behind, wherever they run.
+const LITTER: [&str; 4] = ["__pycache__", "node_modules", "target", "venv"];
+
+/// What an SDK needs only in this repository. Its copy of the contract comes from wit/.
+const NOT_CARRIED: [&str; 3] = ["check", "tests", "wit"];
+
+fn main() {
+    let root = Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../../sdk");
+    let mut files = Vec::new();
+    for path in collect(&root, 0, &mut files) {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+    files.sort();
+    let entry =
+        |file: &PathBuf| format!("({:?}, include_bytes!({file:?})),", file.strip_prefix(&root).unwrap());
+    let list: String = files.iter().map(entry).collect();
+    fs::write(Path::new(&env::var_os("OUT_DIR").unwrap()).join("sdk.rs"), format!("&[{list}]")).unwrap();
+}
+
+/// Returns what cargo should watch. It watches a folder with all that is below it, so one that holds
+/// litter is watched by its other entries: running an SDK's tests must not rebuild the host.
+fn collect(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Vec<PathBuf> {
+    let (mut watched, mut is_whole) = (Vec::new(), true);
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let is_litter = LITTER.contains(&name) || (name.starts_with('.') && path.is_dir());
+        if is_litter || (depth == 1 && NOT_CARRIED.contains(&name)) {
+            is_whole = false;
+        } else if path.is_dir() {
+            let below = collect(&path, depth + 1, files);
+            is_whole &= below == [path];
+            watched.extend(below);
+        } else {
+            files.push(path.clone());
+            watched.push(path);
+        }
+    }
+    if is_whole { vec![folder.to_owned()] } else { watched }
+}
