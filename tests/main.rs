@@ -4,6 +4,7 @@
 pub mod support;
 
 mod bundle;
+mod delivery;
 mod lab;
 mod rust_schemas;
 mod rust_sdk;

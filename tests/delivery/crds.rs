@@ -1,0 +1,131 @@
+//! Who may replace a CRD, and with what.
+
+use super::*;
+
+fn things(stage: &Stage) -> Value {
+    stage.get(CRD, &format!("things.{}", stage.group))
+}
+
+fn with_crds(plugin: Plugin, crds: Value) -> Plugin {
+    plugin.with(json!({"config": {"manifest": {"crds": crds}}}))
+}
+
+/// The CRD of Things, with just these text fields in its spec.
+fn with_fields(stage: &Stage, fields: &[&str]) -> Value {
+    let mut crd = stage.crd("Thing");
+    let fields: Value = fields.iter().map(|field| (*field, json!({"type": "string"}))).collect();
+    crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"] =
+        json!({"type": "object", "properties": fields});
+    crd
+}
+
+fn has_field(stage: &Stage, field: &str) -> bool {
+    !things(stage)["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]
+        [field]
+        .is_null()
+}
+
+#[test]
+fn the_plugin_that_installed_a_crd_keeps_it_and_the_other_says_so() {
+    let (stage, mut host) = Stage::serving(&["a"]);
+    let before = things(&stage);
+    host.install(&Plugin::puppet(stage.manifest("another", "Thing", &[])));
+    stage.wait_for_state_of("another", "Refused", "plugin demo installed it first");
+    host.restart();
+    stage.assert_served_by("a", "1");
+    stage.wait_for_state_of("another", "Refused", "plugin demo installed it first");
+    assert_eq!(things(&stage), before);
+}
+
+#[test]
+fn a_crd_that_someone_else_installed_is_taken_over_only_with_a_grant() {
+    let stage = Stage::new();
+    let name = stage.apply(stage.crd("Thing"))["metadata"]["name"].take();
+    stage.set_note("a", "");
+    let host = stage.host([stage.demo("1")]);
+    stage.wait_for_state("Refused", "grant.takeOver.crds");
+    host.assert_no_writes();
+    host.install(&stage.demo("1").with(json!({"grant": {"takeOver": {"crds": [name]}}})));
+    stage.wait_for_version("a", "1");
+    assert_eq!(things(&stage)["metadata"]["annotations"]["homeostat.dev/plugin"], "demo");
+}
+
+#[test]
+fn a_crd_that_would_drop_a_stored_version_is_refused() {
+    let (stage, host) = Stage::serving(&["a"]);
+    let second = stage
+        .demo("2")
+        .settings
+        .to_string()
+        .replace(r#""name":"v1""#, r#""name":"v2""#)
+        .replace(".example/v1", ".example/v2");
+    host.write_file("demo.yaml", second.as_bytes());
+    stage.wait_for_state("Refused", "drop the stored version v1");
+    stage.assert_served_by("a", "1");
+}
+
+#[test]
+fn a_field_can_be_dropped_only_once_no_object_uses_it() {
+    let stage = Stage::new();
+    let host = stage.host([with_crds(stage.demo("1"), json!([with_fields(&stage, &["note", "colour"])]))]);
+    stage.add_parents(&["a"], "1");
+    // Outside the plugin's grant, and just as much at stake.
+    let elsewhere = stage.add_namespace("other");
+    elsewhere.apply(object(stage.thing, "red", json!({"spec": {"colour": "red"}})));
+    host.install(&with_crds(stage.demo("2"), json!([with_fields(&stage, &["note"])])));
+    stage.wait_for_state(
+        "Refused",
+        &format!("drop the field .spec.colour, which Thing {}/red uses", elsewhere.namespace),
+    );
+    assert!(has_field(&stage, "colour"));
+    stage.assert_served_by("a", "1");
+
+    elsewhere.delete(stage.thing, "red");
+    stage.wait_for_version("a", "2");
+    assert!(!has_field(&stage, "colour"));
+}
+
+#[test]
+fn a_shadow_run_installs_no_crd_and_a_rollback_restores_none() {
+    let stage = Stage::new();
+    let mut host = stage.host([with_crds(stage.demo("1"), json!([with_fields(&stage, &["note"])]))]);
+    stage.add_parents(&["a"], "1");
+    let (crds, extra) = (
+        json!([with_fields(&stage, &["note", "size"]), stage.crd("Extra")]),
+        format!("extras.{}", stage.group),
+    );
+    host.install(&with_crds(stage.childless("2"), crds.clone()));
+    stage.wait_for_state("Held", "");
+    assert!(!has_field(&stage, "size") && stage.get(CRD, &extra).is_null());
+
+    host.install(&with_crds(stage.demo("3"), crds));
+    stage.wait_for_version("a", "3");
+    stage.run(&["rollback", "demo"]).expect(0, "RolledBack");
+    host.restart();
+    stage.assert_served_by("a", "1");
+    assert!(has_field(&stage, "size") && !stage.get(CRD, &extra).is_null());
+}
+
+#[test]
+fn a_new_version_may_own_a_kind_that_it_brings_along() {
+    let (stage, host) = Stage::serving(&["a"]);
+    let extra = stage.kind("Extra");
+    let mut plugin = with_crds(stage.demo("2"), json!([stage.crd("Thing"), stage.crd("Extra")]));
+    let config = &mut plugin.settings["config"];
+    config["manifest"]["controllers"] =
+        stage.manifest("demo", "Thing", &[CONFIG_MAP, extra])["controllers"].take();
+    config["script"]["children"].as_array_mut().unwrap().push(object(extra, "${name}", json!({})));
+    host.install(&plugin);
+    stage.wait_until_present(extra, "a");
+}
+
+#[test]
+fn nothing_is_installed_if_the_server_would_refuse_one_of_the_crds() {
+    let stage = Stage::new();
+    let mut broken = stage.crd("Broken");
+    broken["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"] =
+        json!({"type": "thing"});
+    let _host = stage.host([with_crds(stage.demo("1"), json!([stage.crd("Thing"), broken]))]);
+    stage.wait_for_state("Refused", "CRD brokens.");
+    assert!(things(&stage).is_null());
+}

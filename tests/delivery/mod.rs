@@ -1,0 +1,193 @@
+//! How plugins reach the host, and how one version follows another.
+
+mod config_maps;
+mod crds;
+mod directory;
+mod lifecycle;
+mod oci;
+mod registry;
+mod reload;
+mod removal;
+mod rollout;
+
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::*;
+
+const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
+
+/// A world with the plugin `demo`, which gives each Thing a ConfigMap that names the plugin's version.
+struct Stage {
+    world: World,
+    thing: Kind,
+    /// At home in the host's namespace.
+    system: Api,
+    files: Scratch,
+}
+
+impl Deref for Stage {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+/// What a command printed, and how it ended.
+#[derive(Debug)]
+struct Ran {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Ran {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+
+    #[track_caller]
+    fn expect(self, code: i32, says: &str) -> Self {
+        assert!(self.code == code && (self.out.contains(says) || self.err.contains(says)), "{self:#?}");
+        self
+    }
+}
+
+impl Stage {
+    fn new() -> Self {
+        Self::on(World::shared())
+    }
+
+    fn on(world: World) -> Self {
+        let (thing, system) = (world.kind("Thing"), world.within(&world.host_namespace));
+        Self { world, thing, system, files: Scratch::new().unwrap() }
+    }
+
+    /// A host that serves version 1 from its directory, to these parents.
+    fn serving(parents: &[&str]) -> (Self, Host) {
+        let stage = Self::new();
+        let host = stage.host([stage.demo("1")]);
+        stage.add_parents(parents, "1");
+        (stage, host)
+    }
+
+    /// Versions differ in their settings. `Plugin::rebuilt` makes the code differ too.
+    fn demo(&self, version: &str) -> Plugin {
+        let mut manifest = self.manifest("demo", "Thing", &[CONFIG_MAP]);
+        manifest["version"] = version.into();
+        let child = object(
+            CONFIG_MAP,
+            "${name}",
+            json!({"data": {"version": version, "note": "n${parent.spec.note}"}}),
+        );
+        let settings =
+            json!({"config": {"script": {"children": [child]}}, "grant": {"namespaces": [self.namespace]}});
+        Plugin::puppet(manifest).with(settings)
+    }
+
+    fn childless(&self, version: &str) -> Plugin {
+        self.demo(version).with(json!({"config": {"script": {"children": []}}}))
+    }
+
+    /// It traps on a parent whose note is `poison`.
+    fn fragile(&self, version: &str) -> Plugin {
+        let when = json!([{"if": {"parent.spec.note": "poison"}, "desire": [{"panic": "poisoned"}]}]);
+        self.demo(version).with(json!({"config": {"script": {"when": when}}}))
+    }
+
+    #[track_caller]
+    fn add_parents(&self, names: &[&str], version: &str) {
+        names.iter().for_each(|name| self.set_note(name, ""));
+        names.iter().for_each(|name| self.wait_for_version(name, version));
+    }
+
+    #[track_caller]
+    fn set_note(&self, parent: &str, note: &str) {
+        self.apply(object(self.thing, parent, json!({"spec": {"note": note}})));
+    }
+
+    #[track_caller]
+    fn wait_for_version(&self, child: &str, version: &str) {
+        self.wait_for(CONFIG_MAP, child, |child| child["data"]["version"] == version);
+    }
+
+    /// Changes a parent, and checks which version takes that change to its child.
+    #[track_caller]
+    fn assert_served_by(&self, parent: &str, version: &str) {
+        let note = self.get(self.thing, parent)["metadata"]["generation"].to_string();
+        self.set_note(parent, &note);
+        let child = self.wait_for(CONFIG_MAP, parent, |child| child["data"]["note"] == format!("n{note}"));
+        assert_eq!(child["data"]["version"], version);
+    }
+
+    /// Waits until `demo` is in this state and its message holds `says`. Returns its status.
+    #[track_caller]
+    fn wait_for_state(&self, state: &str, says: &str) -> Value {
+        self.wait_for_state_of("demo", state, says)
+    }
+
+    #[track_caller]
+    fn wait_for_state_of(&self, plugin: &str, state: &str, says: &str) -> Value {
+        let fits =
+            |status: &Value| status["state"] == state && status["message"].as_str().unwrap().contains(says);
+        self.system.wait_for(PLUGIN, plugin, |plugin| fits(&plugin["status"]))["status"].take()
+    }
+
+    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.files.path().join(name);
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = homeostat();
+        command.current_dir(self.files.path()).env("DOCKER_CONFIG", self.files.path()).args(arguments);
+        command.args(["--namespace", &self.host_namespace]).arg("--kubeconfig").arg(&self.kubeconfig);
+        command
+    }
+
+    fn run(&self, arguments: &[&str]) -> Ran {
+        Ran::of(&mut self.command(arguments))
+    }
+
+    fn push(&self, plugin: &Plugin, flags: &[&str]) -> Ran {
+        self.file("demo.wasm", &plugin.code);
+        self.file("demo.yaml", plugin.settings.to_string());
+        Ran::of(self.command(&["push", "demo.wasm", "--settings", "demo.yaml"]).args(flags))
+    }
+
+    /// The names of the ConfigMaps in the host's namespace that have this label.
+    fn labelled(&self, label: &str) -> Vec<String> {
+        let name = |found: &Value| found["metadata"]["name"].as_str().unwrap().to_owned();
+        self.system.select(CONFIG_MAP, label).iter().map(name).collect()
+    }
+
+    /// Kills the host, and starts it with an empty cache of compiled code.
+    fn replace_pod(&self, host: &mut Host) {
+        host.kill();
+        let disk = tempfile::tempdir_in(self.files.path()).unwrap().keep();
+        host.env.push(("HOMEOSTAT_CACHE_DIR".into(), disk.display().to_string()));
+        host.start();
+    }
+}
+
+fn reloads(host: &Host) -> u64 {
+    host.metric("homeostat_reloads_total", &[("plugin", "demo")]) as u64
+}
+
+/// Adds a custom section of `size` bytes, which compress to about a third, as an interpreter's do.
+fn padded(mut plugin: Plugin, size: usize, seed: u64) -> Plugin {
+    use rand::{Rng, SeedableRng};
+    let length = size + 2;
+    plugin.code.push(0);
+    plugin.code.extend((0..5).map(|at| (length >> (7 * at)) as u8 & 0x7f | if at < 4 { 0x80 } else { 0 }));
+    plugin.code.extend(b"\x01p");
+    let start = plugin.code.len();
+    plugin.code.resize(start + size, 0);
+    rand::rngs::StdRng::seed_from_u64(seed).fill_bytes(&mut plugin.code[start..start + size / 3]);
+    plugin
+}

@@ -1,0 +1,101 @@
+//! What a reload costs, and what it leaves behind.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::*;
+
+fn with_a_secret(stage: &Stage, version: &str) -> Plugin {
+    let mut plugin = stage.demo(version);
+    let config = &mut plugin.settings["config"];
+    config["manifest"]["controllers"] =
+        stage.manifest("demo", "Thing", &[CONFIG_MAP, SECRET])["controllers"].take();
+    config["script"]["children"].as_array_mut().unwrap().push(object(SECRET, "${name}", json!({})));
+    plugin
+}
+
+#[test]
+fn the_same_logic_in_other_bytes_writes_to_no_parent_or_child() {
+    let (stage, host) = Stage::serving(&["a", "b"]);
+    host.assert_at_rest();
+    let before = reloads(&host);
+    host.install(&stage.demo("1").rebuilt("again"));
+    eventually("the reload", || reloads(&host) > before);
+    host.assert_no_writes();
+    assert_eq!(host.writes_to("customresourcedefinitions").len(), 0);
+}
+
+#[test]
+fn a_hundred_reloads_under_a_stream_of_changes_lose_none_and_list_nothing() {
+    let parents = ["a", "b", "c", "d", "e"];
+    let (stage, host) = Stage::serving(&parents);
+    host.assert_at_rest();
+    let (before, watches, done) =
+        (reloads(&host), host.metric("homeostat_watches", &[]), AtomicBool::new(false));
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let started = std::time::Instant::now();
+            // Each change must arrive by itself, with no later one to cover for it.
+            for (change, parent) in parents.iter().cycle().enumerate() {
+                if done.load(Ordering::Relaxed) || started.elapsed() > PATIENCE * 3 {
+                    return;
+                }
+                stage.set_note(parent, &change.to_string());
+                stage.wait_for(CONFIG_MAP, parent, |child| child["data"]["note"] == format!("n{change}"));
+            }
+        });
+        for version in 2..=101 {
+            host.write_file("demo.yaml", stage.demo(&version.to_string()).settings.to_string().as_bytes());
+            eventually("the reload", || reloads(&host) == before + version - 1);
+        }
+        done.store(true, Ordering::Relaxed);
+    });
+    parents.iter().for_each(|parent| stage.wait_for_version(parent, "101"));
+    host.settle();
+    let lists = host.proxy.requests(&Match::any().verb(Verb::List));
+    assert!(lists.is_empty(), "{lists:#?}");
+    assert_eq!(host.metric("homeostat_watches", &[]), watches);
+    assert_eq!(stage.labelled("homeostat.dev/kept-for=demo").len(), 2);
+}
+
+#[test]
+fn a_new_kind_is_watched_and_the_watch_stops_when_nobody_needs_it() {
+    let (stage, host) = Stage::serving(&["a"]);
+    let watches = || host.metric("homeostat_watches", &[]);
+    let before = watches();
+    host.install(&with_a_secret(&stage, "2"));
+    stage.wait_until_present(SECRET, "a");
+    assert!(watches() > before);
+    host.install(&stage.demo("3"));
+    stage.wait_until_gone(SECRET, "a");
+    until("the watch to stop", watches, |now| *now == before);
+}
+
+#[test]
+fn a_kind_that_is_no_longer_owned_is_remembered_across_a_restart() {
+    let stage = Stage::new();
+    let mut host = stage.host([with_a_secret(&stage, "1")]);
+    stage.add_parents(&["a"], "1");
+    stage.wait_until_present(SECRET, "a");
+    host.install(&stage.demo("2").with(json!({"config": {"script": {"steps": []}}})));
+    stage.wait_for_state("Live", "Version 2");
+    host.install(&stage.demo("3").with(json!({"config": {"script": {"steps": []}}})));
+    stage.wait_for_state("Live", "Version 3");
+    host.kill();
+    assert!(!stage.get(SECRET, "a").is_null());
+
+    host.install(&stage.demo("4"));
+    host.start();
+    stage.wait_until_gone(SECRET, "a");
+    stage.system.wait_for(PLUGIN, "demo", |plugin| !plugin["status"]["owned"].to_string().contains("Secret"));
+}
+
+#[test]
+fn a_version_that_needs_a_kind_that_is_not_served_waits_for_it() {
+    let (stage, host) = Stage::serving(&["a"]);
+    let reads = json!([{"apiVersion": stage.kind("Late").0, "kind": "Late"}]);
+    host.install(&stage.demo("2").with(json!({"config": {"manifest": {"reads": reads}}})));
+    stage.wait_for_state("Waiting", "Late");
+    stage.assert_served_by("a", "1");
+    stage.apply(stage.crd("Late"));
+    stage.wait_for_version("a", "2");
+}
