@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use async_trait::async_trait;
+use bytes::Bytes;
 use homeostat_core::contract::{
     Failure, HostError, Json, Level, ObjectRef, Outcome, Query, Reply, Request, reason,
 };
@@ -23,14 +24,15 @@ const POOLS_KEPT: usize = 4;
 
 pub struct Code {
     share: Arc<Share>,
+    stdin: Bytes,
     /// Never empty. There is more than one only after the same code has been run under other limits.
     pools: Mutex<Vec<Arc<Pool>>>,
 }
 
 impl Code {
-    pub fn new(compiled: &Compiled, lanes: Arc<Lanes>, limits: &Limits) -> Result<Self, Error> {
+    pub fn new(compiled: &Compiled, stdin: Bytes, lanes: Arc<Lanes>, limits: &Limits) -> Result<Self, Error> {
         let pool = Pool::new(compiled, Shape::of(limits))?;
-        Ok(Self { share: Arc::new(Share::new(lanes)), pools: Mutex::new(vec![Arc::new(pool)]) })
+        Ok(Self { share: Arc::new(Share::new(lanes)), stdin, pools: Mutex::new(vec![Arc::new(pool)]) })
     }
 
     async fn pool(&self, shape: Shape) -> Result<Arc<Pool>, Error> {
@@ -53,7 +55,7 @@ impl Code {
 
     async fn start(&self, world: Arc<dyn Observe>, limits: &Limits) -> Result<Guest, Failure> {
         let pool = self.pool(Shape::of(limits)).await?;
-        Guest::start(&pool, self.share.clone(), world, limits).await
+        Guest::start(&pool, self.share.clone(), self.stdin.clone(), world, limits).await
     }
 }
 

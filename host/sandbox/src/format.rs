@@ -4,7 +4,7 @@ use homeostat_core::limits::Limits;
 
 use crate::Error;
 
-const COMPONENT: &[u8] = b"\0asm\x0d\0\x01\0";
+pub const COMPONENT: &[u8] = b"\0asm\x0d\0\x01\0";
 const MODULE: &[u8] = b"\0asm\x01\0\0\0";
 
 pub fn check(bytes: &[u8], limits: &Limits) -> Result<(), Error> {
@@ -27,16 +27,17 @@ pub fn check(bytes: &[u8], limits: &Limits) -> Result<(), Error> {
 
 fn is_whole(mut sections: &[u8]) -> bool {
     while !sections.is_empty() {
-        let Some(rest) = after_section(sections) else { return false };
+        let Some((_, rest)) = section(sections) else { return false };
         sections = rest;
     }
     true
 }
 
-/// A section is one byte for its kind, its size in LEB128, and that many bytes.
-fn after_section(bytes: &[u8]) -> Option<&[u8]> {
+/// The contents of the first section, and what follows it. A section is one byte for its kind, its size in
+/// LEB128, and that many bytes.
+pub fn section(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let bytes = bytes.get(1..)?;
     let digits = bytes.iter().take(5).position(|byte| byte & 0x80 == 0)? + 1;
     let size = bytes[..digits].iter().rev().fold(0, |size, byte| size << 7 | usize::from(byte & 0x7f));
-    bytes[digits..].get(size..)
+    bytes[digits..].split_at_checked(size)
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use homeostat_core::contract::{Exchange, ObjectRef, Query, Request};
 use homeostat_core::plugin::Observe;
 use wasmtime::Result;
@@ -31,12 +32,13 @@ impl State {
     pub fn new(
         world: Arc<dyn Observe>,
         meter: Arc<Meter>,
+        stdin: Bytes,
         output: Arc<Output>,
         allocations: Allocations,
     ) -> Self {
         let mut handles = ResourceTable::new();
         handles.set_max_capacity(MAX_HANDLES);
-        Self { world, meter, allocations, wasi: crate::wasi::context(&output), handles, output }
+        Self { world, meter, allocations, wasi: crate::wasi::context(stdin, &output), handles, output }
     }
 
     pub fn random(&self, count: u64) -> Result<Vec<u8>> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 use homeostat_core::contract::{Change, Child, Context, Failure, Json, Plan, reason};
 use homeostat_core::limits::Limits;
 use homeostat_core::plugin::{Instance, Observe, Usage};
@@ -38,6 +39,7 @@ impl Guest {
     pub async fn start(
         pool: &Pool,
         share: Arc<Share>,
+        stdin: Bytes,
         world: Arc<dyn Observe>,
         limits: &Limits,
     ) -> Result<Self, Failure> {
@@ -46,7 +48,7 @@ impl Guest {
         let output = Arc::new(Output::new(world.clone(), limits));
         let allocations = Allocations::new(meter.clone(), pool.budget.clone());
         let engine = linked.engine().clone();
-        let store = new_store(&engine, State::new(world, meter.clone(), output.clone(), allocations));
+        let store = new_store(&engine, State::new(world, meter.clone(), stdin, output.clone(), allocations));
 
         let mut seat = Seat { store, _slot: slot };
         let mut guest = Self { engine, share, meter, output, idle: None };

@@ -17,6 +17,7 @@ mod memory;
 mod meter;
 mod output;
 mod pool;
+mod stdin;
 mod ticker;
 mod trap;
 mod wasi;
@@ -36,6 +37,7 @@ pub use crate::compiler::{Compiler, compile_as_child};
 use crate::engine::Compiled;
 pub use crate::error::Error;
 use crate::lanes::Lanes;
+pub use crate::stdin::with_stdin;
 
 /// A large component takes some hundreds of megabytes to compile.
 const COMPILATIONS_AT_ONCE: usize = 4;
@@ -80,12 +82,13 @@ impl Sandbox {
     /// Checks, compiles and links a component. None of its code runs yet.
     pub async fn load(&self, bytes: Bytes, limits: &Limits) -> Result<Arc<dyn Plugin>, Error> {
         format::check(&bytes, limits)?;
+        let (bytes, stdin) = stdin::split(bytes);
         let compiled = match self.cached(bytes.clone()).await? {
             Some(compiled) => compiled,
             None => self.compile(bytes, limits).await?,
         };
         let (lanes, limits) = (self.lanes.clone(), *limits);
-        Ok(Arc::new(blocking(move || Code::new(&compiled, lanes, &limits)).await??))
+        Ok(Arc::new(blocking(move || Code::new(&compiled, stdin, lanes, &limits)).await??))
     }
 
     async fn cached(&self, bytes: Bytes) -> Result<Option<Compiled>, Error> {

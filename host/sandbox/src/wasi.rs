@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 use tokio::time::Instant;
 use wasmtime::Result;
 use wasmtime::component::{HasSelf, Linker, Resource};
 use wasmtime_wasi::p2::bindings::clocks::{monotonic_clock, wall_clock};
 use wasmtime_wasi::p2::bindings::random::{insecure, insecure_seed, random};
+use wasmtime_wasi::p2::pipe::MemoryInputPipe;
 use wasmtime_wasi::p2::{DynPollable, Pollable};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
@@ -31,11 +33,12 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     insecure_seed::add_to_linker::<_, HasSelf<State>>(linker, |state| state)
 }
 
-pub fn context(output: &Arc<Output>) -> WasiCtx {
+pub fn context(stdin: Bytes, output: &Arc<Output>) -> WasiCtx {
     WasiCtx::builder()
         .allow_tcp(false)
         .allow_udp(false)
         .allow_ip_name_lookup(false)
+        .stdin(MemoryInputPipe::new(stdin))
         .stdout(Pipe(output.clone(), Stream::Stdout))
         .stderr(Pipe(output.clone(), Stream::Stderr))
         .build()

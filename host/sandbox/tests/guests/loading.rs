@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use homeostat_core::limits::Limits;
-use homeostat_sandbox::{Compiler, Error, Options, Sandbox};
+use homeostat_sandbox::{Compiler, Error, Options, Sandbox, with_stdin};
 
 use crate::guest::{World, binary, limits, load, pass, text, try_load};
 
@@ -105,6 +105,17 @@ async fn cached_code_needs_no_compiler_and_a_damaged_entry_is_replaced() {
     assert!(matches!(&error, Error::Host(how) if how.contains("out of order")), "{error}");
     load_with(Compiler::InProcess).await.unwrap();
     load_with(broken).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_component_that_differs_only_in_its_standard_input_is_not_compiled_again() {
+    let dir = tempfile::tempdir().unwrap();
+    for (input, compiler) in [("one", Compiler::InProcess), ("two", shell("exit 3", dir.path()))] {
+        let sandbox = Sandbox::new(Options { cache_dir: Some(dir.path().into()), compiler }).unwrap();
+        let component = with_stdin(binary(&text("", "")).into(), input.as_bytes());
+        let plugin = sandbox.load(component.into(), &Limits::default()).await.unwrap();
+        pass(plugin, World::new(), Limits::default()).await.unwrap();
+    }
 }
 
 #[tokio::test]
