@@ -6,5 +6,7 @@ pub mod support;
 mod bundle;
 mod delivery;
 mod lab;
+mod outside;
 mod rust_schemas;
 mod rust_sdk;
+mod sandbox;

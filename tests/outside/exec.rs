@@ -1,0 +1,118 @@
+//! Exec through the real API server, to a stand-in that speaks its WebSocket protocol and runs nothing.
+
+use std::io::{Read, Write};
+
+use tokio_tungstenite::tungstenite::handshake::server::{Request, Response};
+use tokio_tungstenite::tungstenite::{Message, accept_hdr};
+
+use super::server::Pki;
+use super::*;
+
+/// `cat` repeats its input; `yes` never ends; `hang` says nothing; `absent` cannot start; any other exits with 3.
+#[allow(clippy::result_large_err, reason = "tungstenite fixes the callback's type")]
+fn pretend(stream: impl Read + Write) {
+    let mut address = String::new();
+    let Ok(mut socket) = accept_hdr(stream, |request: &Request, mut response: Response| {
+        address = request.uri().to_string();
+        response.headers_mut().insert("sec-websocket-protocol", "v5.channel.k8s.io".parse().unwrap());
+        Ok(response)
+    }) else {
+        return;
+    };
+    let on = |channel: u8, data: &[u8]| Message::binary([&[channel], data].concat());
+    let status = match address.split_once("command=").and_then(|(_, rest)| rest.split('&').next()) {
+        Some("cat") => {
+            while let Ok([0, input @ ..]) = socket.read().map(Message::into_data).as_deref() {
+                _ = socket.send(on(1, input));
+            }
+            json!({"status": "Success"})
+        }
+        Some("yes") => return while socket.send(on(1, &[b'y'; 1000])).is_ok() {},
+        Some("hang") => return drop(socket.read()),
+        Some("absent") => json!({"status": "Failure", "message": "executable file not found"}),
+        _ => {
+            _ = socket.send(on(2, address.as_bytes()));
+            json!({"status": "Failure", "details": {"causes": [{"reason": "ExitCode", "message": "3"}]}})
+        }
+    };
+    _ = socket.send(on(3, status.to_string().as_bytes()));
+    _ = socket.read();
+}
+
+#[test]
+fn exec_runs_granted_commands_in_granted_pods_and_brings_back_their_output_and_code() {
+    // Without this gate the API server passes the WebSocket on as it is, and does not turn it into SPDY.
+    let api_server_flags = vec!["--feature-gates=TranslateStreamCloseWebsocketRequests=false".into()];
+    let world = World::private(Options { api_server_flags, ..Options::default() });
+    let stand_in = Pki::new().server(false, pretend);
+    let status = json!({
+        "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
+        "daemonEndpoints": {"kubeletEndpoint": {"Port": stand_in.port()}},
+    });
+    world.apply(object(("v1", "Node"), "node", json!({})));
+    world.patch(("v1", "Node"), "node/status", json!({"status": status}));
+
+    let commands = json!([["cat"], ["yes"], ["hang"], ["absent"], ["ctl", "status", "..."]]);
+    let probes = json!([{"protocol": "exec", "to": ["own/pods", "pods/shared-*"], "commands": commands}]);
+    let sender = Sender::start_in(world, &[POD], probes, json!([]), json!({"limits": {"replyKib": 128}}));
+    let containers = json!([{"name": "main", "image": "a"}, {"name": "side", "image": "a"}]);
+    let pod = |name: &str| object(POD, name, json!({"spec": {"nodeName": "node", "containers": containers}}));
+    let parent = sender.parent(json!({"children": [pod("mine")]}));
+    let elsewhere = sender.world.add_namespace("other");
+    for (api, name) in [(&*sender.world, "stranger"), (&*sender.world, "shared-0"), (&elsewhere, "shared-0")]
+    {
+        api.apply(pod(name));
+    }
+    sender.world.wait_until_present(POD, "mine");
+    let request = |pod: &str, command: &[&str]| json!({"exec": {"pod": {"name": pod}, "container": "side", "command": command}});
+    let probe = |request: Value| sender.probe_from(&parent, request);
+
+    assert_error(&probe(request("stranger", &["cat"])), "Denied", "own Pods");
+    assert_error(&probe(request("mine", &["ctl", "wipe"])), "Denied", "this command");
+    assert_error(&probe(request("shared-0/../stranger", &["cat"])), "Invalid", "name");
+    assert_error(&probe(request("gone", &["cat"])), "NotFound", "does not exist");
+    let mut abroad = request("shared-0", &["cat"]);
+    abroad["exec"]["pod"]["namespace"] = elsewhere.namespace.into();
+    assert_error(&probe(abroad), "Denied", "own Pods");
+    assert_eq!(stand_in.connections(), 0);
+
+    let told = probe(request("shared-0", &["ctl", "status", "a&command=b c"]));
+    let expected = format!(
+        "/exec/{}/shared-0/side?command=ctl&command=status&command=a%26command%3Db+c&",
+        sender.world.namespace
+    );
+    assert!(told["code"] == 3 && told["errorOutput"].as_str().unwrap().starts_with(&expected), "{told}");
+    let (mut cat, input) = (request("mine", &["cat"]), "0123456789".repeat(7000));
+    cat["exec"]["stdin"] = input.clone().into();
+    let told = probe(cat);
+    assert!(told["code"] == 0 && told["body"] == input, "{}", told["error"]);
+
+    assert_error(&probe(request("mine", &["absent"])), "Unavailable", "executable file not found");
+    assert_error(&probe(request("mine", &["yes"])), "LimitExceeded", "limits.replyKib");
+    assert_error(
+        &probe(with_options(request("mine", &["hang"]), json!({"timeoutMs": 500}))),
+        "Timeout",
+        "500 ms",
+    );
+}
+
+#[test]
+fn exec_is_asked_for_as_the_granted_service_account() {
+    let world = World::shared();
+    let account = format!("{}/default", world.namespace);
+    let rules = json!([{"apiGroups": [world.group], "resources": ["*"], "verbs": ["*"]}]);
+    world.apply(object(("rbac.authorization.k8s.io/v1", "Role"), "all", json!({"rules": rules})));
+    world.kubectl(&[
+        "create",
+        "rolebinding",
+        "all",
+        "--role=all",
+        "--serviceaccount",
+        &account.replace('/', ":"),
+    ]);
+    let probes = json!([{"protocol": "exec", "to": ["pods/*"]}]);
+    let sender =
+        Sender::start_in(world, &[], probes, json!([]), json!({"grant": {"serviceAccount": account}}));
+    let told = sender.probe(json!({"exec": {"pod": {"name": "absent"}, "command": ["true"]}}));
+    assert_error(&told, "Forbidden", "system:serviceaccount:");
+}
