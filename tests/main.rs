@@ -5,6 +5,8 @@ pub mod support;
 
 mod bundle;
 mod delivery;
+mod contract;
+mod inspection;
 mod lab;
 mod outside;
 mod rust_schemas;

@@ -47,12 +47,7 @@ impl Cluster {
     /// The plugin's own kinds are known before they are installed.
     async fn find(&self, program: &Program, kind: &Kind) -> Result<Resource, String> {
         match program.manifest.crd_of(kind) {
-            Some(crd) => Ok(Resource {
-                kind: kind.clone(),
-                plural: crd.plural().into(),
-                namespaced: crd.is_namespaced(),
-                has_status: true,
-            }),
+            Some(crd) => Ok(crd.resource(kind)),
             None => self.resource(kind).await.map_err(|error| error.message),
         }
     }

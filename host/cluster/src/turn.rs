@@ -119,7 +119,12 @@ impl Turn<'_> {
         };
         let results = self.writer.run(&decision.tasks, &decision.children, notice).await;
 
-        let succeeded = results.iter().all(|done| done.error.is_none());
+        // Nothing can be made in a namespace that is going, so waiting for that would hold it for ever.
+        let home = home(&owner.kind, &owner.parent);
+        let is_moot = |task: &Task, error: &HostError| {
+            error.is(reason::NAMESPACE_TERMINATING) && task.write().is_some_and(|write| write.target.namespace.as_deref() == home)
+        };
+        let succeeded = decision.tasks.iter().zip(&results).all(|(task, done)| done.error.as_ref().is_none_or(|error| is_moot(task, error)));
         let mut ending = Ending {
             status: decision.status,
             errors: decision.obstacles,
@@ -130,6 +135,7 @@ impl Turn<'_> {
         for (task, done) in decision.tasks.iter().zip(results) {
             self.note(task, done, &mut ending);
         }
+        ending.errors.retain(|error| !(succeeded && error.is(reason::NAMESPACE_TERMINATING)));
         if decision.lets_go && succeeded {
             let take_over = &self.pass.program.terms.grant.take_over;
             match self.edit_parent(|parent| finalizer::set(&self.pass.owner, parent, false, take_over)).await
@@ -222,15 +228,9 @@ impl Turn<'_> {
             reply,
             error: error.clone(),
         }));
-        let is_at_home = task
-            .write()
-            .is_some_and(|write| write.target.namespace.as_deref() == home(&owner.kind, &owner.parent));
-        ending.errors.extend(error.filter(|error| match &*error.reason {
-            // The cause is reported by itself, or will soon be gone.
-            reason::SKIPPED | reason::SLOWED | reason::TERMINATING => false,
-            reason::NAMESPACE_TERMINATING => !is_at_home,
-            _ => true,
-        }));
+        // For these the cause is reported by itself, or will soon be gone.
+        let is_quiet = |error: &HostError| [reason::SKIPPED, reason::SLOWED, reason::TERMINATING].contains(&&*error.reason);
+        ending.errors.extend(error.filter(|error| !is_quiet(error)));
     }
 
     /// Tells the parent, through its status and an Event.

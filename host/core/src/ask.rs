@@ -15,6 +15,8 @@ pub struct Ask {
     pub controller: Option<String>,
     /// The kind is one of the plugin's own CRDs.
     pub own_kind: bool,
+    /// Not in the manifest, but part of having an own kind as a parent.
+    pub is_implied: bool,
     pub namespaces: Vec<String>,
     pub names: Vec<String>,
     pub subresources: Vec<String>,
@@ -24,6 +26,7 @@ pub fn asks(manifest: &Manifest) -> Vec<Ask> {
     let ask = |verb, kind: Kind, namespaces: &[String], names: &[String], subresources: &[String]| Ask {
         verb,
         controller: None,
+        is_implied: false,
         own_kind: manifest.crd_of(&kind).is_some(),
         kind,
         namespaces: namespaces.to_vec(),
@@ -36,6 +39,7 @@ pub fn asks(manifest: &Manifest) -> Vec<Ask> {
         let parent = ask(Verb::Parent, controller.parent.kind(), &[], &[], &[]);
         asks.push(Ask { controller: by.clone(), ..parent.clone() });
         if parent.own_kind {
+            let parent = Ask { is_implied: true, ..parent };
             asks.push(Ask { verb: Verb::Read, ..parent.clone() });
             asks.push(Ask { verb: Verb::Delete, ..parent.clone() });
             asks.push(Ask {

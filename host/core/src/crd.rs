@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::json::{drop_nulls, items};
-use crate::kind::Kind;
+use crate::kind::{Kind, Resource};
 use crate::names;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,8 +49,10 @@ impl Crd {
         self.text("/spec/names/plural")
     }
 
-    pub fn is_namespaced(&self) -> bool {
-        self.text("/spec/scope") == "Namespaced"
+    /// How one of its versions is served once it is installed.
+    pub fn resource(&self, kind: &Kind) -> Resource {
+        let namespaced = self.text("/spec/scope") == "Namespaced";
+        Resource { kind: kind.clone(), plural: self.plural().into(), namespaced, has_status: true }
     }
 
     /// True for its kind in any version.

@@ -11,6 +11,8 @@ mod diff;
 pub mod endpoint;
 mod fields;
 pub mod finalizer;
+#[cfg(test)]
+mod fuzz;
 pub mod governor;
 pub mod grant;
 pub mod json;
@@ -29,6 +31,7 @@ pub mod permissions;
 mod plan;
 pub mod plugin;
 pub mod program;
+pub mod rbac;
 pub mod redact;
 pub mod selector;
 pub mod settings;

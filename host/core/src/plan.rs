@@ -294,7 +294,9 @@ impl<'a> Planner<'a> {
         let gone = |write: &&Write| matches!(write.effect, Effect::Delete | Effect::Evict | Effect::Release);
         let removed: HashSet<ObjectRef> =
             tasks.iter().filter_map(Task::write).filter(gone).map(|write| write.target.clone()).collect();
-        tasks.push(Task { work: Work::Nothing, after: (0..tasks.len()).collect(), label: None });
+        // A create is left out because it is refused for good once the namespace is going.
+        let is_awaited = |position: &usize| tasks[*position].write().is_none_or(|write| write.effect != Effect::Create);
+        tasks.push(Task { work: Work::Nothing, after: (0..tasks.len()).filter(is_awaited).collect(), label: None });
         let after = vec![tasks.len() - 1];
         for entry in self.entries {
             let target = &entry.change.target;

@@ -1,4 +1,4 @@
-//! The kinds of Kubernetes that the host itself uses. They need no discovery.
+//! Kinds that are known without discovery.
 
 use homeostat_core::kind::{Kind, Resource};
 
@@ -16,4 +16,31 @@ pub fn secrets() -> Resource {
 
 pub fn namespaces() -> Resource {
     core("Namespace", "namespaces", false)
+}
+
+/// A guess for when there is no cluster to ask. It is right for the kinds of Kubernetes itself.
+pub fn by_convention(kind: &Kind) -> Resource {
+    let name = kind.kind.to_lowercase();
+    let plural = match name.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        Some(stem) => format!("{stem}ies"),
+        None if name == "endpoints" => name,
+        None if name.ends_with(['s', 'x']) => format!("{name}es"),
+        None => format!("{name}s"),
+    };
+    let namespaced = match (kind.group().strip_suffix(".k8s.io").unwrap_or(kind.group()), kind.kind.as_str())
+    {
+        ("", "Namespace" | "Node" | "PersistentVolume" | "ComponentStatus")
+        | (
+            "admissionregistration" | "apiextensions" | "apiregistration" | "flowcontrol.apiserver" | "node",
+            _,
+        )
+        | ("scheduling", "PriorityClass")
+        | ("certificates", "CertificateSigningRequest" | "ClusterTrustBundle")
+        | ("networking", "IngressClass" | "IPAddress" | "ServiceCIDR")
+        | ("rbac.authorization", "ClusterRole" | "ClusterRoleBinding")
+        | ("resource", "DeviceClass" | "ResourceSlice") => false,
+        ("storage", name) => name == "CSIStorageCapacity",
+        _ => true,
+    };
+    Resource { kind: kind.clone(), plural, namespaced, has_status: false }
 }

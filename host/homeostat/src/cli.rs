@@ -37,6 +37,8 @@ commands! {
     New => new,
     Build => build,
     Run => run,
+    Inspect => inspect,
+    Rbac => rbac,
     Push => push,
     Approve => approve,
     Rollback => rollback,

@@ -15,7 +15,7 @@ pub struct Connection {
     pub namespace: String,
 }
 
-fn namespace(text: &str) -> Result<String, &'static str> {
+pub fn namespace(text: &str) -> Result<String, &'static str> {
     names::is_label(text)
         .then(|| text.to_owned())
         .ok_or("use at most 63 lower-case letters, digits and dashes")

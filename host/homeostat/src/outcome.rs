@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, bail};
 use homeostat_cluster::Cluster;
 use homeostat_core::contract::reason;
 use homeostat_core::manifest::check_plugin_name;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::duration;
@@ -147,4 +147,13 @@ pub fn report(name: &str, status: &Status, format: Format, is_fine: bool) -> any
         }
     })?;
     Ok(if is_fine { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Prints objects as kubectl takes them.
+pub fn print_objects(objects: Vec<Value>, as_json: bool) -> anyhow::Result<ExitCode> {
+    print(&match as_json {
+        true => format!("{:#}", json!({"apiVersion": "v1", "kind": "List", "items": objects})),
+        false => serde_saphyr::to_string_multiple(&objects)?,
+    })?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -2,23 +2,21 @@
 
 mod destination;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Error, bail};
 use bytes::Bytes;
 use homeostat_cluster::Cluster;
-use homeostat_core::program::Program;
-use homeostat_core::settings::{self, Oci, Settings};
+use homeostat_core::settings::{Oci, Settings};
 use homeostat_sandbox::Sandbox;
 use oci_client::Reference;
-use serde_json::{Value, json};
 
 use crate::compile::Compilation;
 use crate::connection::Connection;
 use crate::delivery::config_map::Room;
 use crate::delivery::{Revision, compression, oci};
+use crate::local::{Checked, check, read, read_settings};
 use crate::outcome::{self, Patience};
 use crate::record::{State, Status};
 use crate::sources::directory::MAX_FILE;
@@ -70,13 +68,6 @@ enum Format {
     Yaml,
 }
 
-/// A plugin that loads with these settings.
-struct Checked {
-    program: Program,
-    revision: Revision,
-    settings: String,
-}
-
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let code = read(&args.file, MAX_FILE)?;
     let settings = args.settings.as_deref().map(read_settings).transpose()?;
@@ -93,7 +84,10 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Some(cluster) = cluster else {
         let destination = Destination::new(name);
         let parcel = destination.parcel(code.as_ref(), &settings, Room::CLIENT_SIDE_APPLY)?;
-        return print_objects(destination.objects(&parcel, &args.connection.namespace), args.output);
+        return outcome::print_objects(
+            destination.objects(&parcel, &args.connection.namespace),
+            args.output == Some(Format::Json),
+        );
     };
     let (destination, id) = (Destination::find(&cluster, name).await?, outcome::new_id());
     let parcel = destination.parcel(code.as_ref(), &settings, Room::WHOLE)?;
@@ -129,29 +123,6 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         );
     }
     outcome::report(name, &status, format, status.state.is_accepted())
-}
-
-fn read(path: &Path, limit: u64) -> anyhow::Result<Bytes> {
-    let mut content = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut content));
-    read.with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(content.into())
-}
-
-fn read_settings(path: &Path) -> anyhow::Result<String> {
-    let content = read(path, settings::MAX_BYTES as u64)?;
-    let text = Settings::parse(&content).and_then(|_| settings::decode(&content));
-    text.map_err(Error::msg).with_context(|| path.display().to_string())
-}
-
-async fn check(sandbox: &Sandbox, code: &Bytes, settings: String) -> anyhow::Result<Checked> {
-    let parsed = Settings::parse(settings.as_bytes()).map_err(Error::msg);
-    let parsed =
-        parsed.context("its settings in the cluster are invalid, so give new ones with --settings")?;
-    let revision = Revision::new(code.clone(), parsed).map_err(Error::msg)?;
-    let plugin = sandbox.load(revision.component.clone(), &revision.settings.limits).await?;
-    let program = Program::load(None, plugin, revision.settings.terms()).await.map_err(Error::msg)?;
-    Ok(Checked { program, revision, settings })
 }
 
 /// New code must not drop the grant that confines it. The manifest says whose settings those are, or, for
@@ -197,12 +168,4 @@ async fn files(args: &Args, checked: &Checked) -> anyhow::Result<(Option<Bytes>,
         eprintln!("Published {}", artifact.pinned(to));
     }
     Ok((None, text))
-}
-
-fn print_objects(objects: Vec<Value>, format: Option<Format>) -> anyhow::Result<ExitCode> {
-    outcome::print(&match format {
-        Some(Format::Json) => format!("{:#}", json!({"apiVersion": "v1", "kind": "List", "items": objects})),
-        _ => serde_saphyr::to_string_multiple(&objects)?,
-    })?;
-    Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,197 @@
+//! The least RBAC with which the host can run a plugin.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use crate::ask::{self, Ask};
+use crate::endpoint::Endpoint;
+use crate::grant::{ANY, Grant, Verb};
+use crate::kind::{Kind, Resource};
+use crate::manifest::Manifest;
+
+/// For each namespace, or for the whole cluster: the verbs on each group, resource and set of names.
+#[derive(Default)]
+pub struct Needs(BTreeMap<Option<String>, BTreeMap<(String, String, Vec<String>), BTreeSet<&'static str>>>);
+
+impl Needs {
+    pub fn add(
+        &mut self,
+        namespace: Option<&str>,
+        (group, resource): (&str, &str),
+        names: &[String],
+        verbs: &[&'static str],
+    ) {
+        let rules = self.0.entry(namespace.map(Into::into)).or_default();
+        rules.entry((group.into(), resource.into(), names.to_vec())).or_default().extend(verbs);
+    }
+
+    /// Those for a plugin's own CRDs, or the host's.
+    pub fn add_crds(&mut self, names: &[String]) {
+        if !names.is_empty() {
+            self.add(
+                None,
+                ("apiextensions.k8s.io", "customresourcedefinitions"),
+                names,
+                &["get", "create", "patch"],
+            );
+        }
+    }
+
+    /// A role of this name for each place, and its binding to a service account.
+    pub fn objects(&self, name: &str, (account_namespace, account): (&str, &str)) -> Vec<Value> {
+        const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
+        let pairs = self.0.iter().flat_map(|(namespace, rules)| {
+            let rules = rules.iter().map(|((group, resource, names), verbs)| {
+                json!({"apiGroups": [group], "resources": [resource], "resourceNames": (!names.is_empty()).then_some(names), "verbs": verbs})
+            });
+            let kind = if namespace.is_some() { "Role" } else { "ClusterRole" };
+            let metadata = json!({"name": name, "namespace": namespace});
+            [
+                json!({"apiVersion": API_VERSION, "kind": kind, "metadata": metadata, "rules": rules.collect::<Vec<_>>()}),
+                json!({
+                    "apiVersion": API_VERSION, "kind": format!("{kind}Binding"), "metadata": metadata,
+                    "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": kind, "name": name},
+                    "subjects": [{"kind": "ServiceAccount", "namespace": account_namespace, "name": account}],
+                }),
+            ]
+        });
+        let mut objects: Vec<Value> = pairs.collect();
+        objects.iter_mut().for_each(crate::json::drop_nulls);
+        objects
+    }
+}
+
+/// What the host needs for one plugin, and what the plugin's service account does where it has one.
+pub struct Rbac {
+    pub host: Needs,
+    pub account: Option<Needs>,
+}
+
+struct Builder<'a> {
+    rbac: Rbac,
+    /// Where the plugin's objects are: in these namespaces, or anywhere.
+    places: Vec<Option<&'a str>>,
+}
+
+impl Builder<'_> {
+    fn add(
+        &mut self,
+        by_host: bool,
+        resource: &Resource,
+        subresource: Option<&str>,
+        names: &[String],
+        verbs: &[&'static str],
+    ) {
+        let plural =
+            subresource.map_or(resource.plural.clone(), |name| format!("{}/{name}", resource.plural));
+        let needs = self.rbac.account.as_mut().filter(|_| !by_host).unwrap_or(&mut self.rbac.host);
+        for place in if resource.namespaced { self.places.as_slice() } else { &[None] } {
+            needs.add(*place, (resource.kind.group(), &plural), names, verbs);
+        }
+    }
+
+    fn write(
+        &mut self,
+        resource: &Resource,
+        subresource: Option<&str>,
+        names: &[String],
+        verbs: &[&'static str],
+    ) {
+        self.add(false, resource, subresource, names, verbs);
+    }
+
+    fn watch(&mut self, resource: &Resource, names: &[String]) {
+        self.add(true, resource, None, names, &["list", "watch"]);
+        self.add(false, resource, None, names, &[if names.is_empty() { "list" } else { "get" }]);
+    }
+
+    fn ask(&mut self, ask: &Ask, resource: &Resource) {
+        let names = &ask.names;
+        self.watch(resource, if ask.verb == Verb::Own { &[] } else { names });
+        if ask.verb != Verb::Read {
+            // To read an object again after a write has lost a race.
+            self.add(true, resource, None, names, &["get"]);
+        }
+        match ask.verb {
+            Verb::Parent | Verb::Read | Verb::Adopt => {}
+            Verb::Own => {
+                self.write(resource, None, names, &["create", "patch", "delete"]);
+                if ask.kind == Kind::new("v1", "Pod") {
+                    self.write(resource, Some("eviction"), names, &["create"]);
+                }
+            }
+            Verb::Patch => self.write(resource, None, names, &["patch"]),
+            Verb::Delete => self.write(resource, None, names, &["delete"]),
+            Verb::Evict => self.write(resource, Some("eviction"), names, &["create"]),
+        }
+        ask.subresources.iter().for_each(|name| self.write(resource, Some(name), names, &["patch"]));
+    }
+}
+
+pub fn for_plugin(
+    manifest: &Manifest,
+    grant: &Grant,
+    host_namespace: &str,
+    resource: impl Fn(&Kind) -> Resource,
+) -> Rbac {
+    let places = match grant.confinement() {
+        Some(namespaces) => {
+            namespaces.iter().map(String::as_str).filter(|name| *name != host_namespace).map(Some).collect()
+        }
+        None => vec![None],
+    };
+    let rbac = Rbac { host: Needs::default(), account: grant.account().map(|_| Needs::default()) };
+    let mut builder = Builder { rbac, places };
+    for ask in ask::asks(manifest).iter().filter(|ask| ask.verb != Verb::Adopt) {
+        builder.ask(ask, &resource(&ask.kind));
+    }
+    let namespaced = |group: &str, plural: &str| {
+        let kind = Kind::new(format!("{group}/v1").trim_start_matches('/'), "");
+        Resource { kind, plural: plural.into(), namespaced: true, has_status: false }
+    };
+    for controller in &manifest.controllers {
+        let parent = resource(&controller.parent.kind());
+        let is_far = controller
+            .owns
+            .iter()
+            .any(|owns| !owns.namespaces.is_empty() || !resource(&owns.kind()).namespaced);
+        let inherits = !grant.take_over.finalizers.is_empty() || !grant.take_over.field_managers.is_empty();
+        if controller.finalize || (parent.namespaced && is_far) || inherits {
+            builder.write(&parent, None, &[], &["patch"]);
+        }
+        if manifest.writes_status(controller) {
+            builder.write(&parent, Some("status"), &[], &["patch"]);
+        }
+        if !controller.owns.is_empty() {
+            // Some clusters ask for this before an owner reference may block its owner's deletion.
+            builder.write(&parent, Some("finalizers"), &[], &["update"]);
+        }
+        match parent.namespaced {
+            true => builder.add(true, &namespaced("", "events"), None, &[], &["get", "create", "patch"]),
+            false => builder.rbac.host.add(Some("default"), ("", "events"), &[], &["get", "create", "patch"]),
+        }
+    }
+    for endpoint in manifest.probes.iter().chain(&manifest.calls) {
+        for (group, plural, verb) in endpoint.api_needs() {
+            let names = if plural == "secrets" { secret_names(endpoint) } else { Vec::new() };
+            builder.add(plural != "pods/exec", &namespaced(group, plural), None, &names, &[verb]);
+        }
+    }
+
+    let host = &mut builder.rbac.host;
+    host.add_crds(&manifest.crds.iter().map(|crd| crd.name().into()).collect::<Vec<_>>());
+    // Before a CRD is changed, all of its objects are checked for what they would lose.
+    manifest.crds.iter().for_each(|crd| host.add(None, (crd.group(), crd.plural()), &[], &["list"]));
+    if let Some((namespace, name)) = grant.account() {
+        host.add(Some(namespace), ("", "serviceaccounts"), &[name.into()], &["impersonate"]);
+        host.add(None, ("authorization.k8s.io", "subjectaccessreviews"), &[], &["create"]);
+    }
+    builder.rbac
+}
+
+/// RBAC has no patterns, so one among the names opens them all.
+fn secret_names(endpoint: &Endpoint) -> Vec<String> {
+    let names = endpoint.secrets.iter().map(|name| name.rsplit('/').next().unwrap_or(name));
+    if names.clone().any(|name| name.contains(ANY)) { Vec::new() } else { names.map(Into::into).collect() }
+}

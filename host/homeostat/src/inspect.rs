@@ -1,0 +1,122 @@
+//! `homeostat inspect`: all that a plugin asks for, in plain words.
+
+use std::fmt::Write;
+use std::process::ExitCode;
+
+use homeostat_core::ask::{self, Ask};
+use homeostat_core::grant::Verb;
+use homeostat_core::permissions::{Lacking, Permissions};
+use homeostat_core::text::printable;
+use serde_json::json;
+
+use crate::local::{Checked, Local, Resources};
+use crate::outcome::{self, Format};
+
+/// Show all that a plugin asks for, and the grant that it needs. Exits with 1 if --settings fall short
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    plugin: Local,
+    /// Print its CRDs as the host would install them
+    #[arg(long)]
+    crds: bool,
+    /// How to report
+    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (checked, resources) = args.plugin.load().await?;
+    let (manifest, grant) = (&checked.program.manifest, &checked.program.terms.grant);
+    if args.crds {
+        let crds = manifest.crds.iter().map(|crd| crd.to_install()).collect();
+        return outcome::print_objects(crds, args.output == Format::Json);
+    }
+    let permissions = Permissions::new(manifest, grant, "");
+    let is_namespaced = |kind: &_| resources.of(kind).namespaced;
+    let (lacking, refusal) = (
+        permissions.lacking(manifest, is_namespaced),
+        permissions.check_manifest(manifest, is_namespaced).err(),
+    );
+    outcome::print(&match args.output {
+        Format::Text => text(&checked, &resources, &lacking, refusal.as_deref())?,
+        Format::Json => {
+            let lacks = json!({"rules": lacking.rules, "probes": lacking.probes, "calls": lacking.calls});
+            let (digest, bytes) = (checked.revision.digest, checked.revision.component.len());
+            format!(
+                "{:#}",
+                json!({"manifest": manifest, "digest": digest, "bytes": bytes, "lacks": lacks, "refusal": refusal})
+            )
+        }
+    })?;
+    Ok(if refusal.is_some() && args.plugin.has_settings() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn text(
+    checked: &Checked,
+    resources: &Resources,
+    lacking: &Lacking,
+    refusal: Option<&str>,
+) -> anyhow::Result<String> {
+    let (manifest, mut text) = (&checked.program.manifest, String::new());
+    let mut line = |line: String| writeln!(text, "{}", printable(&line));
+    line(format!(
+        "Plugin {} {} ({} kB)",
+        manifest.name,
+        manifest.version,
+        checked.revision.component.len().div_ceil(1000)
+    ))?;
+    line("It asks to:".into())?;
+    for crd in &manifest.crds {
+        line(format!("  - install the CRD {}", crd.name()))?;
+    }
+    let mut said = Vec::new();
+    for ask in ask::asks(manifest).iter().filter(|ask| !ask.is_implied) {
+        let words = words(checked, ask, resources.of(&ask.kind).namespaced);
+        if !said.contains(&words) {
+            line(format!("  - {words}"))?;
+            said.push(words);
+        }
+    }
+    for (verb, endpoints) in [("probe", &manifest.probes), ("call", &manifest.calls)] {
+        endpoints.iter().try_for_each(|endpoint| line(format!("  - {verb} {endpoint} [needs a grant]")))?;
+    }
+    if manifest.probes.is_empty() && manifest.calls.is_empty() {
+        line("It cannot reach the network or run commands in Pods.".into())?;
+    }
+    let runs_pods = |ask: &Ask| {
+        ask.verb == Verb::Own
+            && (matches!(ask.kind.group(), "apps" | "batch")
+                || matches!(&*ask.kind.kind, "Pod" | "ReplicationController"))
+    };
+    if ask::asks(manifest).iter().any(runs_pods) {
+        line("It can run Pods, and so reach whatever a Pod in the same namespace can mount or use.".into())?;
+    }
+    match refusal {
+        None => line("Its grant allows all this.".into())?,
+        Some(refusal) if lacking.reasons.is_empty() => line(format!("A host would refuse it: {refusal}"))?,
+        Some(_) => {
+            line(format!("A host would refuse it until {}.yaml has:", manifest.name))?;
+            lacking.lines().lines().try_for_each(|entry| line(entry.into()))?;
+        }
+    }
+    Ok(text.trim_end().into())
+}
+
+fn words(checked: &Checked, ask: &Ask, namespaced: bool) -> String {
+    let manifest = &checked.program.manifest;
+    let mut words = ask.to_string();
+    let controller = ask.controller.as_deref().and_then(|name| manifest.controller(name));
+    match controller.filter(|_| ask.verb == Verb::Parent) {
+        Some(controller) => {
+            words.extend(controller.parent.selector.as_ref().map(|selector| format!(" labelled {selector}")));
+            words.extend(ask.own_kind.then_some(", and read, patch and delete those beside a parent"));
+            words.extend(manifest.writes_status(controller).then_some(", writing their status"));
+            words.extend(controller.finalize.then_some(", holding up their deletion"));
+        }
+        None if namespaced && ask.namespaces.is_empty() => words.push_str(" in the parent's namespace"),
+        None => {}
+    }
+    words.extend(ask.harm(namespaced).map(|harm| format!(" [needs a grant: {harm}]")));
+    words
+}
