@@ -35,6 +35,7 @@ macro_rules! commands {
 
 commands! {
     New => new,
+    Dev => dev,
     Build => build,
     Run => run,
     Inspect => inspect,

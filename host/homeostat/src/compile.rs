@@ -19,7 +19,7 @@ pub async fn run(_: Args) -> anyhow::Result<ExitCode> {
 pub struct Compilation {
     /// Where compiled code is cached [default: homeostat/compiled in the user's cache folder]
     #[arg(long, value_name = "DIR", env = "HOMEOSTAT_CACHE_DIR")]
-    cache_dir: Option<PathBuf>,
+    pub cache_dir: Option<PathBuf>,
 }
 
 impl Compilation {

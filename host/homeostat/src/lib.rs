@@ -9,6 +9,7 @@ pub mod cli;
 mod compile;
 mod connection;
 mod delivery;
+mod dev;
 mod duration;
 mod inspect;
 mod local;

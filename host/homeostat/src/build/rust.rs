@@ -1,16 +1,19 @@
 //! Builds a Rust plugin with cargo.
 
 use std::{
-    io::ErrorKind,
+    fs,
     path::{Path, PathBuf},
-    process::Stdio,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use tokio::process::Command;
 
-use super::Built;
+use super::{Built, tool::Tool};
+
+const CARGO: Tool = Tool { program: "cargo", remedy: INSTALL_RUST };
+const RUSTC: Tool = Tool { program: "rustc", remedy: INSTALL_RUST };
+const RUSTUP: Tool = Tool { program: "rustup", remedy: INSTALL_RUST };
+const INSTALL_RUST: &str = "Install Rust from https://rustup.rs";
 
 const TARGET: &str = "wasm32-wasip2";
 
@@ -54,19 +57,20 @@ pub(super) async fn build(dir: &Path) -> Result<Built> {
     let mut arguments = vec!["rustc", "--lib", "--crate-type=cdylib", "--package", &package.id];
     arguments.extend(["--target", TARGET, "--profile", PROFILE, "--message-format=json-render-diagnostics"]);
     arguments.extend(settings.iter().map(String::as_str));
-    let messages = output_of("cargo", &arguments, dir).await?;
+    let messages = CARGO.output(&arguments, dir).await?;
 
     let path = (messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok()))
         .filter(|artifact| artifact.package_id == package.id)
         .flat_map(|artifact| artifact.filenames)
         .find(|file| file.extension().is_some_and(|extension| extension == "wasm"))
         .context("cargo made no .wasm file")?;
-    let component = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(Built { name: package.name, component })
+    let component = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let sources = prerequisites(&fs::read_to_string(path.with_extension("d")).unwrap_or_default());
+    Ok(Built { name: package.name, component, sources })
 }
 
 async fn package_in(dir: &Path) -> Result<Package> {
-    let metadata = output_of("cargo", &["metadata", "--no-deps", "--format-version=1"], dir).await?;
+    let metadata = CARGO.output(&["metadata", "--no-deps", "--format-version=1"], dir).await?;
     let workspace: Workspace = serde_json::from_str(&metadata).context("cannot read cargo's metadata")?;
     let manifest = dir.join("Cargo.toml").canonicalize()?;
     let package = (workspace.packages.into_iter())
@@ -81,27 +85,32 @@ async fn package_in(dir: &Path) -> Result<Package> {
 }
 
 async fn add_target_if_missing(dir: &Path) -> Result<()> {
-    let libraries = output_of("rustc", &["--print=target-libdir", "--target", TARGET], dir).await?;
+    let libraries = RUSTC.output(&["--print=target-libdir", "--target", TARGET], dir).await?;
     if Path::new(libraries.trim_end()).read_dir().is_ok_and(|mut files| files.next().is_some()) {
         return Ok(());
     }
     eprintln!("Adding Rust's {TARGET} target");
-    output_of("rustup", &["target", "add", TARGET], dir).await.with_context(|| {
+    RUSTUP.output(&["target", "add", TARGET], dir).await.with_context(|| {
         format!("Rust's {TARGET} target is missing. Add it with `rustup target add {TARGET}`")
     })?;
     Ok(())
 }
 
-/// Runs in `dir`, so that the project's own toolchain file and cargo settings apply.
-async fn output_of(program: &str, arguments: &[&str], dir: &Path) -> Result<String> {
-    let mut command = Command::new(program);
-    command.args(arguments).current_dir(dir).stdin(Stdio::null()).stdout(Stdio::piped()).kill_on_drop(true);
-    let output = match command.spawn() {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            bail!("{program} is not on PATH. Install Rust from https://rustup.rs")
-        }
-        child => child.with_context(|| format!("cannot run {program}"))?.wait_with_output().await?,
-    };
-    ensure!(output.status.success(), "{program} failed, and says why above");
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+/// The files that a Makefile rule, as cargo writes it beside an artifact, says the artifact is made from.
+fn prerequisites(rule: &str) -> Vec<PathBuf> {
+    let (_, files) = rule.split_once(": ").unwrap_or_default();
+    // No path holds a NUL, so it can stand in for an escaped space.
+    let files = files.trim_end().replace("\\ ", "\0");
+    files.split(' ').filter(|file| !file.is_empty()).map(|file| file.replace('\0', " ").into()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sources_of_an_artifact_may_have_spaces_in_their_paths() {
+        let files = prerequisites("/my\\ plugin/a.wasm: /my\\ plugin/src/lib.rs /sdk/lib.rs\n");
+        assert_eq!(files, [Path::new("/my plugin/src/lib.rs"), Path::new("/sdk/lib.rs")]);
+    }
 }

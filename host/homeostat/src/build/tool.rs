@@ -1,0 +1,38 @@
+//! Runs one of a language's own tools.
+
+use std::{
+    io::{ErrorKind, Read, Seek},
+    path::Path,
+    process::Command,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use homeostat_lab::{Error, Process};
+
+pub(super) struct Tool {
+    pub program: &'static str,
+    /// What to do where it is missing.
+    pub remedy: &'static str,
+}
+
+impl Tool {
+    /// What it prints on standard output. It runs in `dir`, so that the project's own settings apply.
+    /// Dropping the future kills it, and the compilers that it started.
+    pub async fn output(&self, arguments: &[&str], dir: &Path) -> Result<String> {
+        let Self { program, remedy } = self;
+        let mut output = tempfile::tempfile().context("cannot make a temporary file")?;
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(dir).stdout(output.try_clone()?);
+        let status = match Process::spawn(&mut command) {
+            Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
+                bail!("{program} is not on PATH. {remedy}")
+            }
+            process => process?.wait().await,
+        };
+        ensure!(status.success(), "{program} failed, and says why above");
+        let mut bytes = Vec::new();
+        output.rewind()?;
+        output.read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}

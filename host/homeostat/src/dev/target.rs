@@ -1,0 +1,110 @@
+//! The cluster that `dev` works on: one that it starts, or the one that it was given.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use anyhow::{Context, Result};
+use homeostat_lab::{Client, ControlPlane, Options, Program, Programs};
+use serde_json::json;
+
+use super::say::{self, Tone, quote, say};
+
+pub(super) struct Target {
+    pub kubeconfig: PathBuf,
+    pub client: Client,
+    /// The host's.
+    pub namespace: &'static str,
+    /// None on a cluster that was given.
+    local: Option<Local>,
+}
+
+struct Local {
+    plane: ControlPlane,
+    kubectl: Option<PathBuf>,
+    _claim: Option<File>,
+}
+
+impl Target {
+    pub async fn start(project: &Path) -> Result<Self> {
+        let started = Instant::now();
+        say(
+            Tone::Good,
+            "Starting",
+            "a local control plane: etcd, kube-apiserver and kube-controller-manager",
+        );
+        let plane = ControlPlane::start(Options::full()).await?;
+        let seconds = started.elapsed().as_secs_f32();
+        say(Tone::Good, "Started", format!("the control plane in {seconds:.1}s"));
+        let (kubeconfig, claim) = match link(project, &plane.kubeconfig()) {
+            Some((path, claim)) => (path, Some(claim)),
+            None => (plane.kubeconfig(), None),
+        };
+        // `dev` itself has no need of it.
+        let kubectl = Programs::from_env().find(Program::Kubectl).await.ok();
+        let client = plane.client().clone();
+        let local = Some(Local { plane, kubectl, _claim: claim });
+        Self { kubeconfig, client, namespace: "homeostat-system", local }.with_namespace().await
+    }
+
+    pub async fn given(kubeconfig: &Path) -> Result<Self> {
+        let client = Client::from_kubeconfig(kubeconfig)?;
+        let kubeconfig = std::path::absolute(kubeconfig)?;
+        // Not the usual one, whose plugins belong to a host that may be running there.
+        Self { kubeconfig, client, namespace: "homeostat-dev", local: None }.with_namespace().await
+    }
+
+    async fn with_namespace(self) -> Result<Self> {
+        let namespace =
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}});
+        let made = self.client.apply(&namespace, "", "homeostat-dev").await;
+        made.with_context(|| format!("cannot use the cluster of {}", self.kubeconfig.display()))?;
+        Ok(self)
+    }
+
+    /// Whether the cluster goes when `dev` does, so that nothing in it is precious.
+    pub fn is_local(&self) -> bool {
+        self.local.is_some()
+    }
+
+    /// Says what the cluster is, and how to reach it.
+    pub fn introduce(&self) {
+        let mut line = format!("export KUBECONFIG={}", quote(&self.kubeconfig.to_string_lossy()));
+        match &self.local {
+            None => {
+                say(Tone::Warning, "Note", "this is your own cluster. What is made there stays when dev ends")
+            }
+            Some(local) => {
+                say(
+                    Tone::Plain,
+                    "Note",
+                    "the node is simulated: Pods are reported as running, but nothing runs",
+                );
+                if let Some(kubectl) = local.kubectl.as_ref().filter(|_| which::which("kubectl").is_err()) {
+                    line += &format!("\nalias kubectl={}", quote(&quote(&kubectl.to_string_lossy())));
+                }
+            }
+        }
+        say::command(&line);
+    }
+
+    /// An error if one of the control plane's programs has stopped.
+    pub fn check(&mut self) -> Result<()> {
+        Ok(self.local.as_mut().map_or(Ok(()), |local| local.plane.check())?)
+    }
+}
+
+/// Gives the kubeconfig a path that is the same on every run, so that another terminal's `export` stays
+/// good. The path is ours while the file is open. None where another `dev` has it.
+fn link(project: &Path, kubeconfig: &Path) -> Option<(PathBuf, File)> {
+    let folder = dirs::cache_dir()?.join("homeostat/dev").join(project.file_name()?);
+    fs::create_dir_all(&folder).ok()?;
+    let claim = File::create(folder.join("lock")).ok()?;
+    claim.try_lock().ok()?;
+    let path = folder.join("kubeconfig");
+    let _ = fs::remove_file(&path);
+    std::os::unix::fs::symlink(kubeconfig, &path).ok()?;
+    Some((path, claim))
+}

@@ -1,0 +1,97 @@
+//! Turns each save into a new version of the plugin, or into the reason why there is none.
+
+use std::{
+    collections::BTreeSet,
+    convert::Infallible,
+    fs,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow};
+use bytes::Bytes;
+use homeostat_core::{program::Program, settings::Settings};
+use homeostat_sandbox::Sandbox;
+use tokio::sync::mpsc;
+
+use super::{
+    saves::{Part, SETTINGS, Saves},
+    say::{Tone, say},
+};
+use crate::build::Project;
+
+pub(super) enum News {
+    Version(Box<Version>),
+    Failure(anyhow::Error),
+    /// A file in `examples/` has changed.
+    Examples,
+}
+
+pub(super) struct Version {
+    pub component: Bytes,
+    pub settings: Settings,
+    pub program: Program,
+}
+
+pub(super) struct Workshop {
+    dir: PathBuf,
+    project: Project,
+    saves: Saves,
+    /// It shares the host's cache, so that a component is compiled once.
+    sandbox: Sandbox,
+    /// None until the source as it is now has been built.
+    component: Option<Bytes>,
+}
+
+impl Workshop {
+    pub fn open(dir: &Path, sandbox: Sandbox) -> Result<Self> {
+        let project = Project::open(dir)?;
+        let dir = dir.canonicalize().with_context(|| format!("cannot read {}", dir.display()))?;
+        Ok(Self { saves: Saves::in_folder(&dir), dir, project, sandbox, component: None })
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub async fn run(mut self, news: mpsc::UnboundedSender<News>) -> Infallible {
+        let mut saved = BTreeSet::from([Part::Source]);
+        loop {
+            if saved.contains(&Part::Source) {
+                self.component = None;
+            }
+            if saved.contains(&Part::Source) || saved.contains(&Part::Settings) {
+                let _ = news
+                    .send(self.make().await.map_or_else(News::Failure, |made| News::Version(made.into())));
+            }
+            if saved.contains(&Part::Examples) {
+                let _ = news.send(News::Examples);
+            }
+            saved = self.saves.next().await;
+        }
+    }
+
+    async fn make(&mut self) -> Result<Version> {
+        let component = match &self.component {
+            Some(component) => component.clone(),
+            None => self.build().await?,
+        };
+        let settings = match fs::read(self.dir.join(SETTINGS)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            contents => contents.context(SETTINGS)?,
+        };
+        let settings = Settings::parse(&settings).map_err(|error| anyhow!("{SETTINGS}: {error}"))?;
+        let code =
+            self.sandbox.load(component.clone(), &settings.limits).await.context("cannot load the plugin")?;
+        let program = Program::load(None, code, settings.terms()).await;
+        let program = program.map_err(|error| anyhow!("cannot load the plugin: {error}"))?;
+        Ok(Version { component, settings, program })
+    }
+
+    async fn build(&mut self) -> Result<Bytes> {
+        say(Tone::Good, "Building", self.dir.display());
+        let built = self.project.build().await?;
+        self.saves.include(&built.sources);
+        Ok(self.component.insert(built.component.into()).clone())
+    }
+}
