@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::clash::Place;
 use crate::compare::{self, Difference, Evidence};
 use crate::contract::{Change, Drift, HostError, ObjectRef, State, reason};
 use crate::desired::Desired;
@@ -28,6 +29,7 @@ pub(crate) struct Entry {
     /// None for a child that `desire` does not name.
     pub desired: Option<Desired>,
     pub live: Option<(Arc<Object>, Standing)>,
+    pub intruders: Vec<Place>,
 }
 
 impl Entry {
@@ -72,6 +74,7 @@ pub(crate) async fn diff(
                 )
             }
         };
+        let intruders = verdict.as_ref().map(|verdict| verdict.intruders.clone()).unwrap_or_default();
         if live.is_some() {
             memory.names.insert(desired.target.clone(), verdict);
         }
@@ -81,6 +84,7 @@ pub(crate) async fn diff(
             change: Change { target: desired.target.clone(), state, outdated, options },
             desired: Some(desired),
             live,
+            intruders,
         });
     }
     for (target, (child, keep)) in world.family.children.iter().filter(|(target, _)| !named.contains(target))
@@ -92,6 +96,7 @@ pub(crate) async fn diff(
             change,
             desired: None,
             live: Some((child.clone(), Standing::Ours { keep: *keep })),
+            intruders: Vec::new(),
         });
     }
     entries
@@ -221,9 +226,10 @@ async fn judge(
     );
 
     let content = json::digest(&live);
+    let mut intruders = Vec::new();
     let drift = match &earlier {
         _ if is_applied && doubts.is_empty() => Vec::new(),
-        Some(earlier) if earlier.content == content => earlier.drift.clone(),
+        Some(earlier) if earlier.content == content && earlier.intruders.is_empty() => earlier.drift.clone(),
         _ => {
             let update = writes::update(&world.owner, desired, child, false, false);
             let differences = match world.view.dry_run(&desired.target, &update).await {
@@ -246,6 +252,9 @@ async fn judge(
                     if [reason::INVALID, reason::FIELD_CONFLICT, reason::FORBIDDEN]
                         .contains(&&*error.reason) =>
                 {
+                    if error.is(reason::INVALID) && desired.options.force != Some(false) {
+                        intruders = managed.intruders(&desired.body, &live, &manager, &error.message);
+                    }
                     refused(doubts, &compared, (&live, &managed), &manager)
                 }
                 Err(error) => return Err(error),
@@ -265,6 +274,7 @@ async fn judge(
         content,
         drift,
         outdated,
+        intruders,
     });
     Ok(remembered.clone())
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::clash::{self, Place};
 use crate::json::items;
 use crate::path::{Path, Segment, has_key};
 
@@ -128,6 +129,25 @@ impl Managed {
         }
         json_patch::merge(&mut heir, &json!({"manager": name, "operation": "Apply"}));
         entries.push(heir);
+        Some(entries.into())
+    }
+
+    /// The fields of managers other than `us` that the server's `refusal` to apply `desired` blames.
+    pub fn intruders(&self, desired: &Value, live: &Value, us: &str, refusal: &str) -> Vec<Place> {
+        let theirs = items(&self.0).iter().filter(|entry| manager(entry) != us && is_on(entry, None));
+        theirs.flat_map(|entry| clash::intruders(desired, live, &entry["fieldsV1"], refusal)).collect()
+    }
+
+    /// The record in which `name` alone has applied what is at these places.
+    pub fn seize(&self, places: &[Place], name: &str) -> Option<Value> {
+        let mut entries = items(&self.0).to_vec();
+        let mut ours = entries.remove(entries.iter().position(|entry| is_apply_by(entry, name, None))?);
+        for entry in entries.iter_mut().filter(|entry| is_on(entry, None)) {
+            for taken in places.iter().filter_map(|place| clash::take(&mut entry["fieldsV1"], place)) {
+                json_patch::merge(&mut ours["fieldsV1"], &taken);
+            }
+        }
+        entries.push(ours);
         Some(entries.into())
     }
 

@@ -3,6 +3,7 @@
 //! Nothing here does I/O. A pass reaches the cluster and the plugin through traits.
 
 pub mod ask;
+mod clash;
 mod compare;
 pub mod contract;
 pub mod crd;

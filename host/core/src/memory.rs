@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use crate::clash::Place;
 use crate::contract::{Drift, HostError, ObjectRef, Outcome, reason};
 use crate::governor::Governor;
 use crate::json::{self, Digest};
@@ -32,6 +33,8 @@ pub(crate) struct Verdict {
     pub content: Digest,
     pub drift: Vec<Drift>,
     pub outdated: bool,
+    /// Other managers' fields that must go before an apply can succeed.
+    pub intruders: Vec<Place>,
 }
 
 /// Of what people and plugins set in an object.
@@ -53,6 +56,7 @@ impl Memory {
                     content: content(object.value()),
                     drift: Vec::new(),
                     outdated: false,
+                    intruders: Vec::new(),
                 };
                 self.names.insert(write.target.clone(), Some(verdict));
             }

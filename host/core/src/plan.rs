@@ -157,8 +157,10 @@ impl<'a> Planner<'a> {
                 with(write(Effect::Recreate, target, Some(child), requests), drift)
             }
             (State::Drifted(drift), Some((child, _))) => {
-                let update = writes::update(owner, desired, child, options.if_unchanged, false);
-                with(write(Effect::Update, target, Some(child), vec![ApiRequest::Patch(update)]), drift)
+                let seize = writes::seize(owner, child, &entry.intruders);
+                let update = writes::update(owner, desired, child, options.if_unchanged, seize.is_some());
+                let requests = seize.into_iter().chain([update]).map(ApiRequest::Patch).collect();
+                with(write(Effect::Update, target, Some(child), requests), drift)
             }
             _ => Work::Nothing,
         })

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::clash::Place;
 use crate::desired::Desired;
 use crate::fields::Managed;
 use crate::marks::Owner;
@@ -66,6 +67,16 @@ pub fn inherit(owner: &Owner, desired: &Desired, child: &Object, old: &[String])
     let mut patch = mark(owner, desired, child, None);
     patch.body["metadata"]["managedFields"] = entries;
     Some(patch)
+}
+
+/// Makes other managers' fields at these places ours, so that the next apply removes them.
+pub fn seize(owner: &Owner, child: &Object, places: &[Place]) -> Option<ApiPatch> {
+    if places.is_empty() {
+        return None;
+    }
+    let entries = Managed::take(&mut child.value()).seize(places, &owner.manager())?;
+    let metadata = json!({"resourceVersion": child.resource_version(), "managedFields": entries});
+    Some(ApiPatch::merge(json!({"metadata": metadata}), owner.manager()))
 }
 
 pub fn release(owner: &Owner, child: &Object) -> ApiPatch {
