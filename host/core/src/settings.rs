@@ -130,12 +130,31 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
+const PLAIN_WORDS: [(&str, &str); 4] = [
+    ("expected mapping start", "expected `key: value`"),
+    ("expected sequence start", "expected a list"),
+    ("invalid u32", "expected a whole number"),
+    ("invalid u64", "expected a whole number"),
+];
+
 fn from_yaml<T: DeserializeOwned + Default>(yaml: &str) -> Result<T, String> {
-    // `NO` in a plugin's config is a country. An error quotes no lines, since they end up in a status.
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    // In a plugin's config `NO` may be a country, and `0644` is octal to some and decimal to others.
+    // An error quotes no lines, since it ends up in a status.
+    let options = serde_saphyr::options! {
+        strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false,
+    };
     let documents: Vec<T> = serde_saphyr::from_multiple_with_options(yaml, options).map_err(|error| {
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        text::cut(&strict::with_suggestion(message), 1000)
+        let message =
+            PLAIN_WORDS.iter().fold(message, |message, (jargon, plain)| message.replace(jargon, plain));
+        let has_odd_space = |at: serde_saphyr::Location| {
+            yaml.lines()
+                .nth((at.line() as usize).saturating_sub(1))
+                .is_some_and(|line| line.contains('\u{a0}'))
+        };
+        let hint =
+            if error.location().is_some_and(has_odd_space) { "; that line has a no-break space" } else { "" };
+        text::cut(&strict::with_suggestion(message), 1000) + hint
     })?;
     if documents.len() > 1 {
         return Err("it holds several YAML documents; keep one".into());
@@ -272,6 +291,11 @@ mod tests {
             ("apiVersion: homeostat.dev/v2", "homeostat.dev/v1"),
             ("paused: true\npaused: false", "line 2"),
             ("paused: true\n---\npaused: false", "several YAML documents"),
+            ("paused:\u{a0}true", "no-break space"),
+            ("// ours\n{}", "expected `key: value` at line 1"),
+            ("grant: {namespaces: a}", "expected a list"),
+            ("limits: {steps: 1.5}", "expected a whole number"),
+            ("rollout: {maxDeletes: many}", "expected a whole number"),
             ("rollout: {maxDeletePercent: 101}", "from 0 to 100"),
             ("rollout: {canary: {seconds: 5}}", "chooses no parents"),
             ("rollout: {approve: latest}", "sha256:"),
@@ -287,6 +311,7 @@ mod tests {
 
     #[test]
     fn config_values_arrive_as_written() {
+        assert_eq!(parse("config: [0644, 0o644, 0, 0.5]").unwrap().config, json!(["0644", 420, 0, 0.5]));
         let settings = parse("config: {country: NO, on: off, big: 9007199254740993, tag: '1.10'}").unwrap();
         assert_eq!(
             settings.config,
