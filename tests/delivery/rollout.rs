@@ -93,6 +93,27 @@ fn more_than_ten_and_a_tenth_of_the_children_need_an_approval_which_the_settings
 }
 
 #[test]
+fn a_child_that_is_going_anyway_does_not_hide_the_loss_of_all_the_others() {
+    let (stage, host) = Stage::serving(&["a", "b"]);
+    stage.patch(CONFIG_MAP, "b", json!({"metadata": {"finalizers": ["example.com/slow"]}}));
+    stage.delete(CONFIG_MAP, "b");
+    host.settle();
+    host.install(&stage.childless("2"));
+    stage.wait_for_state("Held", "all of the plugin's children (1)");
+}
+
+#[test]
+fn a_newer_version_does_not_wait_for_the_shadow_run_of_one_that_hangs() {
+    let (stage, host) = Stage::serving(&["a"]);
+    let (gate, manifest) = (Gate::open(), stage.manifest("demo", "Thing", &[CONFIG_MAP]));
+    host.install(&gate.puppet(manifest));
+    let _shadow = gate.wait();
+    stage.assert_served_by("a", "1");
+    host.install(&stage.demo("3"));
+    stage.wait_for_version("a", "3");
+}
+
+#[test]
 fn recreating_counts_as_deleting() {
     let (stage, host) = Stage::serving(&["a"]);
     let mut plugin = stage.demo("2");
@@ -192,6 +213,14 @@ fn a_canary_serves_only_the_selected_parents_across_a_restart_until_it_is_approv
     host.assert_no_writes();
     stage.assert_served_by("late", "1");
     stage.assert_served_by("early", "2");
+
+    let settings = std::fs::read(host.plugins_dir().join("demo.yaml")).unwrap();
+    host.write_file("demo.yaml", b"rolout: {}");
+    stage.wait_for_state("Refused", "as a canary");
+    host.restart();
+    stage.assert_served_by("early", "2");
+    host.write_file("demo.yaml", &settings);
+    stage.wait_for_state("Canary", "");
 
     stage.run(&["approve", "demo", offered(&status)]).expect(0, "Live");
     stage.wait_for_version("late", "2");

@@ -13,7 +13,7 @@ use crate::version::{ParentId, Version};
 #[derive(Clone, Debug, Default)]
 pub struct Preview {
     pub failure: Option<Failure>,
-    /// The children that exist now; 0 where the pass failed.
+    /// The children that exist now and are not being deleted; 0 where the pass failed.
     pub children: usize,
     /// What would be deleted, evicted or made anew.
     pub removes: Vec<ObjectRef>,
@@ -27,7 +27,7 @@ impl From<Decision> for Preview {
             .filter(|write| matches!(write.effect, Effect::Delete | Effect::Evict | Effect::Recreate));
         Self {
             failure: None,
-            children: decision.children.len(),
+            children: decision.children.iter().filter(|(_, child)| !child.is_deleting()).count(),
             removes: removes.map(|write| write.target.clone()).collect(),
             writes: writes().count(),
         }

@@ -15,11 +15,19 @@ use homeostat_core::sha256::Sha256;
 const MIB: usize = 1024 * 1024;
 
 /// `NAME.wasm` and `NAME.yaml`, as a source has them.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Pair {
     /// A component, which may be compressed, or the index of its chunks.
     pub code: Option<Bytes>,
     pub settings: Option<Bytes>,
+}
+
+/// Pairs are compared often, and mostly with a clone, whose megabytes need no reading.
+impl PartialEq for Pair {
+    fn eq(&self, other: &Self) -> bool {
+        let place = |pair: &Self| pair.code.as_deref().map(std::ptr::from_ref);
+        self.settings == other.settings && (place(self) == place(other) || self.code == other.code)
+    }
 }
 
 /// One version of a plugin, whole and not yet compiled.

@@ -22,8 +22,6 @@ pub const MANAGER: &str = "homeostat";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum State {
-    #[default]
-    Checking,
     Live,
     Canary,
     Paused,
@@ -32,6 +30,10 @@ pub enum State {
     Refused,
     Waiting,
     Removed,
+    /// Also stands for a later host's states, so that a downgrade can read the rest of the status.
+    #[default]
+    #[serde(other)]
+    Checking,
 }
 
 impl State {

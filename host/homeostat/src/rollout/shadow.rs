@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::{Stream, StreamExt, stream};
 use homeostat_cluster::{ParentId, Preview, Version};
-use homeostat_core::contract::{Failure, reason};
+use homeostat_core::contract::{Failure, ObjectRef, reason};
 use homeostat_core::settings::Policy;
 use homeostat_core::text;
 use tokio_util::task::AbortOnDropHandle;
@@ -144,13 +144,16 @@ async fn difference(new: &Arc<Version>, old: Option<&Arc<Version>>, parent: &Par
     let before = old.shadow(parent).await;
     // The parent may have changed in between, so only what both looks show counts.
     let again = new.shadow(parent).await?;
-    let is_shared = |removed: &_| before.as_ref().is_some_and(|before| before.removes.contains(removed));
-    match preview.failure.is_some() {
-        true => preview.removes = again.removes,
-        false if again.failure.is_none() => preview.removes.retain(|removed| again.removes.contains(removed)),
-        false => {}
+    let is_shared =
+        |removed: &ObjectRef| before.as_ref().is_some_and(|before| before.removes.contains(removed));
+    if preview.failure.is_some() {
+        (preview.removes, preview.children) = (again.removes, again.children);
+    } else if again.failure.is_none() {
+        preview.removes.retain(|removed| again.removes.contains(removed));
     }
-    preview.removes.retain(|removed| !is_shared(removed));
+    // What goes either way is no survivor, or one such child would hide the loss of all the others.
+    let shared = preview.removes.extract_if(.., |removed| is_shared(removed)).count();
+    preview.children = preview.children.saturating_sub(shared);
     let fails_too =
         before.as_ref().is_some_and(|before| before.failure.as_ref().is_some_and(|it| !is_passing(it)));
     preview.failure = again.failure.filter(|_| !fails_too);

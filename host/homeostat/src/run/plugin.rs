@@ -6,6 +6,7 @@ use std::time::Duration;
 use homeostat_cluster::crds;
 use homeostat_core::object::Object;
 use homeostat_core::settings::Policy;
+use homeostat_core::sha256::Sha256;
 use homeostat_core::text;
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -121,7 +122,7 @@ impl Plugin {
             tokio::select! {
                 Ok(()) = self.inbox.changed() => {}
                 verdict = self.intake.progress() => verdict.into_iter().for_each(|verdict| self.judge(verdict)),
-                Some((digest, why)) = self.watchdog.finding() => drop(self.status.rollout.roll_back(digest, why)),
+                Some((digest, why)) = self.watchdog.finding() => drop(self.roll_back(digest, why)),
                 () = self.census.finish(&mut self.status.controllers) => {}
                 () = tokio::time::sleep(TICK) => {}
             }
@@ -213,14 +214,19 @@ impl Plugin {
                 Ok(())
             }
             _ if self.status.source.is_none() => Err("no source offers the plugin".into()),
-            Action::Approve { digest } => self.status.rollout.approve(digest, now()),
-            Action::Rollback { digest } => {
-                self.status.rollout.roll_back(digest, "someone asked for that".into())
+            Action::Approve { digest } => {
+                self.intake.reconsider();
+                self.status.rollout.approve(digest, now())
             }
+            Action::Rollback { digest } => self.roll_back(digest, "someone asked for that".into()),
         };
-        // A trial under way was measured against what served before.
-        self.intake.reconsider();
         self.status.answer = Some(Answer { id: request.id, refusal: outcome.err() });
+    }
+
+    fn roll_back(&mut self, digest: Sha256, why: String) -> Result<(), String> {
+        // A trial under way measures its version against the one that is leaving.
+        self.intake.reconsider();
+        self.status.rollout.roll_back(digest, why)
     }
 
     fn judge(&mut self, Verdict { loaded, version, objection }: Verdict) {
@@ -277,8 +283,12 @@ impl Plugin {
     fn lineup(&self) -> Option<Lineup> {
         let Status { rollout, paused, .. } = &self.status;
         let may_serve = self.is_restored && (self.serving.operator.is_some() || !self.intake.is_busy());
-        let canary =
-            rollout.canary.as_ref().map(|canary| canary.label.digest).zip(self.policy.canary.clone());
+        let canary = rollout.canary.as_ref().and_then(|canary| {
+            // Beside a version that is refused, the settings may say nothing of a canary.
+            let own =
+                || self.serving.loaded.get(&canary.label.digest)?.revision.settings.rollout.canary.clone();
+            Some((canary.label.digest, self.policy.canary.clone().or_else(own)?))
+        });
         rollout.live.as_ref().filter(|_| may_serve).map(|live| Lineup {
             live: live.label.digest,
             canary,

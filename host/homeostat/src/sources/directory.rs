@@ -9,6 +9,7 @@ use std::{fs, mem};
 
 use anyhow::Context;
 use bytes::Bytes;
+use homeostat_core::settings;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::{mpsc, watch};
@@ -192,9 +193,11 @@ impl Reader {
         }
         let changed = SystemTime::UNIX_EPOCH + Duration::from_secs(stamp.changed.0.unsigned_abs());
         let is_settled = changed.elapsed().is_ok_and(|age| age > CLOCK_GRAIN);
-        let mut content = Vec::with_capacity(stamp.length as usize);
-        let read = fs::File::open(self.path.join(name))
-            .and_then(|file| file.take(MAX_FILE).read_to_end(&mut content));
+        // One byte past their limit is enough to refuse settings.
+        let limit = if name.ends_with(".wasm") { MAX_FILE } else { settings::MAX_BYTES as u64 + 1 };
+        let mut content = Vec::with_capacity(stamp.length.min(limit) as usize);
+        let read =
+            fs::File::open(self.path.join(name)).and_then(|file| file.take(limit).read_to_end(&mut content));
         read.map_err(|error| error.to_string())?;
         let content = Bytes::from(content);
         if is_settled {
