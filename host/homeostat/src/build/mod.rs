@@ -1,6 +1,7 @@
 //! `homeostat build`: turns a plugin project into a component. Each language is a module beside this one.
 
 mod cache;
+mod python;
 mod rust;
 mod tool;
 
@@ -39,11 +40,12 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 
 #[derive(Debug, Clone, Copy)]
 enum Language {
+    Python,
     Rust,
 }
 
 /// The file that marks a project as being in a language. The first one found decides.
-const MARKERS: [(&str, Language); 1] = [("Cargo.toml", Language::Rust)];
+const MARKERS: [(&str, Language); 2] = [("Cargo.toml", Language::Rust), ("pyproject.toml", Language::Python)];
 
 /// A folder that holds a plugin's source.
 pub struct Project {
@@ -73,6 +75,7 @@ impl Project {
     pub async fn build(&self) -> Result<Built> {
         self.restore_sdk()?;
         let built = match self.language {
+            Language::Python => python::build(&self.dir).await,
             Language::Rust => rust::build(&self.dir).await,
         };
         let built = built.with_context(|| format!("cannot build {}", self.dir.display()))?;
@@ -82,6 +85,16 @@ impl Project {
             self.dir.display()
         );
         Ok(built)
+    }
+
+    /// As [`Self::build`], but made to be ready soon after an edit, at the cost of slower passes.
+    pub async fn draft(&self) -> Result<Built> {
+        self.restore_sdk()?;
+        let built = match self.language {
+            Language::Python => python::draft(&self.dir).await,
+            _ => return self.build().await,
+        };
+        built.with_context(|| format!("cannot build {}", self.dir.display()))
     }
 
     /// A project whose build file names the SDK's folder gets this binary's copy if it has none.

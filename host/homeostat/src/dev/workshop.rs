@@ -90,7 +90,7 @@ impl Workshop {
 
     async fn build(&mut self) -> Result<Bytes> {
         say(Tone::Good, "Building", self.dir.display());
-        let built = self.project.build().await?;
+        let built = self.project.draft().await?;
         self.saves.include(&built.sources);
         Ok(self.component.insert(built.component.into()).clone())
     }

@@ -1,0 +1,40 @@
+"""Runs componentize-py: `snapshot.py whole|runtime WORK TOOL LIBRARIES` writes WORK/component.wasm.
+
+WORK holds `project.json`, from project.py. A `whole` component has the project loaded. A `runtime` has
+everything else, and loads the project from its standard input in each pass.
+"""
+
+import importlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+SDK = Path(__file__).parent.parent
+
+
+def main(mode: str, work: Path, tool: str, libraries: str) -> None:
+    app, no_packages = work / "app", work / "environment"
+    litter = shutil.ignore_patterns("__pycache__", "testing")
+    shutil.copytree(SDK / "guest", app / "homeostat_guest", ignore=litter)
+    shutil.copytree(SDK / "homeostat", app / "homeostat", ignore=litter)
+    shutil.copy(work / "project.json", app)
+    entry = f"from homeostat_guest import snapshot\nReconciler = snapshot.prepare(whole={mode == 'whole'})\n"
+    (app / "homeostat_entry.py").write_text(entry)
+
+    # Otherwise it lets the plugin import whatever happens to be installed on this machine.
+    (no_packages / "lib" / "site-packages").mkdir(parents=True)
+    os.environ["VIRTUAL_ENV"] = str(no_packages)
+    os.environ["RUST_LIB_BACKTRACE"] = "0"
+    sys.path.insert(0, tool)
+    sys.argv = ["componentize-py", "--quiet", "--wit-path", str(SDK / "wit"), "--world", "plugin", "componentize"]
+    sys.argv += ["homeostat_entry", "-p", str(app), "-p", libraries, "-o", str(work / "component.wasm")]
+    try:
+        importlib.import_module("componentize_py").script()
+    except AssertionError as error:
+        report = app / "failure.txt"
+        sys.exit(report.read_text(encoding="utf-8") if report.exists() else str(error))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]), sys.argv[3], sys.argv[4])

@@ -1,0 +1,1 @@
+"""What runs inside the component, between the contract and the SDK. Plugins never import it."""

@@ -1,0 +1,75 @@
+"""Write a Kubernetes operator as a homeostat plugin.
+
+A plugin says which children each parent should have. The host watches, diffs, writes and cleans up.
+A project's module `plugin` names its `Plugin`, or a function from the config to one, `plugin`.
+"""
+
+from . import kinds
+from ._access import Changes, Endpoint, Owns, Reads
+from ._child import Child, Update
+from ._condition import Condition
+from ._crd import Column, Crd, Scale
+from ._custom import Custom, Metadata
+from ._diff import Change, Diff, Drift, State
+from ._failure import Failure, HostError
+from ._generated import GeneratedSecret
+from ._json import Json
+from ._kind import Kind, ObjectRef
+from ._pass import Pass, Phase
+from ._plan import Adopt, Apply, Call, Delete, Emit, Evict, ExtensionStep, Patch, Plan, Release, Step
+from ._plugin import Controller, Plugin
+from ._readiness import Readiness
+from ._request import Credentials, Exec, ExtensionRequest, Http, Outcome, Reply, Request, Tcp, Tls
+from ._shape import Schema
+
+__all__ = [
+    "Adopt",
+    "Apply",
+    "Call",
+    "Change",
+    "Changes",
+    "Child",
+    "Column",
+    "Condition",
+    "Controller",
+    "Crd",
+    "Credentials",
+    "Custom",
+    "Delete",
+    "Diff",
+    "Drift",
+    "Emit",
+    "Endpoint",
+    "Evict",
+    "Exec",
+    "ExtensionRequest",
+    "ExtensionStep",
+    "Failure",
+    "GeneratedSecret",
+    "HostError",
+    "Http",
+    "Json",
+    "Kind",
+    "Metadata",
+    "ObjectRef",
+    "Outcome",
+    "Owns",
+    "Pass",
+    "Patch",
+    "Phase",
+    "Plan",
+    "Plugin",
+    "Readiness",
+    "Reads",
+    "Release",
+    "Reply",
+    "Request",
+    "Scale",
+    "Schema",
+    "State",
+    "Step",
+    "Tcp",
+    "Tls",
+    "Update",
+    "kinds",
+]

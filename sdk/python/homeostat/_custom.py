@@ -1,0 +1,83 @@
+"""Custom resources, as typed objects."""
+
+import contextlib
+import types
+import typing
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, ClassVar, Generic, TypeVar
+
+from ._condition import Condition, condition_of
+from ._decode import DecodeError, decode
+from ._json import Json
+from ._kind import Kind
+
+Spec = TypeVar("Spec")
+Status = TypeVar("Status")
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """The part of `metadata` that plugins commonly read."""
+
+    name: str
+    namespace: str | None = None
+    uid: str = ""
+    generation: int = 0
+    labels: dict[str, str] = field(default_factory=dict)
+    annotations: dict[str, str] = field(default_factory=dict)
+    creation_timestamp: datetime | None = None
+    deletion_timestamp: datetime | None = None
+
+
+class Custom(Generic[Spec, Status]):
+    """A custom resource. Subclass it with the dataclasses of its spec and its status, or None for no status.
+
+        class WebApp(Custom[WebAppSpec, WebAppStatus], api_version="example.com/v1"): ...
+
+    The kind is the class's name unless `kind` is given. `namespaced=False` makes it cluster-scoped.
+    """
+
+    KIND: ClassVar[Kind]
+    _types: ClassVar[tuple[Any, ...]]
+
+    metadata: Metadata
+    spec: Spec
+    status: Status | None
+    """None until a status that fits the type has been written."""
+    raw: Json
+    """The whole object in API form."""
+
+    def __init_subclass__(cls, *, api_version: str, kind: str | None = None, namespaced: bool = True) -> None:
+        super().__init_subclass__()
+        bases = [base for base in getattr(cls, "__orig_bases__", ()) if typing.get_origin(base) is Custom]
+        if not bases:
+            raise TypeError(f"{cls.__name__} must name its spec and status: Custom[MySpec, MyStatus]")
+        cls.KIND = Kind(api_version, kind or cls.__name__, namespaced)
+        cls._types = typing.get_args(bases[0])
+
+    def __init__(self, raw: Json) -> None:
+        spec, status = self._types
+        self.raw = raw
+        self.metadata = decode(Metadata, raw.get("metadata"), "metadata")
+        self.spec = decode(spec, raw.get("spec", {}), "spec")
+        self.status = None
+        if status is not types.NoneType:
+            # Only a pass can mend a status, so one that does not fit must not stop the pass.
+            with contextlib.suppress(DecodeError):
+                self.status = decode(status, raw.get("status"), "status")
+
+    def condition(self, type: str) -> Condition | None:
+        """The condition of this type, as it was last written."""
+        return condition_of(self.raw, type)
+
+
+AnyKind = Kind | type[Custom[Any, Any]]
+
+
+def kind_of(kind: AnyKind) -> Kind:
+    if isinstance(kind, Kind):
+        return kind
+    if isinstance(kind, type) and issubclass(kind, Custom):
+        return kind.KIND
+    raise TypeError(f"{kind!r} is not a kind; give one of homeostat.kinds, a Kind or a subclass of Custom")

@@ -1,0 +1,58 @@
+"""Turns Python's values into JSON."""
+
+import base64
+import dataclasses
+import enum
+import json
+from collections.abc import Mapping, Sequence, Set
+from datetime import UTC, datetime
+from typing import Any
+
+from ._shape import fields_of
+
+Json = dict[str, Any]
+"""A JSON object, such as a Kubernetes object in API form."""
+
+
+def _simpler(value: Any) -> Any:
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        fields: Any = type(value)
+        return present({field.key: getattr(value, field.declared.name) for field in fields_of(fields)})
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Set):
+        # A set's own order differs between builds, which would look like a change.
+        return sorted(value, key=dumps)
+    if isinstance(value, Sequence):
+        return list(value)
+    raise TypeError(f"a {type(value).__name__} has no JSON form")
+
+
+dumps = json.JSONEncoder(default=_simpler, allow_nan=False, separators=(",", ":")).encode
+
+
+def encode(value: Any) -> Any:
+    """A copy that is made of dicts, lists and scalars alone."""
+    return json.loads(dumps(value))
+
+
+def present(fields: Mapping[str, Any]) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def dig(value: Any, *path: str) -> Any:
+    """None where any part of the path is missing."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def items(value: Any, *path: str) -> list[Any]:
+    found = dig(value, *path)
+    return found if isinstance(found, list) else []

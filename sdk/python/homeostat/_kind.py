@@ -1,0 +1,53 @@
+"""Kinds, and references to objects."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ._json import Json, dig
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind at one API version. `homeostat.kinds` has the built-in ones."""
+
+    api_version: str
+    kind: str
+    namespaced: bool = field(default=True, compare=False)
+
+    def __call__(self, name: str, /, **fields: Any) -> Json:
+        """An object of this kind, with these top-level fields: `CONFIG_MAP("hello", data={"a": "b"})`."""
+        metadata = {**fields.get("metadata", {}), "name": name}
+        return {"apiVersion": self.api_version, "kind": self.kind, **fields, "metadata": metadata}
+
+    def __str__(self) -> str:
+        return f"{self.kind} ({self.api_version})"
+
+
+@dataclass(frozen=True)
+class ObjectRef:
+    """One object. `Pass.target` names one beside the parent."""
+
+    kind: Kind
+    namespace: str | None
+    name: str
+
+    @staticmethod
+    def of(body: Json) -> "ObjectRef":
+        """The reference to an object in API form."""
+        kind = Kind(body.get("apiVersion", ""), body.get("kind", ""))
+        return ObjectRef(kind, dig(body, "metadata", "namespace"), dig(body, "metadata", "name") or "")
+
+    def __str__(self) -> str:
+        return f"{self.kind.kind} {self.name}"
+
+
+def kind_fields(kind: Kind) -> Json:
+    return {"apiVersion": kind.api_version, "kind": kind.kind}
+
+
+def plural_of(kind: str) -> str:
+    """A CRD's name comes from this, so its result must never change."""
+    name = kind.lower()
+    if name.endswith(("s", "x", "z", "ch", "sh")):
+        return name + "es"
+    return name[:-1] + "ies" if name.endswith("y") and name[-2:-1] not in "aeiou" else name + "s"

@@ -1,0 +1,59 @@
+"""Label selectors: from API form to `kubectl -l` syntax, and matching."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ._json import Json
+
+_TERM = re.compile(r"\s*(!?)\s*([\w./-]+)\s*(?:(!=|==?)\s*([\w.-]*)|\s(in|notin)\s*\(([\w\s,.-]*)\))?\s*(?:,|$)")
+
+
+class Requirement(NamedTuple):
+    key: str
+    operator: str
+    values: tuple[str, ...] = ()
+
+    def holds(self, labels: Mapping[str, str]) -> bool:
+        if self.operator in ("In", "NotIn"):
+            return (labels.get(self.key) in self.values) == (self.operator == "In")
+        return (self.key in labels) == (self.operator == "Exists")
+
+
+def from_api(selector: Json | None, equal: str = "matchLabels") -> list[Requirement]:
+    selector = selector or {}
+    found = [Requirement(key, "In", (value,)) for key, value in (selector.get(equal) or {}).items()]
+    for term in selector.get("matchExpressions") or ():
+        if term.get("operator") not in ("In", "NotIn", "Exists", "DoesNotExist"):
+            raise ValueError(f"a selector's operator is In, NotIn, Exists or DoesNotExist, and not in {term}")
+        found.append(Requirement(term["key"], term["operator"], tuple(term.get("values") or ())))
+    return found
+
+
+def to_text(requirements: list[Requirement]) -> str:
+    forms = {"In": "{} in ({})", "NotIn": "{} notin ({})", "Exists": "{}", "DoesNotExist": "!{}"}
+    for key, _, values in requirements:
+        # A comma or a bracket would change what the selector means.
+        if not re.fullmatch(r"[\w./-]+", key) or not all(re.fullmatch(r"[\w.-]*", value) for value in values):
+            raise ValueError(f"{key!r} with {list(values)} is not a label's key with its values")
+    return ",".join(forms[operator].format(key, ",".join(values)) for key, operator, values in requirements)
+
+
+def from_text(text: str) -> list[Requirement]:
+    found, at = [], 0
+    while text[at:].strip():
+        term = _TERM.match(text, at)
+        if term is None:
+            raise ValueError(f"{text!r} is not a label selector")
+        absent, key, sign, value, word, values = term.groups()
+        if sign or word:
+            operator = "NotIn" if sign == "!=" or word == "notin" else "In"
+            found.append(Requirement(key, operator, tuple(map(str.strip, (value if sign else values).split(",")))))
+        else:
+            found.append(Requirement(key, "DoesNotExist" if absent else "Exists"))
+        at = term.end()
+    return found
+
+
+def matches(requirements: list[Requirement], labels: Mapping[str, str] | None) -> bool:
+    return all(requirement.holds(labels or {}) for requirement in requirements)

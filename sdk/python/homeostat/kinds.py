@@ -1,0 +1,46 @@
+"""The built-in kinds that operators commonly use. Any other is one line: `Kind("example.com/v1", "Thing")`."""
+
+from ._kind import Kind
+
+CONFIG_MAP = Kind("v1", "ConfigMap")
+ENDPOINTS = Kind("v1", "Endpoints")
+LIMIT_RANGE = Kind("v1", "LimitRange")
+NAMESPACE = Kind("v1", "Namespace", namespaced=False)
+NODE = Kind("v1", "Node", namespaced=False)
+PERSISTENT_VOLUME = Kind("v1", "PersistentVolume", namespaced=False)
+PERSISTENT_VOLUME_CLAIM = Kind("v1", "PersistentVolumeClaim")
+POD = Kind("v1", "Pod")
+POD_TEMPLATE = Kind("v1", "PodTemplate")
+REPLICATION_CONTROLLER = Kind("v1", "ReplicationController")
+RESOURCE_QUOTA = Kind("v1", "ResourceQuota")
+SECRET = Kind("v1", "Secret")
+SERVICE = Kind("v1", "Service")
+SERVICE_ACCOUNT = Kind("v1", "ServiceAccount")
+MUTATING_WEBHOOK_CONFIGURATION = Kind(
+    "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", namespaced=False
+)
+VALIDATING_WEBHOOK_CONFIGURATION = Kind(
+    "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", namespaced=False
+)
+CUSTOM_RESOURCE_DEFINITION = Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition", namespaced=False)
+API_SERVICE = Kind("apiregistration.k8s.io/v1", "APIService", namespaced=False)
+CONTROLLER_REVISION = Kind("apps/v1", "ControllerRevision")
+DAEMON_SET = Kind("apps/v1", "DaemonSet")
+DEPLOYMENT = Kind("apps/v1", "Deployment")
+REPLICA_SET = Kind("apps/v1", "ReplicaSet")
+STATEFUL_SET = Kind("apps/v1", "StatefulSet")
+HORIZONTAL_POD_AUTOSCALER = Kind("autoscaling/v2", "HorizontalPodAutoscaler")
+CRON_JOB = Kind("batch/v1", "CronJob")
+JOB = Kind("batch/v1", "Job")
+LEASE = Kind("coordination.k8s.io/v1", "Lease")
+ENDPOINT_SLICE = Kind("discovery.k8s.io/v1", "EndpointSlice")
+INGRESS = Kind("networking.k8s.io/v1", "Ingress")
+INGRESS_CLASS = Kind("networking.k8s.io/v1", "IngressClass", namespaced=False)
+NETWORK_POLICY = Kind("networking.k8s.io/v1", "NetworkPolicy")
+POD_DISRUPTION_BUDGET = Kind("policy/v1", "PodDisruptionBudget")
+CLUSTER_ROLE = Kind("rbac.authorization.k8s.io/v1", "ClusterRole", namespaced=False)
+CLUSTER_ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", namespaced=False)
+ROLE = Kind("rbac.authorization.k8s.io/v1", "Role")
+ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding")
+PRIORITY_CLASS = Kind("scheduling.k8s.io/v1", "PriorityClass", namespaced=False)
+STORAGE_CLASS = Kind("storage.k8s.io/v1", "StorageClass", namespaced=False)

@@ -1,0 +1,120 @@
+"""Calls the hooks in `desire`, and turns the rest of their response into a plan."""
+
+import weakref
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from functools import partial
+
+from .. import _selector
+from .._access import Owns
+from .._diff import Diff
+from .._json import Json, dig, encode
+from .._pass import Pass, Phase
+from .._plan import Patch, Plan
+from .._plugin import Controller
+from . import _objects, _rolling
+from ._definition import Definition, ParentRule
+
+Hook = Callable[[Json], Json]
+
+
+class Hooks:
+    def __init__(self, definition: Definition, functions: Mapping[str, Hook | None]) -> None:
+        for name, function in functions.items():
+            definition.hook_version(name)
+            is_declared = dig(definition.spec, "hooks", name) is not None
+            if is_declared and function is None:
+                raise ValueError(f"the controller has spec.hooks.{name}: give its function as {name}=")
+            if function is not None and not is_declared:
+                raise ValueError(f"a {name} function is given: add spec.hooks.{name} to the controller")
+        self._definition = definition
+        self._functions = {name: function for name, function in functions.items() if function}
+        # What each pass's hook answered, from `desire` until `reconcile`. None where no hook was called.
+        self._responses: weakref.WeakKeyDictionary[Pass, Json | None] = weakref.WeakKeyDictionary()
+
+    def controller(self, rule: ParentRule) -> Controller[Json]:
+        owns = [
+            Owns(kind, update=child.update, namespaces=["*"] if kind.namespaced and not rule.kind.namespaced else [])
+            for kind, child in self._definition.children.items()
+        ]
+        return Controller(
+            rule.controller,
+            rule.kind,
+            partial(self._desire, rule),
+            reconcile=self._reconcile,
+            owns=owns,
+            selector=rule.labels,
+            writes_status=True,
+            finalize="finalize" in self._functions,
+        )
+
+    def _desire(self, rule: ParentRule, parent: Json, pass_: Pass) -> list[Json]:
+        definition = self._definition
+        is_selected = _selector.matches(rule.annotations, dig(parent, "metadata", "annotations"))
+        hook = "sync" if is_selected and pass_.phase == Phase.ACTIVE else "finalize"
+        self._responses[pass_] = None
+        has_children = (pass_.children(kind) for kind in definition.children)
+        if hook == "finalize" and not (hook in self._functions and (is_selected or any(has_children))):
+            return []
+        response = self._call(hook, self._request(hook, rule, parent, pass_)) if hook in self._functions else {}
+        self._responses[pass_] = response
+
+        key = "attachments" if definition.is_decorator else "children"
+        children = response.get(key) or []
+        if not isinstance(children, list) or not all(isinstance(child, dict) for child in children):
+            raise TypeError(f"the {hook} hook's {key} must be a flat list of objects")
+        if definition.spec.get("generateSelector"):
+            for metadata in (child.setdefault("metadata", {}) for child in children):
+                metadata["labels"] = (metadata.get("labels") or {}) | {"controller-uid": parent["metadata"]["uid"]}
+        return children
+
+    def _call(self, hook: str, request: Json) -> Json:
+        # Both are copied, as they would be on their way over HTTP.
+        response = encode(self._functions[hook](encode(request)))
+        if not isinstance(response, dict):
+            raise TypeError(f"the {hook} hook must return a dict, and gave {type(response).__name__}")
+        return response
+
+    def _request(self, hook: str, rule: ParentRule, parent: Json, pass_: Pass) -> Json:
+        definition = self._definition
+        version = definition.hook_version(hook)
+        related = []
+        if "customize" in self._functions:
+            response = self._call("customize", {"controller": definition.controller, "parent": parent})
+            for wanted in response.get("relatedResources") or ():
+                kind = definition.kind(wanted)
+                related.append((kind, _objects.related(wanted, kind, definition.hook_version("customize"), pass_)))
+        children = _objects.grouped(((kind, pass_.children(kind)) for kind in definition.children), version, rule.kind)
+        request = {
+            "controller": definition.controller,
+            "related": _objects.grouped(related, version, rule.kind),
+            "finalizing": hook == "finalize",
+        }
+        if definition.is_decorator:
+            request |= {"object": parent, "attachments": children}
+        if not definition.is_decorator or version == "v2":
+            request |= {"parent": parent, "children": children}
+        return request
+
+    def _reconcile(self, parent: Json, diff: Diff, pass_: Pass) -> Plan:
+        definition, response = self._definition, self._responses.pop(pass_)
+        if response is None:
+            return diff.converge()
+        plan = Plan(_rolling.steps(diff, definition.children), status=response.get("status"))
+        plan.finished = bool(response.get("finalized"))
+        if not definition.is_decorator:
+            plan.status = plan.status or {}
+        elif changed := _changed_metadata(parent, response):
+            plan.steps.append(Patch(pass_.parent, {"metadata": changed}))
+        delays = (response.get("resyncAfterSeconds") or 0, definition.spec.get("resyncPeriodSeconds") or 0)
+        plan.again_in = min((timedelta(seconds=delay) for delay in delays if delay > 0), default=None)
+        return plan
+
+
+def _changed_metadata(parent: Json, response: Json) -> Json:
+    changed: Json = {}
+    for part in ("labels", "annotations"):
+        for key, value in (response.get(part) or {}).items():
+            if dig(parent, "metadata", part, key) != value:
+                changed.setdefault(part, {})[key] = value
+    return changed

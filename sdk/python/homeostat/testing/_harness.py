@@ -1,0 +1,206 @@
+"""One plugin and one parent, pass by pass."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from .. import kinds
+from .._child import Child, options_of
+from .._condition import Condition, condition_of
+from .._custom import AnyKind, kind_of
+from .._diff import State
+from .._failure import Failure, HostError
+from .._json import Json, dig, encode, items
+from .._kind import Kind, ObjectRef
+from .._pass import Phase
+from .._plan import Adopt, Apply, Call, Delete, Emit, Evict, Patch, Plan, Release, Step, waits_of, whole_status
+from .._plugin import Desired, PluginSource, resolve
+from .._request import Http, Outcome, Reply, Request, millis
+from ._store import Wanted, healthy_status, order
+from ._world import World, denied, entries_for
+
+_CLUSTER_SCOPED = {kind for kind in vars(kinds).values() if isinstance(kind, Kind) and not kind.namespaced}
+_MOST_PASSES = 100
+
+
+class Harness:
+    """Keeps objects in memory, diffs them field by field and takes a plan's steps.
+
+    It refuses a kind that the manifest does not name. It is no API server: it fills in no defaults, validates
+    nothing and knows no grants, and patches and Events are only in the plan that it returns.
+
+    It uses the named controller, or else the first for the parent's kind; a parent needs no `kind`. Objects
+    with no namespace go in the parent's, which is `default` unless given.
+    """
+
+    def __init__(
+        self, plugin: PluginSource, parent: Json, *, config: Json | None = None, controller: str | None = None
+    ) -> None:
+        settings = encode(config or {})
+        self._plugin = resolve(plugin, lambda: settings)
+        manifest = self._plugin.manifest()
+        suited = [
+            entry
+            for entry in items(manifest, "controllers")
+            if controller in (None, entry["name"]) and parent.get("kind") in (None, entry["parent"]["kind"])
+        ]
+        if not suited:
+            raise LookupError(f"the plugin has no controller for {controller or parent.get('kind')}")
+        self._world = World(manifest, settings, suited[0])
+        self._world.parent = self._placed(parent | {key: suited[0]["parent"][key] for key in ("apiVersion", "kind")})
+        self._world.parent["metadata"].setdefault("uid", "00000000-0000-4000-8000-000000000000")
+        self._forced: dict[ObjectRef, State] = {}
+        self.phase = Phase.ACTIVE
+        """Set it to run passes in another."""
+
+    @property
+    def parent(self) -> Json:
+        """The parent, with the status that was last written. Edit it in place."""
+        return self._world.parent
+
+    def run(self) -> Plan:
+        """Runs one pass, takes its steps and writes its status. What the plugin raises comes through."""
+        try:
+            plan, wanted = self._decide()
+        except Failure as failure:
+            self._write_status(encode(failure.status))
+            raise
+        self._write_status(whole_status(plan))
+        outcomes: list[Outcome] = []
+        for step, waits in zip(plan.steps, waits_of(plan), strict=True):
+            skipped = None, HostError("Skipped", "a step that it waits for failed")
+            reply, error = skipped if any(outcomes[at].error for at in waits) else self._take(step, wanted)
+            outcomes.append(Outcome(step.label or "", reply, error))
+        self._world.outcomes = [outcome for outcome in outcomes if outcome.label]
+        return plan
+
+    def settle(self) -> Plan:
+        """Runs passes until one has no step but Events, and returns that one's plan."""
+        for _ in range(_MOST_PASSES):
+            plan = self.run()
+            if all(isinstance(step, Emit) for step in plan.steps):
+                return plan
+        raise AssertionError(f"the plugin still takes steps after {_MOST_PASSES} passes: {plan.steps}")
+
+    def condition(self, type: str) -> Condition:
+        """The parent's condition of this type."""
+        condition = condition_of(self.parent, type)
+        if condition is None:
+            raise LookupError(f"the parent has no condition {type}")
+        return condition
+
+    def objects(self, kind: AnyKind | None = None) -> list[Json]:
+        """Every object but the parent, or those of one kind, sorted."""
+        objects = self._world.store.objects
+        return [objects[one] for one in sorted(objects, key=order) if kind is None or one.kind == kind_of(kind)]
+
+    def object(self, kind: AnyKind, name: str) -> Json:
+        """The object of this kind and name in any namespace. Edit it in place, as someone else would."""
+        for found in self.objects(kind):
+            if found["metadata"]["name"] == name:
+                return found
+        raise LookupError(f"there is no {kind_of(kind).kind} named {name}")
+
+    def insert(self, body: Json) -> None:
+        """Adds or replaces an object that is nobody's child."""
+        body = self._placed(body)
+        self._world.store.remove(ObjectRef.of(body))
+        self._world.store.objects[ObjectRef.of(body)] = body
+
+    def remove(self, kind: AnyKind, name: str) -> None:
+        """Removes an object, as someone else would."""
+        self._world.store.remove(ObjectRef.of(self.object(kind, name)))
+
+    def make_ready(self, kind: AnyKind, name: str) -> None:
+        """Gives an object the status that its own controller would write once all is well."""
+        found = self.object(kind, name)
+        found["status"] = healthy_status(found)
+
+    def force_state(self, kind: AnyKind, name: str, state: State) -> None:
+        """Shows a child beside the parent in this state in the next pass, whatever it is in."""
+        self._forced[ObjectRef.of(self._placed(kind_of(kind)(name)))] = state
+
+    def answer(self, answer: Callable[[Request], Reply]) -> None:
+        """Answers probes and calls from now on. It may raise `HostError`."""
+        self._world.answer = answer
+
+    def advance(self, by: timedelta) -> None:
+        """Moves `Pass.now`, which starts at 1,700,000,000 seconds after the Unix epoch."""
+        self._world.clock_ms += millis(by)
+
+    def _placed(self, body: Json) -> Json:
+        """A copy, in the namespace that it would land in."""
+        placed: Json = encode(body)
+        kind, metadata = ObjectRef.of(placed).kind, placed.setdefault("metadata", {})
+        if kind in _CLUSTER_SCOPED or dig(self._world.crd_of(kind), "spec", "scope") == "Cluster":
+            metadata.pop("namespace", None)
+        elif not metadata.get("namespace"):
+            home = dig(self.parent, "metadata", "name" if self.parent.get("kind") == "Namespace" else "namespace")
+            metadata["namespace"] = home or "default"
+        return placed
+
+    def _write_status(self, status: Json | None) -> None:
+        if status is not None:
+            self.parent["status"] = status
+
+    def _decide(self) -> tuple[Plan, dict[ObjectRef, Wanted]]:
+        world, name = self._world, self._world.controller["name"]
+        desired = Desired(self._plugin, name, encode(self.parent), self.phase, world)
+        wanted: dict[ObjectRef, Wanted] = {}
+        for child, body in zip(desired.children, desired.bodies, strict=True):
+            self._accept(child, self._placed(body), wanted)
+        changes = world.store.diff(name, list(wanted.values()))
+        for change in changes:
+            change.state = self._forced.pop(change.target, change.state)
+        plan = desired.reconcile(changes)
+        for step in plan.steps:
+            self._check(step, wanted)
+        return plan, wanted
+
+    def _accept(self, child: Child, body: Json, wanted: dict[ObjectRef, Wanted]) -> None:
+        target = ObjectRef.of(body)
+        if not target.name:
+            raise Failure("InvalidChild", f"child {len(wanted)} has no name")
+        if target in wanted:
+            raise Failure("InvalidChild", f"desire names {target} twice")
+        options = self._world.owns(target.kind).get("options", {}) | options_of(child)
+        wanted[target] = Wanted(self._world.controller["name"], target, body, options)
+
+    def _check(self, step: Step, wanted: dict[ObjectRef, Wanted]) -> None:
+        world = self._world
+        if isinstance(step, Apply | Adopt) and step.target not in wanted:
+            raise HostError("InvalidPlan", f"a step applies {step.target}, which desire does not name")
+        if isinstance(step, Call) and "calls" not in world.manifest:
+            raise denied("send calls")
+        if isinstance(step, Delete | Evict | Patch):
+            verb, kind = type(step).__name__.lower(), step.target.kind
+            is_asked = any(verb in entry["verbs"] for entry in entries_for(world.manifest, "changes", kind))
+            is_child = step.target in wanted or step.target in world.store.children(world.controller["name"])
+            if not (is_asked or is_child or world.crd_of(kind)):
+                raise denied(f"{verb} {kind}")
+
+    def _take(self, step: Step, wanted: dict[ObjectRef, Wanted]) -> tuple[Reply | None, HostError | None]:
+        store = self._world.store
+        match step:
+            case Apply(target) if target in store.objects.keys() - store.applied.keys():
+                if not wanted[target].options.get("adopt"):
+                    return None, HostError("Foreign", f"{target}: it has no controller")
+                store.apply(wanted[target])
+            case Apply(target) | Adopt(target):
+                store.apply(wanted[target])
+            case Release(target):
+                store.release(target)
+            case Delete(target) if target in store.applied and store.applied[target].options.get("keep"):
+                store.release(target)
+            case Delete(target) | Evict(target):
+                store.remove(target)
+            case Call(request):
+                return self._call(request)
+        return None, None
+
+    def _call(self, request: Request) -> tuple[Reply | None, HostError | None]:
+        try:
+            reply = self._world.send("calls", request)
+        except HostError as error:
+            return None, error
+        expected = request.expect or (range(200, 300) if isinstance(request, Http) else [0])
+        return reply, None if reply.code in expected else HostError("UnexpectedReply", "it expects another code")
