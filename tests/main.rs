@@ -4,8 +4,8 @@
 pub mod support;
 
 mod bundle;
-mod delivery;
 mod contract;
+mod delivery;
 mod inspection;
 mod lab;
 mod outside;

@@ -117,7 +117,9 @@ fn the_diff_misses_no_drift_and_sees_no_false_one() {
                 |children: &[(Kind, Value)]| children.iter().map(|(_, body)| body.clone()).collect::<Value>();
             if round % 2 == 0 {
                 // Some applies fail, where an outside edit has left a child that they cannot be merged with.
-                let generation = stage.play(&parent, json!({"children": bodies(&children)}))["metadata"]["generation"].take();
+                let generation =
+                    stage.play(&parent, json!({"children": bodies(&children)}))["metadata"]["generation"]
+                        .take();
                 stage.reports(&parent, "/observedGeneration", generation);
             }
             // From here on the host only looks.

@@ -181,10 +181,12 @@ fn a_map_in_a_custom_resource_or_a_status_can_become_empty_or_go() {
         *manifest = world.manifest("puppet", "Parent", &[world.kind("Typed")]);
         let map = json!({"type": "object", "additionalProperties": {"type": "string"}});
         let list = json!({"type": "array", "x-kubernetes-list-type": "set", "items": {"type": "string"}});
-        let typed = json!({"type": "object", "properties": {"map": map, "list": list, "fixed": {"type": "string"}}});
+        let typed =
+            json!({"type": "object", "properties": {"map": map, "list": list, "fixed": {"type": "string"}}});
         manifest["crds"].as_array_mut().unwrap().push(world.crd("Typed"));
         for (crd, field) in [(0, "status"), (1, "spec")] {
-            manifest["crds"][crd]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"][field] = typed.clone();
+            manifest["crds"][crd]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"][field] =
+                typed.clone();
         }
         json!({})
     });
