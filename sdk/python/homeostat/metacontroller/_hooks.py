@@ -100,7 +100,7 @@ class Hooks:
         definition, response = self._definition, self._responses.pop(pass_)
         if response is None:
             return diff.converge()
-        plan = Plan(_rolling.steps(diff, definition.children), status=response.get("status"))
+        plan = Plan(_rolling.steps(diff, definition.children, pass_), status=response.get("status"))
         plan.finished = bool(response.get("finalized"))
         if not definition.is_decorator:
             plan.status = plan.status or {}

@@ -135,11 +135,15 @@ def snapshot() -> hs.Json:
 
 
 def error(given: hs.HostError | None) -> hs.Json | None:
-    return given and {"reason": given.reason, "message": given.message, "maybeApplied": given.maybe_applied}
+    if given is None:
+        return None
+    return {"reason": given.reason, "message": given.message, "maybeApplied": given.maybe_applied}
 
 
 def reply(given: hs.Reply | None) -> hs.Json | None:
-    return given and {
+    if given is None:
+        return None
+    return {
         "code": given.code,
         "headers": given.headers,
         "body": given.body.hex(),
