@@ -13,7 +13,7 @@ use homeostat_core::permissions::home;
 use homeostat_core::status::{self, Health, Report};
 use homeostat_core::task::{Task, Work};
 use homeostat_core::view::{ApiPatch, View};
-use homeostat_core::{finalizer, json};
+use homeostat_core::{emptying, finalizer, json};
 
 use crate::ending::Ending;
 use crate::events::Events;
@@ -122,9 +122,14 @@ impl Turn<'_> {
         // Nothing can be made in a namespace that is going, so waiting for that would hold it for ever.
         let home = home(&owner.kind, &owner.parent);
         let is_moot = |task: &Task, error: &HostError| {
-            error.is(reason::NAMESPACE_TERMINATING) && task.write().is_some_and(|write| write.target.namespace.as_deref() == home)
+            error.is(reason::NAMESPACE_TERMINATING)
+                && task.write().is_some_and(|write| write.target.namespace.as_deref() == home)
         };
-        let succeeded = decision.tasks.iter().zip(&results).all(|(task, done)| done.error.as_ref().is_none_or(|error| is_moot(task, error)));
+        let succeeded = decision
+            .tasks
+            .iter()
+            .zip(&results)
+            .all(|(task, done)| done.error.as_ref().is_none_or(|error| is_moot(task, error)));
         let mut ending = Ending {
             status: decision.status,
             errors: decision.obstacles,
@@ -229,7 +234,9 @@ impl Turn<'_> {
             error: error.clone(),
         }));
         // For these the cause is reported by itself, or will soon be gone.
-        let is_quiet = |error: &HostError| [reason::SKIPPED, reason::SLOWED, reason::TERMINATING].contains(&&*error.reason);
+        let is_quiet = |error: &HostError| {
+            [reason::SKIPPED, reason::SLOWED, reason::TERMINATING].contains(&&*error.reason)
+        };
         ending.errors.extend(error.filter(|error| !is_quiet(error)));
     }
 
@@ -331,7 +338,11 @@ impl Turn<'_> {
             }
         }
         let health = self.health(ending);
-        self.edit_parent(|parent| write(ending, &health, parent).map(|needed| needed.patch)).await.map(drop)
+        let apply = |parent: &Object| write(ending, &health, parent).map(|needed| needed.patch);
+        if emptying::before(&needed.patch, &parent).is_some() {
+            self.edit_parent(|parent| emptying::before(&apply(parent)?, parent)).await?;
+        }
+        self.edit_parent(apply).await.map(drop)
     }
 
     /// Sends the patch that `edit` makes for the parent as it is now. Returns the parent; none where it is gone.

@@ -9,6 +9,7 @@ pub mod contract;
 pub mod crd;
 mod desired;
 mod diff;
+pub mod emptying;
 pub mod endpoint;
 mod fields;
 pub mod finalizer;

@@ -14,12 +14,13 @@ use crate::marks::{APPLIED, Standing};
 use crate::memory::Memory;
 use crate::object::Object;
 use crate::options::{StepOptions, Update};
+use crate::path::Path;
 use crate::permissions::Subject;
 use crate::task::{Effect, Task, Work, Write};
 use crate::text::cut;
 use crate::view::{ApiRequest, Found};
 use crate::world::World;
-use crate::{endpoint, json, patch, strict, writes};
+use crate::{emptying, endpoint, json, patch, strict, writes};
 
 pub(crate) struct Planner<'a> {
     world: &'a World,
@@ -158,8 +159,13 @@ impl<'a> Planner<'a> {
             }
             (State::Drifted(drift), Some((child, _))) => {
                 let seize = writes::seize(owner, child, &entry.intruders);
-                let update = writes::update(owner, desired, child, options.if_unchanged, seize.is_some());
-                let requests = seize.into_iter().chain([update]).map(ApiRequest::Patch).collect();
+                let mut update = writes::update(owner, desired, child, options.if_unchanged, seize.is_some());
+                let first = seize.or_else(|| emptying::before(&update, child));
+                if first.is_some() {
+                    // The first request is fenced by that version, and ends it.
+                    Path::of(&["metadata", "resourceVersion"]).remove(&mut update.body);
+                }
+                let requests = first.into_iter().chain([update]).map(ApiRequest::Patch).collect();
                 with(write(Effect::Update, target, Some(child), requests), drift)
             }
             _ => Work::Nothing,
@@ -297,8 +303,13 @@ impl<'a> Planner<'a> {
         let removed: HashSet<ObjectRef> =
             tasks.iter().filter_map(Task::write).filter(gone).map(|write| write.target.clone()).collect();
         // A create is left out because it is refused for good once the namespace is going.
-        let is_awaited = |position: &usize| tasks[*position].write().is_none_or(|write| write.effect != Effect::Create);
-        tasks.push(Task { work: Work::Nothing, after: (0..tasks.len()).filter(is_awaited).collect(), label: None });
+        let is_awaited =
+            |position: &usize| tasks[*position].write().is_none_or(|write| write.effect != Effect::Create);
+        tasks.push(Task {
+            work: Work::Nothing,
+            after: (0..tasks.len()).filter(is_awaited).collect(),
+            label: None,
+        });
         let after = vec![tasks.len() - 1];
         for entry in self.entries {
             let target = &entry.change.target;
