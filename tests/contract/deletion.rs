@@ -55,7 +55,7 @@ fn children_beyond_the_parents_namespace_are_removed_through_a_finalizer_that_is
         assert!(child.is_object() && child["metadata"]["ownerReferences"].is_null());
     }
     stage.converge("a", json!([config_map("near", json!({}))]));
-    assert_eq!(finalizers(&stage.get(SHOW, "a")), Value::Null);
+    stage.wait_for(SHOW, "a", |parent| finalizers(parent).is_null());
 
     stage.converge("a", far_children(&stage, &far));
     stage.host.kill();

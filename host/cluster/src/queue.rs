@@ -6,6 +6,8 @@ use std::time::Instant;
 
 /// One turn in this many goes to the lowest priority that is waiting, so that nothing starves.
 const LOWEST_TURN: u64 = 8;
+/// More than a pass writes of one object, so that one of them is someone else's.
+const VERSIONS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
@@ -20,8 +22,8 @@ pub enum Priority {
 /// Why a parent is due.
 #[derive(Clone, Debug, Default)]
 pub struct Stirs {
-    /// By the hash of its UID, the latest version of each object that changed, and how urgent that is.
-    objects: HashMap<u64, (u64, Priority)>,
+    /// By the hash of its UID, the first versions in which each object was seen to change, and how urgent that is.
+    objects: HashMap<u64, (Vec<u64>, Priority)>,
     /// A timer, a reload, or a cache that came or went.
     other: bool,
 }
@@ -90,8 +92,11 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
         let stirs = &mut self.entries.entry(id.clone()).or_default().stirs;
         match cause {
             Some((uid, version)) => {
-                let known = stirs.objects.entry(uid).or_insert((version, priority));
-                *known = (known.0.max(version), known.1.min(priority));
+                let (versions, urgency) = stirs.objects.entry(uid).or_insert((Vec::new(), priority));
+                *urgency = priority.min(*urgency);
+                if !versions.contains(&version) && versions.len() < VERSIONS {
+                    versions.push(version);
+                }
             }
             None => stirs.other = true,
         }
@@ -140,16 +145,13 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
     pub fn finish(&mut self, id: &Id, next: Next) {
         let Some(entry) = self.entries.get_mut(id) else { return };
         for (uid, version) in next.written {
-            // Our write to the parent may have come just after someone else's, which is still to be seen.
-            if entry
+            entry
                 .stirs
                 .objects
-                .get(&uid)
-                .is_some_and(|(latest, priority)| *latest == version && *priority != Priority::Spec)
-            {
-                entry.stirs.objects.remove(&uid);
-            }
+                .entry(uid)
+                .and_modify(|(versions, _)| versions.retain(|seen| *seen != version));
         }
+        entry.stirs.objects.retain(|_, (versions, _)| !versions.is_empty());
         (entry.state, entry.timer) = (State::Idle, next.timer);
         self.timers.extend(next.timer.map(|due| (due, id.clone())));
         match entry.stirs.priority().or(next.at_once.then_some(Priority::Routine)) {
@@ -203,12 +205,14 @@ mod tests {
     #[test]
     fn a_change_during_a_pass_waits_for_its_end_unless_it_is_the_passs_own() {
         let (mut queue, now) = (Queue::default(), Instant::now());
-        for (written, expected) in [(4, vec![1]), (5, vec![])] {
+        for (written, expected) in
+            [(vec![(9, 4)], vec![1]), (vec![(9, 5)], vec![1]), (vec![(9, 4), (9, 5)], vec![])]
+        {
             queue.wake(&1, Priority::Spec, None);
             queue.start(now).unwrap();
-            queue.wake(&1, Priority::Dependency, Some((9, 5)));
+            (4..=5).for_each(|version| queue.wake(&1, Priority::Dependency, Some((9, version))));
             assert!(queue.start(now).is_none());
-            queue.finish(&1, Next { written: vec![(9, written)], ..Next::default() });
+            queue.finish(&1, Next { written, ..Next::default() });
             assert_eq!(drain(&mut queue, now), expected);
         }
     }

@@ -1,19 +1,21 @@
 //! One parent's turn: a pass decides, its tasks run, and the parent is told how that went.
 
+mod report;
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use homeostat_core::contract::{Event, HostError, Outcome, Phase, reason};
+use homeostat_core::contract::{Event, HostError, Outcome, reason};
 use homeostat_core::governor::{Attempt, Nature};
 use homeostat_core::memory::{Memory, content};
 use homeostat_core::object::Object;
 use homeostat_core::pass::{Course, Decision, Pass};
 use homeostat_core::permissions::home;
-use homeostat_core::status::{self, Health, Report};
+use homeostat_core::status::Health;
 use homeostat_core::task::{Task, Work};
 use homeostat_core::view::{ApiPatch, View};
-use homeostat_core::{emptying, finalizer, json};
+use homeostat_core::{finalizer, json};
 
 use crate::ending::Ending;
 use crate::events::Events;
@@ -65,6 +67,8 @@ impl Turn<'_> {
         let setbacks = if (generation, earlier) == (parent.generation(), version) { setbacks } else { 0 };
         self.record.memory.governor.begin(content(value.clone()), version);
         self.record.events.begin_pass();
+        // A reply is shown to one pass only, which may have nowhere but the status to put what it learns.
+        let had_replies = self.record.memory.outcomes.iter().any(|outcome| outcome.reply.is_some());
 
         let mut ending = match course {
             Course::Nothing => Ending { let_go: true, ..Ending::default() },
@@ -83,7 +87,7 @@ impl Turn<'_> {
         let writes = self.writer.written.lock().len();
         if course == Course::Nothing {
             self.record.health = None;
-        } else if !ending.is_stale(setbacks) {
+        } else if had_replies || !ending.is_stale(setbacks) {
             self.report(&mut ending, course).await;
         }
 
@@ -238,111 +242,6 @@ impl Turn<'_> {
             [reason::SKIPPED, reason::SLOWED, reason::TERMINATING].contains(&&*error.reason)
         };
         ending.errors.extend(error.filter(|error| !is_quiet(error)));
-    }
-
-    /// Tells the parent, through its status and an Event.
-    async fn report(&mut self, ending: &mut Ending, course: Course) {
-        let (manifest, owner) = (&self.pass.program.manifest, &self.pass.owner);
-        let writes_status = manifest.writes_status(&manifest.controllers[self.pass.controller]);
-        let has_left = ending.let_go
-            && matches!(course, Course::Run(Phase::Deselected) | Course::CleanUp(Phase::Deselected));
-        let written = match writes_status {
-            true if has_left => self.edit_parent(|parent| status::withdraw(owner, parent)).await.map(drop),
-            true => self.write_status(ending).await,
-            false => Ok(()),
-        };
-        if let Err(error) = written {
-            // The host's condition can still say what was wrong with the plugin's part.
-            let may_be_the_plugins = error.is(reason::INVALID) && ending.status.take().is_some();
-            ending.errors.push(about("write the status", error));
-            if may_be_the_plugins {
-                let _ = self.write_status(ending).await;
-            }
-        }
-
-        let (health, owner) = (self.health(ending), &self.pass.owner);
-        let event = match &health {
-            Health::Failing { reason, message } => {
-                Some(Event { warning: true, reason: reason.clone(), message: message.clone() })
-            }
-            Health::Paused(why) if !writes_status => {
-                Some(Event { warning: false, reason: "Paused".into(), message: (*why).into() })
-            }
-            _ => None,
-        };
-        if let Some(notice) =
-            event.and_then(|event| self.record.events.admit(owner, &event, event.warning, Instant::now()))
-        {
-            notice.send(&self.writer.sight.version.api, owner).await;
-        }
-        if let Health::Failing { reason, message } = &health
-            && self.record.health.as_ref() != Some(&health)
-        {
-            let message = indented(&homeostat_core::text::cut(&format!("{reason}: {message}"), 8192));
-            tracing::warn!(plugin = owner.plugin, parent = %owner.parent_ref(), "{message}");
-        }
-        (self.record.health, self.record.in_plugin) = (Some(health), ending.failure.is_some());
-    }
-
-    fn health(&self, ending: &Ending) -> Health {
-        match ending.health(self.record.memory.governor.complaint(Instant::now()).map(|(message, _)| message))
-        {
-            Health::Failing { reason, message } => Health::Failing {
-                reason: homeostat_core::text::reason(&reason),
-                message: self.pass.redactor.lock().apply(&message),
-            },
-            health => health,
-        }
-    }
-
-    async fn write_status(&mut self, ending: &mut Ending) -> Result<(), HostError> {
-        let (program, owner) = (self.pass.program.clone(), self.pass.owner.clone());
-        let take_over = &program.terms.grant.take_over;
-        let Some(parent) =
-            self.edit_parent(|parent| finalizer::inherit_status(&owner, parent, take_over)).await?
-        else {
-            return Ok(());
-        };
-        if !self.writer.sight.version.resource(&owner.kind)?.has_status {
-            return Err(HostError::new(
-                reason::NOT_SERVED,
-                format!("{} has no status subresource", owner.kind),
-            ));
-        }
-        let controllers: Vec<&str> =
-            program.manifest.controllers.iter().map(|controller| controller.name.as_str()).collect();
-        let (own_kind, now_ms) = (program.manifest.crd_of(&owner.kind).is_some(), self.pass.now_ms);
-        let write = |ending: &Ending, health: &Health, parent: &Object| {
-            Report {
-                owner: &owner,
-                own_kind,
-                controllers: &controllers,
-                status: ending.status.as_ref(),
-                health,
-                now_ms,
-            }
-            .write(parent)
-        };
-        let Some(needed) = write(ending, &self.health(ending), &parent) else { return Ok(()) };
-        if let Some(status) = ending.status.as_ref().filter(|_| !needed.drift.is_empty()) {
-            let is_contested = needed.drift.iter().any(|drift| drift.manager.is_some());
-            let attempt = Attempt {
-                subject: "the parent".into(),
-                asked: json::digest(&status.clone().into()),
-                drift: &needed.drift,
-                nature: if is_contested { Nature::Contestable } else { Nature::Uncontested },
-                stirred: ending.progressed || self.seat.is_stirred_beyond(&[hash(parent.uid())]),
-            };
-            if self.record.memory.governor.admit(&attempt, Instant::now()).is_err() {
-                ending.status = None;
-            }
-        }
-        let health = self.health(ending);
-        let apply = |parent: &Object| write(ending, &health, parent).map(|needed| needed.patch);
-        if emptying::before(&needed.patch, &parent).is_some() {
-            self.edit_parent(|parent| emptying::before(&apply(parent)?, parent)).await?;
-        }
-        self.edit_parent(apply).await.map(drop)
     }
 
     /// Sends the patch that `edit` makes for the parent as it is now. Returns the parent; none where it is gone.

@@ -76,7 +76,7 @@ impl Watch {
     fn report(&self, error: &HostError, failures: u32) {
         let kind = &self.store.kind;
         let problem = match &*error.reason {
-            EXPIRED | reason::NOT_FOUND => {
+            EXPIRED | reason::NOT_FOUND if failures < 3 => {
                 return tracing::debug!("the watch of {kind} starts anew: {error}");
             }
             reason::NOT_SERVED => error.clone(),

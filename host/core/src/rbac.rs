@@ -10,9 +10,12 @@ use crate::grant::{ANY, Grant, Verb};
 use crate::kind::{Kind, Resource};
 use crate::manifest::Manifest;
 
-/// For each namespace, or for the whole cluster: the verbs on each group, resource and set of names.
+/// The verbs on each group, resource and set of names.
+type Rules = BTreeMap<(String, String, Vec<String>), BTreeSet<&'static str>>;
+
+/// The rules for each namespace, and for the whole cluster.
 #[derive(Default)]
-pub struct Needs(BTreeMap<Option<String>, BTreeMap<(String, String, Vec<String>), BTreeSet<&'static str>>>);
+pub struct Needs(BTreeMap<Option<String>, Rules>);
 
 impl Needs {
     pub fn add(
