@@ -6,7 +6,14 @@
 #[path = "../tests/support/mod.rs"]
 mod support;
 
+#[path = "../tests/languages/project.rs"]
+mod project;
+#[allow(dead_code, reason = "benchmarks use a part of the tests' harness")]
+#[path = "../tests/languages/stage.rs"]
+mod stage;
+
 mod fairness;
+mod languages;
 mod timings;
 
 use std::process::ExitCode;
@@ -14,7 +21,7 @@ use std::process::ExitCode;
 /// Takes whether to run at a small size, and says whether its targets were met.
 type Benchmark = fn(bool) -> bool;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("fairness", fairness::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[("fairness", fairness::run), ("languages", languages::run)];
 
 fn main() -> ExitCode {
     let (flags, names): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));

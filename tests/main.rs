@@ -8,6 +8,7 @@ mod contract;
 mod delivery;
 mod inspection;
 mod lab;
+mod languages;
 mod outside;
 mod rust_schemas;
 mod rust_sdk;

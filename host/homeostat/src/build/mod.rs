@@ -1,8 +1,10 @@
 //! `homeostat build`: turns a plugin project into a component. Each language is a module beside this one.
 
+mod c;
 mod cache;
 mod python;
 mod rust;
+mod shrink;
 mod tool;
 
 use std::{
@@ -42,10 +44,12 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 enum Language {
     Python,
     Rust,
+    C,
 }
 
 /// The file that marks a project as being in a language. The first one found decides.
-const MARKERS: [(&str, Language); 2] = [("Cargo.toml", Language::Rust), ("pyproject.toml", Language::Python)];
+const MARKERS: [(&str, Language); 3] =
+    [("Cargo.toml", Language::Rust), ("pyproject.toml", Language::Python), (c::FLAGS_FILE, Language::C)];
 
 /// A folder that holds a plugin's source.
 pub struct Project {
@@ -77,6 +81,7 @@ impl Project {
         let built = match self.language {
             Language::Python => python::build(&self.dir).await,
             Language::Rust => rust::build(&self.dir).await,
+            Language::C => c::build(&self.dir).await,
         };
         let built = built.with_context(|| format!("cannot build {}", self.dir.display()))?;
         ensure!(
@@ -84,7 +89,8 @@ impl Project {
             "{} compiles, but exports no plugin. Register the plugin with its SDK, as plugins/webapp does",
             self.dir.display()
         );
-        Ok(built)
+        let component = shrink::shrink(&built.component).context("the compiler's output is malformed")?;
+        Ok(Built { component, ..built })
     }
 
     /// As [`Self::build`], but made to be ready soon after an edit, at the cost of slower passes.

@@ -9,13 +9,13 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use homeostat_lab::{Error, Process};
 
-pub(super) struct Tool {
-    pub program: &'static str,
+pub(super) struct Tool<'a> {
+    pub program: &'a str,
     /// What to do where it is missing.
-    pub remedy: &'static str,
+    pub remedy: &'a str,
 }
 
-impl Tool {
+impl Tool<'_> {
     /// What it prints on standard output. It runs in `dir`, so that the project's own settings apply.
     /// Dropping the future kills it, and the compilers that it started.
     pub async fn output(&self, arguments: &[&str], dir: &Path) -> Result<String> {

@@ -4,6 +4,8 @@ mod harness;
 mod passes;
 mod plans;
 mod readiness;
+#[path = "../../template/src/lib.rs"]
+mod template;
 
 use homeostat_sdk::prelude::*;
 use homeostat_sdk::testing::Harness;
