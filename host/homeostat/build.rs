@@ -17,6 +17,8 @@ fn main() {
     for path in collect(&root, 0, &mut files) {
         println!("cargo::rerun-if-changed={}", path.display());
     }
+    // A new folder in sdk/ is not watched yet, but comes with a module here.
+    println!("cargo::rerun-if-changed=src/build");
     files.sort();
     let entry =
         |file: &PathBuf| format!("({:?}, include_bytes!({file:?})),", file.strip_prefix(&root).unwrap());
