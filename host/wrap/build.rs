@@ -31,7 +31,9 @@ fn main() -> Result<()> {
     let world = &resolve.worlds[id];
 
     let mut imports = functions(&resolve, &world.imports, AbiVariant::GuestImport);
-    imports.extend(adapter_functions()?);
+    // The encoder gives the second import of a function another name, which `src/lib.rs` gives too.
+    let preview_1 = adapter_functions()?;
+    imports.extend(preview_1.iter().chain(&preview_1).cloned());
     let mut exports = vec![
         ("_initialize".to_owned(), FuncType::new([], [])),
         ("cabi_realloc".to_owned(), FuncType::new([ValType::I32; 4], [ValType::I32])),

@@ -8,14 +8,15 @@ const AFTER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/after"));
 const EXPORTS: &str = include_str!(concat!(env!("OUT_DIR"), "/exports"));
 
 const MODULE_HEADER: &[u8] = b"\0asm\x01\0\0\0";
-/// Of a module.
+const IMPORT_SECTION: u8 = 2;
 const EXPORT_SECTION: u8 = 7;
+const FUNCTION_IMPORT: u8 = 0;
 /// Of a component.
 const MODULE_SECTION: u8 = 1;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Error {
-    #[error("the compiler's output is not a WebAssembly module")]
+    #[error("the compiler's output is not a WebAssembly module that imports only functions")]
     NotAModule,
     #[error("it compiles, but does not export {0}. Register the plugin with its SDK")]
     MissingExport(&'static str),
@@ -23,34 +24,68 @@ pub enum Error {
 
 /// `module` is a reactor: it has `_initialize`, and no `_start`.
 pub fn component(module: &[u8]) -> Result<Vec<u8>, Error> {
-    let exports = export_section(module).ok_or(Error::NotAModule)?;
+    let mut rest = module.strip_prefix(MODULE_HEADER).ok_or(Error::NotAModule)?;
+    let (mut module, mut exports) = (MODULE_HEADER.to_vec(), &[][..]);
+    while let Some(&id) = rest.split_off_first() {
+        let section = take_sized(&mut rest).ok_or(Error::NotAModule)?;
+        module.push(id);
+        match id {
+            IMPORT_SECTION => put_sized(&mut module, &distinct_imports(section).ok_or(Error::NotAModule)?),
+            _ => put_sized(&mut module, section),
+        }
+        if id == EXPORT_SECTION {
+            exports = section;
+        }
+    }
     let lacks = |name: &&str| !exports.windows(name.len()).any(|window| window == name.as_bytes());
     if let Some(name) = EXPORTS.lines().rev().find(lacks) {
         return Err(Error::MissingExport(name));
     }
-    let mut header = vec![MODULE_SECTION];
-    let mut size = module.len();
-    while size >= 0x80 {
-        header.push(size as u8 | 0x80);
-        size >>= 7;
-    }
-    header.push(size as u8);
-    Ok([BEFORE, &header, module, AFTER].concat())
+    let mut component = [BEFORE, &[MODULE_SECTION]].concat();
+    put_sized(&mut component, &module);
+    component.extend(AFTER);
+    Ok(component)
 }
 
-/// Empty where the module exports nothing.
-fn export_section(module: &[u8]) -> Option<&[u8]> {
-    let mut rest = module.strip_prefix(MODULE_HEADER)?;
-    while let Some((&id, tail)) = rest.split_first() {
-        let (digits, tail) = tail.split_at(tail.iter().take(5).position(|byte| *byte < 0x80)? + 1);
-        let size = digits.iter().rev().fold(0, |size, digit| size << 7 | usize::from(digit & 0x7f));
-        let (section, tail) = tail.split_at_checked(size)?;
-        if id == EXPORT_SECTION {
-            return Some(section);
-        }
-        rest = tail;
+/// A module in a component may not import one name twice, and Go's runtime and its package syscall do.
+fn distinct_imports(mut section: &[u8]) -> Option<Vec<u8>> {
+    let (mut distinct, mut seen) = (Vec::new(), Vec::new());
+    let count = take_number(&mut section)?;
+    put_number(&mut distinct, count);
+    for _ in 0..count {
+        let (module, name) = (take_sized(&mut section)?, take_sized(&mut section)?);
+        let suffix = if seen.contains(&(module, name)) { " [v2]" } else { "" };
+        seen.push((module, name));
+        put_sized(&mut distinct, module);
+        put_sized(&mut distinct, &[name, suffix.as_bytes()].concat());
+        distinct.push(*section.split_off_first().filter(|kind| **kind == FUNCTION_IMPORT)?);
+        put_number(&mut distinct, take_number(&mut section)?);
     }
-    Some(&[])
+    Some(distinct)
+}
+
+fn take_number(bytes: &mut &[u8]) -> Option<usize> {
+    let last = bytes.iter().take(5).position(|byte| *byte < 0x80)?;
+    let digits = bytes.split_off(..last + 1)?;
+    Some(digits.iter().rev().fold(0, |number, digit| number << 7 | usize::from(digit & 0x7f)))
+}
+
+fn take_sized<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let size = take_number(bytes)?;
+    bytes.split_off(..size)
+}
+
+fn put_number(bytes: &mut Vec<u8>, mut number: usize) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+fn put_sized(bytes: &mut Vec<u8>, contents: &[u8]) {
+    put_number(bytes, contents.len());
+    bytes.extend(contents);
 }
 
 #[cfg(test)]
@@ -61,6 +96,13 @@ mod tests {
     fn a_module_that_registers_no_plugin_is_refused_with_what_it_lacks() {
         let lacking = Error::MissingExport("homeostat:plugin/reconciler@1.0.0#reconcile");
         assert_eq!(component(MODULE_HEADER), Err(lacking));
+    }
+
+    #[test]
+    fn a_second_import_of_a_function_gets_the_name_under_which_the_component_offers_it() {
+        let renamed = distinct_imports(b"\x02\x01m\x08fd_write\0\x05\x01m\x08fd_write\0\x05").unwrap();
+        assert_eq!(renamed, b"\x02\x01m\x08fd_write\0\x05\x01m\x0dfd_write [v2]\0\x05");
+        assert!(AFTER.windows(13).any(|window| window == b"fd_write [v2]"));
     }
 
     #[test]
