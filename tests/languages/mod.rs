@@ -2,6 +2,7 @@
 
 mod c_sdk;
 mod conformance;
+mod go_sdk;
 mod new;
 mod project;
 mod stage;
@@ -42,5 +43,6 @@ macro_rules! tests {
 
 languages! {
     c,
+    go,
     rust,
 }

@@ -2,6 +2,7 @@
 
 mod c;
 mod cache;
+mod go;
 mod python;
 mod rust;
 mod shrink;
@@ -42,14 +43,19 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 
 #[derive(Debug, Clone, Copy)]
 enum Language {
+    Go,
     Python,
     Rust,
     C,
 }
 
 /// The file that marks a project as being in a language. The first one found decides.
-const MARKERS: [(&str, Language); 3] =
-    [("Cargo.toml", Language::Rust), ("pyproject.toml", Language::Python), (c::FLAGS_FILE, Language::C)];
+const MARKERS: [(&str, Language); 4] = [
+    ("Cargo.toml", Language::Rust),
+    ("go.mod", Language::Go),
+    ("pyproject.toml", Language::Python),
+    (c::FLAGS_FILE, Language::C),
+];
 
 /// A folder that holds a plugin's source.
 pub struct Project {
@@ -79,6 +85,7 @@ impl Project {
     pub async fn build(&self) -> Result<Built> {
         self.restore_sdk()?;
         let built = match self.language {
+            Language::Go => go::build(&self.dir).await,
             Language::Python => python::build(&self.dir).await,
             Language::Rust => rust::build(&self.dir).await,
             Language::C => c::build(&self.dir).await,
@@ -97,6 +104,7 @@ impl Project {
     pub async fn draft(&self) -> Result<Built> {
         self.restore_sdk()?;
         let built = match self.language {
+            Language::Go => go::build(&self.dir).await,
             Language::Python => python::draft(&self.dir).await,
             _ => return self.build().await,
         };

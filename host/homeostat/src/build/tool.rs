@@ -19,10 +19,15 @@ impl Tool<'_> {
     /// What it prints on standard output. It runs in `dir`, so that the project's own settings apply.
     /// Dropping the future kills it, and the compilers that it started.
     pub async fn output(&self, arguments: &[&str], dir: &Path) -> Result<String> {
+        self.output_with(&[], arguments, dir).await
+    }
+
+    /// The same, with these environment variables.
+    pub async fn output_with(&self, env: &[(&str, &str)], arguments: &[&str], dir: &Path) -> Result<String> {
         let Self { program, remedy } = self;
         let mut output = tempfile::tempfile().context("cannot make a temporary file")?;
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(dir).stdout(output.try_clone()?);
+        command.args(arguments).envs(env.iter().copied()).current_dir(dir).stdout(output.try_clone()?);
         let status = match Process::spawn(&mut command) {
             Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
                 bail!("{program} is not on PATH. {remedy}")

@@ -1,0 +1,3 @@
+module homeostat.dev/sdk
+
+go 1.26

@@ -1,0 +1,7 @@
+module my-operator
+
+go 1.26
+
+require homeostat.dev/sdk v1.0.0
+
+replace homeostat.dev/sdk => ./.homeostat-sdk

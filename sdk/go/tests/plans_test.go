@@ -1,0 +1,189 @@
+package tests
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	. "homeostat.dev/sdk/homeostat"
+	"homeostat.dev/sdk/kind"
+)
+
+func TestConvergeCreatesRepairsAndPrunes(t *testing.T) {
+	f := newFixture(t, configMap("a", "1"), configMap("b", "1"))
+	f.expectPass("apply a, apply b")
+	f.expectPass("")
+
+	f.Object(kind.ConfigMap, "a").Set("theirs", "data", "other")
+	f.expectPass("")
+	f.Object(kind.ConfigMap, "a").Set("edited", "data", "key")
+	f.children = f.children[:1]
+	f.expectPass("apply a, delete b")
+	expect(t, f.Object(kind.ConfigMap, "a")["data"], `{"key": "1", "other": "theirs"}`)
+
+	f.Remove(kind.ConfigMap, "a")
+	f.Phase = Deleting
+	if plan := f.Settle(); !plan.Finished || len(f.Objects()) > 0 {
+		t.Errorf("while deleting, got %+v and %v", plan, f.Objects())
+	}
+}
+
+func TestOnePassBringsAnyChildrenToRest(t *testing.T) {
+	random, f := rand.New(rand.NewPCG(1, 2)), newFixture(t)
+	for range 100 {
+		f.children = nil
+		for _, number := range random.Perm(5)[:random.IntN(6)] {
+			data := Object{fmt.Sprint(random.IntN(3)): fmt.Sprint(random.IntN(2))}
+			f.children = append(f.children, Child{Kind: kind.ConfigMap, Name: fmt.Sprint(number), Body: Object{"data": data}})
+		}
+		if _, err := f.Pass(); err != nil {
+			t.Fatal(err)
+		}
+		f.expectPass("")
+		expect(t, len(f.Objects()), fmt.Sprint(len(f.children)))
+		for _, child := range f.children {
+			expect(t, fmt.Sprint(f.Object(kind.ConfigMap, child.Name)["data"]), fmt.Sprintf(`"%v"`, child.Body.(Object)["data"]))
+		}
+	}
+}
+
+func TestOptionsSayWhatIsLeftAlone(t *testing.T) {
+	options := map[string]ChildOptions{
+		"held": {Update: UpdateHold}, "once": {Update: UpdateCreateOnly},
+		"ignored": {Ignore: []string{".data"}}, "kept": {Keep: new(true)},
+	}
+	f := newFixture(t)
+	for _, value := range []string{"old", "new"} {
+		f.children = nil
+		for name, options := range options {
+			child := configMap(name, value)
+			child.Options = options
+			f.children = append(f.children, child)
+		}
+		delete(options, "kept")
+		f.Settle()
+	}
+	for _, name := range []string{"held", "once", "ignored", "kept"} {
+		expect(t, f.Object(kind.ConfigMap, name)["data"], `{"key": "old"}`)
+	}
+}
+
+func TestAForeignObjectIsLeftAndReportedUnlessAdopted(t *testing.T) {
+	f := newFixture(t, deployment("b", 1, 0), configMap("a", "1"))
+	f.reconcile = func(_ *Pass, diff Diff) (Plan, error) {
+		plan := diff.Converge()
+		plan.Conditions = []Condition{diff.Ready()}
+		return plan, nil
+	}
+	f.Insert(kind.ConfigMap, "a", nil)
+	f.expectPass("apply b")
+	expect(t, f.Condition("Ready"), `{"type": "Ready", "status": "False", "reason": "ChildFailed",
+		"message": "ConfigMap a: its name is taken: it has no controller (and 1 more not ready)"}`)
+
+	f.children[1].Options.Adopt = new(true)
+	f.Force(kind.ConfigMap, "a", Change{State: Blocked})
+	f.expectPass("")
+	f.expectPass("apply a")
+}
+
+func TestAWaveWaitsForThoseBeforeItAndPruningForAll(t *testing.T) {
+	f := newFixture(t, configMap("old", "1"))
+	f.reconcile = func(_ *Pass, diff Diff) (Plan, error) { return diff.Waves() }
+	f.Settle()
+
+	f.children = []Child{deployment("web", 1, 1), deployment("db", 1, -1)}
+	f.expectPass("apply db")
+	f.expectPass("")
+	f.MakeReady(kind.Deployment, "db")
+	f.expectPass("apply web, delete old")
+
+	f.children[1] = deployment("db", 2, -1)
+	f.Object(kind.Deployment, "web").Set(9, "spec", "replicas")
+	f.expectPass("apply web, apply db")
+
+	f.children[0].Wave, f.children[0].Body = 0, Object{"metadata": Object{"annotations": Object{"homeostat.dev/wave": "soon"}}}
+	expectFailure(t, f.Harness, "Invalid", `Deployment web: the annotation homeostat.dev/wave is "soon"`)
+}
+
+func TestARollDisturbsOneMemberAtATimeAndOneThatIsDownFirst(t *testing.T) {
+	f := newFixture(t, deployment("a", 1, 0), deployment("b", 1, 0), deployment("c", 1, 0))
+	f.reconcile = func(_ *Pass, diff Diff) (Plan, error) {
+		return diff.Roll(func(c *Change) bool { return c.Target.Is(kind.Deployment) }), nil
+	}
+	f.expectPass("apply a, apply b, apply c")
+	f.MakeReady(kind.Deployment, "a")
+	f.MakeReady(kind.Deployment, "c")
+
+	f.children = []Child{deployment("a", 2, 0), deployment("b", 2, 0)}
+	f.expectPass("apply b")
+	f.expectPass("")
+	f.MakeReady(kind.Deployment, "b")
+	f.expectPass("delete c")
+	f.expectPass("apply a")
+}
+
+func TestConditionsJoinTheStatusWithoutChangingTheValueGiven(t *testing.T) {
+	f := newFixture(t)
+	status := Object{"size": 1, "conditions": []Condition{NewCondition("A", true, "Old", ""), NewCondition("B", true, "Old", "")}}
+	f.reconcile = func(*Pass, Diff) (Plan, error) {
+		return Plan{Status: status, Conditions: []Condition{NewCondition("A", false, "New", "")}}, nil
+	}
+	f.Settle()
+	expect(t, []any{f.Condition("A").Reason, f.Condition("B").Reason, f.Parent.Int("status", "size")}, `["New", "Old", 1]`)
+	expect(t, FindCondition(status["conditions"].([]Condition), "A").Reason, `"Old"`)
+}
+
+func TestChildrenMayShareTheirMetadata(t *testing.T) {
+	body := Object{"metadata": Object{"annotations": map[string]string{"a": "b"}}}
+	f := newFixture(t, Child{Kind: kind.ConfigMap, Name: "a", Body: body, Wave: 1}, Child{Kind: kind.Namespace, Name: "b", Body: body})
+	f.expectPass("apply a, apply b")
+	expect(t, f.Object(kind.ConfigMap, "a").Get("metadata", "annotations"), `{"a": "b", "homeostat.dev/wave": "1"}`)
+	expect(t, f.Object(kind.Namespace, "b")["metadata"], `{"name": "b", "generation": 1, "annotations": {"a": "b"}}`)
+}
+
+func TestTheHarnessRefusesWhatTheHostWould(t *testing.T) {
+	expectFailure(t, newFixture(t, configMap("", "1")).Harness, "InvalidChild", "no name")
+	expectFailure(t, newFixture(t, configMap("a", "1"), configMap("a", "2")).Harness, "InvalidChild", "twice")
+	expectFailure(t, newFixture(t, Child{Kind: kind.Job, Name: "a"}).Harness, "Denied", "own Job")
+	pod := kind.Pod.Ref("default", "p")
+	for _, refused := range []struct {
+		step          Step
+		reason, words string
+	}{
+		{Step{Action: Evict(pod)}, "Denied", "evict Pod"},
+		{Step{Action: Apply(pod)}, "InvalidPlan", "Desire does not name"},
+		{Step{Action: Event{}, After: []int{0}}, "InvalidPlan", "not before it"},
+		{Step{}, "InvalidPlan", "<nil>"},
+	} {
+		f := newFixture(t)
+		f.reconcile = func(*Pass, Diff) (Plan, error) { return Plan{Steps: []Step{refused.step}}, nil }
+		expectFailure(t, f.Harness, refused.reason, refused.words)
+	}
+}
+
+func TestReadinessFollowsEachKindsStatus(t *testing.T) {
+	const seen = `"metadata": {"generation": 2}, "status": {"observedGeneration": 2, `
+	const isReady = `{"Ready": true, "Failed": false, "Why": ""}`
+	waits := func(why string) string { return fmt.Sprintf(`{"Ready": false, "Failed": false, "Why": %q}`, why) }
+	fails := func(why string) string { return fmt.Sprintf(`{"Ready": false, "Failed": true, "Why": %q}`, why) }
+	for _, row := range []struct {
+		kind         Kind
+		fields, want string
+	}{
+		{kind.Deployment, `"status": {}`, waits("its controller has not seen the latest spec")},
+		{kind.Deployment, seen + `"updatedReplicas": 1, "replicas": 2}`, waits("old Pods remain")},
+		{kind.Deployment, seen + `"updatedReplicas": 1, "replicas": 1}`, waits("0 of 1 Pods are available")},
+		{kind.Deployment, seen + `"conditions": [{"type": "Progressing", "reason": "ProgressDeadlineExceeded", "message": "late"}]}`, fails("late")},
+		{kind.StatefulSet, `"spec": {"updateStrategy": {"type": "OnDelete"}}, ` + seen + `"availableReplicas": 1}`, isReady},
+		{kind.DaemonSet, seen + `"desiredNumberScheduled": 2, "updatedNumberScheduled": 1}`, waits("1 of 2 Pods are updated")},
+		{kind.Job, `"status": {"conditions": [{"type": "Failed", "status": "True"}]}`, fails("it has failed")},
+		{kind.Pod, `"status": {"phase": "Running"}`, waits("it is not Ready")},
+		{kind.Service, `"spec": {"type": "LoadBalancer"}`, waits("its load balancer has no address")},
+		{kind.Service, `"spec": {}`, isReady},
+		{thing, `"metadata": {"deletionTimestamp": "2020-01-01T00:00:00Z"}`, waits("it is being deleted")},
+		{thing, seen + `"conditions": [{"type": "Ready", "status": "False", "reason": "Slow"}]}`, waits("Slow")},
+	} {
+		object := parse(t, fmt.Sprintf(`{"apiVersion": %q, "kind": %q, %s}`, row.kind.APIVersion, row.kind.Kind, row.fields))
+		expect(t, ReadinessOf(object.(map[string]any)), row.want)
+	}
+}
