@@ -40,15 +40,14 @@ fn manifests_of_every_default_kind_take_one_write_each_and_then_none_across_a_re
     writes.retain(|write| write.resource != "bundles");
     let written: BTreeSet<_> = writes.iter().map(|write| (&write.resource, &write.name)).collect();
     assert_eq!((writes.len(), written.len()), (objects.len(), objects.len()), "{writes:#?}");
-    let watches =
-        host.proxy.requests(&Match::any().when(|request| request.parameter("labelSelector").is_some()));
-    for watch in watches.iter().filter(|watch| watch.namespace == world.namespace) {
-        assert!(
-            writes.iter().any(|write| write.resource == watch.resource),
-            "the fixture has no {}",
-            watch.resource
-        );
-    }
+    let lists = host.proxy.requests(&Match::any().when(|request| request.verb == Verb::List));
+    let owned = lists.iter().filter(|list| list.namespace == world.namespace && list.resource != "bundles");
+    let owned: BTreeSet<_> = owned.map(|list| &list.resource).collect();
+    assert_eq!(
+        owned,
+        writes.iter().map(|write| &write.resource).collect(),
+        "the fixture must hold every kind"
+    );
     assert_eq!(world.get(BUNDLE, "all")["status"]["readyObjects"], objects.len());
 
     host.proxy.forget_requests();
@@ -171,9 +170,11 @@ fn an_outside_change_to_any_field_that_it_sets_is_repaired() {
     // No Pods are made of the edited templates, which would only load the control plane.
     let no_pods = json!({"spec": {"hard": {"pods": 0}}});
     world.apply(object(("v1", "ResourceQuota"), "no-pods", no_pods));
-    for object in &objects {
-        assert!(edit_every_field(&world, object) > 0, "no edit to {:?} was taken", identity(object));
-    }
+    let edits: Vec<_> = objects.iter().map(|object| edit_every_field(&world, object)).collect();
+    assert!(
+        !edits.contains(&0) && edits.iter().sum::<usize>() > 180,
+        "the server took too few edits: {edits:?}"
+    );
     host.assert_at_rest();
 }
 
@@ -273,13 +274,14 @@ fn a_removed_object_is_pruned_and_a_refused_one_holds_up_no_other() {
 fn config_names_the_kinds_that_are_allowed() {
     const LEASE: Kind = ("coordination.k8s.io/v1", "Lease");
     let world = World::shared();
-    let host = converged(&world, &[object(CONFIG_MAP, "a", json!({}))]);
-    world.apply(bundle([object(LEASE, "a", json!({"spec": {"holderIdentity": "me"}}))]));
+    let secret = object(SECRET, "a", json!({}));
+    let host = converged(&world, &[object(CONFIG_MAP, "a", json!({})), secret.clone()]);
+    world.apply(bundle([object(LEASE, "a", json!({"spec": {"holderIdentity": "me"}})), secret.clone()]));
     let refusal = message(&world, &reconciled("bundle", "bundle"));
     assert!(refusal.contains("spec.objects[0]: Lease (coordination.k8s.io/v1) is not allowed"), "{refusal}");
     assert!(world.get(CONFIG_MAP, "a").is_object(), "a pass that fails prunes nothing");
 
-    let kinds = json!([{"apiVersion": LEASE.0, "kind": LEASE.1}]);
+    let kinds = [LEASE, SECRET].map(|(version, kind)| json!({"apiVersion": version, "kind": kind}));
     host.install(&Plugin::bundle().with(json!({"config": {"kinds": kinds}})));
     world.wait_until_present(LEASE, "a");
     world.wait_until_gone(CONFIG_MAP, "a");
