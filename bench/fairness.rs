@@ -1,6 +1,5 @@
 //! How quickly a healthy plugin reacts, alone and then beside three that misbehave with the default limits.
 
-use std::process::Command;
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,6 +8,7 @@ use futures::{AsyncBufReadExt, StreamExt};
 use homeostat_core::limits::Limits;
 use kube::config::Kubeconfig;
 
+use crate::memory::resident_mib;
 use crate::support::*;
 use crate::timings::{Timings, at_most};
 
@@ -80,11 +80,6 @@ pub fn run(small: bool) -> bool {
 fn memory_bound_mib() -> f64 {
     let limits = Limits::default();
     f64::from(limits.workers.get()) * f64::from(limits.memory_mib.get()) / 2.0
-}
-
-fn resident_mib(pid: u32) -> f64 {
-    let output = Command::new("ps").args(["-o", "rss=", "-p", &pid.to_string()]).output().or_fail("run ps");
-    String::from_utf8_lossy(&output.stdout).trim().parse::<f64>().or_fail("read the host's size") / 1024.0
 }
 
 /// One parent, and a watch on its child.

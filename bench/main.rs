@@ -14,6 +14,8 @@ mod stage;
 
 mod fairness;
 mod languages;
+mod memory;
+mod reload;
 mod timings;
 
 use std::process::ExitCode;
@@ -21,7 +23,12 @@ use std::process::ExitCode;
 /// Takes whether to run at a small size, and says whether its targets were met.
 type Benchmark = fn(bool) -> bool;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("fairness", fairness::run), ("languages", languages::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("fairness", fairness::run),
+    ("languages", languages::run),
+    ("push", reload::first_change),
+    ("reloads", reload::memory),
+];
 
 fn main() -> ExitCode {
     let (flags, names): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));

@@ -86,6 +86,19 @@ fn a_layer_that_the_registry_has_changed_is_not_run() {
 }
 
 #[test]
+fn a_registry_that_never_answers_does_not_keep_the_last_good_version_from_serving() {
+    let (stage, mut host) = Stage::serving(&["a"]);
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let reference = format!("{}/demo@sha256:{}", silent.local_addr().unwrap(), "0".repeat(64));
+    host.stop();
+    host.install(&stage.demo("2").with(json!({"oci": {"reference": reference, "plainHttp": true}})));
+    host.remove("demo");
+    host.start();
+    stage.assert_served_by("a", "1");
+    assert_eq!(stage.system.get(PLUGIN, "demo")["status"]["state"], "Checking");
+}
+
+#[test]
 fn push_takes_its_login_from_a_credential_helper() {
     let (stage, registry) = (Stage::new(), Registry::new());
     let answer = json!({"Username": USER, "Secret": PASSWORD});

@@ -202,6 +202,19 @@ fn rollback_restores_code_and_settings_once_and_the_next_version_ends_it() {
 }
 
 #[test]
+fn a_copy_that_has_been_deleted_is_made_again_from_the_source_or_given_up() {
+    let (stage, mut host) = Stage::serving(&["a"]);
+    host.install(&stage.demo("2"));
+    stage.wait_for_version("a", "2");
+    host.stop();
+    stage.system.kubectl(&["delete", "configmaps", "-l", "homeostat.dev/kept-for=demo"]);
+    host.start();
+    stage.assert_served_by("a", "2");
+    assert_eq!(stage.labelled("homeostat.dev/kept-for=demo").len(), 1);
+    stage.run(&["rollback", "demo"]).expect(1, "no earlier version");
+}
+
+#[test]
 fn a_canary_serves_only_the_selected_parents_across_a_restart_until_it_is_approved() {
     let (stage, mut host) = Stage::serving(&["early", "late"]);
     stage.patch(stage.thing, "early", json!({"metadata": {"labels": {"ring": "0"}}}));

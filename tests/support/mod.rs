@@ -17,6 +17,7 @@ mod api;
 mod gate;
 mod host;
 mod plugin;
+mod project;
 mod wait;
 mod world;
 
@@ -30,6 +31,7 @@ pub use homeostat_lab::{
 };
 pub use host::*;
 pub use plugin::*;
+pub use project::*;
 pub use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 pub use wait::*;

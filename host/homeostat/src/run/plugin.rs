@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use homeostat_cluster::crds;
+use homeostat_cluster::{Version, crds};
 use homeostat_core::object::Object;
 use homeostat_core::settings::Policy;
 use homeostat_core::sha256::Sha256;
@@ -21,7 +21,7 @@ use super::watchdog::Watchdog;
 use crate::delivery::Setback;
 use crate::record::{Action, Answer, Request, State, Status, finalizers};
 use crate::rollout::Loaded;
-use crate::rollout::machine::Need;
+use crate::rollout::machine::{Need, Standing};
 use crate::rollout::probation::{self, Inquiry};
 use crate::rollout::trial::{Trial, Verdict};
 use crate::sources::Offer;
@@ -30,6 +30,8 @@ use crate::sources::choice::Choice;
 const TICK: Duration = Duration::from_millis(500);
 /// A busy plugin's counts would otherwise be written on every tick.
 const COUNT_INTERVAL: Duration = Duration::from_secs(2);
+/// After a restart the last good version waits this long for the verdict on the offered one, which may fix it.
+const HEAD_START: Duration = Duration::from_secs(10);
 
 /// All that the world says about one name.
 #[derive(Clone)]
@@ -56,8 +58,8 @@ pub struct Plugin {
     /// From the latest settings that could be read, as is `wants_pause`.
     policy: Policy,
     wants_pause: bool,
-    /// Whether the versions that the status names have been loaded from their copies.
-    is_restored: bool,
+    /// When the versions that served last were loaded from their copies.
+    restored: Option<Instant>,
     intake: Intake,
     serving: Serving,
     watchdog: Watchdog,
@@ -85,7 +87,7 @@ impl Plugin {
             choice: Choice::new(status.source.clone()),
             policy: Policy::default(),
             wants_pause: status.paused,
-            is_restored: false,
+            restored: None,
             intake: Intake::default(),
             serving: Serving::default(),
             watchdog: Watchdog::default(),
@@ -145,17 +147,17 @@ impl Plugin {
 
     /// Moves the offered version, and the one on probation, one step on.
     async fn advance(&mut self, offer: &Offer, record: Option<&Object>) {
-        if !self.is_restored && self.intake.may_start() {
+        if self.restored.is_none() && self.intake.may_start() {
             match self.restore().await {
                 Ok(()) => self.intake.reconsider(),
                 Err(setback) => self.intake.suffer(setback),
             }
         }
-        if !self.is_restored {
+        if self.restored.is_none() {
             return;
         }
-        self.answer(record);
-        self.watch_probation();
+        self.answer(record).await;
+        self.watch_probation().await;
         let Some(revision) = self.intake.revision.clone() else {
             if self.intake.may_start() {
                 self.intake.fetch(&self.host, &self.name, offer);
@@ -177,20 +179,38 @@ impl Plugin {
         }
     }
 
-    /// Loads the last good versions from their copies in the cluster.
+    /// Loads a version from its copy in the cluster, unless it is in memory. One that cannot be is given up.
+    async fn recall(&mut self, digest: Sha256) -> Result<(), Setback> {
+        if self.serving.loaded.contains_key(&digest) {
+            return Ok(());
+        }
+        let loaded = async {
+            let revision = self.ledger.kept().await?.read(digest).await?;
+            Loaded::new(&self.host.sandbox, &self.name, revision.into()).await
+        };
+        match loaded.await {
+            Ok(loaded) => drop(self.serving.loaded.insert(digest, loaded)),
+            Err(waiting @ Setback::Waiting(_)) => return Err(waiting),
+            Err(lost) => {
+                let why = text::printable(lost.message());
+                tracing::warn!(plugin = %self.name, "version {} is lost: {why}", digest.short());
+                self.status.rollout.lose(digest);
+            }
+        }
+        Ok(())
+    }
+
+    /// The version before the live one is compiled only when a rollback needs it.
+    async fn recall_previous(&mut self) -> Result<(), Setback> {
+        let Some(previous) = &self.status.rollout.previous else { return Ok(()) };
+        self.recall(previous.label.digest).await
+    }
+
+    /// Loads what served last.
     async fn restore(&mut self) -> Result<(), Setback> {
         for digest in self.status.rollout.to_keep() {
-            let loaded = match self.ledger.kept().await?.read(digest).await {
-                Ok(revision) => Loaded::new(&self.host.sandbox, &self.name, revision.into()).await,
-                Err(setback) => Err(setback),
-            };
-            match loaded {
-                Ok(loaded) => drop(self.serving.loaded.insert(digest, loaded)),
-                Err(waiting @ Setback::Waiting(_)) => return Err(waiting),
-                Err(why) => {
-                    tracing::warn!(plugin = %self.name, "version {} is lost: {}", digest.short(), text::printable(why.message()));
-                    self.status.rollout.lose(digest);
-                }
+            if self.status.rollout.standing(digest) != Standing::Unknown {
+                self.recall(digest).await?;
             }
         }
         let live = self.status.rollout.live.as_ref().and_then(|live| self.serving.program(live.label.digest));
@@ -200,11 +220,11 @@ impl Plugin {
                 tracing::warn!(plugin = %self.name, "{}", Setback::from(obstacle).message());
             }
         }
-        self.is_restored = true;
+        self.restored = Some(Instant::now());
         Ok(())
     }
 
-    fn answer(&mut self, record: Option<&Object>) {
+    async fn answer(&mut self, record: Option<&Object>) {
         let is_new =
             |request: &Request| self.status.answer.as_ref().is_none_or(|answer| answer.id != request.id);
         let Some(request) = record.and_then(Request::of).filter(is_new) else { return };
@@ -218,7 +238,12 @@ impl Plugin {
                 self.intake.reconsider();
                 self.status.rollout.approve(digest, now())
             }
-            Action::Rollback { digest } => self.roll_back(digest, "someone asked for that".into()),
+            Action::Rollback { digest } => match self.recall_previous().await {
+                Ok(()) => self.roll_back(digest, "someone asked for that".into()),
+                Err(setback) => {
+                    Err(format!("the version before cannot be loaded yet: {}", setback.message()))
+                }
+            },
         };
         self.status.answer = Some(Answer { id: request.id, refusal: outcome.err() });
     }
@@ -241,23 +266,28 @@ impl Plugin {
         }
     }
 
-    fn watch_probation(&mut self) {
-        let (rollout, serving) = (&self.status.rollout, &self.serving);
-        let watched = rollout.on_probation(&self.policy, now()).filter(|_| !self.status.paused).and_then(
-            |(new, old)| {
-                Some((new.digest, serving.running(new.digest)?, old.digest, serving.operator.as_ref()?))
-            },
-        );
-        let Some((digest, suspect, predecessor, operator)) = watched else {
+    /// The version on probation, if it is running, and the digest of the one that would replace it.
+    fn probationer(&self) -> Option<(Sha256, Arc<Version>, Sha256)> {
+        let (new, old) =
+            self.status.rollout.on_probation(&self.policy, now()).filter(|_| !self.status.paused)?;
+        Some((new.digest, self.serving.running(new.digest)?.clone(), old.digest))
+    }
+
+    async fn watch_probation(&mut self) {
+        let Some((digest, suspect, predecessor)) = self.probationer() else {
             (self.watchdog, self.watched_since) = (Watchdog::default(), now());
             return;
         };
-        let mut failing = operator.failing();
+        let mut failing =
+            self.serving.operator.as_ref().map(|operator| operator.failing()).unwrap_or_default();
         failing.retain(|failing| failing.version == suspect.id() && probation::may_be_its_fault(failing));
+        if !failing.is_empty() && self.recall(predecessor).await.is_err() {
+            return;
+        }
         self.watchdog.watch(digest, failing, |failing| {
-            let predecessor = serving.for_shadow(&self.host.cluster, predecessor, &self.status.owned)?;
-            let (suspect, policy) = (suspect.clone(), self.policy.clone());
-            Some(Inquiry { suspect, predecessor, is_canary: rollout.canary.is_some(), failing, policy })
+            let predecessor = self.serving.for_shadow(&self.host.cluster, predecessor, &self.status.owned)?;
+            let is_canary = self.status.rollout.canary.is_some();
+            Some(Inquiry { suspect, predecessor, is_canary, failing, policy: self.policy.clone() })
         });
         if !self.watchdog.has_doubts() && !self.intake.is_busy() {
             self.status.rollout.ripen(&self.policy, self.watched_since, now());
@@ -267,10 +297,10 @@ impl Plugin {
     /// No source offers the plugin. Its objects, and all that is remembered of it, stay.
     async fn retire(&mut self) {
         self.serving.stop().await;
-        (self.is_restored, self.watchdog) = (false, Watchdog::default());
+        (self.restored, self.watchdog) = (None, Watchdog::default());
         finalizers::update(&mut self.status.controllers, &[]);
         let record = self.inbox.borrow().record.clone();
-        self.answer(record.as_deref());
+        self.answer(record.as_deref()).await;
     }
 
     async fn forget(&mut self) {
@@ -279,10 +309,12 @@ impl Plugin {
         }
     }
 
-    /// None while nothing should serve: after a restart, the source's version gets its verdict first.
+    /// None while nothing should serve.
     fn lineup(&self) -> Option<Lineup> {
         let Status { rollout, paused, .. } = &self.status;
-        let may_serve = self.is_restored && (self.serving.operator.is_some() || !self.intake.is_busy());
+        let may_serve = self.restored.is_some_and(|at| {
+            self.serving.operator.is_some() || !self.intake.is_busy() || at.elapsed() > HEAD_START
+        });
         let canary = rollout.canary.as_ref().and_then(|canary| {
             // Beside a version that is refused, the settings may say nothing of a canary.
             let own =
@@ -314,7 +346,7 @@ impl Plugin {
         self.serving.loaded.retain(|digest, _| to_keep.contains(digest));
         self.host.board.update(&self.name, |notice| {
             notice.is_busy = self.intake.is_busy();
-            notice.is_loading &= notice.is_busy;
+            notice.is_loading &= notice.is_busy && self.serving.operator.is_none();
             (notice.state, notice.operator) = (self.status.state, self.serving.operator.clone());
         });
         self.ledger.tidy().await;
