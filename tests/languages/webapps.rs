@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs};
 
-use homeostat_core::{contract::State, sha256::Sha256};
+use homeostat_core::{contract::State, settings::Settings, sha256::Sha256};
 
 use super::{
     LANGUAGES,
@@ -63,6 +63,11 @@ pub fn webapp_has_the_same_manifest_and_status_as_in_rust(language: &str) {
     }
 }
 
+/// Of the version that this code makes with no settings.
+fn digest(plugin: &Plugin) -> String {
+    Settings::parse(b"{}").unwrap().digest_with(Sha256::of(&plugin.code)).to_string()
+}
+
 /// Starts at the first of `count` places and goes from each to each other once.
 fn tour(count: usize) -> Vec<usize> {
     fn visit(first: usize, count: usize, route: &mut Vec<usize>) {
@@ -110,7 +115,7 @@ fn webapp_is_swapped_from_any_language_to_any_other_with_no_write_and_each_is_de
 
     let system = world.within(&world.host_namespace);
     for next in tour(plugins.len()).into_iter().skip(1) {
-        let (passes, digest) = (host.passes("webapp"), Sha256::of(&plugins[next].code).to_string());
+        let (passes, digest) = (host.passes("webapp"), digest(&plugins[next]));
         host.write_file("webapp.wasm", &plugins[next].code);
         system.wait_for(PLUGIN, "webapp", |plugin| {
             plugin["status"]["digest"] == digest && plugin["status"]["state"] == "Live"
@@ -129,7 +134,7 @@ fn webapp_is_swapped_from_any_language_to_any_other_with_no_write_and_each_is_de
         let mut push = homeostat();
         push.arg("push").arg(&file).arg("--kubeconfig").arg(&world.kubeconfig);
         succeed(push.args(["--namespace", &world.host_namespace]));
-        assert_eq!(system.get(PLUGIN, "webapp")["status"]["digest"], Sha256::of(&plugin.code).to_string());
+        assert_eq!(system.get(PLUGIN, "webapp")["status"]["digest"], digest(plugin));
         world.patch(WEBAPP, "least", json!({"spec": {"image": language}}));
         world.wait_for(DEPLOYMENT, "least", |child| {
             child["spec"]["template"]["spec"]["containers"][0]["image"] == *language
