@@ -43,6 +43,27 @@ pub fn run(small: bool) -> bool {
     true
 }
 
+/// What the types of k8s.io/api cost a Go plugin: the table in docs/go.md.
+pub fn go_types(small: bool) -> bool {
+    println!("| `webapp` with | size | size with zstd | compile | pass | memory |");
+    println!("|---|--:|--:|--:|--:|--:|");
+    for (types, folder) in [("`Object`", "plugins/webapp-go"), ("k8s.io/api", "bench/webapp-k8s-api")] {
+        let code = component(folder);
+        let [size, packed] =
+            [code.len(), zstd::encode_all(&*code, 9).unwrap().len()].map(|bytes| bytes as f64 / 1e6);
+        let mut cold = Timings::default();
+        let plugin = load(&code, &Scratch::new().unwrap(), &mut cold);
+        let (pass, memory) = pass(&*plugin, if small { 5 } else { 500 });
+        println!(
+            "| {types} | {size:.1} MB | {packed:.1} MB | {:.1} s | {:.1} ms | {:.1} MiB |",
+            cold.percentile(50) / 1000.0,
+            pass.percentile(50),
+            memory as f64 / f64::from(1 << 20),
+        );
+    }
+    true
+}
+
 /// From the save to the changed child, in a project from `homeostat new` under `homeostat dev`.
 fn edit_to_live(language: &str, edits: usize) -> Timings {
     let project = Project::new(language);

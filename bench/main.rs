@@ -25,6 +25,7 @@ type Benchmark = fn(bool) -> bool;
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("fairness", fairness::run),
+    ("go-types", languages::go_types),
     ("languages", languages::run),
     ("push", reload::first_change),
     ("reloads", reload::memory),
