@@ -35,6 +35,8 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
 
 pub fn context(stdin: Bytes, output: &Arc<Output>) -> WasiCtx {
     WasiCtx::builder()
+        // Libraries take the program's name for granted: Go's klog reads it as it is initialised.
+        .arg("plugin")
         .allow_tcp(false)
         .allow_udp(false)
         .allow_ip_name_lookup(false)

@@ -3,11 +3,15 @@ package main
 
 import (
 	"errors"
+	"os"
 	"time"
 
 	"homeostat.dev/sdk/homeostat"
 	"homeostat.dev/sdk/kind"
 )
+
+// As k8s.io/api does, through klog. It panics unless the host gives the program a name.
+var _ = os.Args[0]
 
 type object = homeostat.Object
 
