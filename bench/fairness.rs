@@ -19,9 +19,14 @@ pub fn run(small: bool) -> bool {
     let (parents, samples) = if small { (20, 30) } else { (1000, 1000) };
     let world = World::private(Options::default());
     let rogues = [
-        ("looping", "Loop", json!({"loop": true})),
-        ("hungry", "Hog", json!({"allocateMib": 4000})),
-        ("flooding", "Flood", json!({"floodLog": {"lines": 1_000_000_000, "bytes": 100}})),
+        ("looping", "Loop", json!({"desire": [{"loop": true}]})),
+        ("hungry", "Hog", json!({"desire": [{"allocateMib": 4000}]})),
+        // It stays just within its limit, so that no backoff slows it down.
+        (
+            "flooding",
+            "Flood",
+            json!({"desire": [{"floodLog": {"lines": 600, "bytes": 100}}], "againInMs": 1}),
+        ),
     ];
     let puppet = |name, kind, script: Value| {
         Plugin::puppet(world.manifest(name, kind, &[CONFIG_MAP])).with(json!({"config": {"script": script}}))
@@ -30,31 +35,20 @@ pub fn run(small: bool) -> bool {
     let mut host = world.host([puppet("healthy", "Healthy", json!({"children": [child]}))]);
     let mut healthy = Healthy::start(&world);
 
-    // A first load installs each CRD. The parents are then made with no plugin to serve them.
-    for (name, kind, _) in &rogues {
-        host.install(&puppet(name, kind, json!({})));
-        world.wait_for_condition(
-            CRD,
-            &format!("{}s.{}", kind.to_lowercase(), world.group),
-            "Established",
-            "True",
-        );
-        host.remove(name);
-        for number in 0..parents {
-            world.apply(object(world.kind(kind), &format!("p{number}"), json!({"spec": {}})));
-        }
-    }
-    host.restart();
     healthy.measure(samples / 10);
     let (alone, alone_mib) = (healthy.measure(samples), resident_mib(host.pid()));
 
-    for (name, kind, act) in &rogues {
-        host.install(&puppet(name, kind, json!({"desire": [act]})));
-    }
-    for (name, ..) in &rogues {
-        eventually("each plugin to be at work", || {
-            host.metric("homeostat_queue_busy", &[("plugin", name)]) > 0.0
+    // The parents come after their plugins are live, or a shadow run would keep the plugins from serving.
+    for (name, kind, script) in &rogues {
+        host.install(&puppet(name, kind, script.clone()));
+        eventually("the plugin to be live", || {
+            host.metric("homeostat_plugin_state", &[("plugin", name), ("state", "Live")]) > 0.0
         });
+    }
+    for number in 0..parents {
+        for (_, kind, _) in &rogues {
+            world.apply(object(world.kind(kind), &format!("p{number}"), json!({"spec": {}})));
+        }
     }
     let pid = host.pid();
     let (beside, peak_mib) = thread::scope(|scope| {

@@ -1,7 +1,7 @@
 //! Decides which thread runs a guest, so that a heavy plugin does not delay a light one.
 //!
 //! A guest yields at every tick, so one poll of it is a short slice of work. A light guest is polled in place.
-//! A heavy one is polled in the slow lane, on threads of low priority.
+//! A heavy one is polled in the slow lane, on threads of low priority, and so is a flood of light ones.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,7 +9,7 @@ use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, Wake, Waker};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rustix::time::{ClockId, clock_gettime};
@@ -18,6 +18,9 @@ use wasmtime::Engine;
 
 use crate::meter::{Breach, Meter};
 use crate::ticker::Ticker;
+
+/// How far a plugin may run ahead of its allowance: enough for a light pass over a few thousand parents.
+const BURST: Duration = Duration::from_millis(250);
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -63,11 +66,13 @@ pub struct Share {
     turns: Semaphore,
     /// Whether its latest instance was heavy. If so the next starts in the slow lane.
     heavy: AtomicBool,
+    allowance: Mutex<Allowance>,
 }
 
 impl Share {
     pub fn new(lanes: Arc<Lanes>) -> Self {
-        Self { turns: Semaphore::new(lanes.width), heavy: AtomicBool::new(false), lanes }
+        let allowance = Mutex::new(Allowance::new(lanes.width, Instant::now()));
+        Self { turns: Semaphore::new(lanes.width), heavy: AtomicBool::new(false), allowance, lanes }
     }
 
     pub async fn run<T: Send + 'static>(
@@ -90,10 +95,13 @@ impl Share {
                 self.heavy.store(true, Ordering::Relaxed);
             }
             let polled;
-            (running, polled) = match self.heavy.load(Ordering::Relaxed) {
-                true => self.in_slow_lane(move || running.slice()).await?,
-                false => running.slice(),
-            };
+            if self.heavy.load(Ordering::Relaxed) || self.allowance.lock().is_spent(Instant::now()) {
+                (running, polled) = self.in_slow_lane(move || running.slice()).await?;
+            } else {
+                let before = meter.usage().time;
+                (running, polled) = running.slice();
+                self.allowance.lock().used += meter.usage().time - before;
+            }
             drop(turn);
             match polled {
                 Poll::Ready(ended) => return ended,
@@ -127,6 +135,26 @@ impl Share {
     }
 }
 
+/// The processor time that one plugin may use at normal priority: a quarter of its turns.
+struct Allowance {
+    width: u32,
+    /// Drains as time passes.
+    used: Duration,
+    drained_at: Instant,
+}
+
+impl Allowance {
+    fn new(width: usize, now: Instant) -> Self {
+        Self { width: width as u32, used: Duration::ZERO, drained_at: now }
+    }
+
+    fn is_spent(&mut self, now: Instant) -> bool {
+        self.used = self.used.saturating_sub((now - self.drained_at) * self.width / 4);
+        self.drained_at = now;
+        self.used > BURST
+    }
+}
+
 struct Running<T> {
     call: Pin<Box<dyn Future<Output = T> + Send>>,
     waker: Waker,
@@ -157,5 +185,49 @@ struct Wakeup(Notify);
 impl Wake for Wakeup {
     fn wake(self: Arc<Self>) {
         self.0.notify_one();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::meter::LIGHT_TIME;
+
+    #[test]
+    fn a_plugin_that_never_rests_gets_its_burst_and_then_a_quarter_of_the_time_however_long_it_was_idle() {
+        let (start, slice) = (Instant::now(), Duration::from_millis(1));
+        let mut allowance = Allowance::new(1, start);
+        let mut slices_in_place = |from: u32, to: u32| {
+            let mut runs = |ms: &u32| {
+                let is_spent = allowance.is_spent(start + Duration::from_secs(3600) + slice * *ms);
+                allowance.used += if is_spent { Duration::ZERO } else { slice };
+                !is_spent
+            };
+            (from..to).filter(&mut runs).count()
+        };
+        assert_eq!(slices_in_place(0, 300), 300);
+        assert!(slices_in_place(300, 1000) < 250);
+        assert_eq!(slices_in_place(1000, 2000), 250);
+    }
+
+    #[tokio::test]
+    async fn a_guest_moves_to_the_slow_lane_when_it_turns_heavy_and_its_plugin_returns_after_a_light_one() {
+        let (share, engine) =
+            (Share::new(Arc::new(Lanes::start().unwrap())), crate::engine::plain().unwrap());
+        let is_slow = || std::thread::current().name() == Some("slow-lane");
+        let mut lanes = Vec::new();
+        for turns_heavy in [false, true, false, false] {
+            let meter = Arc::new(Meter::new(&Default::default()));
+            let own_meter = meter.clone();
+            let guest = async move {
+                let at_first = is_slow();
+                own_meter.add_running(LIGHT_TIME * 2 * turns_heavy.into());
+                tokio::task::yield_now().await;
+                Ok([at_first, is_slow()])
+            };
+            lanes.push(share.run(&engine, &meter, guest).await.unwrap());
+            share.retire(&meter, None::<()>);
+        }
+        assert_eq!(lanes, [[false, false], [false, true], [true, true], [false, false]]);
     }
 }

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 /// An instance that has run for longer than this is heavy. Ordinary passes, even in Python, take less.
-const LIGHT_TIME: Duration = Duration::from_millis(5);
+pub const LIGHT_TIME: Duration = Duration::from_millis(5);
 
 /// The limit that an instance went past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
