@@ -3,13 +3,19 @@
 
 pub mod support;
 
+mod build;
 mod bundle;
 mod contract;
 mod delivery;
+mod dev;
+mod hot_reload;
 mod inspection;
 mod lab;
 mod languages;
+mod main_job;
 mod outside;
+mod queue;
 mod rust_schemas;
 mod rust_sdk;
 mod sandbox;
+mod watches;

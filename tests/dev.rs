@@ -1,0 +1,235 @@
+//! `homeostat dev`, from a project's source to a running WebApp and back to nothing.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use homeostat_lab::Process;
+
+use crate::support::*;
+
+/// A copy of plugins/webapp that a test may edit. It shares the repository's build cache.
+struct Project(PathBuf);
+
+impl Project {
+    /// `name` is the package's, which must differ between builds that share a cache.
+    fn copy_of_webapp(name: &str) -> Self {
+        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let _ = fs::remove_dir_all(&root);
+        fs::create_dir_all(&root).unwrap();
+        let project = Self(root.join(name));
+        assert!(
+            Command::new("cp")
+                .arg("-R")
+                .arg(repository("plugins/webapp"))
+                .arg(&project.0)
+                .status()
+                .unwrap()
+                .success()
+        );
+        fs::copy(repository("Cargo.lock"), root.join("Cargo.lock")).unwrap();
+        let workspace = fs::read_to_string(repository("Cargo.toml")).unwrap();
+        let shared =
+            &workspace[workspace.find("[workspace.package]").unwrap()..workspace.find("[profile").unwrap()];
+        let shared = shared.replace("path = \"", &format!("path = \"{}", repository("").display()));
+        fs::write(
+            root.join("Cargo.toml"),
+            format!("[workspace]\nresolver = '3'\nmembers = ['{name}']\n{shared}"),
+        )
+        .unwrap();
+        project.edit("Cargo.toml", "name = \"webapp\"", &format!("name = \"{name}\""));
+        fs::remove_dir_all(project.0.join("examples")).unwrap();
+        fs::create_dir(project.0.join("examples")).unwrap();
+        project.write("examples/web.yaml", &webapp("web", json!({"image": "nginx:1"})).to_string());
+        project
+    }
+
+    fn write(&self, file: &str, text: &str) {
+        fs::write(self.0.join(file), text).unwrap();
+    }
+
+    #[track_caller]
+    fn edit(&self, file: &str, from: &str, to: &str) {
+        let text = fs::read_to_string(self.0.join(file)).unwrap();
+        assert!(text.contains(from), "{file} no longer holds {from:?}");
+        self.write(file, &text.replacen(from, to, 1));
+    }
+}
+
+struct Dev {
+    process: Process,
+    /// How much of the output has been waited for.
+    read: usize,
+    /// Holds the output, and all that `dev` puts in the temporary folder.
+    folder: Scratch,
+}
+
+impl Dev {
+    fn start(command: &mut Command) -> Self {
+        let folder = Scratch::new().unwrap();
+        fs::create_dir(folder.path().join("tmp")).unwrap();
+        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+        command.env("CARGO_TARGET_DIR", target).env("TMPDIR", folder.path().join("tmp"));
+        Self { process: Process::start(command, &folder.path().join("output")).unwrap(), read: 0, folder }
+    }
+
+    fn output(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.folder.path().join("output")).unwrap()).into_owned()
+    }
+
+    /// Waits for `text` after what was last waited for, and returns the rest of its line.
+    #[track_caller]
+    fn says(&mut self, text: &str) -> String {
+        // The first build may have every dependency to compile.
+        eventually_within(PATIENCE * 8, text, || {
+            let has_exited = self.process.exit_status().is_some();
+            let output = self.output();
+            let rest = output[self.read..].split_once(text).and_then(|(_, after)| after.split_once('\n'));
+            assert!(rest.is_some() || !has_exited, "dev exited without saying {text:?}");
+            let (line, after) = rest?;
+            self.read = output.len() - after.len();
+            Some(line.to_owned())
+        })
+    }
+
+    /// The id and the command line of each process that `dev` has started, directly or not.
+    fn descendants(&self) -> Vec<(u32, String)> {
+        let (all, mut found) = (processes(), vec![(self.process.id(), String::new())]);
+        for index in 0.. {
+            let Some(&(id, _)) = found.get(index) else { break };
+            found.extend(
+                all.iter().filter(|(_, parent, _)| *parent == id).map(|(id, _, line)| (*id, line.clone())),
+            );
+        }
+        found.split_off(1)
+    }
+
+    #[track_caller]
+    fn id_of(&self, program: &str) -> u32 {
+        self.descendants().into_iter().find(|(_, line)| line.contains(program)).expect(program).0
+    }
+
+    /// Signals `dev` alone, and checks that its processes and its files all go.
+    #[track_caller]
+    fn end_with(&mut self, signal: Signal) -> Option<i32> {
+        let started = self.descendants();
+        self.process.signal(signal);
+        let status = eventually("dev to exit", || self.process.exit_status());
+        let left = || {
+            processes().into_iter().filter(|(id, _, line)| started.contains(&(*id, line.clone()))).collect()
+        };
+        until("its processes to go", left, Vec::is_empty);
+        let names =
+            || fs::read_dir(self.folder.path().join("tmp")).unwrap().map(|entry| entry.unwrap().file_name());
+        until(
+            "its folders to go",
+            || names().filter(|name| name.to_string_lossy().starts_with("homeostat")).collect(),
+            Vec::is_empty,
+        );
+        status.code()
+    }
+}
+
+impl Drop for Dev {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("--- what dev said\n{}", self.output());
+        }
+    }
+}
+
+/// Each one's id, its parent's id and its command line.
+fn processes() -> Vec<(u32, u32, String)> {
+    let output =
+        Command::new("ps").args(["-Aww", "-o", "pid=", "-o", "ppid=", "-o", "args="]).output().unwrap();
+    let process = |line: &str| {
+        let mut words = line.split_whitespace();
+        Some((words.next()?.parse().ok()?, words.next()?.parse().ok()?, words.collect::<Vec<_>>().join(" ")))
+    };
+    String::from_utf8_lossy(&output.stdout).lines().filter_map(process).collect()
+}
+
+#[test]
+fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
+    let project = Project::copy_of_webapp("edited-webapp");
+    let world = World::shared();
+    let own_cluster = proxy_to(&world.admin);
+    let mut dev =
+        Dev::start(homeostat().arg("dev").arg(&project.0).env("KUBECONFIG", own_cluster.kubeconfig()));
+    dev.says("nothing runs");
+    let api = Api::new(Path::new(dev.says("export KUBECONFIG=").trim_matches('\'')), "default");
+    dev.says("Ready WebApp default/web");
+    api.kubectl(&["wait", "webapp/web", "--for=condition=Ready", "--timeout=0"]);
+    let host = dev.id_of("homeostat run");
+
+    project.edit("src/lib.rs", "fn desire", "fn desire oops");
+    dev.says("still serves");
+    project.edit("src/lib.rs", "fn desire oops", "fn desire");
+    project.edit(
+        "src/lib.rs",
+        "let ready_replicas",
+        r#"pass.log(homeostat_sdk::Level::Debug, "from the plugin"); let ready_replicas"#,
+    );
+    dev.says("Log from the plugin");
+    project.edit("src/lib.rs", r#""name": "http", "containerPort""#, r#""name": "edited", "containerPort""#);
+    dev.says(r#"ports[0].name: "http" -> "edited""#);
+    let pod = &api.get(DEPLOYMENT, "web")["spec"]["template"]["spec"];
+    assert_eq!(pod["containers"][0]["ports"][0]["name"], "edited");
+
+    project.write("settings.yaml", "pause: true");
+    assert!(dev.says("settings.yaml").contains("paused"));
+    project.write("settings.yaml", "limits: {workers: 2}");
+    dev.says("Live webapp");
+
+    project
+        .write("examples/web.yaml", &webapp("web", json!({"image": "nginx:1", "replicaz": 2})).to_string());
+    assert!(dev.says("Error examples/web.yaml").contains("replicaz"));
+    project.write("examples/web.yaml", &webapp("second", json!({"image": "nginx:1"})).to_string());
+    dev.says("Gone WebApp default/web");
+    api.wait_for_condition(WEBAPP, "second", "Ready", "True");
+
+    assert_eq!(dev.id_of("homeostat run"), host);
+    for program in ["etcd", "kube-apiserver", "kube-controller-manager"] {
+        dev.id_of(program);
+    }
+    assert_eq!(dev.end_with(Signal::INT), Some(0));
+    let touched = own_cluster.requests(&Match::any());
+    assert!(touched.is_empty(), "{touched:?}");
+}
+
+#[test]
+fn dev_on_a_given_cluster_starts_none_deletes_nothing_and_leaves_no_process_even_when_killed() {
+    let project = Project::copy_of_webapp("given-webapp");
+    let world = World::private(Options::default());
+    let api = world.within("default");
+    let mut dev =
+        Dev::start(homeostat().arg("dev").arg(&project.0).arg("--kubeconfig").arg(&world.kubeconfig));
+    dev.says("Child Deployment default/web");
+    assert!(dev.descendants().iter().all(|(_, line)| !line.contains("kube-apiserver")));
+
+    project.write("examples/web.yaml", &webapp("second", json!({"image": "nginx:1"})).to_string());
+    dev.says("Child Deployment default/second");
+    assert_eq!(dev.end_with(Signal::KILL), None);
+    assert_eq!(api.names(WEBAPP), ["second", "web"]);
+}
+
+#[test]
+fn ctrl_c_during_the_first_build_stops_the_compiler_and_the_control_plane() {
+    let folder = Scratch::new().unwrap();
+    let project = Project(folder.path().to_owned());
+    project.write(
+        "Cargo.toml",
+        "[package]\nname = 'endless'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n[workspace]",
+    );
+    project.write("lib.rs", "");
+    project.write("build.rs", "fn main() { std::thread::sleep(std::time::Duration::from_secs(600)) }");
+    let mut dev = Dev::start(
+        homeostat().arg("dev").arg(&project.0).env("CARGO_BUILD_BUILD_DIR", folder.path().join("target")),
+    );
+    for program in ["kube-apiserver", "build-script-build"] {
+        eventually(program, || dev.descendants().iter().any(|(_, line)| line.contains(program)));
+    }
+    assert_eq!(dev.end_with(Signal::INT), Some(0));
+}

@@ -1,0 +1,220 @@
+//! The main job: plugins keep real objects as their parents say, on a real API server.
+
+use std::collections::BTreeMap;
+
+use crate::support::*;
+
+fn container(deployment: &Value) -> &Value {
+    &deployment["spec"]["template"]["spec"]["containers"][0]
+}
+
+fn ready_webapp(world: &World) -> Host {
+    let host = world.host([Plugin::webapp()]);
+    world.apply(webapp(
+        "web",
+        json!({"image": "nginx:1", "env": {"A": "1"}, "resources": {"limits": {"cpu": "0.5"}}}),
+    ));
+    world.wait_for_condition(WEBAPP, "web", "Ready", "True");
+    host
+}
+
+fn config_map(name: &str, value: &str) -> Value {
+    object(CONFIG_MAP, name, json!({"data": {"value": value}}))
+}
+
+#[test]
+fn a_webapp_gets_its_children_and_they_follow_its_spec_until_it_is_deleted() {
+    let world = World::shared();
+    let _host = ready_webapp(&world);
+    let parent = world.get(WEBAPP, "web");
+    for kind in [DEPLOYMENT, SERVICE] {
+        let metadata = &world.get(kind, "web")["metadata"];
+        let owner = &metadata["ownerReferences"][0];
+        assert_eq!((&owner["uid"], &owner["controller"]), (&parent["metadata"]["uid"], &json!(true)));
+        let mut managers = metadata["managedFields"].as_array().unwrap().iter();
+        assert!(
+            managers
+                .any(|entry| entry["manager"] == "homeostat/webapp/webapp" && entry["operation"] == "Apply")
+        );
+    }
+
+    world.kubectl(&[
+        "patch",
+        "webapp",
+        "web",
+        "--type=merge",
+        "-p",
+        r#"{"spec": {"replicas": 3, "port": 8080}}"#,
+    ]);
+    world.kubectl(&["wait", "webapp/web", "--for=jsonpath={.status.readyReplicas}=3", "--timeout=90s"]);
+    world.kubectl(&["wait", "webapp/web", "--for=condition=Ready", "--timeout=90s"]);
+    assert_eq!(world.get(WEBAPP, "web")["status"]["observedGeneration"], 2);
+    assert_eq!(world.get(DEPLOYMENT, "web")["spec"]["replicas"], 3);
+    assert_eq!(world.get(SERVICE, "web")["spec"]["ports"][0]["port"], 8080);
+
+    world.kubectl(&["delete", "webapp", "web"]);
+    world.wait_until_gone(DEPLOYMENT, "web");
+    world.wait_until_gone(SERVICE, "web");
+}
+
+#[test]
+fn a_deleted_child_returns_and_an_edited_field_is_repaired_while_other_fields_stay() {
+    let world = World::shared();
+    let _host = ready_webapp(&world);
+    let first = world.get(SERVICE, "web");
+    world.kubectl(&["delete", "service", "web", "--wait=false"]);
+    world.wait_for(SERVICE, "web", |service| service["metadata"]["uid"] != first["metadata"]["uid"]);
+
+    world.kubectl(&["annotate", "deployment", "web", "team=blue"]);
+    world.kubectl(&["set", "env", "deployment/web", "THEIRS=kept"]);
+    world.kubectl(&["set", "image", "deployment/web", "*=other"]);
+    let repaired =
+        world.wait_for(DEPLOYMENT, "web", |deployment| container(deployment)["image"] == "nginx:1");
+    assert_eq!(repaired["metadata"]["annotations"]["team"], "blue");
+    let env = container(&repaired)["env"].as_array().unwrap();
+    assert!(env.contains(&json!({"name": "THEIRS", "value": "kept"})), "{env:?}");
+}
+
+#[test]
+fn at_rest_and_after_a_restart_nothing_is_written() {
+    let world = World::shared();
+    let mut host = ready_webapp(&world);
+    world.wait_for(DEPLOYMENT, "web", |deployment| deployment["status"]["availableReplicas"] == 1);
+    host.assert_at_rest();
+    for stop in [Host::stop, Host::kill] {
+        stop(&mut host);
+        host.start();
+        eventually("a pass", || host.passes("webapp") > 0);
+        host.assert_no_writes();
+    }
+}
+
+#[test]
+fn a_thousand_webapps_converge_with_one_write_per_child() {
+    const COUNT: usize = 1000;
+    // With no controller manager, which would make a thousand ReplicaSets and Pods.
+    let world = World::private(Options::default());
+    let host = world.host([Plugin::webapp()]);
+    std::thread::scope(|threads| {
+        for first in 0..4 {
+            let names = (first..COUNT).step_by(4).map(|number| format!("web-{number}"));
+            threads
+                .spawn(|| names.for_each(|name| drop(world.apply(webapp(&name, json!({"image": "nginx"}))))));
+        }
+    });
+    let child_writes = || [host.writes_to("deployments"), host.writes_to("services")].concat();
+    eventually_within(PATIENCE * 4, "every child to be written", || child_writes().len() >= 2 * COUNT);
+    host.settle();
+
+    let mut writes = BTreeMap::<_, usize>::new();
+    child_writes()
+        .into_iter()
+        .for_each(|write| *writes.entry((write.resource, write.name)).or_default() += 1);
+    writes.retain(|_, count| *count > 1);
+    assert!(writes.is_empty(), "written more than once: {writes:?}");
+    assert_eq!([world.list(DEPLOYMENT).len(), world.list(SERVICE).len()], [COUNT; 2]);
+    let observed =
+        world.list(WEBAPP).iter().filter(|parent| parent["status"]["observedGeneration"] == 1).count();
+    assert_eq!(observed, COUNT);
+}
+
+#[test]
+fn a_pass_that_traps_loops_or_outgrows_its_memory_fails_only_its_own_parent_and_says_why() {
+    let world = World::shared();
+    let (kind, manifest) = (world.kind("Toy"), world.manifest("toys", "Toy", &[CONFIG_MAP]));
+    let _host =
+        world.host([Plugin::puppet(manifest).with(json!({"limits": {"timeMs": 1000, "memoryMib": 16}}))]);
+    let cases = [
+        ("traps", json!({"panic": "the oven is on fire"}), "the oven is on fire"),
+        ("loops", json!({"loop": true}), "timeMs"),
+        ("grows", json!({"allocateMib": 32}), "memoryMib"),
+    ];
+    for (name, act, _) in &cases {
+        world.apply(object(
+            kind,
+            name,
+            json!({"spec": {"desire": [act], "children": [config_map(name, "")]}}),
+        ));
+    }
+    world.apply(object(kind, "fine", json!({"spec": {"children": [config_map("fine", "")]}})));
+
+    let reconciled = reconciled("toys", "main");
+    world.wait_for_condition(kind, "fine", &reconciled, "True");
+    for (name, _, why) in cases {
+        let failed = world.wait_for_condition(kind, name, &reconciled, "False");
+        assert!(failed["message"].as_str().unwrap().contains(why), "{failed}");
+        assert_eq!(world.wait_for_event(kind, name, why)["type"], "Warning");
+        assert!(world.get(CONFIG_MAP, name).is_null());
+
+        world.patch(kind, name, json!({"spec": {"desire": null}}));
+        world.wait_for_condition(kind, name, &reconciled, "True");
+        world.wait_until_present(CONFIG_MAP, name);
+    }
+}
+
+#[test]
+fn a_child_that_is_no_longer_desired_is_pruned() {
+    let world = World::shared();
+    let kind = world.kind("Toy");
+    let _host = world.host([Plugin::puppet(world.manifest("toys", "Toy", &[CONFIG_MAP]))]);
+    world.apply(object(
+        kind,
+        "a",
+        json!({"spec": {"children": [config_map("stays", ""), config_map("goes", "")]}}),
+    ));
+    let before = ["stays", "goes"].map(|name| world.wait_until_present(CONFIG_MAP, name));
+    world.patch(kind, "a", json!({"spec": {"children": [config_map("stays", "")]}}));
+    world.wait_until_gone(CONFIG_MAP, "goes");
+    assert_eq!(world.get(CONFIG_MAP, "stays"), before[0]);
+}
+
+#[test]
+fn an_object_that_a_pass_read_wakes_its_parent() {
+    let world = World::shared();
+    let (kind, mut manifest) = (world.kind("Toy"), world.manifest("toys", "Toy", &[]));
+    manifest["reads"] = json!([{"apiVersion": "v1", "kind": "ConfigMap"}]);
+    let host = world.host([Plugin::puppet(manifest)]);
+    let reads = json!({"input": {"get": {"kind": "ConfigMap", "name": "input"}}});
+    world.apply(object(
+        kind,
+        "a",
+        json!({"spec": {"reads": reads, "status": {"saw": "<${text:reads.input.data.value}>"}}}),
+    ));
+    world.wait_for(kind, "a", |parent| parent["status"]["saw"] == "<null>");
+    for value in ["first", "second"] {
+        host.settle();
+        world.apply(config_map("input", value));
+        world.wait_for(kind, "a", |parent| parent["status"]["saw"] == format!("<{value}>"));
+    }
+}
+
+#[test]
+fn plugins_and_their_controllers_run_side_by_side_on_one_watch_of_a_kind() {
+    let world = World::shared();
+    let mut two = world.manifest("two", "Cat", &[CONFIG_MAP]);
+    let mut dogs = world.manifest("two", "Dog", &[CONFIG_MAP])["controllers"][0].take();
+    dogs["name"] = "dogs".into();
+    two["controllers"].as_array_mut().unwrap().push(dogs);
+    two["crds"].as_array_mut().unwrap().push(world.crd("Dog"));
+    let script = json!({"config": {"script": {"children": [config_map("${name}", "${controller}")]}}});
+    let plugins = [world.manifest("one", "Ant", &[CONFIG_MAP]), two];
+    let host = world.host(plugins.map(|manifest| Plugin::puppet(manifest).with(script.clone())));
+
+    for (kind, name, controller) in [("Ant", "ant", "main"), ("Cat", "cat", "main"), ("Dog", "dog", "dogs")] {
+        world.apply(object(world.kind(kind), name, json!({})));
+        assert_eq!(world.wait_until_present(CONFIG_MAP, name)["data"]["value"], controller);
+    }
+    let watches = Match::any().verb(Verb::Watch).resource("configmaps").namespace(&world.namespace);
+    assert_eq!(host.proxy.requests(&watches).len(), 1);
+}
+
+#[test]
+fn the_host_is_healthy_and_ready_while_its_caches_still_fill() {
+    let world = World::shared();
+    let mut host = world.stopped_host([Plugin::webapp()]);
+    let hold = host.proxy.inject(Match::any().resource("deployments"), Fault::Hold);
+    host.start();
+    eventually("the list to be held", || hold.hits() > 0);
+    assert_eq!(["/healthz", "/readyz", "/other"].map(|path| host.http(path).0), [200, 200, 404]);
+    assert!(host.metric("homeostat_caches_unsynced", &[]) > 0.0);
+}
