@@ -6,8 +6,12 @@ use std::fmt;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::kind::Kind;
+
+/// Well within the 128 levels that serde_json parses. The API server stores far more.
+const SAFE_DEPTH: usize = 32;
 
 #[derive(Clone)]
 pub struct Object {
@@ -78,6 +82,21 @@ fn controller<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<O
     Ok(owners.into_iter().flatten().find(|owner| owner.controller == Some(true)).map(Box::new))
 }
 
+/// Without its status, an object would seem to need a new one after every pass.
+fn upper_levels(text: &str, levels: usize) -> Value {
+    let below = |raw: &RawValue| upper_levels(raw.get(), levels - 1);
+    match text.as_bytes().first() {
+        Some(b'{' | b'[') if levels == 0 => Ok(Value::Object(Default::default())),
+        Some(b'{') => serde_json::from_str::<BTreeMap<String, &RawValue>>(text)
+            .map(|fields| fields.into_iter().map(|(key, raw)| (key, below(raw))).collect()),
+        Some(b'[') => {
+            serde_json::from_str::<Vec<&RawValue>>(text).map(|items| items.into_iter().map(below).collect())
+        }
+        _ => serde_json::from_str(text),
+    }
+    .unwrap_or_default()
+}
+
 impl Object {
     /// Adds `apiVersion` and `kind` where they are missing, as in the items of a list.
     /// The error quotes none of the text, which may be a Secret's.
@@ -99,9 +118,9 @@ impl Object {
         &self.json
     }
 
-    /// Parses the whole text. Null for one nested too deep to parse.
+    /// Parses the whole text. Of an object nested too deep for that, the deepest levels are left out.
     pub fn value(&self) -> Value {
-        serde_json::from_str(&self.json).unwrap_or_default()
+        serde_json::from_str(&self.json).unwrap_or_else(|_| upper_levels(&self.json, SAFE_DEPTH))
     }
 
     pub fn namespace(&self) -> Option<&str> {
@@ -163,5 +182,20 @@ impl Object {
 impl fmt::Debug for Object {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}@{}", self.namespace().unwrap_or_default(), self.name(), self.resource_version())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_object_nested_too_deep_to_parse_keeps_its_other_fields() {
+        let deep = format!("{}1{}", r#"{"a": ["#.repeat(500), "]}".repeat(500));
+        let text =
+            format!(r#"{{"metadata": {{"name": "a"}}, "spec": {deep}, "status": {{"list": [1, "b"]}}}}"#);
+        let value = Object::parse(&text, &Kind::new("v1", "Toy")).unwrap().value();
+        assert_eq!(value["status"], serde_json::json!({"list": [1, "b"]}));
+        assert!(value["spec"]["a"][0]["a"].is_array());
     }
 }
