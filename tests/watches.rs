@@ -318,7 +318,7 @@ fn a_failure_that_repeats_makes_few_events_whose_messages_fit_the_api() {
 
 #[test]
 fn whatever_goes_wrong_with_a_secret_its_data_shows_nowhere() {
-    // Each as text and in base64. The server quotes a value of the wrong type in its refusal.
+    // Each as text and in base64. The last is sent as a number.
     const SECRETS: [&str; 5] =
         ["hunter2hunter2!", "aHVudGVyMmh1bnRlcjIh", "tampered-secret", "dGFtcGVyZWQtc2VjcmV0", "86753091"];
     let [ours, _, theirs, _, number] = SECRETS;
@@ -337,8 +337,12 @@ fn whatever_goes_wrong_with_a_secret_its_data_shows_nowhere() {
         "bad-json",
         json!({"type": "kubernetes.io/dockerconfigjson", "stringData": {".dockerconfigjson": ours}}),
     );
-    for name in ["mistyped", "not-base64", "bad-key", "wrong-shape", "bad-json"] {
-        eprintln!("DBG {}", wait_for_reconciled(&world, name, "False"));
+    let child = object(SECRET, "quoted", json!({"stringData": {"key": ours}}));
+    let acts =
+        json!([{"log": format!("it is {ours}")}, {"fail": {"message": format!("{ours} is too weak")}}]);
+    toy(&world, "quoted", json!({"children": [child], "reconcile": acts}));
+    for name in ["quoted", "mistyped", "not-base64", "bad-key", "wrong-shape", "bad-json"] {
+        wait_for_reconciled(&world, name, "False");
         world.wait_for_event(world.kind("Toy"), name, "");
     }
 

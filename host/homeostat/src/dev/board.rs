@@ -1,7 +1,7 @@
 //! Follows a plugin's parents, their children and their Events, and says what happens to them.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashMap},
     sync::Arc,
     time::Duration,
 };
@@ -9,6 +9,7 @@ use std::{
 use futures::future::join_all;
 use homeostat_cluster::{Cluster, Feed};
 use homeostat_core::{kind::Kind, marks::PARENT_UID, object::Object, program::Program};
+use serde_json::Value;
 
 use super::{
     describe::{self, Health, text},
@@ -35,8 +36,8 @@ pub(super) struct Board {
     cluster: Cluster,
     /// In the order of their roles, so that a parent is known before its children.
     feeds: BTreeMap<Scope, Followed>,
-    /// Deleted ones too, since their children go after them.
-    parents: HashSet<String>,
+    /// By UID. Deleted ones too, since their children go after them.
+    parents: HashMap<String, Health>,
 }
 
 struct Followed {
@@ -52,7 +53,7 @@ struct Seen {
 
 impl Board {
     pub fn new(cluster: Cluster) -> Self {
-        Self { cluster, feeds: BTreeMap::new(), parents: HashSet::new() }
+        Self { cluster, feeds: BTreeMap::new(), parents: HashMap::new() }
     }
 
     /// Follows the kinds of this version, and no longer those that only an earlier one had.
@@ -90,14 +91,13 @@ impl Board {
 
     /// Says what has happened since the last look.
     pub fn look(&mut self) {
-        let mut lines = Vec::new();
+        let (mut lines, mut healths) = (Vec::new(), Vec::new());
         for ((role, kind, ..), followed) in &mut self.feeds {
             let Ok(mut objects) = followed.feed.objects() else { continue };
-            match role {
-                Role::Parent => self.parents.extend(objects.iter().map(|parent| parent.uid().to_owned())),
-                Role::Child => objects
-                    .retain(|child| child.label(PARENT_UID).is_some_and(|uid| self.parents.contains(uid))),
-                Role::Event => {}
+            if *role == Role::Child {
+                objects.retain(|child| {
+                    child.label(PARENT_UID).is_some_and(|uid| self.parents.contains_key(uid))
+                });
             }
             let is_first = followed.seen.is_none();
             let mut before = followed.seen.take().unwrap_or_default();
@@ -109,13 +109,26 @@ impl Board {
                         lines.extend((!is_first).then(|| event(&object, &self.parents)).flatten());
                         Seen { object, health: Health::Unknown }
                     }
-                    earlier => compare(*role, kind, earlier, object, &mut lines),
+                    earlier => {
+                        let (title, value) = (title(kind, &object), object.value());
+                        let health = describe::health(&value);
+                        let was = earlier.as_ref().map_or(&Health::Unknown, |earlier| &earlier.health);
+                        lines.extend(change(*role, kind, &title, earlier.as_ref(), &value));
+                        healths.extend(turn(title, was, &health).map(|line| (*role, line)));
+                        if *role == Role::Parent {
+                            self.parents.insert(object.uid().to_owned(), health.clone());
+                        }
+                        Seen { object, health }
+                    }
                 };
                 now.insert(seen.object.uid().to_owned(), seen);
             }
             let gone = before.into_values().filter(|_| *role != Role::Event);
             lines.extend(gone.map(|seen| (Tone::Plain, "Gone", title(kind, &seen.object))));
         }
+        // Causes come first: a parent changes its children, and their health makes the parent's.
+        healths.sort_by_key(|(role, _)| *role == Role::Parent);
+        lines.extend(healths.into_iter().map(|(_, line)| line));
         let more = lines.len().saturating_sub(MOST_LINES);
         lines.into_iter().take(MOST_LINES).for_each(|(tone, verb, text)| say(tone, verb, text));
         if more > 0 {
@@ -129,48 +142,38 @@ fn title(kind: &Kind, object: &Object) -> String {
     format!("{} {place}{}", kind.kind, object.name())
 }
 
-fn compare(
-    role: Role,
-    kind: &Kind,
-    earlier: Option<Seen>,
-    object: Arc<Object>,
-    lines: &mut Vec<Line>,
-) -> Seen {
-    let (title, value) = (title(kind, &object), object.value());
-    let mut was = Health::Unknown;
-    match earlier {
-        None => {
-            lines.push((Tone::Plain, if role == Role::Parent { "Parent" } else { "Child" }, title.clone()))
-        }
-        Some(earlier) => {
-            let changes = describe::changes(&earlier.object.value(), &value, kind.is_secret());
-            if !changes.is_empty() {
-                lines.push((Tone::Plain, "Changed", format!("{title}\n  {}", changes.join("\n  "))));
-            }
-            was = earlier.health;
-        }
-    }
-    let health = describe::health(&value);
-    let with = |words: &str| if words.is_empty() { title.clone() } else { format!("{title}: {words}") };
-    match &health {
-        _ if health == was => {}
-        Health::Waiting(why) => lines.push((Tone::Warning, "Waiting", with(why))),
-        Health::Ready(how) => lines.push((Tone::Good, "Ready", with(how))),
-        Health::Failing(why) => lines.push((Tone::Bad, "Failing", with(why))),
-        Health::Unknown if matches!(was, Health::Failing(_)) => lines.push((Tone::Good, "Recovered", title)),
-        Health::Unknown | Health::Stale => {}
-    }
-    Seen { object, health }
+fn change(role: Role, kind: &Kind, title: &str, earlier: Option<&Seen>, now: &Value) -> Option<Line> {
+    let Some(earlier) = earlier else {
+        return Some((Tone::Plain, if role == Role::Parent { "Parent" } else { "Child" }, title.to_owned()));
+    };
+    let changes = describe::changes(&earlier.object.value(), now, kind.is_secret());
+    (!changes.is_empty()).then(|| (Tone::Plain, "Changed", format!("{title}\n  {}", changes.join("\n  "))))
 }
 
-/// None for an Event about something else than a parent.
-fn event(event: &Object, parents: &HashSet<String>) -> Option<Line> {
+/// A turn for the better or the worse.
+fn turn(title: String, was: &Health, is: &Health) -> Option<Line> {
+    let with = |words: &str| if words.is_empty() { title.clone() } else { format!("{title}: {words}") };
+    match is {
+        _ if is == was => None,
+        Health::Waiting(why) => Some((Tone::Warning, "Waiting", with(why))),
+        Health::Ready(how) => Some((Tone::Good, "Ready", with(how))),
+        Health::Failing(why) => Some((Tone::Bad, "Failing", with(why))),
+        Health::Unknown if matches!(was, Health::Failing(_)) => Some((Tone::Good, "Recovered", title)),
+        Health::Unknown | Health::Stale => None,
+    }
+}
+
+/// None for an Event about something else than a parent, and for one that repeats the parent's failure.
+fn event(event: &Object, parents: &HashMap<String, Health>) -> Option<Line> {
     let event = event.value();
     let about = &event["involvedObject"];
-    let [kind, name, reason, message] =
-        [&about["kind"], &about["name"], &event["reason"], &event["message"]].map(text);
-    let tone = if event["type"] == "Warning" { Tone::Warning } else { Tone::Plain };
-    parents
-        .contains(text(&about["uid"]))
-        .then(|| (tone, "Event", format!("{kind} {name}: {reason}: {message}")))
+    let says = format!("{}: {}", text(&event["reason"]), text(&event["message"]));
+    match parents.get(text(&about["uid"]))? {
+        // A long message is cut in the Event.
+        Health::Failing(why) if why.starts_with(says.trim_end_matches('.')) => None,
+        _ => {
+            let tone = if event["type"] == "Warning" { Tone::Warning } else { Tone::Plain };
+            Some((tone, "Event", format!("{} {}: {says}", text(&about["kind"]), text(&about["name"]))))
+        }
+    }
 }

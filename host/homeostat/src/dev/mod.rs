@@ -56,15 +56,8 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     let listen = |kind| signal(kind).context("cannot listen for signals");
-    let (mut interrupt, mut terminate, mut hang_up) =
-        (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?, listen(SignalKind::hangup())?);
-    let mut told_to_stop = async || {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hang_up.recv() => {}
-        }
-    };
+    let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
+    let mut told_to_stop = async || tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} };
 
     let workshop = Workshop::open(&args.dir, args.compilation.sandbox()?)?;
     let dir = workshop.dir().to_owned();

@@ -100,9 +100,9 @@ impl Saves {
     }
 }
 
-/// Cargo marks its output so, whatever the folder is called.
+/// Cargo's output and a Python environment are marked, whatever the folder is called.
 fn is_cache(folder: &Path) -> bool {
-    folder.join("CACHEDIR.TAG").exists()
+    ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| folder.join(mark).exists())
 }
 
 fn stamp(file: PathBuf, stamps: &mut Stamps) {
