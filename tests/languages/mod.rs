@@ -6,6 +6,7 @@ mod go_sdk;
 mod new;
 mod project;
 mod stage;
+mod typescript_sdk;
 mod webapps;
 
 macro_rules! languages {
@@ -45,4 +46,5 @@ languages! {
     c,
     go,
     rust,
+    typescript,
 }

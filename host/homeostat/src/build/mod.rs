@@ -7,6 +7,7 @@ mod python;
 mod rust;
 mod shrink;
 mod tool;
+mod typescript;
 
 use std::{
     fs,
@@ -46,14 +47,16 @@ enum Language {
     Go,
     Python,
     Rust,
+    TypeScript,
     C,
 }
 
 /// The file that marks a project as being in a language. The first one found decides.
-const MARKERS: [(&str, Language); 4] = [
+const MARKERS: [(&str, Language); 5] = [
     ("Cargo.toml", Language::Rust),
     ("go.mod", Language::Go),
     ("pyproject.toml", Language::Python),
+    ("package.json", Language::TypeScript),
     (c::FLAGS_FILE, Language::C),
 ];
 
@@ -88,6 +91,7 @@ impl Project {
             Language::Go => go::build(&self.dir).await,
             Language::Python => python::build(&self.dir).await,
             Language::Rust => rust::build(&self.dir).await,
+            Language::TypeScript => typescript::build(&self.dir).await,
             Language::C => c::build(&self.dir).await,
         };
         let built = built.with_context(|| format!("cannot build {}", self.dir.display()))?;
@@ -106,6 +110,7 @@ impl Project {
         let built = match self.language {
             Language::Go => go::build(&self.dir).await,
             Language::Python => python::draft(&self.dir).await,
+            Language::TypeScript => typescript::draft(&self.dir).await,
             _ => return self.build().await,
         };
         built.with_context(|| format!("cannot build {}", self.dir.display()))

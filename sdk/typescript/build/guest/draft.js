@@ -1,0 +1,38 @@
+// The component that `homeostat dev` runs. It reads the project's script from standard input in every pass,
+// so that it is the same for every edit, and is compiled only once.
+
+import { getStdin } from "wasi:cli/stdin@0.2.10";
+
+import { start } from "./start.js";
+
+/** @type {any} */
+let loaded;
+
+function readInput() {
+  const [input, decoder] = [getStdin(), new TextDecoder()];
+  let text = "";
+  try {
+    for (;;) text += decoder.decode(input.blockingRead(1n << 20n), { stream: true });
+  } catch (error) {
+    if (/** @type {any} */ (error).payload?.tag !== "closed") throw error;
+  }
+  return text;
+}
+
+/** @param {(message: string) => unknown} refusal what the export gives if the script's top level throws */
+async function load(refusal) {
+  loaded ??= await start((0, eval)(`${readInput()}//# sourceURL=project.js`));
+  if (loaded.thrown) throw refusal(`the plugin's top level failed: ${loaded.thrown}`);
+  return loaded.reconciler;
+}
+
+/** @param {string} message */
+const failure = (message) => ({ reason: "Exception", message, retry: { tag: "backoff" } });
+
+export const reconciler = {
+  describe: async () => (await load(String)).describe(),
+  /** @param {unknown} context */
+  desire: async (context) => (await load(failure)).desire(context),
+  /** @type {(context: unknown, diff: unknown) => Promise<unknown>} */
+  reconcile: async (context, diff) => (await load(failure)).reconcile(context, diff),
+};

@@ -1,0 +1,10 @@
+// Runs in the engine during a build. Each pass starts from what this leaves in memory.
+
+import script from "./project.js";
+import { start } from "./start.js";
+
+const started = await start(script);
+// snapshot.js finds the words between these marks. The engine would put a prefix on each of several lines.
+if (started.thrown) throw new Error(`\x1e${JSON.stringify(started.thrown)}\x1e`);
+
+export const reconciler = started.reconciler;

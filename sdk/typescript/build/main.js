@@ -1,0 +1,53 @@
+// What `homeostat build` and `homeostat dev` run. This folder is where the engine is kept.
+//
+//   main.js engine                  prepare the engine, once for all projects
+//   main.js bundle PROJECT FILE     write the project as one script, for the draft component's input
+//   main.js component PROJECT FILE  write the project as a component
+//
+// The last two print the files that went in, as JSON.
+
+import { readFileSync, writeFileSync } from "node:fs";
+
+import { Refusal } from "./refusal.js";
+
+const [command, project = "", output = ""] = process.argv.slice(2);
+
+/** @param {string} name */
+const here = (name) => new URL(name, import.meta.url);
+
+/**
+ * A component in which `main`, a file of guest/, has already run.
+ * @param {string} main
+ * @param {Record<string, string>} more
+ */
+async function component(main, more = {}) {
+  const [{ initialise }, { withMemory }] = await Promise.all([import("./snapshot.js"), import("./wasm.js")]);
+  const files = {
+    "main.js": readFileSync(here(`guest/${main}`)),
+    "start.js": readFileSync(here("guest/start.js")),
+    ...more,
+  };
+  const setup = JSON.parse(readFileSync(here("engine.json"), "utf8"));
+  const memory = initialise(readFileSync(here("engine.wasm")), setup, files);
+  return withMemory(readFileSync(here("blank.wasm")), memory);
+}
+
+try {
+  if (command === "engine") {
+    const { makeEngine } = await import("./engine.js");
+    const { core, setup, blank } = await makeEngine(readFileSync(here("plugin.wit"), "utf8"));
+    writeFileSync(here("engine.wasm"), core);
+    writeFileSync(here("engine.json"), JSON.stringify(setup));
+    writeFileSync(here("blank.wasm"), blank);
+    writeFileSync(here("draft.wasm"), await component("draft.js"));
+  } else {
+    const { script, files } = await (await import("./bundle.js")).bundle(project);
+    const asModule = { "project.js": `export default ${script}` };
+    writeFileSync(output, command === "bundle" ? script : await component("release.js", asModule));
+    console.log(JSON.stringify(files));
+  }
+} catch (error) {
+  if (!(error instanceof Refusal)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}

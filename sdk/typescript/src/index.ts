@@ -1,0 +1,17 @@
+// Write a Kubernetes operator as a homeostat plugin. A plugin says which children each parent should have.
+// The host watches, diffs, writes and cleans up.
+
+export { child, withOptions, type Child, type ChildOptions, type Update } from "./child.js";
+export { conditionColumn, customResource, type Column, type Custom, type CustomResource } from "./crd.js";
+export type { Change, Diff, Drift, Standing } from "./diff.js";
+export { Failure, HostError, type Retry } from "./failure.js";
+export { generatedSecret } from "./generated.js";
+export { parseJson, stringifyJson } from "./json.js";
+export type { ApiObject, Condition, Kind, Live, Metadata, ObjectOf, ObjectRef } from "./kind.js";
+export type { Level, Pass, Phase, Query } from "./pass.js";
+export { Plan, type Action, type Decision, type NewCondition, type Step } from "./plan.js";
+export { controller, plugin } from "./plugin.js";
+export type { Changes, Controller, Definition, Endpoint, Owns, Plugin, Reads } from "./plugin.js";
+export { readinessOf, type Readiness } from "./readiness.js";
+export { Reply, type Outcome, type Request } from "./request.js";
+export { s, type Infer, type Schema } from "./schema.js";

@@ -1,0 +1,110 @@
+// What one pass may look at.
+
+import { readObject } from "./crd.js";
+import { homeOf, type Kind, type Live, type ObjectRef } from "./kind.js";
+import type { Outcome, Reply, Request } from "./request.js";
+
+/** A controller sees the last two only if it asks to `finalize`. */
+export type Phase = "active" | "deleting" | "deselected";
+
+export type Level = "debug" | "info" | "warn" | "error";
+
+export interface Query {
+  /** The parent's unless given. `*` is every one that the manifest and the grant allow. */
+  namespace?: string;
+  /** In `kubectl -l` syntax. */
+  labels?: string;
+}
+
+/** The contract's imports: the real host in a component, or the harness in a test. Objects are JSON text. */
+export interface Host {
+  get(target: ObjectRef): string | undefined;
+  find(kind: Kind<unknown>, namespace?: string, labels?: string): string[];
+  children(kind: Kind<unknown>): string[];
+  probe(request: Request): Reply;
+  lastOutcomes(): Outcome[];
+  nowMs(): number;
+  randomBytes(count: number): Uint8Array;
+  log(level: Level, message: string): void;
+}
+
+const SIGNS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
+/**
+ * One pass over one parent. Whatever it reads, or looks for and misses, starts a new pass when it changes.
+ * What the host refuses is thrown as a `HostError`.
+ */
+export class Pass {
+  readonly #host: Host;
+
+  constructor(
+    host: Host,
+    /** The parent, as the target of a step. */
+    readonly parent: ObjectRef,
+    readonly phase: Phase,
+  ) {
+    this.#host = host;
+  }
+
+  /** Names an object beside the parent, in another namespace, or of a cluster-scoped kind. */
+  target(kind: Kind<unknown>, name: string, namespace?: string): ObjectRef {
+    return { apiVersion: kind.apiVersion, kind: kind.kind, namespace: this.#place(kind, namespace), name };
+  }
+
+  /** The object that `target` names. It is never older than this parent's last write. */
+  get<T>(kind: Kind<T>, name: string, namespace?: string): Live<T> | undefined {
+    const text = this.#host.get(this.target(kind, name, namespace));
+    return text === undefined ? undefined : readObject(kind, text);
+  }
+
+  /** The objects of a kind, sorted by namespace and name. */
+  find<T>(kind: Kind<T>, { namespace, labels }: Query = {}): Live<T>[] {
+    const place = namespace === "*" ? undefined : this.#place(kind, namespace);
+    return this.#host.find(kind, place, labels || undefined).map((text) => readObject(kind, text));
+  }
+
+  /** The parent's children of one kind as they are now, sorted. */
+  children<T>(kind: Kind<T>): Live<T>[] {
+    return this.#host.children(kind).map((text) => readObject(kind, text));
+  }
+
+  /** Asks the outside world a question. It must change nothing, since previews send it too. */
+  probe(request: Request): Reply {
+    return this.#host.probe(request);
+  }
+
+  /** What became of the labelled steps of this parent's previous plan. Empty after the host restarts. */
+  lastOutcomes(): Outcome[] {
+    return this.#host.lastOutcomes();
+  }
+
+  /** The time, which stands still within a pass. */
+  now(): Date {
+    return new Date(this.#host.nowMs());
+  }
+
+  /** Fit for keys, and different in every pass. `generatedSecret` keeps them. */
+  randomBytes(count: number): Uint8Array {
+    if (count !== count >>> 0) throw new RangeError(`${count} is not a number of bytes`);
+    return this.#host.randomBytes(count);
+  }
+
+  /** Random letters and digits, each worth 5.95 bits. */
+  randomText(length: number): string {
+    let text = "";
+    while (text.length < length) {
+      // Throwing away two of every 64 keeps all the signs equally likely.
+      for (const byte of this.randomBytes(length - text.length)) text += SIGNS.charAt(byte % 64);
+    }
+    return text;
+  }
+
+  /** Writes a line to the host's log. So does `console.log`. */
+  log(level: Level, message: string): void {
+    this.#host.log(level, message);
+  }
+
+  #place(kind: Kind<unknown>, namespace?: string): string | undefined {
+    return kind.namespaced === false ? undefined : (namespace ?? homeOf(this.parent));
+  }
+}

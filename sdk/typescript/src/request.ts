@@ -1,0 +1,92 @@
+// Probes and calls: requests to things outside the Kubernetes API.
+
+import { HostError } from "./failure.js";
+import { parseJson } from "./json.js";
+import type { ObjectRef } from "./kind.js";
+
+/** Text is sent as UTF-8. */
+export type Bytes = string | Uint8Array;
+
+/** A Secret is `NAME` beside the parent, or `NAMESPACE/NAME`. The host reads it, and the plugin never sees it. */
+interface RequestOptions {
+  /** How long the whole exchange may take. */
+  timeoutMs?: number;
+  /** The codes with which a call counts as a success. */
+  expect?: number[];
+  /** What ends a TCP reply before the other side closes the connection. */
+  until?: { text: string } | { bytes: number } | { idleMs: number };
+  /** Secrets with the `ca.crt` to trust, and with the `tls.crt` and `tls.key` to show. */
+  tls?: { ca?: string; identity?: string; serverName?: string };
+  /** A Secret with a token or a password, and how to show it. */
+  credentials?: {
+    secret: string;
+    key?: string;
+    as: "bearer" | "basic" | { header: string } | { replace: string };
+  };
+}
+
+/** For `pass.probe`, or a `call` step. */
+export type Request = RequestOptions &
+  (
+    | {
+        type: "http";
+        /** `GET` unless given. */
+        method?: string;
+        url: string;
+        headers?: Record<string, string> | [string, string][];
+        body?: Bytes;
+      }
+    | { type: "tcp"; host: string; port: number; send?: Bytes }
+    | { type: "exec"; pod: ObjectRef; container?: string; command: string[]; stdin?: Bytes }
+    | { type: "extension"; name: string; arguments: unknown }
+  );
+
+export function bytesOf(bytes: Bytes = ""): Uint8Array {
+  return typeof bytes === "string" ? new TextEncoder().encode(bytes) : bytes;
+}
+
+/** The answer to a probe or a call. */
+export class Reply {
+  /** The HTTP body, the bytes read over TCP, or a command's output. */
+  readonly body: Uint8Array;
+  /** What a command wrote to its standard error. */
+  readonly errorOutput: Uint8Array;
+  readonly headers: [string, string][];
+
+  constructor(
+    /** The HTTP status or the exit code; 0 for TCP. */
+    readonly code: number,
+    body?: Bytes,
+    { headers = [], errorOutput }: { headers?: [string, string][]; errorOutput?: Bytes } = {},
+  ) {
+    this.body = bytesOf(body);
+    this.errorOutput = bytesOf(errorOutput);
+    this.headers = headers;
+  }
+
+  /** The first header of this name, in any case. */
+  header(name: string): string | undefined {
+    return this.headers.find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+  }
+
+  text(): string {
+    return new TextDecoder().decode(this.body);
+  }
+
+  json(): unknown {
+    try {
+      return parseJson(this.text());
+    } catch {
+      throw new HostError("Undecodable", `the reply with code ${this.code} is not JSON`);
+    }
+  }
+}
+
+/** What became of a step with a `label` in the parent's previous plan. */
+export interface Outcome {
+  label: string;
+  /** Set for a call that was answered, whatever its code. */
+  reply?: Reply;
+  /** Absent where the step succeeded. */
+  error?: HostError;
+}

@@ -1,0 +1,58 @@
+// The two halves of a pass, as the component and the harness both run them.
+
+import type { Child } from "./child.js";
+import { readObject } from "./crd.js";
+import { Diff, toChange, type Reported } from "./diff.js";
+import { Failure, HostError } from "./failure.js";
+import { isMap, type Loose } from "./json.js";
+import { refOf } from "./kind.js";
+import { Pass, type Host, type Phase } from "./pass.js";
+import { Plan, type Decision } from "./plan.js";
+import type { Controller, Definition } from "./plugin.js";
+
+/** A pass between `desire` and `reconcile`. */
+export interface Desired {
+  children: Child[];
+  reconcile(diff: Reported[]): Promise<Decision>;
+}
+
+export function controllerOf({ controllers }: Definition, name: string): Controller {
+  const found = controllers.find((controller) => controller.name === name);
+  if (!found) throw new Failure("NoController", `the plugin has no controller named ${name}`);
+  return found;
+}
+
+export async function desire(
+  controller: Controller,
+  parentText: string,
+  phase: Phase,
+  host: Host,
+): Promise<Desired> {
+  const parent = readParent(controller, parentText);
+  const pass = new Pass(host, refOf(parent), phase);
+  const children = await controller.desire(parent, pass);
+  // A forgotten `return` must not read as "no children", which would delete them all.
+  if (!Array.isArray(children) || !children.every(isMap)) {
+    throw new TypeError(`the desire of the controller ${controller.name} must return a list of objects`);
+  }
+  async function reconcile(reported: Reported[]) {
+    const changes = reported.map((change, at) => toChange(change, children[at], pass));
+    const diff = new Diff<Loose>(changes, pass);
+    const plan = controller.reconcile ? await controller.reconcile(parent, diff, pass) : diff.converge();
+    if (plan instanceof Plan) return plan.decision();
+    throw new TypeError(
+      `the reconcile of the controller ${controller.name} must return a Plan, as diff.converge() does`,
+    );
+  }
+  return { children, reconcile };
+}
+
+function readParent(controller: Controller, text: string): Loose {
+  try {
+    return readObject(controller.parent, text);
+  } catch (error) {
+    throw error instanceof HostError
+      ? new Failure(error.reason, error.message, { retry: "on-change" })
+      : error;
+  }
+}

@@ -1,0 +1,226 @@
+// Runs a plugin's passes natively, with no Wasm and no cluster.
+//
+// The harness keeps objects in memory, diffs them field by field and takes a plan's steps. It refuses a kind
+// that the manifest does not name. It is no API server: it knows no grants and no defaults of built-in kinds,
+// and patches and Events are only in the decision that it returns.
+
+import { optionsOf, type Child } from "../child.js";
+import type { Standing } from "../diff.js";
+import { Failure, HostError } from "../failure.js";
+import { copy, stringifyJson, type Loose } from "../json.js";
+import { homeOf, isKind, keyOf, refOf } from "../kind.js";
+import type { ApiObject, Condition, Kind, Live, ObjectRef } from "../kind.js";
+import * as kinds from "../kinds.js";
+import type { Level, Phase } from "../pass.js";
+import type { Decision, Step } from "../plan.js";
+import type { Plugin } from "../plugin.js";
+import type { Outcome, Reply, Request } from "../request.js";
+import { controllerOf, desire } from "../run.js";
+import { healthyStatus, type Wanted } from "./store.js";
+import { denied, nameOf, World } from "./world.js";
+
+const MOST_PASSES = 100;
+
+/** One plugin and one parent. Objects with no namespace go in the parent's, which is `default` unless given. */
+export class Harness {
+  /** The phase of the passes from now on. */
+  phase: Phase = "active";
+  readonly #world: World;
+  readonly #forced = new Map<string, Standing>();
+
+  /**
+   * Uses the named `controller`, or the first for the parent's kind. A parent needs no `apiVersion` or `kind`.
+   * It throws where the host would refuse the plugin for its `config`.
+   */
+  constructor(plugin: Plugin, parent: object, options: { config?: object; controller?: string } = {}) {
+    const definition = plugin.define(copy(options.config ?? {}));
+    const given = copy<Loose>(parent);
+    const controller = options.controller
+      ? controllerOf(definition, options.controller)
+      : definition.controllers.find(({ parent }) => parent.kind === (given.kind ?? parent.kind));
+    if (!controller) throw new Error(`the plugin has no controller for the kind ${given.kind}`);
+    const { apiVersion, kind } = controller.parent;
+    this.#world = new World(definition, controller);
+    this.#world.parent = this.#placed({ ...given, apiVersion, kind });
+  }
+
+  /** The parent, with the status that was last written. Edit it in place. */
+  get parent(): Live<ApiObject> {
+    return this.#world.parent;
+  }
+
+  /** Every object but the parent, sorted. */
+  get objects(): ApiObject[] {
+    return this.#world.store.entries().map(({ object }) => object);
+  }
+
+  /** All that passes have written with `pass.log`. */
+  get log(): [Level, string][] {
+    return [...this.#world.lines];
+  }
+
+  /** Runs one pass, takes its steps and writes its status. It rejects with whatever the pass throws. */
+  async pass(): Promise<Decision> {
+    const { controller, store } = this.#world;
+    try {
+      const desired = await desire(controller, stringifyJson(this.parent), this.phase, this.#world);
+      const wanted = this.#accept(desired.children);
+      const diff = store.diff(controller.name, [...wanted.values()]);
+      const shown = diff.map((change) => ({ ...change, ...this.#forced.get(keyOf(change.target)) }));
+      this.#forced.clear();
+      const decision = await desired.reconcile(shown);
+      for (const step of decision.steps) this.#check(step, wanted);
+      this.#run(decision.steps, wanted);
+      if (decision.status) this.parent.status = copy(decision.status);
+      return decision;
+    } catch (thrown) {
+      if (thrown instanceof Failure && thrown.status) this.parent.status = copy(thrown.status);
+      throw thrown;
+    }
+  }
+
+  /** Runs passes until one has no step but Events, and gives that one's decision. It rejects after 100. */
+  async settle(): Promise<Decision> {
+    for (let count = 1; ; count++) {
+      const decision = await this.pass();
+      if (decision.steps.every(({ action }) => action === "emit")) return decision;
+      if (count === MOST_PASSES) {
+        throw new Error(
+          `the plugin still takes steps after ${count} passes: ${stringifyJson(decision.steps)}`,
+        );
+      }
+    }
+  }
+
+  /** The parent's condition of this type. */
+  condition(type: string): Condition | undefined {
+    return this.parent.status?.conditions?.find((condition: Condition) => condition.type === type);
+  }
+
+  /** The object of this kind and name in any namespace. Edit it in place, as someone else would. */
+  object<T>(kind: Kind<T>, name: string): Live<T> | undefined {
+    return this.objects.find((object) => isKind(object, kind) && object.metadata.name === name) as Loose;
+  }
+
+  /** Adds or replaces an object that is nobody's child. */
+  insert(object: ApiObject): void {
+    this.#world.store.put({ object: this.#placed(copy(object)) });
+  }
+
+  /** Removes an object, as someone else would. */
+  remove(kind: Kind<unknown>, name: string): void {
+    this.#world.store.remove(refOf(this.#existing(kind, name)));
+  }
+
+  /** Gives an object the status that its own controller would write once all is well. */
+  makeReady(kind: Kind<unknown>, name: string): void {
+    const object = this.#existing(kind, name);
+    object.status = healthyStatus(object);
+  }
+
+  /** Shows a child beside the parent in this state in the next pass, whatever it is in. */
+  forceState({ apiVersion, kind }: Kind<unknown>, name: string, standing: Standing): void {
+    this.#forced.set(keyOf(refOf(this.#placed({ apiVersion, kind, metadata: { name } }))), standing);
+  }
+
+  /** Answers probes and calls from now on. It may throw a `HostError`. */
+  answer(answer: (request: Request) => Reply): void {
+    this.#world.answer = answer;
+  }
+
+  /** Moves `pass.now()`, which starts at 1,700,000,000 seconds after the Unix epoch. `Date` stays real. */
+  advanceMs(by: number): void {
+    this.#world.time += by;
+  }
+
+  #existing(kind: Kind<unknown>, name: string): ApiObject {
+    const object = this.object(kind, name);
+    if (!object) throw new Error(`there is no ${kind.kind} named ${name}`);
+    return object;
+  }
+
+  /** The object in the namespace that it would land in. */
+  #placed(object: ApiObject): ApiObject {
+    const { controller, definition, parent } = this.#world;
+    const known = [
+      controller.parent,
+      ...(controller.owns ?? []),
+      ...(definition.reads ?? []),
+      ...Object.values(kinds),
+    ];
+    const isClusterScoped =
+      known.some((kind) => isKind(kind, object) && kind.namespaced === false) ||
+      this.#world.crdOf(object)?.spec.scope === "Cluster";
+    const namespace = object.metadata?.namespace ?? (parent && homeOf(refOf(parent))) ?? "default";
+    return { ...object, metadata: { ...object.metadata, ...(!isClusterScoped && { namespace }) } };
+  }
+
+  #accept(children: Child[]): Map<string, Wanted> {
+    const wanted = new Map<string, Wanted>();
+    for (const child of children) {
+      const body = this.#placed(copy(child));
+      const target = refOf(body);
+      if (!target.name) throw new Failure("InvalidChild", `child ${wanted.size} has no name`);
+      if (wanted.has(keyOf(target)))
+        throw new Failure("InvalidChild", `desire names ${target.kind} ${target.name} twice`);
+      const options = { ...this.#world.owns(target).options, ...copy(optionsOf(child)) };
+      wanted.set(keyOf(target), { controller: this.#world.controller.name, body, options });
+    }
+    return wanted;
+  }
+
+  #check(step: Step, wanted: Map<string, Wanted>): void {
+    const { controller, definition, store } = this.#world;
+    if (step.action === "call" && !definition.calls?.length) throw denied("send calls");
+    if (!("target" in step)) return;
+    const { action, target } = step;
+    if (action === "apply" || action === "adopt") {
+      if (wanted.has(keyOf(target))) return;
+      throw new HostError(
+        "InvalidPlan",
+        `a step applies ${target.kind} ${target.name}, which desire does not name`,
+      );
+    }
+    const is = (other: ObjectRef) => keyOf(other) === keyOf(target);
+    const isAllowed =
+      (action === "patch" && is(refOf(this.parent))) ||
+      store.children(controller.name).some(({ object }) => is(refOf(object))) ||
+      definition.changes?.some(
+        (entry) => isKind(entry, target) && entry.verbs.some((verb) => verb === action),
+      );
+    if (!isAllowed) throw denied(`${action} ${nameOf(target)}`);
+  }
+
+  #run(steps: Step[], wanted: Map<string, Wanted>): void {
+    const outcomes: Outcome[] = [];
+    for (const step of steps) {
+      const isDue = (step.after ?? []).every((at) => outcomes[at] && !outcomes[at].error);
+      const skipped = { error: new HostError("Skipped", "a step that it waits for failed") };
+      outcomes.push({ label: step.label ?? "", ...(isDue ? this.#take(step, wanted) : skipped) });
+    }
+    this.#world.outcomes = outcomes.filter(({ label }) => label);
+  }
+
+  #take(step: Step, wanted: Map<string, Wanted>): Omit<Outcome, "label"> {
+    const { store } = this.#world;
+    if (step.action === "call") return this.#call(step.request);
+    const child = (step.action === "apply" || step.action === "adopt") && wanted.get(keyOf(step.target));
+    if (child) store.apply(child);
+    else if (step.action === "release") store.release(step.target);
+    else if (step.action === "delete") store.delete(step.target);
+    else if (step.action === "evict") store.remove(step.target);
+    return {};
+  }
+
+  #call(request: Request): Omit<Outcome, "label"> {
+    try {
+      const reply = this.#world.send("calls", request);
+      const isUsual = request.type === "http" ? reply.code >= 200 && reply.code < 300 : reply.code === 0;
+      if (request.expect?.includes(reply.code) ?? isUsual) return { reply };
+      return { reply, error: new HostError("UnexpectedReply", "the call expects another code") };
+    } catch (error) {
+      if (error instanceof HostError) return { error };
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import { Failure, Plan, plugin } from "homeostat-sdk";
+import { reconciler } from "homeostat-sdk/component";
+import { expect, test } from "vitest";
+
+const target = { apiVersion: "v1", kind: "Pod", name: "p" };
+
+async function lower(reconcile: () => unknown) {
+  const main = { name: "main", parent: target, desire: () => [], reconcile };
+  const bindings = { observe: { config: () => "{}" }, log: {}, explain: String };
+  const exported = reconciler(plugin({ name: "a", version: "1", controllers: [main] }), bindings);
+  await exported.desire({ controller: "main", parent: '{"metadata": {}}', phase: "active" });
+  return exported.reconcile({}, []);
+}
+
+test.each([
+  [{ action: "remove", target }, "the action remove"],
+  [{ action: "delete" }, "a target's apiVersion must be a string"],
+  [{ action: "delete", target, after: [-1] }, "a step's after must be a whole number"],
+  [{ action: "patch", target, body: {} }, "a patch's format must be one of"],
+  [{ action: "emit", reason: "Done" }, "an Event's message must be a string"],
+  [{ action: "call", request: { type: "tcp", host: "a", port: 65536 } }, "a request's port must be"],
+  [{ action: "call", request: { type: "http", url: "a", body: {} } }, "a request's body must be"],
+])("the step %j fails the pass in words, and does not reach the bindings", async (step, words) => {
+  const message = expect.stringContaining(words);
+  await expect(lower(() => new Plan().step(step))).rejects.toMatchObject({ reason: "Exception", message });
+});
+
+test("a misspelt option reaches the host, which names it", async () => {
+  const { steps } = await lower(() => new Plan().step({ action: "delete", target, ifUnchnged: true }));
+  expect(steps[0].options).toBe('{"ifUnchnged":true}');
+});
+
+test("delays are rounded up and kept in range", async () => {
+  const delays = [0.2, -5, Infinity].map(
+    async (delay) => (await lower(() => new Plan().againInMs(delay))).againInMs,
+  );
+  expect(await Promise.all(delays)).toEqual([1n, 0n, 2n ** 53n - 1n]);
+  const failure = new Failure("Busy", "later", { retry: { afterMs: NaN } });
+  await expect(lower(() => Promise.reject(failure))).rejects.toMatchObject({ reason: "Exception" });
+});

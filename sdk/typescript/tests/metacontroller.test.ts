@@ -1,0 +1,176 @@
+import { ConfigMap, Namespace, Pod, Secret } from "homeostat-sdk/kinds";
+import { metacontroller } from "homeostat-sdk/metacontroller";
+import { Harness } from "homeostat-sdk/testing";
+import { expect, test, vi } from "vitest";
+
+import { stepsOf } from "./fixtures.js";
+
+const resource = (name: string, more = {}) => ({ apiVersion: "v1", resource: name, ...more });
+const object = (kind: string, name: string, metadata = {}) => ({
+  apiVersion: "v1",
+  kind,
+  metadata: { name, ...metadata },
+});
+
+function wrap(kind: string, spec: object, hooks: object, version = "v1") {
+  const declared = Object.fromEntries(Object.keys(hooks).map((name) => [name, { version }]));
+  const controller = { kind, metadata: { name: "wrapped" }, spec: { hooks: declared, ...spec } };
+  return metacontroller([null, controller], { version: "1", reads: [Secret, Namespace], ...hooks });
+}
+
+function composite(
+  hooks: object,
+  { version = "v1", updateStrategy = {}, parent = "services", ...spec } = {},
+) {
+  const rules = {
+    parentResource: resource(parent),
+    childResources: [resource("pods", { updateStrategy })],
+    ...spec,
+  };
+  return new Harness(wrap("CompositeController", rules, hooks, version), {
+    metadata: { name: "p", uid: "u" },
+    image: "old",
+  });
+}
+
+function decorator(hooks: object, { version = "v1", ...rule } = {}) {
+  const rules = { resources: [resource("services", rule)], attachments: [resource("configmaps")] };
+  const parent = {
+    metadata: { name: "p", labels: { old: "1" }, annotations: { on: "yes, please" } },
+    status: { a: 1 },
+  };
+  return new Harness(wrap("DecoratorController", rules, hooks, version), parent);
+}
+
+const pods = ({ parent }) => ({
+  children: ["a", "b"].map((name) => ({ ...object("Pod", name), spec: { image: parent.image } })),
+});
+
+test.each([
+  ["v1", "services", "a"],
+  ["v2", "services", "default/a"],
+  ["v1", "namespaces", "p/a"],
+])("a %s hook for %s sees a child as %s", async (version, parent, key) => {
+  const sync = vi.fn(pods);
+  await composite({ sync }, { version, parent, generateSelector: true }).settle();
+  expect(sync.mock.calls[0][0]).toEqual({
+    controller: expect.objectContaining({ kind: "CompositeController" }),
+    parent: expect.objectContaining({ image: "old" }),
+    children: { "Pod.v1": {} },
+    related: {},
+    finalizing: false,
+  });
+  expect(sync.mock.lastCall?.[0].children["Pod.v1"][key].metadata.labels).toEqual({ "controller-uid": "u" });
+});
+
+test.each([
+  ["OnDelete", [[], []]],
+  ["InPlace", [["apply a", "apply b"], []]],
+  ["Recreate", [["apply a", "apply b"], []]],
+  ["RollingInPlace", [["apply a"], ["apply b"], []]],
+  ["RollingRecreate", [["delete a"], ["apply a"], ["delete b"], ["apply b"], []]],
+])("%s updates children in the passes %j", async (method, passes) => {
+  const harness = composite({ sync: pods }, { updateStrategy: { method } });
+  await harness.settle();
+  harness.parent.image = "new";
+  for (const steps of passes) expect(await stepsOf(harness)).toEqual(steps);
+});
+
+test("a rollout waits for the status checks, and repairs an outside edit meanwhile", async () => {
+  const statusChecks = { conditions: [{ type: "Ready", status: "True" }] };
+  const harness = composite({ sync: pods }, { updateStrategy: { method: "RollingInPlace", statusChecks } });
+  await harness.settle();
+  harness.parent.image = "new";
+  expect([await stepsOf(harness), await stepsOf(harness)]).toEqual([["apply a"], []]);
+  harness.object(Pod, "a").spec.image = "edited";
+  harness.makeReady(Pod, "a");
+  expect([await stepsOf(harness), await stepsOf(harness)]).toEqual([["apply a"], ["apply b"]]);
+});
+
+test("a rolling child that is yet to be taken over is applied, and never deleted", async () => {
+  const harness = composite({ sync: pods }, { updateStrategy: { method: "RollingRecreate" } });
+  await harness.settle();
+  harness.insert(object("Pod", "a"));
+  harness.forceState(Pod, "a", { state: "drifted", drift: [], outdated: true });
+  expect(await stepsOf(harness)).toEqual(["apply a"]);
+});
+
+test("the shorter resync counts, and a composite with no status has it emptied", async () => {
+  const harness = composite({ sync: async () => ({ resyncAfterSeconds: 1.5 }) }, { resyncPeriodSeconds: 9 });
+  expect(await harness.pass()).toEqual({ steps: [], status: {}, againInMs: 1500, finished: false });
+});
+
+test.each([
+  ["v1", {}, ["a", "b"]],
+  ["v1", { names: ["b", "none"] }, ["b"]],
+  [
+    "v1",
+    { labelSelector: { matchExpressions: [{ key: "k", operator: "NotIn", values: ["b", "c"] }] } },
+    ["a"],
+  ],
+  ["v2", { names: ["a"] }, ["default/a", "other/a"]],
+  ["v2", { namespaceSelector: { matchLabels: { far: "yes" } } }, ["other/a"]],
+  ["v1", { namespace: "other" }, "is not the parent's"],
+  ["v2", { names: ["a"], labelSelector: {} }, "both names and a selector"],
+  ["v1", { labelSelector: { matchLabels: { k: "a,other" } } }, "cannot be a label's key or value"],
+])("a %s customize rule %j gives %j", async (version, rule, expected) => {
+  const sync = vi.fn(() => ({}));
+  const harness = composite(
+    { sync, customize: () => ({ relatedResources: [resource("secrets", rule)] }) },
+    { version },
+  );
+  for (const name of ["a", "b"]) harness.insert(object("Secret", name, { labels: { k: name } }));
+  harness.insert(object("Secret", "a", { namespace: "other" }));
+  harness.insert(object("Namespace", "other", { labels: { far: "yes" } }));
+  if (typeof expected === "string") return expect(harness.pass()).rejects.toThrow(expected);
+  await harness.pass();
+  expect(Object.keys(sync.mock.lastCall[0].related["Secret.v1"])).toEqual(expected);
+});
+
+test.each([
+  ["v1", ["object", "attachments"]],
+  ["v2", ["object", "attachments", "parent", "children"]],
+])("a %s decorator gets %j, and patches only the labels that differ", async (version, keys) => {
+  const sync = vi.fn(() => ({
+    labels: { old: null, gone: null, new: "1" },
+    annotations: { on: "yes, please" },
+  }));
+  const { steps, status } = await decorator({ sync }, { version }).pass();
+  expect(Object.keys(sync.mock.lastCall[0])).toEqual(["controller", "related", "finalizing", ...keys]);
+  expect(steps.map(({ body }) => body)).toEqual([{ metadata: { labels: { old: null, new: "1" } } }]);
+  expect(status).toBeUndefined();
+});
+
+test("an object that loses its annotation is finalized for as long as it has attachments", async () => {
+  const [sync, finalize] = [
+    () => ({ attachments: [object("ConfigMap", "a")] }),
+    vi.fn(() => ({ finalized: true })),
+  ];
+  const harness = decorator(
+    { sync, finalize },
+    { annotationSelector: { matchAnnotations: { on: "yes, please" } } },
+  );
+  await harness.settle();
+  expect(harness.object(ConfigMap, "a")).toBeDefined();
+  harness.parent.metadata.annotations = {};
+  await harness.settle();
+  expect([harness.objects, finalize.mock.calls.length]).toEqual([[], 1]);
+});
+
+test.each([
+  [undefined, "must return an object"],
+  [{ status: 200, body: { children: [] } }, "without an HTTP status"],
+  [{ children: { "Pod.v1": {} } }, "flat list"],
+])("the response %j fails the pass", async (response, words) => {
+  await expect(composite({ sync: () => response }).pass()).rejects.toThrow(words);
+});
+
+test.each([
+  [{ parent: "widgets" }, "the kind of widgets in v1 is not known"],
+  [{ updateStrategy: { method: "Rolling" } }, "the update method Rolling is not one of"],
+  [{ version: "v3" }, "must be v1 or v2"],
+  [{ hooks: { sync: {}, finalize: {} } }, "give its function as finalize"],
+  [{ hooks: {} }, "add spec.hooks.sync"],
+])("a controller with %j is refused", (fault, words) => {
+  expect(() => composite({ sync: pods }, fault)).toThrow(words);
+});

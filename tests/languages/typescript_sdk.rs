@@ -1,0 +1,115 @@
+//! What is particular to TypeScript: its build, its drafts, and its wrapper for Metacontroller's hooks.
+
+use std::{fs, process::Command};
+
+use homeostat_lab::Process;
+
+use super::project::succeed;
+use crate::support::*;
+
+const CREW: Kind = ("examples.homeostat.dev/v1", "Crew");
+
+/// A project with this main module, and a CommonJS package called `twice`.
+fn project(main: &str) -> Scratch {
+    let scratch = Scratch::new().unwrap();
+    let sdk = format!("file:{}", repository("sdk/typescript").display());
+    let package = json!({"name": "@team/trial", "dependencies": {"homeostat-sdk": sdk, "twice": "1"}});
+    let twice = "module.exports = (text) => text.repeat(2);";
+    for (name, text) in [
+        ("package.json", &*package.to_string()),
+        ("src/index.ts", main),
+        ("node_modules/twice/index.js", twice),
+    ] {
+        let path = scratch.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    scratch
+}
+
+fn versioned(version: &str) -> String {
+    format!(
+        "import {{ plugin }} from 'homeostat-sdk';\nimport twice from 'twice';\ninterface Erased {{\n}}\n\
+         export default plugin({{ name: 'trial', version: {version}, controllers: [] }});"
+    )
+}
+
+#[test]
+fn the_native_tests_pass() {
+    succeed(Command::new(repository("sdk/typescript/check")).arg("test"));
+}
+
+#[test]
+fn a_project_that_cannot_be_built_is_told_why_in_its_own_terms() {
+    let cases = [
+        (versioned("twice(null)"), "at src/index.ts:5"),
+        (versioned("crypto.randomUUID()"), "Move that into desire or reconcile"),
+        (versioned("await fetch('http://localhost/')"), "use pass.probe"),
+        (versioned("await new Promise(() => {})"), "never settles"),
+        (versioned("(1"), "src/index.ts:5"),
+        ("import fs from 'node:fs';\nexport default fs;".into(), "is part of Node"),
+        ("export default {};".into(), "exports no plugin"),
+    ];
+    for (main, words) in cases {
+        let project = project(&main);
+        let output = homeostat().args(["build", "."]).current_dir(project.path()).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && said.contains(words), "{main}\n{said}");
+        assert!(!said.contains("file://"), "the build's own backtrace shows: {said}");
+    }
+}
+
+#[test]
+fn the_same_source_gives_the_same_component_in_any_folder() {
+    let [one, other] = [(); 2].map(|()| {
+        let project = project(&versioned("twice(`${Math.random()} ${Date.now()}`)"));
+        succeed(homeostat().args(["build", "."]).current_dir(project.path()));
+        fs::read(project.path().join("trial.wasm")).unwrap()
+    });
+    assert!(one == other);
+}
+
+#[test]
+fn a_draft_runs_its_packages_and_names_the_line_that_throws() {
+    let (world, project) = (World::private(Options::default()), project(&versioned("twice(null)")));
+    let log = project.path().join("dev.log");
+    let mut dev = homeostat();
+    dev.arg("dev").arg(project.path()).arg("--kubeconfig").arg(&world.kubeconfig);
+    let _dev = Process::start(&mut dev, &log).unwrap();
+    let says = |words: &str| until(words, || fs::read_to_string(&log).unwrap(), |said| said.contains(words));
+    says("at src/index.ts:5");
+    says("node_modules/twice/index.js:1");
+
+    fs::write(project.path().join("src/index.ts"), versioned("\nawait Promise.reject(Error(twice('é')))"))
+        .unwrap();
+    says("Error: éé at src/index.ts:6");
+}
+
+#[test]
+fn metacontroller_hooks_follow_a_related_object_roll_their_children_and_finalize() {
+    let world = World::shared();
+    world.wait_until_present(("v1", "ServiceAccount"), "default");
+    let host = world.host([Plugin::built("crew", "plugins/crew-metacontroller")]);
+    world.apply(object(CREW, "night", json!({"spec": {"image": "old", "roster": "roster"}})));
+    let failed = world.wait_for_condition(CREW, "night", &reconciled("crew", "sync"), "False");
+    assert!(failed["message"].as_str().unwrap().contains("no ConfigMap roster at src/hooks.js:"), "{failed}");
+
+    world.apply(object(CONFIG_MAP, "roster", json!({"data": {"ada": "backups", "bo": "reports"}})));
+    let crew = world.wait_for(CREW, "night", |crew| crew["status"]["workers"] == 2);
+    for name in ["night-ada", "night-bo"] {
+        world.wait_for_condition(POD, name, "Ready", "True");
+        assert_eq!(world.get(POD, name)["metadata"]["labels"]["controller-uid"], crew["metadata"]["uid"]);
+    }
+    host.assert_at_rest();
+
+    host.proxy.forget_requests();
+    world.patch(CREW, "night", json!({"spec": {"image": "new"}}));
+    world.wait_for(POD, "night-bo", |pod| pod["spec"]["containers"][0]["image"] == "new");
+    let writes = host.writes_to("pods");
+    let order: Vec<_> = writes.iter().map(|write| (write.verb == Verb::Delete, &*write.name)).collect();
+    assert_eq!(order, [(true, "night-ada"), (false, "night-ada"), (true, "night-bo"), (false, "night-bo")]);
+
+    world.delete(CREW, "night");
+    world.wait_until_gone(CREW, "night");
+    assert_eq!(world.names(POD), [""; 0]);
+}
