@@ -91,6 +91,7 @@ impl Stage {
     }
 
     /// A failure comes with the name of the function that gave it.
+    #[allow(clippy::result_large_err, reason = "the failure is as the contract has it")]
     pub fn play(self, plugin: &dyn Plugin) -> Result<Played, (&'static str, Failure)> {
         let stage = Arc::new(self);
         block_on(async {

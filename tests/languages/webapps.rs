@@ -127,6 +127,7 @@ fn webapp_is_swapped_from_any_language_to_any_other_with_no_write_and_each_is_de
     }
 
     host.remove("webapp");
+    system.wait_for(PLUGIN, "webapp", |plugin| plugin["status"]["state"] == "Removed");
     let scratch = Scratch::new().unwrap();
     let file = scratch.path().join("webapp.wasm");
     for (language, plugin) in LANGUAGES.iter().zip(&plugins).rev() {
