@@ -5,6 +5,7 @@ mod conformance;
 mod go_sdk;
 mod new;
 mod project;
+mod python_sdk;
 mod stage;
 mod typescript_sdk;
 mod webapps;
@@ -45,6 +46,7 @@ macro_rules! tests {
 languages! {
     c,
     go,
+    python,
     rust,
     typescript,
 }
