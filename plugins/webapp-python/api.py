@@ -6,19 +6,20 @@ from typing import Annotated
 from homeostat import Column, Crd, Custom, Schema
 
 Int32 = Annotated[int, Schema(format="int32")]
+NEVER_NULL = Schema(nullable=False)
 
 
 @dataclass
 class Claim:
     name: str
-    request: str | None = None
+    request: Annotated[str | None, NEVER_NULL] = None
 
 
 @dataclass
 class Resources:
-    claims: list[Claim] | None = None
-    limits: dict[str, int | str] | None = None
-    requests: dict[str, int | str] | None = None
+    claims: Annotated[list[Claim] | None, NEVER_NULL] = None
+    limits: Annotated[dict[str, int | str] | None, NEVER_NULL] = None
+    requests: Annotated[dict[str, int | str] | None, NEVER_NULL] = None
 
 
 @dataclass

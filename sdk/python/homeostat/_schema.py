@@ -51,7 +51,7 @@ class _Walk:
             said = {camel_case(key): value for key, value in present(vars(note)).items()}
             said.pop("name", None)
             schema |= said.pop("extra", {}) | said
-        return schema
+        return {key: value for key, value in schema.items() if (key, value) != ("nullable", False)}
 
     def _bare(self, shape: Shape, hint: Any, path: str) -> Json:
         origin = shape.origin

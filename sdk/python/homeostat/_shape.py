@@ -31,6 +31,8 @@ class Schema:
     max_length: int | None = None
     min_items: int | None = None
     max_items: int | None = None
+    nullable: bool | None = None
+    """False has the server drop a null from a field that may be None, and so only be left out."""
     extra: Mapping[str, Any] | None = None
     """Any other keywords, such as `x-kubernetes-validations`."""
 

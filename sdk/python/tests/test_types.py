@@ -65,6 +65,7 @@ TIME = datetime(2030, 1, 2, 3, 4, 5, tzinfo=UTC)
         (float, {"type": "number", "format": "double"}, 2, 2.0),
         (bool, {"type": "boolean"}, False, False),
         (Optional[str], STRING | {"nullable": True}, None, None),  # noqa: UP045
+        (Annotated[str | None, Schema(nullable=False)], STRING, "a", "a"),
         (int | str, {"x-kubernetes-int-or-string": True}, "50%", "50%"),
         (bool | str, {PRESERVE: True, "nullable": True}, True, True),
         (bytes, STRING | {"format": "byte"}, "AP8=", b"\x00\xff"),
