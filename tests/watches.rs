@@ -302,16 +302,19 @@ fn a_failure_that_repeats_makes_few_events_whose_messages_fit_the_api() {
     let host = world.host([toys(&world, &[])]);
     let fail = |message: String| json!({"desire": [{"fail": {"message": message, "retry": 10}}]});
     toy(&world, "same", fail(format!("long: {}", "é".repeat(40_000))));
-    toy(&world, "varied", fail("attempt ${random}".into()));
     assert!(wait_for_reconciled(&world, "same", "False").starts_with("long: é"));
     let note = world.wait_for_event(world.kind("Toy"), "same", "long: é");
     assert!(note["message"].as_str().unwrap().len() <= 1024);
-    world.wait_for_event(world.kind("Toy"), "varied", "attempt");
+    let event_writes = || host.writes_to("events").len();
+    eventually("many failures", || host.passes("toys") >= 10);
+    assert_eq!(event_writes(), 1);
 
-    let passes = until("many failures", || host.passes("toys"), |passes| *passes >= 120);
-    assert_eq!(world.events(world.kind("Toy"), "same").len(), 1);
-    let events = host.proxy.requests(&Match::writes().resource("events").namespace(&world.namespace));
-    assert!(events.len() <= 30, "{} writes of Events for {passes} failures", events.len());
+    world.delete(world.kind("Toy"), "same");
+    toy(&world, "varied", fail("attempt ${random}".into()));
+    world.wait_for_event(world.kind("Toy"), "varied", "attempt");
+    let before = host.passes("toys");
+    eventually("many different failures", || host.passes("toys") >= before + 50);
+    assert!(event_writes() <= 30, "{} writes of Events", event_writes());
     let refused: Vec<_> = host.writes().into_iter().filter(|write| write.status == Some(422)).collect();
     assert!(refused.is_empty(), "{refused:?}");
 }
