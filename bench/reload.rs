@@ -12,7 +12,7 @@ use crate::timings::{Timings, at_most};
 
 /// Two versions of `webapp`, which give their Pods different specs.
 fn versions() -> [Plugin; 2] {
-    let project = Project::copy_of_webapp("pushed-webapp");
+    let project = Editable::copy_of_webapp("pushed-webapp");
     project.edit("src/lib.rs", r#""name": "web","#, r#""name": "web", "workingDir": "/new","#);
     [Plugin::webapp(), Plugin::built("webapp", project.0.to_str().unwrap())]
 }

@@ -1,62 +1,10 @@
 //! `homeostat dev`, from a project's source to a running WebApp and back to nothing.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{fs, path::Path, process::Command};
 
 use homeostat_lab::Process;
 
 use crate::support::*;
-
-/// A copy of plugins/webapp that a test may edit. It shares the repository's build cache.
-struct Project(PathBuf);
-
-impl Project {
-    /// `name` is the package's, which must differ between builds that share a cache.
-    fn copy_of_webapp(name: &str) -> Self {
-        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-        let _ = fs::remove_dir_all(&root);
-        fs::create_dir_all(&root).unwrap();
-        let project = Self(root.join(name));
-        assert!(
-            Command::new("cp")
-                .arg("-R")
-                .arg(repository("plugins/webapp"))
-                .arg(&project.0)
-                .status()
-                .unwrap()
-                .success()
-        );
-        fs::copy(repository("Cargo.lock"), root.join("Cargo.lock")).unwrap();
-        let workspace = fs::read_to_string(repository("Cargo.toml")).unwrap();
-        let shared =
-            &workspace[workspace.find("[workspace.package]").unwrap()..workspace.find("[profile").unwrap()];
-        let shared = shared.replace("path = \"", &format!("path = \"{}", repository("").display()));
-        fs::write(
-            root.join("Cargo.toml"),
-            format!("[workspace]\nresolver = '3'\nmembers = ['{name}']\n{shared}"),
-        )
-        .unwrap();
-        project.edit("Cargo.toml", "name = \"webapp\"", &format!("name = \"{name}\""));
-        fs::remove_dir_all(project.0.join("examples")).unwrap();
-        fs::create_dir(project.0.join("examples")).unwrap();
-        project.write("examples/web.yaml", &webapp("web", json!({"image": "nginx:1"})).to_string());
-        project
-    }
-
-    fn write(&self, file: &str, text: &str) {
-        fs::write(self.0.join(file), text).unwrap();
-    }
-
-    #[track_caller]
-    fn edit(&self, file: &str, from: &str, to: &str) {
-        let text = fs::read_to_string(self.0.join(file)).unwrap();
-        assert!(text.contains(from), "{file} no longer holds {from:?}");
-        self.write(file, &text.replacen(from, to, 1));
-    }
-}
 
 struct Dev {
     process: Process,
@@ -153,7 +101,7 @@ fn processes() -> Vec<(u32, u32, String)> {
 
 #[test]
 fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
-    let project = Project::copy_of_webapp("edited-webapp");
+    let project = Editable::copy_of_webapp("edited-webapp");
     let world = World::shared();
     let own_cluster = proxy_to(&world.admin);
     let mut dev =
@@ -201,7 +149,7 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
 
 #[test]
 fn dev_on_a_given_cluster_starts_none_deletes_nothing_and_leaves_no_process_even_when_killed() {
-    let project = Project::copy_of_webapp("given-webapp");
+    let project = Editable::copy_of_webapp("given-webapp");
     let world = World::private(Options::default());
     let api = world.within("default");
     let mut dev =
@@ -218,7 +166,7 @@ fn dev_on_a_given_cluster_starts_none_deletes_nothing_and_leaves_no_process_even
 #[test]
 fn ctrl_c_during_the_first_build_stops_the_compiler_and_the_control_plane() {
     let folder = Scratch::new().unwrap();
-    let project = Project(folder.path().to_owned());
+    let project = Editable(folder.path().to_owned());
     project.write(
         "Cargo.toml",
         "[package]\nname = 'endless'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n[workspace]",

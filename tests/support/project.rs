@@ -9,9 +9,9 @@ use std::{
 use super::{json, repository, webapp};
 
 /// A copy of plugins/webapp that a test may edit. It shares the repository's build cache.
-pub struct Project(pub PathBuf);
+pub struct Editable(pub PathBuf);
 
-impl Project {
+impl Editable {
     /// `name` is the package's, which must differ between builds that share a cache.
     pub fn copy_of_webapp(name: &str) -> Self {
         let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
