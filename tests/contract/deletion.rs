@@ -235,3 +235,25 @@ fn a_cluster_scoped_parent_owns_children_in_namespaces_without_a_finalizer() {
     assert_eq!(stage.wait_until_present(CONFIG_MAP, "c")["metadata"]["ownerReferences"][0]["kind"], "Region");
     assert_eq!(finalizers(&stage.get(region, "a")), Value::Null);
 }
+
+#[test]
+fn a_far_child_that_the_last_plan_makes_is_removed_too() {
+    let (stage, far) = far_reaching();
+    let mut manifest = manifest(&stage, &[CONFIG_MAP]);
+    manifest["controllers"][0]["finalize"] = true.into();
+    manifest["controllers"][0]["owns"][0]["namespaces"] = json!([far.namespace]);
+    let rules = json!([{"kind": "ConfigMap", "verbs": ["own"], "namespaces": ["*"]}]);
+    stage.host.install(
+        &Plugin::puppet(manifest)
+            .with(json!({"grant": {"namespaces": [stage.namespace, far.namespace], "rules": rules}})),
+    );
+    let last = object(CONFIG_MAP, "last", json!({"metadata": {"namespace": far.namespace}}));
+    let apply = json!({"apply": merged(target(CONFIG_MAP, "last"), json!({"namespace": far.namespace}))});
+    stage.play("a", json!({"deleting": {"children": [last], "steps": [apply]}}));
+    stage.wait_for(SHOW, "a", |parent| finalizers(parent) == json!([FINALIZER]));
+    stage.delete(SHOW, "a");
+    stage.wait_until_gone(SHOW, "a");
+    stage.host.settle();
+    assert_eq!(stage.accepted(), ["configmaps/last"; 2]);
+    assert_eq!(far.get(CONFIG_MAP, "last"), Value::Null);
+}

@@ -25,6 +25,11 @@ fn a_manifest_beyond_the_default_is_refused_with_the_lines_that_allow_it() {
     let owning = |owns: Value| json!({"controllers": [{"name": "main", "parent": entry_with(CONFIG_MAP, json!({"selector": "none"})), "owns": [owns]}]});
     let cases = [
         ("parent", owning(entry(SERVICE)), "not one of its own CRDs"),
+        (
+            "status",
+            json!({"controllers": [{"name": "main", "parent": entry_with(SERVICE, json!({"selector": "none", "status": true}))}]}),
+            "with its status",
+        ),
         ("secrets", json!({"reads": [entry(SECRET)]}), "Secrets that it does not own"),
         ("rbac", owning(entry(ROLE)), "the kind is RBAC"),
         ("cluster", json!({"reads": [entry(("v1", "Node"))]}), "cluster-scoped"),
@@ -234,4 +239,33 @@ fn with_a_service_account_the_plugin_reads_and_writes_no_more_than_it_may() {
             .filter(|write| write.resource != "subjectaccessreviews")
             .all(|write| write.impersonated == account)
     );
+}
+
+#[test]
+fn a_plugin_cannot_reach_the_marks_by_way_of_an_earlier_step() {
+    let stage = Stage::new(&[CONFIG_MAP]);
+    let parent = stage.play("a", json!({}));
+    let child = config_map("c", json!({"scratch": uid(&parent)}));
+    stage.converge("a", json!([child]));
+    let patch =
+        |format, body: Value| json!({"target": target(CONFIG_MAP, "c"), "format": format, "body": body});
+    // On the child as the pass saw it, the copy leaves the label as it is.
+    let copy = json!([
+        {"op": "copy", "from": "/data/scratch", "path": "/metadata/labels/homeostat.dev~1parent-uid"},
+        {"op": "add", "path": "/data/done", "value": "yes"},
+    ]);
+    let steps = json!([{"patch": patch("merge", json!({"data": {"scratch": "forged"}}))}, {"patch": patch("json-patch", copy), "after": [0]}]);
+    stage.play("a", json!({"children": [child], "steps": steps}));
+    stage.fails("a", "Denied", &["the host's marks"]);
+    assert_eq!(stage.get(CONFIG_MAP, "c")["data"]["done"], Value::Null);
+}
+
+#[test]
+fn a_crd_under_a_free_name_cannot_pass_for_anothers_kind() {
+    let world = World::shared();
+    world.apply(world.crd("Real"));
+    world.apply(object(world.kind("Real"), "r", json!({})));
+    let text = world.manifest("puppet", "Real", &[]).to_string().replace("reals", "fakes");
+    let _host = world.host([Plugin::puppet(yaml(&text))]);
+    is_refused(&world, "puppet", &["is served as reals already"]);
 }

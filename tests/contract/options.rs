@@ -136,3 +136,36 @@ fn without_force_another_managers_field_is_reported_and_left() {
     stage.converge("a", json!([with_options(config_map("c", json!({"v": "ours"})), json!({"force": true}))]));
     assert_eq!(stage.get(CONFIG_MAP, "c")["data"]["v"], "ours");
 }
+
+#[test]
+fn an_ignored_field_inside_something_atomic_keeps_what_another_gave_it() {
+    let mut stage = Stage::new(&[SERVICE]);
+    let children = |port: u16| {
+        let spec = json!({"selector": {"app": "web", "colour": "blue"}, "ports": [{"port": port}]});
+        json!([with_options(
+            object(SERVICE, "s", json!({"spec": spec})),
+            json!({"ignore": [".spec.selector.colour"]})
+        )])
+    };
+    stage.converge("a", children(80));
+    stage.patch(SERVICE, "s", json!({"spec": {"selector": {"colour": "green"}}}));
+    stage.converge("a", children(81));
+    stage.rests_after(&["services/s", "services/s"]);
+    assert_eq!(stage.get(SERVICE, "s")["spec"]["selector"], json!({"app": "web", "colour": "green"}));
+}
+
+#[test]
+fn recreate_keeps_a_child_whose_successor_would_be_over_quota() {
+    let (claim, quota) = (("v1", "PersistentVolumeClaim"), ("v1", "ResourceQuota"));
+    let stage = Stage::new(&[claim]);
+    stage.apply(object(quota, "q", json!({"spec": {"hard": {"requests.storage": "2Gi"}}})));
+    stage.wait_for(quota, "q", |quota| quota["status"]["used"].is_object());
+    let children = |size: &str| {
+        let spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}});
+        json!([with_options(object(claim, "data", json!({"spec": spec})), json!({"update": "recreate"}))])
+    };
+    stage.converge("a", children("1Gi"));
+    stage.play("a", json!({"children": children("3Gi")}));
+    stage.fails("a", "Forbidden", &["exceeded quota"]);
+    assert_eq!(stage.accepted(), ["persistentvolumeclaims/data"]);
+}

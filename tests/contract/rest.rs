@@ -212,3 +212,29 @@ fn replicas_that_an_autoscaler_owns_are_left_alone_where_omitted_or_ignored() {
         );
     }
 }
+
+#[test]
+fn a_child_with_a_new_name_in_each_pass_is_slowed() {
+    let stage = Stage::new(&[CONFIG_MAP]);
+    stage.play("a", json!({"children": [config_map("c-${random}", json!({}))]}));
+    stage.fails("a", "Slowed", &[".metadata.name"]);
+}
+
+#[test]
+fn a_status_that_the_schema_fills_with_defaults_comes_to_rest() {
+    let mut stage = Stage::with(&[], |world, manifest| {
+        *manifest = world.manifest("puppet", "Typed", &[]);
+        let item = json!({"type": "object", "properties": {"name": {"type": "string"}, "role": {"type": "string", "default": "voter"}}});
+        let status = json!({"type": "object", "properties": {"members": {"type": "array", "items": item}}});
+        manifest["crds"][0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"] =
+            status;
+        json!({})
+    });
+    for (member, role) in
+        [(json!({"name": "a", "role": "learner"}), "learner"), (json!({"name": "a"}), "voter")]
+    {
+        stage.apply(object(stage.kind("Typed"), "a", json!({"spec": {"status": {"members": [member]}}})));
+        stage.wait_for(stage.kind("Typed"), "a", |parent| parent["status"]["members"][0]["role"] == role);
+    }
+    stage.rests();
+}

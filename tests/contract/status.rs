@@ -96,7 +96,7 @@ fn a_built_in_parent_gets_status_where_the_manifest_opts_in_until_it_is_deselect
     let balancer = json!({"ingress": [{"hostname": "lb.example"}]});
     let mut stage = Stage::with(&[], |_, manifest| {
         manifest["controllers"][0]["parent"] = entry_with(SERVICE, json!({"selector": "lb", "status": true}));
-        json!({"config": {"script": {"status": {"loadBalancer": balancer}}}, "grant": {"rules": [{"kind": "Service", "verbs": ["parent"]}]}})
+        json!({"config": {"script": {"status": {"loadBalancer": balancer}}}, "grant": {"rules": [{"kind": "Service", "verbs": ["parent"], "subresources": ["status"]}]}})
     });
     stage.apply(object(SERVICE, "s", json!({"metadata": {"labels": {"lb": ""}}, "spec": {"type": "LoadBalancer", "ports": [{"port": 80}]}})));
     stage.wait_for(SERVICE, "s", |service| service["status"] == json!({"loadBalancer": balancer}));

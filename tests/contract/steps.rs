@@ -172,3 +172,25 @@ fn an_event_that_every_pass_emits_is_written_once_even_across_a_restart() {
     }
     assert_eq!(stage.host.writes_to("events").len(), 1);
 }
+
+#[test]
+fn a_child_that_many_steps_apply_is_written_once() {
+    let stage = Stage::new(&[CONFIG_MAP]);
+    let steps = json!([{"apply": target(CONFIG_MAP, "c"), "times": 50}]);
+    stage.play("a", json!({"children": [config_map("c", json!({}))], "steps": steps}));
+    stage.succeeds("a");
+    assert_eq!(stage.host.proxy.requests(&Match::writes().name("c")).len(), 1);
+}
+
+#[test]
+fn a_patch_that_copies_an_object_into_itself_is_refused_before_it_grows() {
+    let stage = Stage::new(&[]);
+    let copies: Value = (0..60)
+        .map(|copy| json!({"op": "copy", "from": "/spec", "path": format!("/spec/a{copy}")}))
+        .collect();
+    stage.play(
+        "a",
+        json!({"steps": [{"patch": {"target": target(SHOW, "a"), "format": "json-patch", "body": copies}}]}),
+    );
+    stage.fails("a", "Invalid", &["too large"]);
+}

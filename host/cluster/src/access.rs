@@ -27,6 +27,23 @@ impl Cluster {
         let permissions = Permissions::new(manifest, grant, self.namespace());
         permissions.check_manifest(manifest, |kind| !unscoped.contains(kind))?;
 
+        // Its own kinds need no grant, so a CRD under a free name must not pass for another's kind.
+        for (kind, crd) in kinds.iter().filter_map(|kind| Some((kind, manifest.crd_of(kind)?))) {
+            match self.resource(kind).await {
+                Ok(served) if served.plural != crd.plural() => {
+                    return Err(format!(
+                        "its CRD {} defines {kind}, which is served as {} already",
+                        crd.name(),
+                        served.plural
+                    ));
+                }
+                Err(error) if !error.is(reason::NOT_SERVED) => {
+                    return Err(format!("{kind} cannot be checked: {error}"));
+                }
+                _ => {}
+            }
+        }
+
         let Some(account) = grant.account() else { return Ok(()) };
         for (kind, filter) in watched(program, &permissions, &[], self.namespace()) {
             let found =

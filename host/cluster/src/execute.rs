@@ -145,16 +145,9 @@ impl Writer {
                 }
                 ApiRequest::CheckCreate(body) => {
                     let resource = self.sight.version.resource(&Kind::of(target))?;
-                    // The name, the ports and the quota are held by the very object that is about to go.
-                    let is_held = |error: &HostError| {
-                        error.is(reason::CONFLICT)
-                            || ["already allocated", "exceeded quota"]
-                                .iter()
-                                .any(|words| error.message.contains(words))
-                    };
                     api.try_create(&resource, target.namespace.as_deref(), body)
                         .await
-                        .or_else(|error| if is_held(&error) { Ok(()) } else { Err(error) })?;
+                        .or_else(|error| if write.would_clear(&error) { Ok(()) } else { Err(error) })?;
                     None
                 }
             };
@@ -185,6 +178,10 @@ impl Writer {
             let object = self.sight.refresh(target).await?;
             self.written.lock().push(object.as_deref().map_or((hash(reply.uid()), GONE), stamp));
             return Ok(object);
+        }
+        if patch.body["metadata"]["resourceVersion"] == reply.resource_version() {
+            // It changed nothing, so there is nothing new for a pass to see.
+            return Ok(Some(Arc::new(reply)));
         }
         Ok(Some(self.learn(target, reply)))
     }

@@ -41,7 +41,7 @@ pub fn hash(value: impl Hash) -> u64 {
 pub type Ticket = (u64, u64);
 
 struct Entry {
-    selector: Option<Selector>,
+    selector: Option<Arc<Selector>>,
     listener: Arc<dyn Listener>,
 }
 
@@ -62,22 +62,24 @@ impl Interests {
             Interest::Object { namespace, name } => (vec![Bucket::Object(namespace, name)], None),
             Interest::Query { namespace, selector } => {
                 // Of `app=db,instance=a`, the label that few others ask for is the one to wait under.
-                let choices = selector.required().map(|(key, values)| -> Vec<_> {
-                    values.iter().map(|value| Bucket::Query(namespace, Some((key, value)))).collect()
-                });
+                let choices = selector.required().filter(|(_, values)| values.len() <= 16).map(
+                    |(key, values)| -> Vec<_> {
+                        values.iter().map(|value| Bucket::Query(namespace, Some((key, value)))).collect()
+                    },
+                );
                 let crowd = |buckets: &Vec<Bucket>| {
                     buckets.iter().flat_map(|bucket| self.bucket(bucket)).take(16).count()
                 };
                 (
                     choices.min_by_key(crowd).unwrap_or_else(|| vec![Bucket::Query(namespace, None)]),
-                    Some(selector),
+                    Some(Arc::new(selector.clone())),
                 )
             }
         };
         let add = |bucket: Bucket| {
             self.serial += 1;
             let ticket = (hash(bucket), self.serial);
-            self.entries.insert(ticket, Entry { selector: selector.cloned(), listener: listener.clone() });
+            self.entries.insert(ticket, Entry { selector: selector.clone(), listener: listener.clone() });
             ticket
         };
         buckets.into_iter().map(add).collect()

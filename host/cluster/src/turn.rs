@@ -6,14 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use homeostat_core::contract::{Event, HostError, Outcome, reason};
+use homeostat_core::contract::{Drift, Event, HostError, Outcome, reason};
 use homeostat_core::governor::{Attempt, Nature};
 use homeostat_core::memory::{Memory, content};
 use homeostat_core::object::Object;
 use homeostat_core::pass::{Course, Decision, Pass};
 use homeostat_core::permissions::home;
 use homeostat_core::status::Health;
-use homeostat_core::task::{Task, Work};
+use homeostat_core::task::{Effect, Task, Work};
 use homeostat_core::view::{ApiPatch, View};
 use homeostat_core::{finalizer, json};
 
@@ -146,9 +146,8 @@ impl Turn<'_> {
         }
         ending.errors.retain(|error| !(succeeded && error.is(reason::NAMESPACE_TERMINATING)));
         if decision.lets_go && succeeded {
-            let take_over = &self.pass.program.terms.grant.take_over;
-            match self.edit_parent(|parent| finalizer::set(&self.pass.owner, parent, false, take_over)).await
-            {
+            let old = self.pass.old_finalizers();
+            match self.edit_parent(|parent| finalizer::set(&self.pass.owner, parent, false, old)).await {
                 Ok(_) => ending.let_go = true,
                 Err(error) => ending.errors.push(about("remove the finalizer", error)),
             }
@@ -158,7 +157,7 @@ impl Turn<'_> {
 
     /// Makes sure that the parent is still there to own what the tasks write, and will wait for its removal.
     async fn secure(&self, decision: &Decision) -> Result<(), HostError> {
-        let (owner, take_over) = (&self.pass.owner, &self.pass.program.terms.grant.take_over);
+        let (owner, old) = (&self.pass.owner, self.pass.old_finalizers());
         let is_going = || Err(HostError::new(reason::CONFLICT, "the parent is being deleted"));
         if decision.restores {
             let parent = self.writer.sight.refresh(&owner.parent_ref()).await?;
@@ -167,7 +166,7 @@ impl Turn<'_> {
             }
         }
         if decision.needs_finalizer {
-            let parent = self.edit_parent(|parent| finalizer::set(owner, parent, true, take_over)).await;
+            let parent = self.edit_parent(|parent| finalizer::set(owner, parent, true, old)).await;
             if parent
                 .map_err(|error| about("add the finalizer", error))?
                 .is_none_or(|parent| parent.is_deleting())
@@ -185,7 +184,25 @@ impl Turn<'_> {
         let own: Vec<u64> =
             targets.into_iter().chain(self.writer.written.lock().iter().map(|(uid, _)| *uid)).collect();
         let (stirred, now) = (self.seat.is_stirred_beyond(&own), Instant::now());
+        let does = |task: &Task, effects: &[Effect]| {
+            task.write().is_some_and(|write| effects.contains(&write.effect))
+        };
+        let has = |effects| tasks.iter().any(|task| does(task, effects));
+        // A child with a new name in each pass is never the same subject twice.
+        let renaming = (has(&[Effect::Create]) && has(&[Effect::Delete, Effect::Release])).then(|| {
+            let name = Drift { path: ".metadata.name".into(), desired: None, actual: None, manager: None };
+            let (subject, asked) = ("a child".into(), Default::default());
+            self.record
+                .memory
+                .governor
+                .admit(&Attempt { subject, asked, drift: &[name], nature: Nature::Uncontested, stirred }, now)
+        });
         for task in tasks {
+            if let Some(Err(slowed)) = &renaming
+                && does(task, &[Effect::Create, Effect::Delete, Effect::Release])
+            {
+                task.work = Work::Fail(slowed.clone());
+            }
             let attempt = match &task.work {
                 Work::Write(write) => Attempt {
                     subject: write.target.to_string(),

@@ -263,7 +263,7 @@ impl Version {
         let has_children = |cache: &Arc<Cache>| {
             cache.read(|contents| !contents.find(None, &children).is_empty()) == Ok(true)
         };
-        finalizer::is_held(&owner, &Default::default())
+        finalizer::is_held(&owner, &[])
             || self.owned[position].iter().flat_map(|kind| self.labelled(kind)).any(has_children)
             || object.json().contains(&format!("\"{}\"", owner.manager()))
     }

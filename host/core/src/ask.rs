@@ -37,7 +37,12 @@ pub fn asks(manifest: &Manifest) -> Vec<Ask> {
     for controller in &manifest.controllers {
         let by = Some(controller.name.clone());
         let parent = ask(Verb::Parent, controller.parent.kind(), &[], &[], &[]);
-        asks.push(Ask { controller: by.clone(), ..parent.clone() });
+        let status = (manifest.writes_status(controller) && !parent.own_kind).then(|| "status".to_owned());
+        asks.push(Ask {
+            controller: by.clone(),
+            subresources: status.into_iter().collect(),
+            ..parent.clone()
+        });
         if parent.own_kind {
             let parent = Ask { is_implied: true, ..parent };
             asks.push(Ask { verb: Verb::Read, ..parent.clone() });

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::contract::Drift;
-use crate::fields::{Managed, Set};
+use crate::fields::{MAX_ITEMS, Managed, Set};
 use crate::json::{is_within, is_zero, items, same};
 use crate::path::{Path, Segment, has_key};
 
@@ -112,6 +112,9 @@ impl Walk {
 
     /// Notes the doubts in the items, and says whether the list as such is settled.
     fn doubts_in_list(&mut self, desired: &[Value], live: &[Value], ours: Set, evidence: Evidence) -> bool {
+        if desired.len().max(live.len()) > MAX_ITEMS {
+            return false;
+        }
         let keyed = ours.keyed();
         let Some((like, _)) = keyed.first() else { return desired.iter().all(|item| live.contains(item)) };
         let mut positions = Vec::new();
@@ -145,6 +148,9 @@ impl Walk {
         let (old, new) = (before.unwrap_or(&Value::Null), after.unwrap_or(&Value::Null));
         for segment in segments(old, new, sets) {
             let (before, after) = (segment.get(old), segment.get(new));
+            if before == after {
+                continue;
+            }
             let below = sets
                 .iter()
                 .filter_map(|(manager, set)| Some((*manager, set.below(&segment, before.or(after))?)));
@@ -173,6 +179,7 @@ fn segments(old: &Value, new: &Value, sets: &[(Option<&str>, Set)]) -> Vec<Segme
         (Value::Object(map), Value::Null) | (Value::Null, Value::Object(map)) => {
             map.keys().cloned().map(Segment::Field).collect()
         }
+        (Value::Array(old), Value::Array(new)) if old.len().max(new.len()) > MAX_ITEMS => Vec::new(),
         (Value::Array(old), Value::Array(new)) => match sets.iter().find_map(|(_, set)| set.keyed().pop()) {
             Some((like, _)) => {
                 let added =

@@ -15,6 +15,7 @@ use crate::marks::{self, APPLIED, OWNER, Standing};
 use crate::memory::{Memory, Verdict};
 use crate::object::Object;
 use crate::options::Update;
+use crate::pass::take_turns;
 use crate::path::Path;
 use crate::view::Found;
 use crate::world::World;
@@ -62,6 +63,7 @@ pub(crate) async fn diff(
     let mut remembered = std::mem::take(&mut memory.names);
     let mut entries = Vec::with_capacity(desired.len());
     for desired in desired {
+        take_turns().await;
         let mut verdict = remembered.remove(&desired.target).flatten();
         let (state, outdated, live) = match assess(world, &desired, &mut verdict, expect_others).await {
             Ok(assessed) => assessed,
@@ -252,7 +254,8 @@ async fn judge(
                     if [reason::INVALID, reason::FIELD_CONFLICT, reason::FORBIDDEN]
                         .contains(&&*error.reason) =>
                 {
-                    if error.is(reason::INVALID) && desired.options.force != Some(false) {
+                    // Where the body is new, the fault may as well be in that.
+                    if error.is(reason::INVALID) && is_applied && desired.options.force != Some(false) {
                         intruders = managed.intruders(&desired.body, &live, &manager, &error.message);
                     }
                     refused(doubts, &compared, (&live, &managed), &manager)

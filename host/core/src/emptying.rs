@@ -42,9 +42,8 @@ fn walk(
         Value::Array(list) => {
             let keyed = ours.keyed();
             let position = |item| {
-                items(live)
-                    .iter()
-                    .position(|found| keyed.iter().any(|(key, _)| has_key(item, key) && has_key(found, key)))
+                let (key, _) = keyed.iter().find(|(key, _)| has_key(item, key))?;
+                items(live).iter().position(|found| has_key(found, key))
             };
             list.iter().filter_map(|item| Some((Segment::Index(position(item)?), item))).collect()
         }

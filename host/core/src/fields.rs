@@ -6,14 +6,19 @@ use crate::clash::{self, Place};
 use crate::json::items;
 use crate::path::{Path, Segment, has_key};
 
+/// Matching items by key takes quadratic time, so a longer list is compared as a whole.
+pub const MAX_ITEMS: usize = 256;
+
 /// One manager's fields at and below some place in an object, in the `FieldsV1` format.
 #[derive(Clone, Copy)]
 pub struct Set<'a>(&'a Map<String, Value>);
 
 impl<'a> Set<'a> {
-    /// The value here is owned as one thing.
+    /// The value here is owned as one thing, or is a list too long to go through item by item.
     pub fn is_leaf(self) -> bool {
+        let is_item = |member: &String| !member.starts_with("f:");
         self.0.keys().all(|member| member == ".")
+            || (self.0.len() > MAX_ITEMS && self.0.keys().take(2).all(is_item))
     }
 
     pub fn field(self, name: &str) -> Option<Self> {
@@ -46,12 +51,21 @@ impl<'a> Set<'a> {
         }
     }
 
-    pub fn owns(self, path: &Path, object: &Value) -> bool {
-        let end = path.0.iter().try_fold((self, object), |(set, value), segment| {
+    fn at(self, segments: &[Segment], object: &Value) -> Option<Self> {
+        let end = segments.iter().try_fold((self, object), |(set, value), segment| {
             let found = segment.get(value)?;
             Some((set.below(segment, Some(found))?, found))
         });
-        end.is_some()
+        end.map(|(set, _)| set)
+    }
+
+    pub fn owns(self, path: &Path, object: &Value) -> bool {
+        self.at(&path.0, object).is_some()
+    }
+
+    /// True where the path leads into a list or a map that is owned, and so written, only as a whole.
+    pub fn encloses(self, path: &Path, object: &Value) -> bool {
+        path.0.split_last().and_then(|(_, leading)| self.at(leading, object)).is_some_and(Self::is_leaf)
     }
 
     /// The part of `value` that is in this set.

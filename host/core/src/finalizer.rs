@@ -9,21 +9,21 @@ use crate::object::Object;
 use crate::view::ApiPatch;
 
 /// True where the parent cannot go until this controller lets it.
-pub fn is_held(owner: &Owner, take_over: &TakeOver) -> bool {
+pub fn is_held(owner: &Owner, old: &[String]) -> bool {
     let ours = owner.finalizer();
-    owner.parent.finalizers().iter().any(|name| *name == ours || has(&take_over.finalizers, name))
+    owner.parent.finalizers().iter().any(|name| *name == ours || has(old, name))
 }
 
 /// The patch after which the parent has our finalizer or not, as `wanted`; none where it is already so.
 /// It holds for this one version of the parent, so that no other finalizer is lost.
-pub fn set(owner: &Owner, parent: &Object, wanted: bool, take_over: &TakeOver) -> Option<ApiPatch> {
+pub fn set(owner: &Owner, parent: &Object, wanted: bool, old: &[String]) -> Option<ApiPatch> {
     // No finalizer can be added now, so the old operator's stands in for ours.
     if wanted && parent.is_deleting() {
         return None;
     }
     let ours = owner.finalizer();
     let mut finalizers = parent.finalizers().to_vec();
-    finalizers.retain(|name| (wanted || *name != ours) && !has(&take_over.finalizers, name));
+    finalizers.retain(|name| (wanted || *name != ours) && !has(old, name));
     if wanted && !finalizers.contains(&ours) {
         finalizers.push(ours);
     }

@@ -58,6 +58,11 @@ pub fn drop_nulls(value: &mut Value) {
     }
 }
 
+pub fn depth(value: &Value) -> usize {
+    let inner = items(value).iter().chain(value.as_object().into_iter().flat_map(|map| map.values()));
+    inner.map(|inner| depth(inner) + 1).max().unwrap_or(0)
+}
+
 /// The items of a list; none for anything else.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)

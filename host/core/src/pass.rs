@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::task::Poll;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -73,6 +74,19 @@ pub struct Decision {
     pub children: Vec<(Kind, Arc<Object>)>,
 }
 
+/// Lets other passes run. The host's work on a large plan counts against no limit of the plugin's.
+pub(crate) async fn take_turns() {
+    let mut has_waited = false;
+    let wait_once = |context: &mut std::task::Context| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    };
+    std::future::poll_fn(wait_once).await;
+}
+
 fn limit(what: &str, count: usize, key: &str, most: u32) -> Result<(), Failure> {
     if count <= most as usize {
         return Ok(());
@@ -85,9 +99,17 @@ impl Pass {
         &self.program.manifest.controllers[self.controller]
     }
 
+    /// Those of a replaced operator that this controller answers for. One that finalizes goes first.
+    pub fn old_finalizers(&self) -> &[String] {
+        let finalizes = |other: &Controller| other.finalize && other.parent.kind() == self.owner.kind;
+        let is_anothers =
+            !self.controller().finalize && self.program.manifest.controllers.iter().any(finalizes);
+        if is_anothers { &[] } else { &self.program.terms.grant.take_over.finalizers }
+    }
+
     pub fn course(&self) -> Course {
         let (controller, parent) = (self.controller(), &self.owner.parent);
-        let is_held = finalizer::is_held(&self.owner, &self.program.terms.grant.take_over);
+        let is_held = finalizer::is_held(&self.owner, self.old_finalizers());
         let is_selected =
             controller.parent.selector.as_ref().is_none_or(|selector| selector.matches(parent.labels()));
         let phase = match (parent.is_deleting(), is_selected) {
@@ -283,7 +305,10 @@ impl Pass {
         let needs_finalizer = if phase == Phase::Active {
             self.controller().finalize || entries.iter().any(needs_host)
         } else {
+            // A child that this very plan makes is removed by the next pass.
             !is_done
+                || writes()
+                    .any(|write| write.effect == Effect::Create && !owner.can_be_referenced_by(&write.target))
         };
         let obstacles = obstacles(world, phase, entries, &tasks);
         let probed = world.probed.load(Ordering::Relaxed).then_some(PROBE_INTERVAL);

@@ -17,6 +17,9 @@ use crate::task::{Effect, Work, Write};
 use crate::view::{ApiPatch, ApiRequest, Found};
 use crate::world::World;
 
+/// A small patch can change a great many fields, which are kept only to be named.
+const NOTED_PATHS: usize = 16;
+
 /// The patches known to change nothing: from earlier passes, and those of them that this pass has met.
 pub(crate) struct Known {
     earlier: HashMap<Digest, Box<str>>,
@@ -40,9 +43,8 @@ pub(crate) async fn prepare(
     options: &StepOptions,
     known: &mut Known,
 ) -> Result<Work, HostError> {
-    let (target, secret) = (&patch.target, Kind::of(&patch.target).is_secret());
-    let body = parse(&patch)?;
-    if secret {
+    let (target, body) = (&patch.target, parse(&patch)?);
+    if Kind::of(target).is_secret() {
         world.redactor.lock().learn(&body);
     }
     let fail =
@@ -80,7 +82,7 @@ pub(crate) async fn prepare(
         if changes.is_empty() {
             return is_idle();
         }
-        changes.into_iter().map(|change| change.into_drift(secret)).collect()
+        changes.into_iter().take(NOTED_PATHS).map(|change| change.into_drift(true)).collect()
     } else if body["spec"].is_object() && json::is_within(&body["spec"], &before["spec"]) {
         return is_idle();
     } else {
@@ -120,10 +122,8 @@ fn parse(patch: &Patch) -> Result<Value, HostError> {
 
 fn fenced(world: &World, patch: &Patch, mut body: Value, object: &Object, if_unchanged: bool) -> ApiPatch {
     let (target, subresource) = (&patch.target, patch.subresource.clone());
-    // A custom resource's status ignores the UID. And a list in metadata may have moved under a patch for it.
-    let by_version = if_unchanged
-        || subresource.as_deref() == Some("status")
-        || ["finalizers", "ownerReferences", "managedFields"].iter().any(|list| patch.body.contains(list));
+    // A custom resource's status ignores the UID. And the marks were checked on this version alone.
+    let by_version = if_unchanged || subresource.as_deref() == Some("status") || is_near_marks(&body);
     if let Value::Array(operations) = &mut body {
         let (path, value) =
             if by_version { ("resourceVersion", object.resource_version()) } else { ("uid", object.uid()) };
@@ -159,9 +159,7 @@ async fn foresee(
     match patch.format {
         PatchFormat::Merge => json_patch::merge(&mut after, body),
         PatchFormat::JsonPatch => {
-            let operations: json_patch::Patch = serde_json::from_value(body.clone()).unwrap_or_default();
-            json_patch::patch(&mut after, &operations)
-                .map_err(|error| HostError::new(reason::INVALID, error.to_string()))?;
+            run_operations(&mut after, body).map_err(|error| HostError::new(reason::INVALID, error))?
         }
         PatchFormat::Apply | PatchFormat::Strategic => {
             after = world.view.dry_run(&patch.target, request).await?.value();
@@ -172,6 +170,47 @@ async fn foresee(
         }
     }
     Ok(after)
+}
+
+/// Refuses, as the server would, a patch that copies an object into itself until it is huge or very deep.
+fn run_operations(object: &mut Value, operations: &Value) -> Result<(), String> {
+    const MAX_COPIED: usize = 3 << 20;
+    const MAX_DEPTH: usize = 100;
+    let mut copied = 0;
+    for operation in json::items(operations) {
+        let source = operation["from"].as_str().and_then(|from| object.pointer(from)).unwrap_or(&Value::Null);
+        copied += source.to_string().len();
+        let depth =
+            operation["path"].as_str().map_or(0, |path| path.matches('/').count()) + json::depth(source);
+        if copied > MAX_COPIED || depth > MAX_DEPTH {
+            return Err("it would make the object too large or too deep".into());
+        }
+        let operation =
+            serde_json::from_value(operation.clone()).map_err(|_| "it has a malformed operation")?;
+        json_patch::patch(object, &[operation]).map_err(|error| error.to_string())?;
+    }
+    Ok(())
+}
+
+/// True where the patch might reach the marks if the object were otherwise than the pass saw it.
+fn is_near_marks(body: &Value) -> bool {
+    let is_in_metadata = |pointer: &Value| {
+        pointer.as_str().is_some_and(|path| path.is_empty() || path.starts_with("/metadata"))
+    };
+    let is_plain = |(key, value): (&String, &Value)| match (key.as_str(), value) {
+        ("name" | "namespace", _) => true,
+        ("labels" | "annotations", Value::Object(map)) => {
+            !map.keys().any(|key| key.starts_with('$') || key.starts_with("homeostat.dev/"))
+        }
+        _ => false,
+    };
+    match body {
+        Value::Array(operations) => operations
+            .iter()
+            .any(|operation| is_in_metadata(&operation["path"]) || is_in_metadata(&operation["from"])),
+        Value::Object(map) if map.keys().any(|key| key.starts_with('$')) => true,
+        _ => !body["metadata"].as_object().into_iter().flatten().all(is_plain),
+    }
 }
 
 fn written_part(mut object: Value, is_status: bool) -> Value {

@@ -14,6 +14,7 @@ use crate::marks::{APPLIED, Standing};
 use crate::memory::Memory;
 use crate::object::Object;
 use crate::options::{StepOptions, Update};
+use crate::pass::take_turns;
 use crate::path::Path;
 use crate::permissions::Subject;
 use crate::task::{Effect, Task, Work, Write};
@@ -56,20 +57,33 @@ impl<'a> Planner<'a> {
     /// One step that is malformed or outside the grant refuses them all.
     pub async fn tasks(&self, steps: Vec<Step>, memory: &mut Memory) -> Result<Vec<Task>, Failure> {
         let mut patches = patch::Known::new(std::mem::take(&mut memory.idle_patches));
-        let mut tasks = Vec::with_capacity(steps.len());
+        let (mut tasks, mut writers) = (Vec::with_capacity(steps.len()), HashMap::<ObjectRef, usize>::new());
         for (position, step) in steps.into_iter().enumerate() {
             let refuse = |error: HostError| {
                 Failure::new(&error.reason, format!("step {position} refuses the whole plan: {error}"))
             };
             let options: StepOptions =
                 strict::options(step.options.as_deref()).map_err(invalid).map_err(refuse)?;
-            let after: Vec<usize> = step.after.iter().map(|&earlier| earlier as usize).collect();
+            take_turns().await;
+            let mut after: Vec<usize> = step.after.iter().map(|&earlier| earlier as usize).collect();
             if let Some(later) = after.iter().find(|&&earlier| earlier >= position) {
                 return Err(refuse(invalid(format!(
                     "it waits for step {later}, which does not come before it"
                 ))));
             }
-            let work = self.work(step.action, &options, &mut patches).await.map_err(refuse)?;
+            let applied = match &step.action {
+                Action::Apply(target) | Action::Adopt(target) => self.world.place(target.clone()).ok(),
+                _ => None,
+            };
+            // A child is written once, however many steps ask for that.
+            let earlier = applied.as_ref().and_then(|target| writers.get(target));
+            after.extend(earlier);
+            let work = match earlier {
+                Some(_) => Work::Nothing,
+                None => self.work(step.action, &options, &mut patches).await.map_err(refuse)?,
+            };
+            writers
+                .extend(applied.filter(|_| matches!(work, Work::Write(_))).map(|target| (target, position)));
             tasks.push(Task { work, after, label: options.label });
         }
         memory.idle_patches = patches.into_idle();

@@ -1,5 +1,6 @@
 //! Keeps the values of the Secrets that a pass has touched out of all that the host says about it.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use base64::Engine;
@@ -15,12 +16,16 @@ const SHORTEST: usize = 4;
 pub struct Redactor {
     /// Parsed only once there is something to say.
     unread: Vec<Arc<Object>>,
-    spellings: Vec<String>,
+    /// The UID and the resource version of each that has been given.
+    known: HashSet<(String, u64)>,
+    spellings: BTreeSet<String>,
 }
 
 impl Redactor {
     pub fn watch_for(&mut self, secret: &Arc<Object>) {
-        self.unread.push(secret.clone());
+        if self.known.insert((secret.uid().into(), secret.version())) {
+            self.unread.push(secret.clone());
+        }
     }
 
     /// `secret` is a Secret's body, or a patch for one.
@@ -33,16 +38,27 @@ impl Redactor {
         self.spellings.extend(values("data").map(str::to_owned));
         for text in plain {
             let quoted = Value::from(text.as_str()).to_string();
-            self.spellings.push(quoted[1..quoted.len() - 1].to_owned());
+            self.spellings.insert(quoted[1..quoted.len() - 1].to_owned());
             self.spellings.extend(text.lines().map(|line| line.trim().to_owned()));
         }
     }
 
     pub fn apply(&mut self, text: &str) -> String {
         std::mem::take(&mut self.unread).iter().for_each(|secret| self.learn(&secret.value()));
-        self.spellings.retain(|spelling| spelling.len() >= SHORTEST);
-        self.spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
-        self.spellings.iter().fold(text.to_owned(), |text, spelling| text.replace(spelling, "(hidden)"))
+        // All are found in the text as it came, so that no replacement can make another match.
+        let mut hidden = vec![false; text.len()];
+        for spelling in self.spellings.iter().filter(|spelling| spelling.len() >= SHORTEST) {
+            text.match_indices(spelling).for_each(|(at, found)| hidden[at..at + found.len()].fill(true));
+        }
+        let mut shown = String::with_capacity(text.len());
+        for (at, c) in text.char_indices() {
+            if !hidden[at] {
+                shown.push(c);
+            } else if at == 0 || !hidden[at - 1] {
+                shown.push_str("(hidden)");
+            }
+        }
+        shown
     }
 }
 
@@ -57,5 +73,12 @@ mod tests {
         redactor.learn(&serde_json::json!({"data": {"k": encoded, "short": "YQ=="}}));
         let text = format!(r#"a {encoded}, line two, "line \"one\"\nline two""#);
         assert_eq!(redactor.apply(&text), r#"a (hidden), (hidden), "(hidden)""#);
+    }
+
+    #[test]
+    fn a_value_that_looks_like_the_replacement_is_replaced_once() {
+        let mut redactor = Redactor::default();
+        redactor.learn(&serde_json::json!({"stringData": {"k": "(hid\nden)\n".repeat(40)}}));
+        assert_eq!(redactor.apply("a (hid b"), "a (hidden) b");
     }
 }

@@ -9,6 +9,8 @@ use crate::names;
 use crate::object::Labels;
 use crate::text::cut;
 
+const MAX_BYTES: usize = 8192;
+
 /// The default selects everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -67,6 +69,8 @@ impl FromStr for Selector {
     fn from_str(text: &str) -> Result<Self, String> {
         if text.trim().is_empty() {
             return Ok(Self::default());
+        } else if text.len() > MAX_BYTES {
+            return Err(format!("a label selector may have at most {MAX_BYTES} bytes"));
         }
         let mut in_list = false;
         let parts = text.split(|c| {

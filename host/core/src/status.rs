@@ -40,6 +40,8 @@ pub struct StatusWrite {
     pub patch: ApiPatch,
     /// What changes in the plugin's part.
     pub drift: Vec<Drift>,
+    /// It only leaves out what the parent has, which may be defaults that the server would put back.
+    pub is_doubtful: bool,
 }
 
 fn type_of(condition: &Value) -> &str {
@@ -117,6 +119,7 @@ impl Report<'_> {
         if (doubts.is_empty() && !drops) || (before.is_none() && status.is_empty()) {
             return None;
         }
+        let is_doubtful = doubts.is_empty();
         doubts.retain(|doubt| {
             let path = doubt.path.to_string();
             !path.contains(CONDITION_SUFFIX)
@@ -127,7 +130,7 @@ impl Report<'_> {
             doubt.manager = compare::writer(&managed, &doubt.path, &live, &manager).map(str::to_owned);
         }
         let drift = doubts.into_iter().map(|doubt| doubt.into_drift(false)).collect();
-        Some(StatusWrite { patch: patch(self.owner, parent, status.into()), drift })
+        Some(StatusWrite { patch: patch(self.owner, parent, status.into()), drift, is_doubtful })
     }
 
     fn compose(&self, before: Option<&Value>, live: &[Value], is_atomic: bool) -> Map<String, Value> {

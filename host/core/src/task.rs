@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::contract::{Drift, Event, HostError, ObjectRef, Request};
+use crate::contract::{Drift, Event, HostError, ObjectRef, Request, reason};
 use crate::json::Digest;
 use crate::view::ApiRequest;
 
@@ -46,6 +46,18 @@ pub enum Effect {
     Delete,
     Evict,
     Patch,
+}
+
+impl Write {
+    /// True where creating a child is refused for the name, an address or quota that the one to be deleted holds.
+    pub fn would_clear(&self, error: &HostError) -> bool {
+        let keeps = |fields: &[&str]| {
+            !self.drift.iter().any(|drift| fields.iter().any(|field| drift.path.contains(field)))
+        };
+        error.is(reason::CONFLICT)
+            || (error.message.contains("already allocated") && keeps(&["odePort", "clusterIP"]))
+            || (error.message.contains("exceeded quota") && keeps(&[".resources", "ClassName", ".spec.type"]))
+    }
 }
 
 impl Task {

@@ -40,8 +40,12 @@ pub fn update(
         let managed = Managed::take(&mut live);
         let ours = managed.applied_by(&owner.manager(), None);
         for path in desired.ignored() {
-            // Leaving out a field that is still ours would remove it, so that one is sent as it stands.
-            match path.get(&live).filter(|_| inherits || ours.is_some_and(|set| set.owns(path, &live))) {
+            // Leaving it out would remove a field that is still ours, or part of something atomic.
+            let is_enclosed = || managed.sets().any(|(_, set)| set.encloses(path, &live));
+            match path
+                .get(&live)
+                .filter(|_| inherits || ours.is_some_and(|set| set.owns(path, &live)) || is_enclosed())
+            {
                 Some(value) => {
                     path.set(&mut body, value.clone());
                     copies = true;

@@ -111,7 +111,9 @@ fn words(checked: &Checked, ask: &Ask, namespaced: bool) -> String {
         Some(controller) => {
             words.extend(controller.parent.selector.as_ref().map(|selector| format!(" labelled {selector}")));
             words.extend(ask.own_kind.then_some(", and read, patch and delete those beside a parent"));
-            words.extend(manifest.writes_status(controller).then_some(", writing their status"));
+            words.extend(
+                (ask.own_kind && manifest.writes_status(controller)).then_some(", writing their status"),
+            );
             words.extend(controller.finalize.then_some(", holding up their deletion"));
         }
         None if namespaced && ask.namespaces.is_empty() => words.push_str(" in the parent's namespace"),

@@ -98,6 +98,12 @@ impl Turn<'_> {
             .write(parent)
         };
         let Some(needed) = write(ending, &self.health(ending), &parent) else { return Ok(()) };
+        if needed.is_doubtful {
+            let tried = self.pass.view.dry_run(&owner.parent_ref(), &needed.patch).await;
+            if tried.is_ok_and(|after| after.value()["status"] == parent.value()["status"]) {
+                return Ok(());
+            }
+        }
         if let Some(status) = ending.status.as_ref().filter(|_| !needed.drift.is_empty()) {
             let is_contested = needed.drift.iter().any(|drift| drift.manager.is_some());
             let attempt = Attempt {
