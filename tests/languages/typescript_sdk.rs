@@ -4,7 +4,7 @@ use std::{fs, process::Command};
 
 use homeostat_lab::Process;
 
-use super::project::succeed;
+use super::{conformance::load, project::succeed};
 use crate::support::*;
 
 const CREW: Kind = ("examples.homeostat.dev/v1", "Crew");
@@ -77,6 +77,8 @@ fn a_draft_runs_its_packages_and_names_the_line_that_throws() {
     dev.arg("dev").arg(project.path()).arg("--kubeconfig").arg(&world.kubeconfig);
     let _dev = Process::start(&mut dev, &log).unwrap();
     let says = |words: &str| until(words, || fs::read_to_string(&log).unwrap(), |said| said.contains(words));
+    // The first draft may have tools to fetch and the engine to compile.
+    eventually_within(PATIENCE * 10, "an error", || fs::read_to_string(&log).unwrap().contains("Error"));
     says("at src/index.ts:5");
     says("node_modules/twice/index.js:1");
 
@@ -87,6 +89,8 @@ fn a_draft_runs_its_packages_and_names_the_line_that_throws() {
 
 #[test]
 fn metacontroller_hooks_follow_a_related_object_roll_their_children_and_finalize() {
+    // Compiled here, so that no wait below includes a compilation.
+    load("plugins/crew-metacontroller");
     let world = World::shared();
     world.wait_until_present(("v1", "ServiceAccount"), "default");
     let host = world.host([Plugin::built("crew", "plugins/crew-metacontroller")]);
