@@ -13,7 +13,7 @@ pub struct Editable(pub PathBuf);
 
 impl Editable {
     /// `name` is the package's, which must differ between builds that share a cache.
-    pub fn new(name: &str) -> Self {
+    pub fn copy_of_webapp(name: &str) -> Self {
         let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         let _ = fs::remove_dir_all(&root);
         fs::create_dir_all(&root).unwrap();
