@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use homeostat_core::contract::{Failure, ObjectRef};
 use homeostat_core::memory::Memory;
-use homeostat_core::pass::{Course, Decision};
+use homeostat_core::pass::{Course, Decision, Pass};
 use homeostat_core::task::{Effect, Task};
 
 use crate::sight::Sight;
@@ -37,10 +37,23 @@ impl From<Decision> for Preview {
 impl Version {
     /// None where the parent is gone or paused.
     pub async fn shadow(self: &Arc<Self>, id: &ParentId) -> Option<Preview> {
+        self.preview(id, false).await
+    }
+
+    /// As [`Self::shadow`], except that `writes` may be too high. Most versions only update children, and a dry
+    /// run for each would be most of the wait for them.
+    pub async fn screen(self: &Arc<Self>, id: &ParentId) -> Option<Preview> {
+        match self.preview(id, true).await {
+            Some(guess) if guess.failure.is_some() || !guess.removes.is_empty() => self.shadow(id).await,
+            harmless => harmless,
+        }
+    }
+
+    async fn preview(self: &Arc<Self>, id: &ParentId, guesses: bool) -> Option<Preview> {
         let (controller, parent) = self.locate(id)?;
         let failed = |failure| Preview { failure: Some(failure), ..Preview::default() };
         let pass = match Sight::new(self, controller, &parent, None).pass(controller) {
-            Ok(pass) => pass,
+            Ok(pass) => Pass { guesses, ..pass },
             Err(failure) => return Some(failed(failure)),
         };
         let decided = match pass.course() {

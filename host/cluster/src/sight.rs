@@ -79,6 +79,7 @@ impl Sight {
             now_ms: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64),
             seed,
             redactor: Arc::default(),
+            guesses: false,
         })
     }
 

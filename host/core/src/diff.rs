@@ -52,20 +52,30 @@ impl Entry {
     }
 }
 
-/// With `expect_others`, a name that no cache knows is looked up at the server before it is called missing.
+/// How much the diff asks the server.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Manner {
+    /// A name that no cache knows is looked up before it is called missing.
+    pub expect_others: bool,
+    /// A new body whose values differ from the child's is called drifted without a dry run.
+    pub guesses: bool,
+}
+
 pub(crate) async fn diff(
     world: &World,
     desired: Vec<Desired>,
     memory: &mut Memory,
-    expect_others: bool,
+    mut manner: Manner,
 ) -> Vec<Entry> {
     let named: HashSet<ObjectRef> = desired.iter().map(|desired| desired.target.clone()).collect();
+    // A plan may put off pruning until all else is in sync, which a wrong guess would hide.
+    manner.guesses &= world.family.children.keys().all(|child| named.contains(child));
     let mut remembered = std::mem::take(&mut memory.names);
     let mut entries = Vec::with_capacity(desired.len());
     for desired in desired {
         take_turns().await;
         let mut verdict = remembered.remove(&desired.target).flatten();
-        let (state, outdated, live) = match assess(world, &desired, &mut verdict, expect_others).await {
+        let (state, outdated, live) = match assess(world, &desired, &mut verdict, manner).await {
             Ok(assessed) => assessed,
             Err(error) => {
                 let child = world.family.children.get(&desired.target);
@@ -140,9 +150,9 @@ async fn assess(
     world: &World,
     desired: &Desired,
     verdict: &mut Option<Verdict>,
-    expect_others: bool,
+    manner: Manner,
 ) -> Result<Assessed, HostError> {
-    let mut found = look_up(world, desired, expect_others).await?;
+    let mut found = look_up(world, desired, manner.expect_others).await?;
     let mut looks = 0;
     loop {
         let Some(live) = found else { return Ok((State::Missing, false, None)) };
@@ -153,7 +163,7 @@ async fn assess(
             Standing::Ours { .. } => {
                 looks += 1;
                 let Some(Verdict { drift, outdated, .. }) =
-                    judge(world, desired, &live, verdict, looks == LOOKS).await?
+                    judge(world, desired, &live, verdict, manner, looks == LOOKS).await?
                 else {
                     found = world.view.fetch(&desired.target).await?;
                     continue;
@@ -199,6 +209,7 @@ async fn judge(
     desired: &Desired,
     child: &Object,
     remembered: &mut Option<Verdict>,
+    manner: Manner,
     is_last_look: bool,
 ) -> Result<Option<Verdict>, HostError> {
     let earlier = remembered.clone().filter(|verdict| verdict.asked == desired.digest);
@@ -229,9 +240,15 @@ async fn judge(
 
     let content = json::digest(&live);
     let mut intruders = Vec::new();
+    let shown = |differences: Vec<Difference>| {
+        differences.into_iter().map(|difference| difference.into_drift(desired.kind.is_secret())).collect()
+    };
     let drift = match &earlier {
         _ if is_applied && doubts.is_empty() => Vec::new(),
         Some(earlier) if earlier.content == content && earlier.intruders.is_empty() => earlier.drift.clone(),
+        _ if manner.guesses && !is_applied && !doubts.is_empty() => {
+            shown(by_value(doubts, &compared, (&live, &managed), &manager))
+        }
         _ => {
             let update = writes::update(&world.owner, desired, child, false, false);
             let differences = match world.view.dry_run(&desired.target, &update).await {
@@ -258,14 +275,11 @@ async fn judge(
                     if error.is(reason::INVALID) && is_applied && desired.options.force != Some(false) {
                         intruders = managed.intruders(&desired.body, &live, &manager, &error.message);
                     }
-                    refused(doubts, &compared, (&live, &managed), &manager)
+                    by_value(doubts, &compared, (&live, &managed), &manager)
                 }
                 Err(error) => return Err(error),
             };
-            differences
-                .into_iter()
-                .map(|difference| difference.into_drift(desired.kind.is_secret()))
-                .collect()
+            shown(differences)
         }
     };
     // A new spelling of the same body is never written, so its hash goes on differing after it was found in sync.
@@ -283,7 +297,7 @@ async fn judge(
 }
 
 /// What differs, as far as can be told without the server's answer.
-fn refused(
+fn by_value(
     mut doubts: Vec<Difference>,
     desired: &Value,
     (live, managed): (&Value, &Managed),

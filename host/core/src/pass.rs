@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 
 use crate::contract::{Child, Context, Failure, HostError, Phase, Plan, Retry, State, reason};
 use crate::desired::Desired;
-use crate::diff::{self, Entry};
+use crate::diff::{self, Entry, Manner};
 use crate::grant::Verb;
 use crate::kind::Kind;
 use crate::manifest::Controller;
@@ -45,6 +45,8 @@ pub struct Pass {
     pub now_ms: u64,
     pub seed: [u8; 32],
     pub redactor: Arc<Mutex<Redactor>>,
+    /// Saves dry runs, and may call a child drifted that is in sync. Only for a pass that will write nothing.
+    pub guesses: bool,
 }
 
 /// What there is to do for a parent.
@@ -156,7 +158,8 @@ impl Pass {
             let mut instance = self.program.code.instantiate(world.clone(), limits).await?;
             let children = instance.desire(&context).await?;
             let desired = self.desired(&world, &children)?;
-            let entries = diff::diff(&world, desired, memory, expect_others).await;
+            let entries =
+                diff::diff(&world, desired, memory, Manner { expect_others, guesses: self.guesses }).await;
             let changes: Vec<_> = entries.iter().map(|entry| entry.change.clone()).collect();
             let plan = instance.reconcile(&context, &changes).await?;
             Ok((entries, plan))
@@ -170,7 +173,7 @@ impl Pass {
     /// The decision for a parent that is going, of a controller that does not finalize.
     pub async fn clean_up(&self, phase: Phase, memory: &mut Memory) -> Result<Decision, Failure> {
         let world = self.world(memory).await;
-        let entries = diff::diff(&world, Vec::new(), memory, false).await;
+        let entries = diff::diff(&world, Vec::new(), memory, Manner::default()).await;
         self.decision(&world, phase, &entries, Plan { finished: true, ..Plan::default() }, memory).await
     }
 

@@ -108,7 +108,6 @@ impl Project {
     pub async fn draft(&self) -> Result<Built> {
         self.restore_sdk()?;
         let built = match self.language {
-            Language::Go => go::build(&self.dir).await,
             Language::Python => python::draft(&self.dir).await,
             Language::TypeScript => typescript::draft(&self.dir).await,
             _ => return self.build().await,

@@ -132,7 +132,7 @@ pub async fn compare(
 
 /// The preview of `new`, less the failure and the removals that `old` shares.
 async fn difference(new: &Arc<Version>, old: Option<&Arc<Version>>, parent: &ParentId) -> Option<Preview> {
-    let mut preview = new.shadow(parent).await?;
+    let mut preview = new.screen(parent).await?;
     if preview.failure.is_none() && preview.removes.is_empty() {
         return Some(preview);
     }
