@@ -120,6 +120,9 @@ impl Drop for Output {
 /// What the command prints on standard output.
 #[track_caller]
 pub fn succeed(command: &mut Command) -> String {
+    if command.get_envs().all(|(name, _)| name != "PATH") {
+        command.env("PATH", crate::support::path_with_toolchains());
+    }
     let output = command.output().or_fail(&format!("run {command:?}"));
     let [out, errors] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());

@@ -18,6 +18,7 @@ mod gate;
 mod host;
 mod plugin;
 mod project;
+mod toolchains;
 mod wait;
 mod world;
 
@@ -34,6 +35,7 @@ pub use plugin::*;
 pub use project::*;
 pub use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
+pub use toolchains::*;
 pub use wait::*;
 pub use world::*;
 

@@ -26,6 +26,7 @@ pub fn homeostat() -> Command {
         .env("HOMEOSTAT_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled"))
         .env("KUBECONFIG", "/nonexistent/kubeconfig")
         .env_remove("KUBERNETES_SERVICE_HOST")
+        .env("PATH", super::path_with_toolchains())
         .env("NO_COLOR", "1");
     command
 }
