@@ -131,6 +131,7 @@ fn pausing_a_parent_or_the_plugin_stops_the_writes_and_says_so() {
         stage.delete(CONFIG_MAP, "c");
         stage.host.assert_no_writes();
         pause(false);
+        stage.succeeds("a");
         stage.wait_until_present(CONFIG_MAP, "c");
     }
 }

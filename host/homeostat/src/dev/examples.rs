@@ -127,7 +127,9 @@ fn read(file: &Path) -> Result<Vec<Value>> {
 /// Reads what `kubectl apply -f` would: several documents, empty ones, and lists.
 fn parse(text: &str) -> Result<Vec<Value>> {
     let mut objects = Vec::new();
-    for mut document in serde_saphyr::from_multiple::<Value>(text.trim_start_matches('\u{feff}'))? {
+    let (text, options) =
+        (text.trim_start_matches('\u{feff}'), serde_saphyr::options! { legacy_octal_numbers: true });
+    for mut document in serde_saphyr::from_multiple_with_options::<Value>(text, options)? {
         match &mut document {
             Value::Null => {}
             Value::Object(fields) if fields.get("kind").is_some_and(|kind| kind == "List") => {
