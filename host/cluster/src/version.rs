@@ -259,12 +259,22 @@ impl Version {
         {
             return true;
         }
-        let (owner, children) = (self.owner(position, object), Selector::equals(PARENT_UID, object.uid()));
-        let has_children = |cache: &Arc<Cache>| {
+        let owner = self.owner(position, object);
+        finalizer::is_held(&owner, &[])
+            || self.labels_any(position, object)
+            || object.json().contains(&format!("\"{}\"", owner.manager()))
+    }
+
+    /// True where an object of a kind that the controller owns carries the parent's label.
+    pub fn has_children(&self, id: &ParentId) -> bool {
+        self.locate(id).is_some_and(|(position, parent)| self.labels_any(position, &parent))
+    }
+
+    fn labels_any(&self, position: usize, parent: &Object) -> bool {
+        let children = Selector::equals(PARENT_UID, parent.uid());
+        let holds = |cache: &Arc<Cache>| {
             cache.read(|contents| !contents.find(None, &children).is_empty()) == Ok(true)
         };
-        finalizer::is_held(&owner, &[])
-            || self.owned[position].iter().flat_map(|kind| self.labelled(kind)).any(has_children)
-            || object.json().contains(&format!("\"{}\"", owner.manager()))
+        self.owned[position].iter().flat_map(|kind| self.labelled(kind)).any(holds)
     }
 }

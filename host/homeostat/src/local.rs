@@ -81,7 +81,7 @@ impl Local {
     pub async fn load(&self) -> anyhow::Result<(Checked, Resources)> {
         let code = read(&self.file, MAX_FILE)?;
         let settings = self.settings.as_deref().map(read_settings).transpose()?.unwrap_or_default();
-        let checked = check(&self.compilation.sandbox()?, &code, settings).await;
+        let checked = check(&self.compilation.sandbox()?.hasty()?, &code, settings).await;
         let checked = checked.with_context(|| format!("cannot load {}", self.file.display()))?;
         let resources = self.resources(&checked.program.manifest).await?;
         Ok((checked, resources))

@@ -27,9 +27,14 @@ impl Cache {
     pub fn open(dir: &Path, engine: &wasmtime::Engine) -> io::Result<Self> {
         let dir = dir.join(FOLDER);
         DirBuilder::new().recursive(true).mode(0o700).create(&dir)?;
+        Ok(Self { dir, compiler: 0, max_bytes: MAX_BYTES }.for_engine(engine))
+    }
+
+    /// Another compiler's entries in the same directory.
+    pub fn for_engine(&self, engine: &wasmtime::Engine) -> Self {
         let mut hasher = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut hasher);
-        Ok(Self { dir, compiler: hasher.finish(), max_bytes: MAX_BYTES })
+        Self { dir: self.dir.clone(), compiler: hasher.finish(), max_bytes: self.max_bytes }
     }
 
     pub fn get(&self, component: &[u8]) -> Option<Vec<u8>> {

@@ -1,6 +1,6 @@
 //! Turns a component into native code, in this process or in a child.
 //!
-//! The child reads the component's length and bytes from stdin, and writes the code to stdout.
+//! The child reads whether to be hasty, the component's length and its bytes from stdin, and writes the code to stdout.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -36,7 +36,9 @@ impl Compiler {
                 let engine = engine.clone();
                 crate::blocking(move || precompile(&engine, &bytes)).await?.map_err(Error::Invalid)
             }
-            Self::Child { program, args } => in_child(program, args, &bytes).await,
+            Self::Child { program, args } => {
+                in_child(program, args, crate::engine::is_hasty(engine), &bytes).await
+            }
         }
     }
 }
@@ -45,7 +47,7 @@ fn precompile(engine: &Engine, bytes: &[u8]) -> Result<Vec<u8>, String> {
     engine.precompile_component(bytes).map_err(|error| cut(&format!("{error:#}"), 1000))
 }
 
-async fn in_child(program: &Path, args: &[OsString], bytes: &[u8]) -> Result<Vec<u8>, Error> {
+async fn in_child(program: &Path, args: &[OsString], hasty: bool, bytes: &[u8]) -> Result<Vec<u8>, Error> {
     let failed = |cause: String| Error::Host(format!("the compiler {} {cause}", program.display()));
     let mut child = tokio::process::Command::new(program)
         .args(args)
@@ -58,6 +60,7 @@ async fn in_child(program: &Path, args: &[OsString], bytes: &[u8]) -> Result<Vec
     // Held open to the end, because the child takes its closing to mean that the host has died.
     let mut stdin = child.stdin.take().ok_or_else(|| failed("has no stdin".into()))?;
     let sending = async {
+        stdin.write_u8(hasty.into()).await?;
         stdin.write_u64_le(bytes.len() as u64).await?;
         stdin.write_all(bytes).await
     };
@@ -85,14 +88,16 @@ pub fn compile_as_child() -> ExitCode {
 }
 
 fn serve() -> io::Result<ExitCode> {
-    let (mut length, mut bytes) = ([0; 8], Vec::new());
+    let (mut hasty, mut length, mut bytes) = ([0], [0; 8], Vec::new());
+    io::stdin().read_exact(&mut hasty)?;
     io::stdin().read_exact(&mut length)?;
     io::stdin().take(u64::from_le_bytes(length)).read_to_end(&mut bytes)?;
     std::thread::spawn(|| {
         _ = io::copy(&mut io::stdin(), &mut io::sink());
         std::process::exit(1);
     });
-    match precompile(&crate::engine::plain().map_err(io::Error::other)?, &bytes) {
+    let engine = if hasty == [0] { crate::engine::plain() } else { crate::engine::hasty() };
+    match precompile(&engine.map_err(io::Error::other)?, &bytes) {
         Ok(code) => {
             io::stdout().write_all(&code).and_then(|()| io::stdout().flush()).map(|()| ExitCode::SUCCESS)
         }

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 
 use homeostat_core::limits::Limits;
 use wasmtime::component::Component;
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, ResourcesRequired};
+use wasmtime::{Config, Enabled, Engine, OptLevel, PoolingAllocationConfig, ResourcesRequired};
 
 use crate::Error;
 
@@ -42,6 +42,15 @@ fn config() -> Config {
 
 pub fn plain() -> Result<Engine, Error> {
     Engine::new(&config()).map_err(Error::host)
+}
+
+/// Compiles sooner, to slower code that the other engines can run.
+pub fn hasty() -> Result<Engine, Error> {
+    Engine::new(config().cranelift_opt_level(OptLevel::None)).map_err(Error::host)
+}
+
+pub fn is_hasty(engine: &Engine) -> bool {
+    engine.get_cranelift_opt_level() == Some(OptLevel::None)
 }
 
 /// The limits that are built into an engine and its pool.

@@ -54,6 +54,8 @@ pub struct Sandbox {
     /// Compiles, and reads compiled code. Plugins run on engines of their own.
     engine: wasmtime::Engine,
     cache: Option<Arc<Cache>>,
+    /// Where a hasty sandbox looks first.
+    thorough: Option<Arc<Cache>>,
     compiler: Compiler,
     compilations: Arc<Semaphore>,
     lanes: Arc<Lanes>,
@@ -73,10 +75,19 @@ impl Sandbox {
         Ok(Self {
             engine,
             cache: cache.map(Arc::new),
+            thorough: None,
             compiler: options.compiler,
             compilations: Arc::new(Semaphore::new(COMPILATIONS_AT_ONCE)),
             lanes: Arc::new(Lanes::start().map_err(Error::host)?),
         })
+    }
+
+    /// The same sandbox, for a command that runs little but `describe`: what is not cached yet is compiled
+    /// sooner, to slower code, which is cached apart.
+    pub fn hasty(self) -> Result<Self, Error> {
+        let engine = engine::hasty()?;
+        let cache = self.cache.as_ref().map(|cache| Arc::new(cache.for_engine(&engine)));
+        Ok(Self { engine, cache, thorough: self.cache, ..self })
     }
 
     /// Checks, compiles and links a component. None of its code runs yet.
@@ -92,9 +103,11 @@ impl Sandbox {
     }
 
     async fn cached(&self, bytes: Bytes) -> Result<Option<Compiled>, Error> {
-        let Some(cache) = self.cache.clone() else { return Ok(None) };
-        let engine = self.engine.clone();
-        blocking(move || Compiled::new(&engine, cache.get(&bytes)?).ok()).await
+        let (caches, engine) = ([self.thorough.clone(), self.cache.clone()], self.engine.clone());
+        blocking(move || {
+            Compiled::new(&engine, caches.iter().flatten().find_map(|cache| cache.get(&bytes))?).ok()
+        })
+        .await
     }
 
     async fn compile(&self, bytes: Bytes, limits: &Limits) -> Result<Compiled, Error> {

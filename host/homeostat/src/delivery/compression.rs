@@ -6,9 +6,12 @@ use bytes::Bytes;
 
 /// Higher levels save a few percent more, and take several times as long.
 const LEVEL: i32 = 9;
+/// For a component that fits one ConfigMap either way, where only the wait matters.
+const QUICK_LEVEL: i32 = 2;
 
 pub fn compress(component: &[u8]) -> io::Result<Bytes> {
-    zstd::bulk::compress(component, LEVEL).map(Bytes::from)
+    let level = if component.len() < super::MIB { QUICK_LEVEL } else { LEVEL };
+    zstd::bulk::compress(component, level).map(Bytes::from)
 }
 
 /// Passes on what is not compressed. Reads no further than `limit`, whatever the input would grow to.

@@ -72,7 +72,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let code = read(&args.file, MAX_FILE)?;
     let settings = args.settings.as_deref().map(read_settings).transpose()?;
     let cluster = if args.dry_run || args.publish_only { None } else { Some(args.connection.open().await?) };
-    let sandbox = args.compilation.sandbox()?;
+    let sandbox = args.compilation.sandbox()?.hasty()?;
     let checked = match (settings, &cluster) {
         (None, Some(cluster)) => check_with_current_settings(&sandbox, &code, &args.file, cluster).await,
         (settings, _) => check(&sandbox, &code, settings.unwrap_or_default()).await,

@@ -97,7 +97,7 @@ where
         .map(|done| done.map_err(|error| error.to_string()))
 }
 
-/// Without an `old` version, no failure counts, and no removal on a parent that has no children.
+/// Without an `old` version, no failure counts, and a parent that has no children is not looked at.
 /// It stops at the first failure past `max_failures`. An error means that the cluster let no verdict be reached.
 pub async fn compare(
     new: &Arc<Version>,
@@ -109,7 +109,9 @@ pub async fn compare(
         let (new, old) = (new.clone(), old.cloned());
         async move { (difference(&new, old.as_ref(), &parent).await, parent) }
     };
-    let mut looks = std::pin::pin!(for_each(new, new.parents(), look));
+    let mut parents = new.parents();
+    parents.retain(|parent| old.is_some() || new.has_children(parent));
+    let mut looks = std::pin::pin!(for_each(new, parents, look));
     let mut findings = Findings::default();
     while let Some(look) = looks.next().await {
         let (Some(preview), parent) = look? else { continue };

@@ -71,7 +71,18 @@ struct Host {
     stopping: CancellationToken,
 }
 
+/// Left to itself, glibc moves ever larger buffers into its arenas, which then keep what each reload has freed.
+fn give_large_buffers_back() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: it only sets a threshold, and may be called at any time.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}
+
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    give_large_buffers_back();
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut signalled = async || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} };
 
