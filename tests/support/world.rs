@@ -68,11 +68,12 @@ impl World {
         self.within(&name)
     }
 
-    /// Starts a host with these plugins, and waits until it is ready.
+    /// Starts a host with these plugins, and waits until each has had its verdict, which comes after ready.
     #[track_caller]
     pub fn host(&self, plugins: impl IntoIterator<Item = Plugin>) -> Host {
         let mut host = self.stopped_host(plugins);
         host.start();
+        super::eventually("the plugins' verdicts", || host.metric("homeostat_rollout_busy", &[]) == 0.0);
         host
     }
 
