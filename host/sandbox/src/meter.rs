@@ -1,5 +1,6 @@
 //! What one instance has used, against its limits.
 
+use std::task::Poll;
 use std::time::Duration;
 
 use homeostat_core::limits::Limits;
@@ -139,9 +140,16 @@ impl Meter {
             used.reads += 1;
             Duration::from_millis(self.limits.wait_ms.get().into()).saturating_sub(used.waiting)
         };
-        let began = Instant::now();
+        // An answer from the cache is no wait, however long a busy machine takes over it.
+        let (began, mut read) = (Instant::now(), std::pin::pin!(read));
+        let at_once = std::future::poll_fn(|context| Poll::Ready(read.as_mut().poll(context))).await;
+        if let Poll::Ready(answer) = at_once {
+            return Ok(answer);
+        }
         let answer = tokio::time::timeout(left, read).await.map_err(|_| Breach::Wait)?;
-        self.used.lock().waiting += began.elapsed();
-        Ok(answer)
+        // The timer loses to an answer that is ready too, even one that came late.
+        let waited = began.elapsed();
+        self.used.lock().waiting += waited;
+        if waited >= left { Err(Breach::Wait) } else { Ok(answer) }
     }
 }
