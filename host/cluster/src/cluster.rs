@@ -27,6 +27,10 @@ pub struct Options {
     pub request_timeout: Duration,
     /// How often a watch is renewed, which bounds how long a dead connection goes unnoticed.
     pub watch_timeout: Duration,
+    /// Confines every plugin. The host then asks for nothing that is cluster-wide, CRDs included.
+    pub only_namespaces: Option<Vec<String>>,
+    /// A version is tried only once the host has all the rights that it may need.
+    pub awaits_roles: bool,
 }
 
 impl Default for Options {
@@ -36,6 +40,8 @@ impl Default for Options {
             namespace: "homeostat-system".into(),
             request_timeout: Duration::from_secs(30),
             watch_timeout: Duration::from_secs(60),
+            only_namespaces: None,
+            awaits_roles: false,
         }
     }
 }
@@ -102,6 +108,10 @@ impl Cluster {
 
     pub fn namespace(&self) -> &str {
         &self.0.options.namespace
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.0.options
     }
 
     pub fn api(&self) -> &Api {

@@ -45,10 +45,18 @@ fn changes(program: &Program) -> impl Iterator<Item = Change> {
     })
 }
 
+/// The program's CRDs, with the marks by which a host knows them for that plugin's.
+pub fn marked(program: &Program) -> Vec<Value> {
+    changes(program).map(|change| change.body).collect()
+}
+
 /// What the program would change, if all of it may be changed. It writes nothing.
 pub async fn review(cluster: &Cluster, program: &Program) -> Result<Vec<Change>, Obstacle> {
     let mut needed = Vec::new();
     for change in changes(program) {
+        if change.is_left_to_an_administrator(cluster).await? {
+            continue;
+        }
         let current = change.write_if_needed(cluster, true).await?;
         if !current.is_some_and(|current| is_established(&current.value())) {
             needed.push(change);
@@ -73,7 +81,7 @@ pub async fn install(cluster: &Cluster, changes: Vec<Change>) -> Result<(), Obst
 pub async fn install_missing(cluster: &Cluster, program: &Program) -> Result<(), Obstacle> {
     let mut missing = Vec::new();
     for change in changes(program) {
-        if change.current(cluster).await?.is_none() {
+        if !change.is_left_to_an_administrator(cluster).await? && change.current(cluster).await?.is_none() {
             missing.push(change);
         }
     }
@@ -83,6 +91,9 @@ pub async fn install_missing(cluster: &Cluster, program: &Program) -> Result<(),
 /// Installs one of the host's own CRDs. A host with no rights to CRDs makes do with one that is served.
 pub async fn install_own(cluster: &Cluster, body: Value) -> Result<(), Obstacle> {
     let change = Change::new(body, HOST, true);
+    if change.is_left_to_an_administrator(cluster).await? {
+        return Ok(());
+    }
     match change.write_if_needed(cluster, false).await {
         Ok(_) => {}
         Err(Obstacle::Refused(_)) if change.is_discovered(cluster).await => return Ok(()),
@@ -224,6 +235,20 @@ impl Change {
             }
         }
         Ok(())
+    }
+
+    /// A host that is confined to namespaces cannot even read CRDs, so it only sees whether they are served.
+    async fn is_left_to_an_administrator(&self, cluster: &Cluster) -> Result<bool, Obstacle> {
+        let is_confined = cluster.options().only_namespaces.is_some();
+        if is_confined && !self.is_discovered(cluster).await {
+            let file = if self.installer == HOST { "" } else { " FILE.wasm" };
+            return Err(Obstacle::Unavailable(format!(
+                "CRD {} is not served in each of its versions, and a host with --only-namespaces installs none; \
+                 have an administrator run `homeostat inspect{file} --crds | kubectl apply --server-side -f -`",
+                self.name()
+            )));
+        }
+        Ok(is_confined)
     }
 
     async fn is_discovered(&self, cluster: &Cluster) -> bool {

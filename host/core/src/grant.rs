@@ -114,6 +114,14 @@ impl Grant {
     pub fn confinement(&self) -> Option<&[String]> {
         (!has(&self.namespaces, ANY)).then_some(&self.namespaces)
     }
+
+    /// Narrows it to a host's namespaces, and returns those that it named beside them.
+    pub fn confine_to(&mut self, only: &[String]) -> Vec<String> {
+        let named = std::mem::take(&mut self.namespaces);
+        let is_granted = |name: &&String| has(&named, name) || (has(&named, ANY) && *name != "kube-system");
+        self.namespaces = only.iter().filter(is_granted).cloned().collect();
+        named.into_iter().filter(|name| name != ANY && !has(only, name)).collect()
+    }
 }
 
 pub(crate) fn check_namespaces(namespaces: &[String]) -> Result<(), String> {

@@ -20,6 +20,7 @@ mod push;
 mod rbac;
 mod record;
 mod release;
+mod roles;
 mod rollback;
 mod rollout;
 mod run;

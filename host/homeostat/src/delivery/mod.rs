@@ -35,6 +35,8 @@ pub struct Revision {
     pub digest: Sha256,
     pub component: Bytes,
     pub settings: Settings,
+    /// Namespaces that were taken out of its grant, since this host does not reach them.
+    pub out_of_reach: Vec<String>,
 }
 
 /// Why a version cannot serve, and whether the same bytes may fare better later.
@@ -89,10 +91,12 @@ impl Pair {
             (None, None) => return Err(invalid("it is missing".into())),
         };
         let unpack = move || Revision::new(packed, settings);
-        tokio::task::spawn_blocking(unpack)
-            .await
-            .map_err(|error| invalid(error.to_string()))?
-            .map_err(invalid)
+        let unpacked = tokio::task::spawn_blocking(unpack).await;
+        let mut revision = unpacked.map_err(|error| invalid(error.to_string()))?.map_err(invalid)?;
+        if let Some(only) = &cluster.options().only_namespaces {
+            revision.out_of_reach = revision.settings.grant.confine_to(only);
+        }
+        Ok(revision)
     }
 }
 
@@ -100,7 +104,8 @@ impl Revision {
     /// `packed` is a component, which may be compressed.
     pub fn new(packed: Bytes, settings: Settings) -> Result<Self, String> {
         let component = compression::expand(packed, component_limit(&settings))?;
-        Ok(Self { digest: settings.digest_with(Sha256::of(&component)), component, settings })
+        let digest = settings.digest_with(Sha256::of(&component));
+        Ok(Self { digest, component, settings, out_of_reach: Vec::new() })
     }
 }
 

@@ -48,6 +48,7 @@ impl Trial {
     /// `before_caches` is called when all that is left depends on caches.
     pub async fn run(self, before_caches: impl Fn()) -> Result<Verdict, Setback> {
         let loaded = Loaded::new(&self.sandbox, &self.name, self.revision.clone()).await?;
+        crate::roles::admit(&self.cluster, &loaded).await?;
         let changes = crds::review(&self.cluster, &loaded.program).await?;
         self.cluster.check(&loaded.program).await.map_err(Setback::Conflict)?;
         let policy = &self.revision.settings.rollout;

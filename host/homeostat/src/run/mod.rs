@@ -40,6 +40,11 @@ pub struct Args {
     plugins: Option<PathBuf>,
     #[command(flatten)]
     connection: Connection,
+    #[command(flatten)]
+    reach: crate::roles::Reach,
+    /// Try a version only once the host has all the rights that `homeostat rbac` prints for it
+    #[arg(long)]
+    await_roles: bool,
     /// Where to serve /healthz, /readyz and /metrics
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = listen_address)]
     listen: SocketAddr,
@@ -90,7 +95,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         Some(path) => Some(directory::watch(path).await?),
         None => None,
     };
-    let mut options = Options::default();
+    let only_namespaces = args.reach.only_namespaces(&args.connection.namespace)?;
+    let mut options = Options { only_namespaces, awaits_roles: args.await_roles, ..Options::default() };
     options.request_timeout = args.request_timeout.unwrap_or(options.request_timeout);
     options.watch_timeout = args.watch_timeout.unwrap_or(options.watch_timeout);
     let host = Host {
