@@ -31,6 +31,8 @@ pub struct Options {
     pub only_namespaces: Option<Vec<String>>,
     /// A version is tried only once the host has all the rights that it may need.
     pub awaits_roles: bool,
+    /// Without it, every probe and call fails before anything is sent.
+    pub reaches_outside: bool,
 }
 
 impl Default for Options {
@@ -42,6 +44,7 @@ impl Default for Options {
             watch_timeout: Duration::from_secs(60),
             only_namespaces: None,
             awaits_roles: false,
+            reaches_outside: true,
         }
     }
 }
@@ -102,7 +105,7 @@ impl Cluster {
         let client = kube::Client::try_from(config)
             .map_err(|error| format!("the cluster's settings cannot be used: {error}"))?;
         let api = Api::new(client, options.request_timeout);
-        let outside = Outside::new(&options.namespace);
+        let outside = Outside::new(&options.namespace, options.reaches_outside);
         Ok(Self(Arc::new(Shared { api, options, outside, caches: Mutex::default() })))
     }
 

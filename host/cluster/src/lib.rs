@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod budget;
+mod caught_up;
 mod cluster;
 mod contents;
 pub mod crds;

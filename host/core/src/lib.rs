@@ -11,7 +11,7 @@ mod desired;
 mod diff;
 pub mod emptying;
 pub mod endpoint;
-mod fields;
+pub mod fields;
 pub mod finalizer;
 #[cfg(test)]
 mod fuzz;

@@ -60,13 +60,17 @@ pub struct ControlPlane {
 impl ControlPlane {
     /// Returns once the control plane is ready for use. Installs the programs that are missing.
     pub async fn start(options: Options) -> Result<Self, Error> {
+        let mut plane = Self::start_storage(&options).await?;
+        plane.start_controllers(&options).await?;
+        Ok(plane)
+    }
+
+    /// The first half of [`Self::start`]: etcd and the API server. The garbage collector knows at once of a CRD
+    /// that is installed before the second half, and of a later one only after up to 30 s.
+    pub async fn start_storage(options: &Options) -> Result<Self, Error> {
         let programs = Programs::from_env();
         let etcd = programs.find(Program::Etcd).await?;
         let api_server = programs.find(Program::ApiServer).await?;
-        let controller_manager = match options.controller_manager {
-            true => Some(programs.find(Program::ControllerManager).await?),
-            false => None,
-        };
 
         let folder = Scratch::new()?;
         let dir = folder.path();
@@ -90,7 +94,7 @@ impl ControlPlane {
             controller_manager: None,
             api_server: None,
             etcd: Process::start(&mut etcd_command(&etcd, dir, etcd_port, peer_port), &dir.join("etcd.log"))?,
-            api_server_command: api_server_command(&api_server, dir, api_port, etcd_port, &options),
+            api_server_command: api_server_command(&api_server, dir, api_port, etcd_port, options),
             client: admin.client()?,
             admin,
             tokens,
@@ -99,17 +103,23 @@ impl ControlPlane {
         };
         plane.start_api_server().await?;
         plane.wait_for(Program::ApiServer, "/api/v1/namespaces/default").await?;
-        if let Some(program) = controller_manager {
-            let dir = plane.folder.path();
+        Ok(plane)
+    }
+
+    /// The second half of [`Self::start`]: the controller manager and the node, where the options have them.
+    pub async fn start_controllers(&mut self, options: &Options) -> Result<(), Error> {
+        if options.controller_manager {
+            let program = Programs::from_env().find(Program::ControllerManager).await?;
+            let dir = self.folder.path();
             let log = dir.join("kube-controller-manager.log");
-            plane.controller_manager = Some(Process::start(&mut controllers_command(&program, dir), &log)?);
+            self.controller_manager = Some(Process::start(&mut controllers_command(&program, dir), &log)?);
             let first_work = "/api/v1/namespaces/default/serviceaccounts/default";
-            plane.wait_for(Program::ControllerManager, first_work).await?;
+            self.wait_for(Program::ControllerManager, first_work).await?;
         }
         if options.simulated_node {
-            plane.node = Some(SimulatedNode::start(plane.client.clone()).await?);
+            self.node = Some(SimulatedNode::start(self.client.clone()).await?);
         }
-        Ok(plane)
+        Ok(())
     }
 
     /// The administrator's kubeconfig.

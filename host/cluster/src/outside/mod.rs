@@ -38,17 +38,21 @@ pub struct Caller<'a> {
 
 pub struct Outside {
     host_namespace: String,
+    is_reachable: bool,
     authorities: tls::SystemAuthorities,
 }
 
 impl Outside {
-    pub fn new(host_namespace: &str) -> Self {
-        Self { host_namespace: host_namespace.into(), authorities: Default::default() }
+    pub fn new(host_namespace: &str, is_reachable: bool) -> Self {
+        Self { host_namespace: host_namespace.into(), is_reachable, authorities: Default::default() }
     }
 
     /// Any answer is `Ok`, whatever its code.
     pub async fn send(&self, caller: Caller<'_>, request: &Request) -> Result<Reply, HostError> {
         let permit = Permit::new(request, caller.endpoints)?;
+        if !self.is_reachable {
+            return Err(unavailable(&permit, "this host sends no probes or calls"));
+        }
         let sending = Sending { outside: self, caller, begun: AtomicBool::new(false) };
         let timeout = permit.options.timeout().min(std::time::Duration::from_millis(sending.wait_ms()));
         let answer =
