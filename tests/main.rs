@@ -14,6 +14,7 @@ mod lab;
 mod languages;
 mod main_job;
 mod outside;
+mod process_node;
 mod queue;
 mod rust_schemas;
 mod rust_sdk;

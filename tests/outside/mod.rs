@@ -6,7 +6,6 @@ mod http;
 mod own;
 mod records;
 mod secrets;
-mod server;
 mod tcp;
 
 use std::cell::Cell;

@@ -16,8 +16,10 @@
 mod api;
 mod gate;
 mod host;
+mod node;
 mod plugin;
 mod project;
+pub mod server;
 mod toolchains;
 mod wait;
 mod world;
@@ -31,6 +33,7 @@ pub use homeostat_lab::{
     proxy::{Fault, Match, Request, Rule, Verb},
 };
 pub use host::*;
+pub use node::*;
 pub use plugin::*;
 pub use project::*;
 pub use serde_json::{Value, json};

@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, path::Path, sync::Arc, time::Duration};
 
+use futures::{AsyncBufReadExt, Stream, StreamExt};
 use http::{Method, Request, header::CONTENT_TYPE};
 use kube::{
     client::Body,
@@ -161,6 +162,18 @@ impl Client {
             item.insert("kind".to_owned(), kind.into());
         }
         Ok(items)
+    }
+
+    /// The events of a collection, starting with an `ADDED` for each object that exists.
+    pub async fn watch(
+        &self,
+        collection: &str,
+    ) -> Result<impl Stream<Item = Result<Value, ApiError>> + use<>, ApiError> {
+        let request = Request::get(format!("{collection}?watch=true")).body(Vec::new());
+        let events = self.inner.request_stream(request.map_err(ApiError::unanswered)?).await;
+        Ok(events.map_err(ApiError::unanswered)?.lines().map(|line| {
+            serde_json::from_str(&line.map_err(ApiError::unanswered)?).map_err(ApiError::unanswered)
+        }))
     }
 
     pub async fn get(&self, path: &str) -> Result<Value, ApiError> {

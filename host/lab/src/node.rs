@@ -2,7 +2,7 @@
 
 use std::{pin::pin, time::Duration};
 
-use futures::{AsyncBufReadExt, TryStreamExt};
+use futures::TryStreamExt;
 use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -48,14 +48,10 @@ async fn register(client: &Client) -> Result<(), ApiError> {
     Ok(())
 }
 
-/// Runs until the watch ends. A watch with no resourceVersion starts with every Pod that exists.
+/// Runs until the watch ends.
 async fn tend_pods(client: &Client) -> Result<(), ApiError> {
-    let request =
-        http::Request::get("/api/v1/pods?watch=true").body(Vec::new()).map_err(ApiError::unanswered)?;
-    let events = client.kube().request_stream(request).await.map_err(ApiError::unanswered)?;
-    let mut lines = pin!(events.lines());
-    while let Some(line) = lines.try_next().await.map_err(ApiError::unanswered)? {
-        let event: Value = serde_json::from_str(&line).map_err(ApiError::unanswered)?;
+    let mut events = pin!(client.watch("/api/v1/pods").await?);
+    while let Some(event) = events.try_next().await? {
         if event["type"] != "ADDED" && event["type"] != "MODIFIED" {
             continue;
         }

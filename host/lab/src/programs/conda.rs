@@ -1,4 +1,4 @@
-//! Installs the programs from conda-forge, with whichever of its clients the user has.
+//! Installs packages from conda-forge, with whichever of its clients the user has.
 
 use std::{
     fs,
@@ -7,7 +7,6 @@ use std::{
     time::Duration,
 };
 
-use super::KUBERNETES;
 use crate::{Error, Process, error::cannot};
 
 pub(super) const TOOLS: [&str; 3] = ["micromamba", "mamba", "conda"];
@@ -15,14 +14,20 @@ pub(super) const TOOLS: [&str; 3] = ["micromamba", "mamba", "conda"];
 /// An environment cannot be renamed into place, so this file marks one that was finished.
 const FINISHED: &str = "conda/finished";
 
-pub(super) fn installed(cache: &Path, name: &str) -> Option<PathBuf> {
-    Some(cache.join("conda/bin").join(name)).filter(|path| path.is_file() && cache.join(FINISHED).exists())
+/// The folder of the programs that are installed in `cache`.
+pub(super) fn programs(cache: &Path) -> Option<PathBuf> {
+    cache.join(FINISHED).exists().then(|| cache.join("conda/bin"))
 }
 
-pub(super) async fn install(tool: &Path, cache: &Path) -> Result<(), Error> {
+pub(super) fn installed(cache: &Path, name: &str) -> Option<PathBuf> {
+    Some(programs(cache)?.join(name)).filter(|path| path.is_file())
+}
+
+pub(super) async fn install(tool: &Path, packages: &[String], cache: &Path) -> Result<(), Error> {
     let (prefix, log) = (cache.join("conda"), cache.join("conda.log"));
     eprintln!(
-        "Installing etcd and Kubernetes {KUBERNETES} from conda-forge into {}, with {}. This is done once.",
+        "Installing {} from conda-forge into {}, with {}. This is done once.",
+        packages.join(", "),
         prefix.display(),
         tool.display()
     );
@@ -31,8 +36,7 @@ pub(super) async fn install(tool: &Path, cache: &Path) -> Result<(), Error> {
     let _ = fs::remove_file(&log);
     let mut command = Command::new(tool);
     command.args(["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-    command.arg(&prefix).arg("etcd");
-    command.args(["server", "client"].map(|part| format!("kubernetes-{part}={KUBERNETES}")));
+    command.arg(&prefix).args(packages);
     let mut process = Process::start(&mut command, &log)?;
     let spinner = indicatif::ProgressBar::new_spinner().with_message("installing");
     spinner.enable_steady_tick(Duration::from_millis(100));

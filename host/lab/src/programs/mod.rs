@@ -9,6 +9,7 @@ use std::{
     env,
     ffi::OsString,
     fs::{self, File, TryLockError},
+    io,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -76,12 +77,45 @@ impl Programs {
         if let Some(path) = installed() {
             return Ok(path);
         }
-        match conda::TOOLS.iter().find_map(|tool| self.on_path(tool)) {
-            Some(tool) => conda::install(&tool, cache).await.map_err(|error| failed(error.to_string()))?,
+        let kubernetes = |part: &str| format!("kubernetes-{part}={KUBERNETES}");
+        let packages = ["etcd".to_owned(), kubernetes("server"), kubernetes("client")];
+        match self.conda_client() {
+            Some(tool) => {
+                conda::install(&tool, &packages, cache).await.map_err(|error| failed(error.to_string()))?;
+            }
             None => self.releases.install(program, cache).await.map_err(failed)?,
         }
         installed()
             .ok_or_else(|| failed(format!("it is not among what was installed in {}", cache.display())))
+    }
+
+    /// The folder of the programs of one version of a conda-forge package, which is installed if it is missing.
+    pub async fn package(&self, name: &str, version: &str) -> Result<PathBuf, Error> {
+        let package = format!("{name}={version}");
+        let failed = |problem: &str| cannot(format!("install {package}"))(io::Error::other(problem));
+        let is_plain = |text: &str| {
+            text.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+        };
+        if !is_plain(name) || !is_plain(version) {
+            return Err(failed("that is not the name and the version of a package"));
+        }
+        let home = self.cache.as_ref().ok_or_else(|| failed("there is no home folder to keep it in"))?;
+        let cache = home.with_file_name("packages").join(format!("{name}-{version}"));
+        if conda::programs(&cache).is_none() {
+            let tool = self.conda_client().ok_or_else(|| failed("that needs micromamba, mamba or conda"))?;
+            let _lock = lock(home).await?;
+            // Whoever held the lock may have installed it.
+            if conda::programs(&cache).is_none() {
+                fs::create_dir_all(&cache).map_err(cannot(format!("make {}", cache.display())))?;
+                conda::install(&tool, std::slice::from_ref(&package), &cache).await?;
+            }
+        }
+        conda::programs(&cache).ok_or_else(|| failed("it was removed meanwhile"))
+    }
+
+    fn conda_client(&self) -> Option<PathBuf> {
+        conda::TOOLS.iter().find_map(|tool| self.on_path(tool))
     }
 
     fn on_path(&self, name: &str) -> Option<PathBuf> {

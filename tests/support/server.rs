@@ -11,7 +11,7 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair}
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig, ServerConnection, StreamOwned};
 
-use crate::support::{Value, json};
+use serde_json::{Value, json};
 
 /// It stops listening when it is dropped.
 pub struct Server {
@@ -123,6 +123,7 @@ pub struct Pki {
 }
 
 impl Pki {
+    #[expect(clippy::new_without_default, reason = "each is a different authority")]
     pub fn new() -> Self {
         let mut parameters = CertificateParams::default();
         parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
