@@ -73,6 +73,9 @@ pub fn asks(manifest: &Manifest) -> Vec<Ask> {
             ask(verb, changes.kind(), &changes.namespaces, &changes.names, subresources)
         }));
     }
+    asks.extend(
+        (manifest.webhooks.iter()).map(|it| ask(it.r#type.verb(), it.kind(), &[], &[], &it.subresources)),
+    );
     asks
 }
 
@@ -87,6 +90,7 @@ pub fn harm(
     let steers_traffic =
         matches!((kind.group(), &*kind.kind), ("", "Endpoints") | ("discovery.k8s.io", "EndpointSlice"));
     match verb {
+        Verb::Validate | Verb::Mutate => Some("a webhook sees, and can refuse, what others write"),
         _ if own_kind => None,
         Verb::Parent => Some("the kind is not one of its own CRDs"),
         Verb::Adopt | Verb::Patch | Verb::Delete | Verb::Evict => Some("it changes what it does not own"),

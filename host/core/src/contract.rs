@@ -291,3 +291,12 @@ pub struct Plan {
     pub finished: bool,
     pub options: Option<Json>,
 }
+
+/// What `admit` says of a request.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    pub denial: Option<String>,
+    pub patch: Option<Json>,
+    pub warnings: Vec<String>,
+    pub options: Option<Json>,
+}

@@ -66,6 +66,16 @@ impl Crd {
             .any(|entry| entry["name"] == version && entry["served"] == true)
     }
 
+    /// The names of its versions, served or not.
+    pub fn versions(&self) -> impl Iterator<Item = &str> {
+        items(&self.0["spec"]["versions"]).iter().filter_map(|entry| entry["name"].as_str())
+    }
+
+    /// True where its versions differ, and the plugin's `convert` goes between them.
+    pub fn is_converted(&self) -> bool {
+        self.text("/spec/conversion/strategy") == "Webhook"
+    }
+
     fn validate(&self) -> Result<(), String> {
         let (group, spec) = (self.group(), &self.0["spec"]);
         if self.text("/apiVersion") != "apiextensions.k8s.io/v1"
@@ -83,9 +93,13 @@ impl Crd {
             return Err("it needs spec.names.kind, and a spec.scope of Namespaced or Cluster".into());
         }
         if !spec["conversion"]["webhook"].is_null()
-            || !matches!(self.text("/spec/conversion/strategy"), "" | "None")
+            || !matches!(self.text("/spec/conversion/strategy"), "" | "None" | "Webhook")
         {
-            return Err("a plugin may not name a conversion endpoint".into());
+            return Err(
+                "a plugin may not name a conversion endpoint; give spec.conversion only a strategy, None \
+                        or Webhook"
+                    .into(),
+            );
         }
         let has_schema = |version: &Value| version["schema"]["openAPIV3Schema"].is_object();
         if items(&spec["versions"]).is_empty() || !items(&spec["versions"]).iter().all(has_schema) {
@@ -177,7 +191,8 @@ mod tests {
         for group in ["apps", "networking.k8s.io", "x.kubernetes.io", "homeostat.dev"] {
             assert!(crd(group, json!({})).unwrap_err().contains("reserved"), "{group}");
         }
-        let conversion = json!({"spec": {"conversion": {"strategy": "Webhook"}}});
+        let conversion =
+            json!({"spec": {"conversion": {"strategy": "Webhook", "webhook": {"clientConfig": {}}}}});
         assert!(crd("a.io", conversion).unwrap_err().contains("conversion endpoint"));
         assert!(crd("examples.homeostat.dev", json!({})).is_ok() && crd("x-k8s.io", json!({})).is_ok());
     }

@@ -73,6 +73,10 @@ pub enum Verb {
     Patch,
     Delete,
     Evict,
+    /// See and refuse requests for objects of this kind, through an admission webhook.
+    Validate,
+    /// The same, and change the objects.
+    Mutate,
 }
 
 /// What the plugin inherits from an operator that it replaces.
@@ -149,6 +153,8 @@ impl fmt::Display for Verb {
             Self::Patch => "patch",
             Self::Delete => "delete",
             Self::Evict => "evict",
+            Self::Validate => "validate",
+            Self::Mutate => "mutate",
         })
     }
 }

@@ -43,5 +43,6 @@ pub mod strict;
 pub mod task;
 pub mod text;
 pub mod view;
+pub mod webhook;
 mod world;
 mod writes;

@@ -36,6 +36,10 @@ pub struct Limits {
     pub compile_seconds: NonZeroU32,
     /// Passes at once.
     pub workers: NonZeroU32,
+    /// Milliseconds from an admission request's arrival to its answer. At most 29,000.
+    pub admission_ms: NonZeroU32,
+    /// Admission requests at once.
+    pub admission_workers: NonZeroU32,
 }
 
 impl Default for Limits {
@@ -56,6 +60,8 @@ impl Default for Limits {
             component_mib: of(100),
             compile_seconds: of(180),
             workers: of(16),
+            admission_ms: of(9_000),
+            admission_workers: of(16),
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::grant::{Verb, check_namespaces};
 use crate::kind::Kind;
 use crate::options::ChildOptions;
 use crate::selector::Selector;
+use crate::webhook::Webhook;
 use crate::{names, strict};
 
 /// A plugin's name and a controller's share the 63 characters of a finalizer's name.
@@ -44,6 +45,9 @@ pub struct Manifest {
     /// Where a plan may change something outside the Kubernetes API.
     #[serde(default)]
     pub calls: Vec<Endpoint>,
+    /// Admission webhooks, which `admit` answers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub webhooks: Vec<Webhook>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -164,6 +168,16 @@ impl Manifest {
         controller.parent.status.unwrap_or_else(|| self.crd_of(&controller.parent.kind()).is_some())
     }
 
+    /// The CRDs whose versions `convert` converts.
+    pub fn converted_crds(&self) -> impl Iterator<Item = &Crd> {
+        self.crds.iter().filter(|crd| crd.is_converted())
+    }
+
+    /// True where the API server must be able to call the host, for admission or for conversion.
+    pub fn needs_webhooks(&self) -> bool {
+        !self.webhooks.is_empty() || self.converted_crds().next().is_some()
+    }
+
     /// Every kind that the manifest names, with repeats.
     pub fn kinds(&self) -> impl Iterator<Item = Kind> {
         let parents = self.controllers.iter().map(|controller| controller.parent.kind());
@@ -172,6 +186,7 @@ impl Manifest {
             .chain(owned)
             .chain(self.reads.iter().map(Reads::kind))
             .chain(self.changes.iter().map(Changes::kind))
+            .chain(self.webhooks.iter().map(Webhook::kind))
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -192,6 +207,12 @@ impl Manifest {
             }
         }
         self.probes.iter().chain(&self.calls).try_for_each(Endpoint::validate)?;
+        once_each(self.webhooks.iter().map(|webhook| &webhook.name), "webhook")?;
+        for webhook in &self.webhooks {
+            webhook.validate()?;
+            check_subresources(&webhook.subresources)?;
+            once_each(webhook.subresources.iter(), "a webhook's subresource")?;
+        }
         self.validate_kinds()
     }
 

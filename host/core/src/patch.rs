@@ -173,7 +173,7 @@ async fn foresee(
 }
 
 /// Refuses, as the server would, a patch that copies an object into itself until it is huge or very deep.
-fn run_operations(object: &mut Value, operations: &Value) -> Result<(), String> {
+pub(crate) fn run_operations(object: &mut Value, operations: &Value) -> Result<(), String> {
     const MAX_COPIED: usize = 3 << 20;
     const MAX_DEPTH: usize = 100;
     let mut copied = 0;

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 
 use crate::contract::{
     Change, Child, Context, Failure, HostError, Json, Level, ObjectRef, Outcome, Plan, Query, Reply, Request,
+    Verdict, reason,
 };
 use crate::limits::Limits;
 
@@ -22,6 +23,39 @@ pub trait Plugin: Send + Sync {
         world: Arc<dyn Observe>,
         limits: &Limits,
     ) -> Result<Box<dyn Instance>, Failure>;
+
+    fn exports(&self) -> Exports {
+        Exports::default()
+    }
+
+    /// Runs `admit` in a fresh instance, which waits for no pass.
+    async fn admit(
+        &self,
+        _world: Arc<dyn Observe>,
+        _limits: &Limits,
+        _webhook: &str,
+        _request: &str,
+    ) -> Result<Verdict, Failure> {
+        Err(Failure::new(reason::NOT_SERVED, "the plugin has no `admit`"))
+    }
+
+    /// Runs `convert` for each object, in one fresh instance that can read nothing but `config`.
+    async fn convert(
+        &self,
+        _config: &str,
+        _limits: &Limits,
+        _objects: &[&str],
+        _api_version: &str,
+    ) -> Result<Vec<Result<Json, Failure>>, Failure> {
+        Err(Failure::new(reason::NOT_SERVED, "the plugin has no `convert`"))
+    }
+}
+
+/// Which of the contract's optional interfaces a plugin has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Exports {
+    pub admission: bool,
+    pub conversion: bool,
 }
 
 #[async_trait]

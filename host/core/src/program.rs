@@ -41,6 +41,12 @@ impl Program {
                 "it is delivered as {name}, but its manifest says {own}; call the file {own}.wasm"
             ));
         }
+        let exports = code.exports();
+        if let Some(webhook) = manifest.webhooks.first().filter(|_| !exports.admission) {
+            return Err(lacks("admission", &format!("declares the webhook {}", webhook.name)));
+        } else if let Some(crd) = manifest.converted_crds().next().filter(|_| !exports.conversion) {
+            return Err(lacks("conversion", &format!("has the CRD {} converted", crd.name())));
+        }
         Ok(Self { manifest, terms, code, config })
     }
 
@@ -49,6 +55,13 @@ impl Program {
         let terms = Terms { paused: true, ..self.terms.clone() };
         Self { manifest: self.manifest.clone(), terms, code: self.code.clone(), config: self.config.clone() }
     }
+}
+
+fn lacks(interface: &str, need: &str) -> String {
+    format!(
+        "its manifest {need}, but it does not export homeostat:plugin/{interface}@1.0.0 as the contract has it; \
+         build it for the world plugin-with-webhooks"
+    )
 }
 
 /// A kind that a controller has, or may still have, children of.

@@ -9,6 +9,7 @@ use crate::endpoint::Endpoint;
 use crate::grant::{ANY, Grant, Verb};
 use crate::kind::{Kind, Resource};
 use crate::manifest::Manifest;
+use crate::webhook::registration;
 
 /// The verbs on each group, resource and set of names.
 type Rules = BTreeMap<(String, String, Vec<String>), BTreeSet<&'static str>>;
@@ -111,13 +112,16 @@ impl Builder<'_> {
 
     fn ask(&mut self, ask: &Ask, resource: &Resource) {
         let names = &ask.names;
+        if matches!(ask.verb, Verb::Validate | Verb::Mutate) {
+            return;
+        }
         self.watch(resource, if ask.verb == Verb::Own { &[] } else { names });
         if ask.verb != Verb::Read {
             // To read an object again after a write has lost a race.
             self.add(true, resource, None, names, &["get"]);
         }
         match ask.verb {
-            Verb::Parent | Verb::Read | Verb::Adopt => {}
+            Verb::Parent | Verb::Read | Verb::Adopt | Verb::Validate | Verb::Mutate => {}
             Verb::Own => {
                 self.write(resource, None, names, &["create", "patch", "delete"]);
                 if ask.kind == Kind::new("v1", "Pod") {
@@ -183,6 +187,20 @@ pub fn for_plugin(
     }
 
     let host = &mut builder.rbac.host;
+    for webhook in &manifest.webhooks {
+        let resource = registration::resource(webhook.r#type);
+        let name = registration::configuration_name(&manifest.name, host_namespace);
+        host.add(
+            None,
+            (resource.kind.group(), &resource.plural),
+            &[name],
+            &["get", "create", "patch", "delete"],
+        );
+    }
+    if manifest.needs_webhooks() {
+        let name = registration::CERTIFICATE_SECRET.into();
+        host.add(Some(host_namespace), ("", "secrets"), &[name], &["list", "watch", "create", "patch"]);
+    }
     host.add_crds(&manifest.crds.iter().map(|crd| crd.name().into()).collect::<Vec<_>>());
     // Before a CRD is changed, all of its objects are checked for what they would lose.
     manifest.crds.iter().for_each(|crd| host.add(None, (crd.group(), crd.plural()), &[], &["list"]));

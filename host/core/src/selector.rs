@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::names;
 use crate::object::Labels;
@@ -52,6 +53,18 @@ impl Selector {
                 Test::Below(bound) => number().is_some_and(|number| number < *bound),
             }
         })
+    }
+
+    /// As the `matchExpressions` of a LabelSelector. None where it has `<` or `>`, which those cannot say.
+    pub fn expressions(&self) -> Option<Vec<Value>> {
+        let expression = |Requirement { key, test }: &Requirement| match test {
+            Test::Exists => Some(json!({"key": key, "operator": "Exists"})),
+            Test::Absent => Some(json!({"key": key, "operator": "DoesNotExist"})),
+            Test::In(values) => Some(json!({"key": key, "operator": "In", "values": values})),
+            Test::NotIn(values) => Some(json!({"key": key, "operator": "NotIn", "values": values})),
+            Test::Above(_) | Test::Below(_) => None,
+        };
+        self.0.iter().map(expression).collect()
     }
 
     /// Keys of which a selected object must have one of these values. An index can start from any of them.

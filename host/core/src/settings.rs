@@ -176,6 +176,9 @@ impl Settings {
         if self.rollout.canary.as_ref().is_some_and(|it| it.percent.0 == 0 && it.selector.is_none()) {
             return Err("rollout.canary chooses no parents; give it a percent or a selector".into());
         }
+        if self.limits.admission_ms.get() > 29_000 {
+            return Err("limits.admissionMs is at most 29000, since the API server waits 30 s at most".into());
+        }
         let Some(oci) = &self.oci else { return Ok(()) };
         if oci.reference.rsplit_once('@').is_none_or(|(_, digest)| digest.parse::<Sha256>().is_err()) {
             return Err("oci.reference must end in @sha256: and a digest, since a tag can move".into());

@@ -12,6 +12,7 @@ use rand_chacha::rand_core::Rng;
 use crate::contract::{HostError, Json, Level, ObjectRef, Outcome, Query, Reply, Request, reason};
 use crate::grant::Verb;
 use crate::kind::Kind;
+use crate::limits::Limits;
 use crate::marks::Owner;
 use crate::object::Object;
 use crate::options::NoOptions;
@@ -116,19 +117,16 @@ impl World {
         self.seen.lock().push((kind, objects));
         texts
     }
+}
 
-    /// Refuses to copy more into the plugin than its memory could hold.
-    fn check_size(&self, kind: &Kind, objects: &[Arc<Object>]) -> Result<(), HostError> {
-        let limit = self.program.terms.limits.memory_mib;
-        if objects.iter().map(|object| object.json().len() as u64).sum::<u64>()
-            <= u64::from(limit.get()) << 20
-        {
-            return Ok(());
-        }
-        let message =
-            format!("the {} objects found of {kind} exceed limits.memoryMib ({limit})", objects.len());
-        Err(HostError::new(reason::LIMIT_EXCEEDED, message))
+/// Refuses to copy more into the plugin than its memory could hold.
+pub(crate) fn check_size(limits: &Limits, kind: &Kind, objects: &[Arc<Object>]) -> Result<(), HostError> {
+    let limit = limits.memory_mib;
+    if objects.iter().map(|object| object.json().len() as u64).sum::<u64>() <= u64::from(limit.get()) << 20 {
+        return Ok(());
     }
+    let message = format!("the {} objects found of {kind} exceed limits.memoryMib ({limit})", objects.len());
+    Err(HostError::new(reason::LIMIT_EXCEEDED, message))
 }
 
 #[async_trait]
@@ -184,7 +182,7 @@ impl Observe for World {
         }
         let mut found = self.view.find(&kind, namespace.as_deref(), &selector)?;
         found.retain(|object| may_read(object.namespace(), Some(object.name())).is_ok());
-        self.check_size(&kind, &found)?;
+        check_size(&self.program.terms.limits, &kind, &found)?;
         Ok(self.show(kind, found))
     }
 

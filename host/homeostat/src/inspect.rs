@@ -68,7 +68,8 @@ fn text(
     ))?;
     line("It asks to:".into())?;
     for crd in &manifest.crds {
-        line(format!("  - install the CRD {}", crd.name()))?;
+        let converts = if crd.is_converted() { ", and convert between its versions" } else { "" };
+        line(format!("  - install the CRD {}{converts}", crd.name()))?;
     }
     let mut said = Vec::new();
     for ask in ask::asks(manifest).iter().filter(|ask| !ask.is_implied) {
@@ -116,6 +117,7 @@ fn words(checked: &Checked, ask: &Ask, namespaced: bool) -> String {
             );
             words.extend(controller.finalize.then_some(", holding up their deletion"));
         }
+        None if matches!(ask.verb, Verb::Validate | Verb::Mutate) => words.push_str(" whoever writes it"),
         None if namespaced && ask.namespaces.is_empty() => words.push_str(" in the parent's namespace"),
         None => {}
     }

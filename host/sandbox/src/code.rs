@@ -6,16 +6,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use async_trait::async_trait;
 use bytes::Bytes;
 use homeostat_core::contract::{
-    Failure, HostError, Json, Level, ObjectRef, Outcome, Query, Reply, Request, reason,
+    Failure, HostError, Json, Level, ObjectRef, Outcome, Query, Reply, Request, Verdict, reason,
 };
 use homeostat_core::limits::Limits;
-use homeostat_core::plugin::{Instance, Observe, Plugin};
+use homeostat_core::plugin::{Exports, Instance, Observe, Plugin};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
 use crate::Error;
 use crate::engine::{Compiled, Shape};
-use crate::instance::Guest;
+use crate::instance::{Guest, Role};
 use crate::lanes::{Lanes, Share};
 use crate::pool::Pool;
 
@@ -24,6 +24,9 @@ const POOLS_KEPT: usize = 4;
 
 pub struct Code {
     share: Arc<Share>,
+    /// Webhooks take their turns apart from passes, so that no request queues behind those.
+    webhook_share: Arc<Share>,
+    exports: Exports,
     stdin: Bytes,
     /// Never empty. There is more than one only after the same code has been run under other limits.
     pools: Mutex<Vec<Arc<Pool>>>,
@@ -32,7 +35,14 @@ pub struct Code {
 impl Code {
     pub fn new(compiled: &Compiled, stdin: Bytes, lanes: Arc<Lanes>, limits: &Limits) -> Result<Self, Error> {
         let pool = Pool::new(compiled, Shape::of(limits))?;
-        Ok(Self { share: Arc::new(Share::new(lanes)), stdin, pools: Mutex::new(vec![Arc::new(pool)]) })
+        let [share, webhook_share] = [lanes.clone(), lanes].map(|lanes| Arc::new(Share::new(lanes)));
+        Ok(Self {
+            share,
+            webhook_share,
+            exports: pool.exports(),
+            stdin,
+            pools: Mutex::new(vec![Arc::new(pool)]),
+        })
     }
 
     async fn pool(&self, shape: Shape) -> Result<Arc<Pool>, Error> {
@@ -53,17 +63,21 @@ impl Code {
         Ok(pools[0].clone())
     }
 
-    async fn start(&self, world: Arc<dyn Observe>, limits: &Limits) -> Result<Guest, Failure> {
+    async fn start<R: Role>(
+        &self,
+        share: &Arc<Share>,
+        world: Arc<dyn Observe>,
+        limits: &Limits,
+    ) -> Result<Guest<R>, Failure> {
         let pool = self.pool(Shape::of(limits)).await?;
-        Guest::start(&pool, self.share.clone(), self.stdin.clone(), world, limits).await
+        Guest::start(&pool, share.clone(), self.stdin.clone(), world, limits).await
     }
 }
 
 #[async_trait]
 impl Plugin for Code {
     async fn describe(&self, config: &str, limits: &Limits) -> Result<Json, Failure> {
-        let world = OnlyConfig { config: config.into(), blocks_drawn: AtomicU64::new(0) };
-        self.start(Arc::new(world), limits).await?.describe().await
+        self.start(&self.share, OnlyConfig::of("describe", config), limits).await?.describe().await
     }
 
     async fn instantiate(
@@ -71,18 +85,55 @@ impl Plugin for Code {
         world: Arc<dyn Observe>,
         limits: &Limits,
     ) -> Result<Box<dyn Instance>, Failure> {
-        Ok(Box::new(self.start(world, limits).await?))
+        let guest: Guest = self.start(&self.share, world, limits).await?;
+        Ok(Box::new(guest))
+    }
+
+    fn exports(&self) -> Exports {
+        self.exports
+    }
+
+    async fn admit(
+        &self,
+        world: Arc<dyn Observe>,
+        limits: &Limits,
+        webhook: &str,
+        request: &str,
+    ) -> Result<Verdict, Failure> {
+        self.start(&self.webhook_share, world, limits).await?.admit(webhook, request).await
+    }
+
+    async fn convert(
+        &self,
+        config: &str,
+        limits: &Limits,
+        objects: &[&str],
+        api_version: &str,
+    ) -> Result<Vec<Result<Json, Failure>>, Failure> {
+        let mut guest = self.start(&self.webhook_share, OnlyConfig::of("convert", config), limits).await?;
+        let mut answers = Vec::new();
+        for object in objects {
+            answers.push(guest.convert(object, api_version).await?);
+        }
+        Ok(answers)
     }
 }
 
-/// What `describe` sees. Its clock and its randomness are fixed, so that a manifest depends on `config` alone.
+/// What `describe` and `convert` see. The clock and the randomness are fixed, so that their answers repeat.
 struct OnlyConfig {
+    function: &'static str,
     config: Json,
     blocks_drawn: AtomicU64,
 }
 
-fn denied<T>() -> Result<T, HostError> {
-    Err(HostError::new(reason::DENIED, "`describe` may read nothing but `config`"))
+impl OnlyConfig {
+    fn of(function: &'static str, config: &str) -> Arc<Self> {
+        Arc::new(Self { function, config: config.into(), blocks_drawn: AtomicU64::new(0) })
+    }
+
+    fn denied<T>(&self) -> Result<T, HostError> {
+        Err(HostError::new(reason::DENIED, format!("`{}` may read nothing but `config`", self.function)))
+    }
 }
 
 #[async_trait]
@@ -92,19 +143,19 @@ impl Observe for OnlyConfig {
     }
 
     async fn get(&self, _: ObjectRef) -> Result<Option<Json>, HostError> {
-        denied()
+        self.denied()
     }
 
     async fn find(&self, _: Query) -> Result<Vec<Json>, HostError> {
-        denied()
+        self.denied()
     }
 
     async fn children(&self, _: String, _: String) -> Result<Vec<Json>, HostError> {
-        denied()
+        self.denied()
     }
 
     async fn probe(&self, _: Request) -> Result<Reply, HostError> {
-        denied()
+        self.denied()
     }
 
     fn last_outcomes(&self) -> Vec<Outcome> {
@@ -124,8 +175,8 @@ impl Observe for OnlyConfig {
 
     fn log(&self, level: Level, message: &str) {
         match level {
-            Level::Debug | Level::Info => tracing::debug!("a plugin's `describe` says {message:?}"),
-            Level::Warn | Level::Error => tracing::warn!("a plugin's `describe` says {message:?}"),
+            Level::Debug | Level::Info => tracing::debug!("a plugin's `{}` says {message:?}", self.function),
+            Level::Warn | Level::Error => tracing::warn!("a plugin's `{}` says {message:?}", self.function),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! One instance of a plugin, which lives for one pass: core's `Instance`.
+//! One instance of a plugin, which lives for one pass, as core's `Instance`, or for one webhook request.
 
 use std::sync::Arc;
 
@@ -10,32 +10,52 @@ use homeostat_core::plugin::{Instance, Observe, Usage};
 use tokio::sync::OwnedSemaphorePermit;
 use wasmtime::{Engine, Store, UpdateDeadline};
 
-use crate::bindings::{Plugin, reconciler as wit};
+use crate::bindings::{Plugin, PluginPre, reconciler as wit};
 use crate::error::cut;
 use crate::imports::{MAX_HANDLES, State};
 use crate::lanes::Share;
-use crate::memory::Allocations;
+use crate::memory::{Allocations, Budget};
 use crate::meter::Meter;
 use crate::output::Output;
 use crate::pool::Pool;
 use crate::trap;
 
 /// The store comes first, so that it has left its slot by the time that the next one is let in.
-struct Seat {
-    store: Store<State>,
+pub struct Seat {
+    pub store: Store<State>,
     _slot: Option<OwnedSemaphorePermit>,
 }
 
-pub struct Guest {
+/// What an instance is started for, as the exports that will be called.
+pub trait Role: Sized + Send + 'static {
+    fn budget(pool: &Pool) -> &Budget;
+
+    fn instantiate(
+        linked: &PluginPre<State>,
+        store: &mut Store<State>,
+    ) -> impl Future<Output = wasmtime::Result<Self>> + Send;
+}
+
+impl Role for Plugin {
+    fn budget(pool: &Pool) -> &Budget {
+        &pool.budget
+    }
+
+    async fn instantiate(linked: &PluginPre<State>, store: &mut Store<State>) -> wasmtime::Result<Self> {
+        linked.instantiate_async(store).await
+    }
+}
+
+pub struct Guest<R: Role = Plugin> {
     engine: Engine,
     share: Arc<Share>,
     meter: Arc<Meter>,
     output: Arc<Output>,
     /// A call takes this along, because it may move to another thread. One that fails does not give it back.
-    idle: Option<(Seat, Plugin)>,
+    idle: Option<(Seat, R)>,
 }
 
-impl Guest {
+impl<R: Role> Guest<R> {
     pub async fn start(
         pool: &Pool,
         share: Arc<Share>,
@@ -46,14 +66,14 @@ impl Guest {
         let (linked, slot) = pool.admit().await?;
         let meter = Arc::new(Meter::new(limits));
         let output = Arc::new(Output::new(world.clone(), limits));
-        let allocations = Allocations::new(meter.clone(), pool.budget.clone());
+        let allocations = Allocations::new(meter.clone(), R::budget(pool).clone());
         let engine = linked.engine().clone();
         let store = new_store(&engine, State::new(world, meter.clone(), stdin, output.clone(), allocations));
 
         let mut seat = Seat { store, _slot: slot };
         let mut guest = Self { engine, share, meter, output, idle: None };
         let starting = async move {
-            let exports = linked.instantiate_async(&mut seat.store).await?;
+            let exports = R::instantiate(&linked, &mut seat.store).await?;
             seat.store.data_mut().allocations.mark_started();
             Ok(((seat, exports), ()))
         };
@@ -61,22 +81,13 @@ impl Guest {
         Ok(guest)
     }
 
-    pub async fn describe(&mut self) -> Result<Json, Failure> {
-        let (mut seat, exports) = self.take()?;
-        let call = async move {
-            let answer = exports.homeostat_plugin_reconciler().call_describe(&mut seat.store).await?;
-            Ok(((seat, exports), answer))
-        };
-        self.run(call).await?.map_err(|message| Failure::new(reason::INVALID, cut(&message, 4096)))
-    }
-
-    fn take(&mut self) -> Result<(Seat, Plugin), Failure> {
+    pub fn take(&mut self) -> Result<(Seat, R), Failure> {
         self.idle.take().ok_or_else(|| Failure::new(reason::TRAPPED, "the instance has already been stopped"))
     }
 
-    async fn run<T: Send + 'static>(
+    pub async fn run<T: Send + 'static>(
         &mut self,
-        call: impl Future<Output = wasmtime::Result<((Seat, Plugin), T)>> + Send + 'static,
+        call: impl Future<Output = wasmtime::Result<((Seat, R), T)>> + Send + 'static,
     ) -> Result<T, Failure> {
         let ended = self.share.run(&self.engine, &self.meter, call).await;
         self.output.flush();
@@ -84,6 +95,17 @@ impl Guest {
             ended.map_err(|error| trap::explain(&error, self.meter.limits(), &self.output))?;
         self.idle = Some(idle);
         Ok(answer)
+    }
+}
+
+impl Guest {
+    pub async fn describe(&mut self) -> Result<Json, Failure> {
+        let (mut seat, exports) = self.take()?;
+        let call = async move {
+            let answer = exports.homeostat_plugin_reconciler().call_describe(&mut seat.store).await?;
+            Ok(((seat, exports), answer))
+        };
+        self.run(call).await?.map_err(|message| Failure::new(reason::INVALID, cut(&message, 4096)))
     }
 }
 
@@ -131,7 +153,7 @@ impl Instance for Guest {
     }
 }
 
-impl Drop for Guest {
+impl<R: Role> Drop for Guest<R> {
     fn drop(&mut self) {
         self.share.retire(&self.meter, self.idle.take());
     }

@@ -21,6 +21,7 @@ mod stdin;
 mod ticker;
 mod trap;
 mod wasi;
+mod webhooks;
 
 use std::path::PathBuf;
 use std::sync::Arc;

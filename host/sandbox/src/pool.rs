@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use homeostat_core::plugin::Exports;
 use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
 
 use crate::Error;
@@ -14,6 +15,8 @@ use crate::memory::Budget;
 pub struct Pool {
     pub shape: Shape,
     pub budget: Budget,
+    /// Passes that hold all of theirs do not hold up a webhook.
+    pub webhook_budget: Budget,
     pooled: PluginPre<State>,
     slots: Arc<Semaphore>,
     /// For when every slot is taken: a pass that waits for a probe gives up its worker, but keeps its instance.
@@ -25,10 +28,15 @@ impl Pool {
         Ok(Self {
             shape,
             budget: Budget::new(shape),
+            webhook_budget: Budget::new(shape),
             pooled: link(&compiled.place(shape, true)?)?,
             slots: Arc::new(Semaphore::new(shape.slots() as usize)),
             unpooled: OnceCell::new(),
         })
+    }
+
+    pub fn exports(&self) -> Exports {
+        crate::webhooks::exports(self.pooled.instance_pre())
     }
 
     /// The same code under other limits.

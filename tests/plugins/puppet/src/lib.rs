@@ -65,6 +65,12 @@
 //!
 //! An item of `children` or `steps` with `times: N` is repeated, with `${index}` from 0.
 //!
+//! # Webhooks
+//!
+//! `config.admit.WEBHOOK` is a script with `reads`, `when`, `acts`, and then `deny`, `patch`, `warnings` and
+//! `options`. `config.convert.VERSION` has `reads`, `when`, `acts`, and the `spec` that an object has in that
+//! version. Both can name `object`, and the first `request` too.
+//!
 //! # Values
 //!
 //! A string that is one `${PATH}` becomes that value, null if there is none. Within a longer string it
@@ -86,11 +92,12 @@
 
 mod acts;
 mod scope;
+mod webhooks;
 mod wire;
 
 #[allow(unsafe_code)]
 mod bindings {
-    wit_bindgen::generate!({path: "../../../wit", world: "plugin"});
+    wit_bindgen::generate!({path: "../../../wit", world: "plugin-with-webhooks"});
     use crate::Puppet;
     export!(Puppet);
 }
@@ -125,12 +132,8 @@ impl Guest for Puppet {
 
     fn desire(context: Context) -> Result<Vec<Child>, Failure> {
         let mut scope = Scope::of(&context);
-        scope.set("reads", json!({}));
         let script = script(&scope);
-        for (name, read) in script["reads"].as_object().into_iter().flatten() {
-            let answer = acts::read(&scope.fill(read), &scope)?;
-            scope.set_read(name, answer);
-        }
+        read_all(&script, &mut scope)?;
         let script = with_cases(script, &scope);
         acts::run(&script["desire"], &scope)?;
         let children = scope.fill_each(&script["children"]).into_iter().map(|mut body| {
@@ -164,6 +167,15 @@ impl Guest for Puppet {
             options: optional_json(&script["planOptions"]),
         })
     }
+}
+
+fn read_all(script: &Value, scope: &mut Scope) -> Result<(), Failure> {
+    scope.set("reads", json!({}));
+    for (name, read) in script["reads"].as_object().into_iter().flatten() {
+        let answer = acts::read(&scope.fill(read), scope)?;
+        scope.set_read(name, answer);
+    }
+    Ok(())
 }
 
 fn default_step(change: &Change) -> Option<Step> {
