@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use bindings::exports::homeostat::plugin::reconciler as wit;
+use bindings::exports::homeostat::plugin::{admission, conversion, reconciler as wit};
 use bindings::homeostat::plugin::{log, observe, types};
 use serde_json::Value;
 
@@ -19,12 +19,13 @@ use crate::pass::{Level, Phase, Query};
 use crate::plan::{Action, PatchFormat, Plan, Step};
 use crate::plugin::Plugin;
 use crate::request::{Exchange, Outcome, Reply, Request};
+use crate::webhook::Reviewed;
 
 #[allow(missing_docs, unsafe_code)]
 pub mod bindings {
     wit_bindgen::generate!({
         path: "wit",
-        world: "plugin",
+        world: "plugin-with-webhooks",
         pub_export_macro: true,
         export_macro_name: "export_world",
     });
@@ -85,6 +86,28 @@ impl<E: Entry> wit::Guest for E {
         let desired = DESIRED.take().expect("the host calls desire before reconcile");
         desired.reconcile(diff.into_iter().map(change).collect()).map(plan).map_err(failure)
     }
+}
+
+impl<E: Entry> admission::Guest for E {
+    fn admit(webhook: String, request: String) -> Result<admission::Verdict, types::Failure> {
+        let review = || {
+            E::plugin(&observe::config)?.webhook_named(&webhook)?.review(body(&request)?, Rc::new(Imports))
+        };
+        let Reviewed { verdict, patch, .. } = review().map_err(failure)?;
+        let patch = (!patch.is_empty()).then(|| Value::from(patch).to_string());
+        Ok(admission::Verdict { denial: verdict.denial, patch, warnings: verdict.warnings, options: None })
+    }
+}
+
+impl<E: Entry> conversion::Guest for E {
+    fn convert(object: String, api_version: String) -> Result<String, types::Failure> {
+        let convert = || E::plugin(&observe::config)?.convert(body(&object)?, &api_version);
+        convert().map(|object| object.to_string()).map_err(failure)
+    }
+}
+
+fn body(text: &str) -> Result<Value> {
+    parse(text).map_err(|cause| Failure::new("Undecodable", format!("the object cannot be decoded: {cause}")))
 }
 
 fn desire(plugin: &Plugin, context: wit::Context) -> Result<Desired> {

@@ -3,8 +3,10 @@
 use serde_json::Value;
 
 use crate::custom::Spec;
-use crate::json::{Fields, items};
+use crate::failure::{Failure, Result};
+use crate::json::{Fields, items, text};
 use crate::schema;
+use crate::version::Version;
 
 /// The CustomResourceDefinition of a [`Spec`].
 #[derive(Clone, Debug)]
@@ -13,7 +15,8 @@ pub struct Crd {
     api_version: &'static str,
     namespaced: bool,
     names: Fields,
-    version: Fields,
+    pub(crate) version: Fields,
+    others: Vec<Version>,
     /// Every pass makes the plugin anew, and only `describe` needs the schema.
     schema: fn() -> Value,
 }
@@ -26,7 +29,8 @@ impl Crd {
             api_version: S::API_VERSION,
             namespaced: S::NAMESPACED,
             names: Fields::default().with("kind", S::KIND).with("plural", plural(S::KIND)),
-            version: Fields::default(),
+            version: Fields::default().with("served", true),
+            others: Vec::new(),
             schema: schema::of_resource::<S>,
         }
     }
@@ -68,19 +72,58 @@ impl Crd {
         self
     }
 
-    /// The CRD in API form, before the host adds its part of the status.
-    pub fn to_json(&self) -> Value {
-        let (group, name) = self.api_version.rsplit_once('/').unwrap_or(("", self.api_version));
-        let mut version = self.version.clone().with("name", name).with("served", true).with("storage", true);
+    /// Serves another version too, which the host converts with this plugin. Objects are stored in this one.
+    ///
+    /// It panics if the version converts to some other than this.
+    #[track_caller]
+    pub fn version(mut self, version: Version) -> Self {
+        let (own, other) = (self.api_version, version.stored_as);
+        assert!(own == other, "a version converts to {other}, and the CRD is stored as {own}");
+        self.others.push(version);
+        self
+    }
+
+    /// Whether the object is of this CRD, in any version.
+    pub(crate) fn defines(&self, object: &Value) -> bool {
+        object["kind"] == *self.names.get("kind")
+            && split(text(&object["apiVersion"])).0 == split(self.api_version).0
+    }
+
+    pub(crate) fn convert(&self, mut object: Value, wanted: &str) -> Result<Value> {
+        let other = |api_version: &str| {
+            self.others.iter().find(|other| other.crd.api_version == api_version).ok_or_else(|| {
+                let kind = text(self.names.get("kind"));
+                Failure::new("NoConversion", format!("the plugin has no version {api_version} of {kind}"))
+            })
+        };
+        if object["apiVersion"] != wanted && object["apiVersion"] != self.api_version {
+            object = (other(text(&object["apiVersion"]))?.to_stored)(&object)?;
+        }
+        if object["apiVersion"] == wanted { Ok(object) } else { (other(wanted)?.from_stored)(&object) }
+    }
+
+    fn version_entry(&self, is_stored: bool) -> Fields {
+        let mut version =
+            self.version.clone().with("name", split(self.api_version).1).with("storage", is_stored);
         version.set("schema", Fields::default().with("openAPIV3Schema", (self.schema)()));
         let columns = items(version.get(COLUMNS));
         if !columns.is_empty() && !columns.iter().any(|column| column["name"] == "Age") {
             version.push(COLUMNS, Column::date("Age", ".metadata.creationTimestamp").0);
         }
+        version
+    }
+
+    /// The CRD in API form, before the host adds its part of the status.
+    pub fn to_json(&self) -> Value {
+        let (group, _) = split(self.api_version);
         let mut spec = Fields::default().with("group", group).with("names", self.names.clone());
         spec.set("scope", if self.namespaced { "Namespaced" } else { "Cluster" });
-        spec.push("versions", version);
-        let name = format!("{}.{group}", crate::json::text(self.names.get("plural")));
+        spec.push("versions", self.version_entry(true));
+        for other in &self.others {
+            spec.push("versions", other.crd.version_entry(false));
+            spec.set("conversion", Fields::default().with("strategy", "Webhook"));
+        }
+        let name = format!("{}.{group}", text(self.names.get("plural")));
         Fields::default()
             .with("apiVersion", "apiextensions.k8s.io/v1")
             .with("kind", "CustomResourceDefinition")
@@ -91,6 +134,11 @@ impl Crd {
 }
 
 const COLUMNS: &str = "additionalPrinterColumns";
+
+/// The group and the version.
+fn split(api_version: &str) -> (&str, &str) {
+    api_version.rsplit_once('/').unwrap_or(("", api_version))
+}
 
 /// A CRD's name comes from this, so its result must never change.
 fn plural(kind: &str) -> String {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, Error as _};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::json::{decode, encode};
@@ -37,6 +38,25 @@ pub struct Custom<S: Spec> {
     pub status: S::Status,
 }
 
+impl<S: Spec> Custom<S> {
+    /// An object from its parts, as a conversion gives one.
+    pub fn new(metadata: Metadata, spec: S, status: S::Status) -> Self {
+        Self { metadata, spec, status }
+    }
+}
+
+impl<S: Spec + Serialize> Serialize for Custom<S> {
+    fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("apiVersion", S::API_VERSION)?;
+        object.serialize_entry("kind", S::KIND)?;
+        object.serialize_entry("metadata", &self.metadata)?;
+        object.serialize_entry("spec", &self.spec)?;
+        object.serialize_entry("status", &self.status)?;
+        object.end()
+    }
+}
+
 impl<S: Spec> Resource for Custom<S> {
     const API_VERSION: &str = S::API_VERSION;
     const KIND: &str = S::KIND;
@@ -59,7 +79,7 @@ where
 }
 
 /// The part of an object's metadata that a plugin has use for.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Metadata {

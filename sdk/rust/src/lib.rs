@@ -51,6 +51,7 @@ mod host;
 mod json;
 mod kind;
 mod pass;
+mod patch;
 mod plan;
 mod plugin;
 mod readiness;
@@ -58,6 +59,8 @@ mod request;
 mod schema;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
+mod version;
+mod webhook;
 
 pub use access::{Changes, Endpoint, Owns, Reads};
 pub use child::{Child, ChildOptions, Update};
@@ -74,14 +77,16 @@ pub use plan::{Action, PatchFormat, Plan, Propagation, Step, StepId};
 pub use plugin::{Plugin, PluginFn};
 pub use readiness::Readiness;
 pub use request::{Credentials, Exchange, Outcome, Reply, Request, Tls, Until};
+pub use version::Version;
+pub use webhook::{Admission, Operation, Verdict, Webhook};
 
 /// What nearly every plugin uses.
 pub mod prelude {
     pub use serde_json::{Value, json};
 
     pub use crate::{
-        Child, Column, Condition, Controller, Crd, Custom, Diff, Failure, Pass, Phase, Plan, Plugin, Result,
-        Spec, State, Step,
+        Admission, Child, Column, Condition, Controller, Crd, Custom, Diff, Failure, Operation, Pass, Phase,
+        Plan, Plugin, Result, Spec, State, Step, Verdict, Version, Webhook,
     };
 }
 

@@ -1,4 +1,4 @@
-//! A whole plugin: its CRDs, its controllers and what it asks to touch.
+//! A whole plugin: its CRDs, its controllers, its webhooks and what it asks to touch.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -7,8 +7,9 @@ use crate::access::{Changes, Endpoint, Reads};
 use crate::controller::{AnyController, Controller};
 use crate::crd::Crd;
 use crate::failure::{Failure, Result};
-use crate::json::{Fields, decode, parse};
+use crate::json::{Fields, decode, parse, text};
 use crate::kind::Resource;
+use crate::webhook::Webhook;
 
 /// What the function given to [`export!`](crate::export) returns.
 #[must_use]
@@ -16,13 +17,14 @@ pub struct Plugin {
     pub(crate) entries: Fields,
     pub(crate) crds: Vec<Crd>,
     pub(crate) controllers: Vec<AnyController>,
+    pub(crate) webhooks: Vec<Webhook>,
 }
 
 impl Plugin {
     /// `name` is the plugin's identity in a cluster, and its file is `NAME.wasm`. `version` is for people.
     pub fn new(name: &str, version: &str) -> Self {
         let entries = Fields::default().with("name", name).with("version", version);
-        Self { entries, crds: Vec::new(), controllers: Vec::new() }
+        Self { entries, crds: Vec::new(), controllers: Vec::new(), webhooks: Vec::new() }
     }
 
     /// Adds a CRD, which the host installs.
@@ -34,6 +36,12 @@ impl Plugin {
     /// Adds a controller.
     pub fn controller<P: DeserializeOwned + 'static>(mut self, controller: Controller<P>) -> Self {
         self.controllers.push(controller.erase());
+        self
+    }
+
+    /// Adds an admission webhook, which the host serves and registers.
+    pub fn webhook(mut self, webhook: Webhook) -> Self {
+        self.webhooks.push(webhook);
         self
     }
 
@@ -72,12 +80,26 @@ impl Plugin {
         let mut manifest = self.entries.clone();
         self.crds.iter().for_each(|crd| manifest.push("crds", crd.to_json()));
         self.controllers.iter().for_each(|controller| manifest.push("controllers", controller.entry.clone()));
+        self.webhooks.iter().for_each(|webhook| manifest.push("webhooks", webhook.entry.clone()));
         manifest.into()
     }
 
     pub(crate) fn named(&self, name: &str) -> Result<&AnyController> {
         (self.controllers.iter().find(|controller| controller.entry.get("name") == name))
             .ok_or_else(|| Failure::new("NoController", format!("the plugin has no controller named {name}")))
+    }
+
+    pub(crate) fn webhook_named(&self, name: &str) -> Result<&Webhook> {
+        (self.webhooks.iter().find(|webhook| webhook.entry.get("name") == name))
+            .ok_or_else(|| Failure::new("NoWebhook", format!("the plugin has no webhook named {name}")))
+    }
+
+    pub(crate) fn convert(&self, object: Value, api_version: &str) -> Result<Value> {
+        let Some(crd) = self.crds.iter().find(|crd| crd.defines(&object)) else {
+            let message = format!("the plugin has no CRD for {}", text(&object["kind"]));
+            return Err(Failure::new("NoConversion", message));
+        };
+        crd.convert(object, api_version)
     }
 }
 

@@ -1,20 +1,24 @@
-//! Runs a plugin's passes natively, with no Wasm and no cluster.
+//! Runs a plugin's passes and webhooks natively, with no Wasm and no cluster.
 //!
 //! The harness keeps objects in memory, diffs them field by field and takes a plan's steps. It refuses a kind
 //! that the manifest does not name. It is no API server: it fills in no defaults, validates nothing and knows no
 //! grants, and patches and Events are only in the plan that it returns.
 
+mod recording;
 mod selector;
 mod store;
+mod webhooks;
 mod world;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use recording::Recording;
 use serde::Serialize;
 use serde_json::{Value, json};
-use store::{Entry, Store, Wanted};
+use store::{Entry, Wanted};
+pub use webhooks::{Admitted, WebhookHarness};
 use world::{World, denied, kind_of};
 
 use crate::child::Child;
@@ -26,22 +30,6 @@ use crate::pass::{Level, Phase};
 use crate::plan::{Action, Plan, Step};
 use crate::plugin::{Plugin, PluginFn};
 use crate::request::{Exchange, Outcome, Reply, Request};
-
-/// The built-in kinds without a namespace that a plugin is likely to own.
-const CLUSTER_SCOPED: [&str; 12] = [
-    "APIService",
-    "ClusterRole",
-    "ClusterRoleBinding",
-    "CustomResourceDefinition",
-    "IngressClass",
-    "MutatingWebhookConfiguration",
-    "Namespace",
-    "Node",
-    "PersistentVolume",
-    "PriorityClass",
-    "StorageClass",
-    "ValidatingWebhookConfiguration",
-];
 
 /// One plugin and one parent. Objects with no namespace go in the parent's, which is `default` unless given.
 pub struct Harness {
@@ -73,27 +61,56 @@ impl Harness {
         for key in ["apiVersion", "kind"] {
             parent[key] = controller["parent"][key].clone();
         }
-        let unanswered = |_: &Request| Err(HostError::new("Unavailable", "the test has set no answer"));
-        let world = World {
-            manifest,
-            config,
-            controller: text(&controller["name"]).to_owned(),
-            parent: Value::Null,
-            store: Store::default(),
-            outcomes: Vec::new(),
-            now_ms: 1_700_000_000_000,
-            answer: Rc::new(RefCell::new(unanswered)),
-            random: Rc::default(),
-            log: Rc::default(),
-        };
+        let world = World::new(manifest, config, text(&controller["name"]));
         let mut harness = Self { plugin, world, phase: Phase::Active, forced: Vec::new() };
-        harness.world.parent = harness.placed(parent);
+        harness.world.parent = harness.world.placed(parent);
         Ok(harness)
+    }
+
+    /// Starts where a pass that `homeostat record` saved did: `from_recording(plugin, include_str!("a.json"))`.
+    ///
+    /// A pass that asks for something which the recorded one did not fails with `NotRecorded`. Give it with
+    /// [`Self::insert`], [`Self::assume_complete`] or [`Self::answer`].
+    pub fn from_recording<A>(plugin: impl PluginFn<A>, recording: &str) -> Result<Self> {
+        let recording = Recording::read(recording)?;
+        let (file, phase) = (&recording.file, recording.phase());
+        let (plugin, controller) =
+            (plugin.__make(&|| file["config"].to_string())?, text(&file["controller"]));
+        plugin.named(controller)?;
+        let mut world = World::new(plugin.manifest(), file["config"].clone(), controller);
+        world.parent = file["parent"].clone();
+        world.now_ms = file["nowMs"].as_u64().unwrap_or_default();
+        world.outcomes = recording.outcomes();
+        let read = items(&file["reads"]).iter().flat_map(|read| items(&read["objects"]));
+        let children = items(&file["children"]).iter().map(|object| (object, true));
+        for (object, is_child) in read.map(|object| (object, false)).chain(children) {
+            let (target, controller) = (ObjectRef::of(object), controller.to_owned());
+            let child =
+                Wanted { controller, target: target.clone(), body: Value::Null, options: Fields::default() };
+            world
+                .store
+                .0
+                .insert(target, Entry { object: object.clone(), applied: is_child.then_some(child) });
+        }
+        world.store.0.remove(&ObjectRef::of(&world.parent));
+        world.recording = Some(Rc::new(RefCell::new(recording)));
+        Ok(Self { plugin, world, phase, forced: Vec::new() })
+    }
+
+    /// After [`Self::from_recording`]: the harness holds every object of this kind, and any other is absent.
+    pub fn assume_complete<K: Resource>(&mut self) {
+        if let Some(recording) = &self.world.recording {
+            recording.borrow_mut().complete.insert(Kind::of::<K>());
+        }
     }
 
     /// Runs one pass, takes its steps and writes its status.
     pub fn pass(&mut self) -> Result<Plan> {
+        self.note_objects();
         let outcome = self.decide();
+        if let Some(missed) = self.world.recording.as_ref().and_then(|one| one.borrow_mut().missed.take()) {
+            return Err(missed.into());
+        }
         let status = match &outcome {
             Ok((plan, _)) => plan.whole_status(),
             Err(failure) => failure.status.clone(),
@@ -156,12 +173,13 @@ impl Harness {
     /// Adds or replaces an object that is nobody's child.
     #[track_caller]
     pub fn insert(&mut self, object: impl Serialize) {
-        let object = self.placed(encode(object));
+        let object = self.world.placed(encode(object));
         self.world.store.0.insert(ObjectRef::of(&object), Entry { object, applied: None });
     }
 
     /// Removes an object, as someone else would.
     pub fn remove<K: Resource>(&mut self, name: &str) {
+        self.note_objects();
         self.world.store.0.retain(|target, _| !target.is::<K>() || target.name != name);
     }
 
@@ -174,8 +192,9 @@ impl Harness {
 
     /// Shows a child beside the parent in this state in the next pass, whatever it is in.
     pub fn force_state<K: Resource>(&mut self, name: &str, state: State) {
-        let object =
-            self.placed(json!({"apiVersion": K::API_VERSION, "kind": K::KIND, "metadata": {"name": name}}));
+        let object = self
+            .world
+            .placed(json!({"apiVersion": K::API_VERSION, "kind": K::KIND, "metadata": {"name": name}}));
         self.forced.push((ObjectRef::of(&object), state));
     }
 
@@ -191,7 +210,7 @@ impl Harness {
 
     /// Answers probes and calls from now on.
     pub fn answer(&mut self, answer: impl FnMut(&Request) -> Result<Reply, HostError> + 'static) {
-        self.world.answer = Rc::new(RefCell::new(answer));
+        self.world.answer = Some(Rc::new(RefCell::new(answer)));
     }
 
     /// Moves the clock, which starts at 1,700,000,000 seconds after the Unix epoch.
@@ -204,23 +223,14 @@ impl Harness {
         self.world.log.borrow().clone()
     }
 
-    fn target<K: Resource>(&self, name: &str) -> Option<ObjectRef> {
-        self.world.store.0.keys().find(|target| target.is::<K>() && target.name == name).cloned()
+    fn note_objects(&self) {
+        if let Some(recording) = &self.world.recording {
+            recording.borrow_mut().seen.extend(self.world.store.0.keys().cloned());
+        }
     }
 
-    /// The object in the namespace that it would land in.
-    fn placed(&self, mut object: Value) -> Value {
-        let kind = text(&object["kind"]);
-        let is_own_cluster_kind =
-            |crd: &Value| crd["spec"]["names"]["kind"] == kind && crd["spec"]["scope"] == "Cluster";
-        let has_none = CLUSTER_SCOPED.contains(&kind)
-            || items(&self.world.manifest["crds"]).iter().any(is_own_cluster_kind);
-        if !has_none && object["metadata"]["namespace"].is_null() {
-            let parent = &self.world.parent;
-            let home = &parent["metadata"][if parent["kind"] == "Namespace" { "name" } else { "namespace" }];
-            object["metadata"]["namespace"] = home.as_str().unwrap_or("default").into();
-        }
-        object
+    fn target<K: Resource>(&self, name: &str) -> Option<ObjectRef> {
+        self.world.store.0.keys().find(|target| target.is::<K>() && target.name == name).cloned()
     }
 
     fn decide(&mut self) -> Result<(Plan, Vec<Wanted>)> {
@@ -232,6 +242,10 @@ impl Harness {
             wanted.push(self.accept(child, &wanted)?);
         }
         let mut diff = self.world.store.diff(&self.world.controller, &wanted);
+        if let Some(recording) = &self.world.recording {
+            let bodies: Vec<_> = desired.children.iter().map(Child::body).collect();
+            recording.borrow_mut().restore(&mut diff, &bodies);
+        }
         for (target, state) in self.forced.drain(..) {
             diff.iter_mut()
                 .filter(|change| change.target == target)
@@ -247,7 +261,7 @@ impl Harness {
         if text(&child.body["metadata"]["name"]).is_empty() {
             return invalid(format!("child {} has no name", earlier.len()));
         }
-        let body = self.placed(child.body.clone());
+        let body = self.world.placed(child.body.clone());
         let target = ObjectRef::of(&body);
         if earlier.iter().any(|other| other.target == target) {
             return invalid(format!("desire names {target} twice"));

@@ -1,14 +1,33 @@
 //! Label selectors in `kubectl -l` syntax, for the harness's `find`.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 pub(super) fn matches(selector: &str, labels: &Value) -> bool {
+    terms(selector).all(|term| holds(term, labels))
+}
+
+fn terms(selector: &str) -> impl Iterator<Item = &str> {
     let mut within_set = false;
-    let mut terms = selector.split(|sign| {
+    let terms = selector.split(move |sign| {
         within_set = sign == '(' || (within_set && sign != ')');
         sign == ',' && !within_set
     });
-    terms.all(|term| term.trim().is_empty() || holds(term.trim(), labels))
+    terms.map(str::trim).filter(|term| !term.is_empty())
+}
+
+/// Each term as its key and its values, alike however it is spelt.
+pub(super) fn normal_terms(selector: &str) -> BTreeSet<(String, BTreeSet<String>)> {
+    let normal = |term: &str| {
+        let term = term.replace('(', " (").replace(" notin ", "!=").replace(" in ", "=");
+        let term = term.replace([' ', '(', ')'], "").replace("==", "=");
+        match term.split_once('=') {
+            Some((key, values)) => (key.to_owned(), values.split(',').map(str::to_owned).collect()),
+            None => (term, BTreeSet::new()),
+        }
+    };
+    terms(selector).map(normal).collect()
 }
 
 fn holds(term: &str, labels: &Value) -> bool {

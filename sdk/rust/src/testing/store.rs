@@ -25,6 +25,7 @@ pub(super) struct Entry {
 pub(super) struct Wanted {
     pub controller: String,
     pub target: ObjectRef,
+    /// Null for a recorded child, of which only the live object is known.
     pub body: Value,
     pub options: Fields,
 }
@@ -69,6 +70,15 @@ impl Store {
             Some(Entry { applied: None, .. }) => (State::Foreign("it has no controller".into()), false),
             Some(Entry { applied: Some(other), .. }) if other.controller != child.controller => {
                 (State::Foreign(format!("it belongs to the controller {}", other.controller)), false)
+            }
+            Some(Entry { object, applied: Some(Wanted { body: Value::Null, .. }) }) => {
+                let mut fields = drift(child, &Value::Null, object);
+                let null = &Value::Null;
+                fields.retain(|one| {
+                    !covers(one.actual.as_ref().unwrap_or(null), one.desired.as_ref().unwrap_or(null))
+                });
+                let is_kept = fields.is_empty() || child.update() == Update::CreateOnly;
+                if is_kept { (State::InSync, false) } else { (State::Drifted(fields), true) }
             }
             Some(Entry { object, applied: Some(applied) }) => match drift(child, &applied.body, object) {
                 fields if fields.is_empty() || child.update() == Update::CreateOnly => (State::InSync, false),
@@ -115,6 +125,19 @@ impl Store {
         } else {
             self.0.remove(target);
         }
+    }
+}
+
+/// Whether `actual` is `desired` but for what an API server adds and leaves out.
+fn covers(actual: &Value, desired: &Value) -> bool {
+    match desired {
+        Value::Null => true,
+        Value::Object(fields) => fields.iter().all(|(key, field)| covers(&actual[key], field)),
+        Value::Array(list) => {
+            let actual = crate::json::items(actual);
+            list.len() == actual.len() && actual.iter().zip(list).all(|(actual, item)| covers(actual, item))
+        }
+        _ => actual == desired || actual.is_null() && (desired == false || desired == 0 || desired == ""),
     }
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::recording::Recording;
 use super::selector;
 use super::store::Store;
 use crate::failure::HostError;
@@ -13,6 +14,22 @@ use crate::json::{items, text};
 use crate::kind::{Kind, ObjectRef};
 use crate::pass::{Level, Query};
 use crate::request::{Outcome, Reply, Request};
+
+/// The built-in kinds without a namespace that a plugin is likely to own.
+const CLUSTER_SCOPED: [&str; 12] = [
+    "APIService",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "CustomResourceDefinition",
+    "IngressClass",
+    "MutatingWebhookConfiguration",
+    "Namespace",
+    "Node",
+    "PersistentVolume",
+    "PriorityClass",
+    "StorageClass",
+    "ValidatingWebhookConfiguration",
+];
 
 pub(super) type Answer = Rc<RefCell<dyn FnMut(&Request) -> Result<Reply, HostError>>>;
 
@@ -25,7 +42,8 @@ pub(super) struct World {
     pub store: Store,
     pub outcomes: Vec<Outcome>,
     pub now_ms: u64,
-    pub answer: Answer,
+    pub answer: Option<Answer>,
+    pub recording: Option<Rc<RefCell<Recording>>>,
     pub random: Rc<Cell<u64>>,
     pub log: Rc<RefCell<Vec<(Level, String)>>>,
 }
@@ -43,6 +61,37 @@ pub(super) fn denied(what: impl std::fmt::Display) -> HostError {
 }
 
 impl World {
+    pub fn new(manifest: Value, config: Value, controller: &str) -> Self {
+        Self {
+            manifest,
+            config,
+            controller: controller.to_owned(),
+            parent: Value::Null,
+            store: Store::default(),
+            outcomes: Vec::new(),
+            now_ms: 1_700_000_000_000,
+            answer: None,
+            recording: None,
+            random: Rc::default(),
+            log: Rc::default(),
+        }
+    }
+
+    /// The object in the namespace that it would land in.
+    pub fn placed(&self, mut object: Value) -> Value {
+        let kind = text(&object["kind"]);
+        let is_own_cluster_kind =
+            |crd: &Value| crd["spec"]["names"]["kind"] == kind && crd["spec"]["scope"] == "Cluster";
+        let has_none =
+            CLUSTER_SCOPED.contains(&kind) || items(&self.manifest["crds"]).iter().any(is_own_cluster_kind);
+        if !has_none && object["metadata"]["namespace"].is_null() {
+            let parent = &self.parent;
+            let home = &parent["metadata"][if parent["kind"] == "Namespace" { "name" } else { "namespace" }];
+            object["metadata"]["namespace"] = home.as_str().unwrap_or("default").into();
+        }
+        object
+    }
+
     /// The controller's `owns` entry for a kind.
     pub fn owns(&self, kind: &Kind) -> Result<&Value, HostError> {
         let controller =
@@ -58,15 +107,25 @@ impl World {
             .any(|entry| items(&entry["verbs"]).iter().any(|allowed| allowed == verb))
     }
 
-    /// The objects of a kind that `get` and `find` can see.
-    fn visible(&self, kind: &Kind) -> Result<Vec<&Value>, HostError> {
+    /// Whether a pass sees more of a kind than its own children.
+    fn reads(&self, kind: &Kind) -> bool {
         let is_own = |crd: &Value| {
             let group = kind.api_version.split('/').next();
             crd["spec"]["names"]["kind"] == kind.kind && Some(text(&crd["spec"]["group"])) == group
         };
         let is_asked =
             ["reads", "changes"].iter().any(|list| entry_for(&self.manifest[list], kind).is_some());
-        if is_asked || items(&self.manifest["crds"]).iter().any(is_own) {
+        is_asked || items(&self.manifest["crds"]).iter().any(is_own)
+    }
+
+    /// The recording, where it may lack objects of this kind. It has all the children.
+    fn partial(&self, kind: &Kind) -> Option<&RefCell<Recording>> {
+        self.recording.as_deref().filter(|_| self.reads(kind))
+    }
+
+    /// The objects of a kind that `get` and `find` can see.
+    fn visible(&self, kind: &Kind) -> Result<Vec<&Value>, HostError> {
+        if self.reads(kind) {
             let all = self.store.0.values().map(|entry| &entry.object).chain([&self.parent]);
             let mut found: Vec<_> = all.filter(|object| kind_of(&ObjectRef::of(object)) == *kind).collect();
             found.sort_by_key(|object| ObjectRef::of(object));
@@ -85,7 +144,15 @@ impl World {
         if self.manifest[list].is_null() {
             return Err(denied(format!("send {list}")));
         }
-        self.answer.borrow_mut()(request)
+        let recording = self.recording.as_ref().filter(|_| list == "probes");
+        if let Some(recorded) = recording.and_then(|recording| recording.borrow_mut().probe(request)) {
+            return recorded;
+        }
+        match (&self.answer, recording) {
+            (Some(answer), _) => answer.borrow_mut()(request),
+            (None, Some(recording)) => Err(recording.borrow_mut().miss_probe(request)),
+            (None, None) => Err(HostError::new("Unavailable", "the test has set no answer")),
+        }
     }
 }
 
@@ -95,11 +162,19 @@ impl Host for World {
     }
 
     fn get(&self, target: &ObjectRef) -> Result<Option<String>, HostError> {
-        let visible = self.visible(&kind_of(target))?;
-        Ok(visible.into_iter().find(|object| ObjectRef::of(object) == *target).map(Value::to_string))
+        let kind = kind_of(target);
+        let found = self.visible(&kind)?.into_iter().find(|object| ObjectRef::of(object) == *target);
+        if let (None, Some(recording)) = (found, self.partial(&kind)) {
+            recording.borrow_mut().check_get(&kind, target)?;
+        }
+        Ok(found.map(Value::to_string))
     }
 
-    fn find(&self, Query { kind, namespace, labels }: &Query) -> Result<Vec<String>, HostError> {
+    fn find(&self, query: &Query) -> Result<Vec<String>, HostError> {
+        let Query { kind, namespace, labels } = query;
+        if let Some(recording) = self.partial(kind) {
+            recording.borrow_mut().check_find(query)?;
+        }
         let mut found = self.visible(kind)?;
         found.retain(|object| {
             namespace.as_ref().is_none_or(|namespace| object["metadata"]["namespace"] == *namespace)

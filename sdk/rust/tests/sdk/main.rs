@@ -4,8 +4,10 @@ mod harness;
 mod passes;
 mod plans;
 mod readiness;
+mod recordings;
 #[path = "../../template/src/lib.rs"]
 mod template;
+mod webhooks;
 
 use homeostat_sdk::prelude::*;
 use homeostat_sdk::testing::Harness;
