@@ -89,7 +89,7 @@ fn the_printed_rbac_is_enough_for_a_plugins_whole_life_and_no_more() {
             "rules": [{"kind": "Secret", "verbs": ["read"]}],
             "serviceAccount": has_account.then(|| format!("{}/puppet", world.namespace)),
         }}));
-        let roles = run("rbac", &plugin, true, &["--namespace", &world.host_namespace]).1;
+        let roles = run("rbac", &plugin, true, &["--with-host", "--namespace", &world.host_namespace]).1;
         world.apply_yaml(&roles);
         let may = |question: &[&str]| {
             let user = format!("--as=system:serviceaccount:{}:homeostat", world.host_namespace);
@@ -104,6 +104,7 @@ fn the_printed_rbac_is_enough_for_a_plugins_whole_life_and_no_more() {
         assert_eq!(may(&["delete", "configmaps"]), !has_account);
 
         let mut host = world.stopped_host_as(&world.service_account("homeostat"), [plugin.clone()]);
+        host.args.push("--await-roles".into());
         host.start();
         world.apply(object(SECRET, "open", json!({})));
         for child in ["first", "second"] {
@@ -121,9 +122,7 @@ fn the_printed_rbac_is_enough_for_a_plugins_whole_life_and_no_more() {
         }
         world.delete(app, "a");
         world.wait_until_gone(app, "a");
-        let refused = host.proxy.requests(
-            &Match::any().when(|request| request.status == Some(403) && request.resource != "namespaces"),
-        );
+        let refused = host.proxy.requests(&Match::any().when(|request| request.status == Some(403)));
         assert!(refused.is_empty(), "{refused:#?}");
     }
 }

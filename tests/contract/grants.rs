@@ -236,7 +236,7 @@ fn with_a_service_account_the_plugin_reads_and_writes_no_more_than_it_may() {
             .host
             .object_writes()
             .iter()
-            .filter(|write| write.resource != "subjectaccessreviews")
+            .filter(|write| write.group != "authorization.k8s.io")
             .all(|write| write.impersonated == account)
     );
 }

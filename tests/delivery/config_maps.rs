@@ -142,7 +142,8 @@ fn the_last_good_version_serves_while_a_chunk_is_missing_or_of_another_version()
     stage.push(&stage.demo("1"), &[]).expect(0, "Live");
     stage.add_parents(&["a"], "1");
     let objects = |seed| {
-        let printed = stage.push(&padded(stage.demo("2"), 1_000_000, seed), &["--dry-run", "-o", "json"]);
+        let printed =
+            stage.push(&padded(stage.demo("2"), 1_000_000, seed), &["--dry-run", "--no-rbac", "-o", "json"]);
         serde_json::from_str::<Value>(&printed.out).unwrap()["items"].as_array().unwrap().clone()
     };
     let (mut rest, other) = (objects(1), objects(2));

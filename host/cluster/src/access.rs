@@ -1,12 +1,14 @@
 //! Whether a plugin may be loaded: its manifest against its grant, and against its service account.
 
+mod review;
+
 use std::collections::{BTreeSet, HashSet};
 
 use homeostat_core::contract::reason;
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::permissions::Permissions;
 use homeostat_core::program::Program;
-use serde_json::json;
+use homeostat_core::rbac::Right;
 
 use crate::api::Filter;
 use crate::cluster::Cluster;
@@ -76,30 +78,26 @@ impl Cluster {
         resource: &Resource,
         filter: &Filter,
     ) -> Result<(), String> {
-        let kind = Kind::new("authorization.k8s.io/v1", "SubjectAccessReview");
-        let reviews =
-            Resource { kind, plural: "subjectaccessreviews".into(), namespaced: false, has_status: false };
         let (user, namespace) =
             (user_name(account), filter.namespace.as_deref().filter(|_| resource.namespaced));
         let verb = if filter.name.is_some() { "get" } else { "list" };
-        let review = json!({"apiVersion": reviews.kind.api_version, "kind": reviews.kind.kind, "spec": {
-            "user": user,
-            "groups": ["system:authenticated", "system:serviceaccounts", format!("system:serviceaccounts:{}", account.0)],
-            "resourceAttributes": {
-                "verb": verb, "group": resource.kind.group(), "resource": resource.plural,
-                "namespace": namespace, "name": filter.name,
-            },
-        }});
+        let right = Right {
+            namespace: namespace.map(Into::into),
+            group: resource.kind.group().into(),
+            resource: resource.plural.clone(),
+            name: filter.name.clone(),
+            verb: verb.into(),
+        };
         let place =
             namespace.map_or("across the cluster".into(), |namespace| format!("in namespace {namespace}"));
-        match self.api().create(&reviews, None, &review).await {
-            Ok(answer) if answer.value()["status"]["allowed"] == true => Ok(()),
-            Ok(_) => Err(format!(
+        match self.allows(Some(account), &right).await {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(format!(
                 "its service account {user} may not {verb} {} {place}; give it that permission, or narrow grant.namespaces",
                 resource.plural
             )),
             Err(error) if error.is(reason::FORBIDDEN) => Err(format!(
-                "the host needs permission to create subjectaccessreviews, to check grant.serviceAccount: {error}"
+                "the host needs permission to create access reviews, to check grant.serviceAccount: {error}"
             )),
             Err(error) => Err(format!("what its service account may read cannot be checked: {error}")),
         }

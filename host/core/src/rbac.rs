@@ -1,8 +1,7 @@
 //! The least RBAC with which the host can run a plugin.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use serde_json::{Value, json};
+mod rights;
+pub mod site;
 
 use crate::ask::{self, Ask};
 use crate::endpoint::Endpoint;
@@ -10,66 +9,14 @@ use crate::grant::{ANY, Grant, Verb};
 use crate::kind::{Kind, Resource};
 use crate::manifest::Manifest;
 use crate::webhook::registration;
+pub use rights::{Right, Rights};
 
-/// The verbs on each group, resource and set of names.
-type Rules = BTreeMap<(String, String, Vec<String>), BTreeSet<&'static str>>;
-
-/// The rules for each namespace, and for the whole cluster.
-#[derive(Default)]
-pub struct Needs(BTreeMap<Option<String>, Rules>);
-
-impl Needs {
-    pub fn add(
-        &mut self,
-        namespace: Option<&str>,
-        (group, resource): (&str, &str),
-        names: &[String],
-        verbs: &[&'static str],
-    ) {
-        let rules = self.0.entry(namespace.map(Into::into)).or_default();
-        rules.entry((group.into(), resource.into(), names.to_vec())).or_default().extend(verbs);
-    }
-
-    /// Those for a plugin's own CRDs, or the host's.
-    pub fn add_crds(&mut self, names: &[String]) {
-        if !names.is_empty() {
-            self.add(
-                None,
-                ("apiextensions.k8s.io", "customresourcedefinitions"),
-                names,
-                &["get", "create", "patch"],
-            );
-        }
-    }
-
-    /// A role of this name for each place, and its binding to a service account.
-    pub fn objects(&self, name: &str, (account_namespace, account): (&str, &str)) -> Vec<Value> {
-        const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
-        let pairs = self.0.iter().flat_map(|(namespace, rules)| {
-            let rules = rules.iter().map(|((group, resource, names), verbs)| {
-                json!({"apiGroups": [group], "resources": [resource], "resourceNames": (!names.is_empty()).then_some(names), "verbs": verbs})
-            });
-            let kind = if namespace.is_some() { "Role" } else { "ClusterRole" };
-            let metadata = json!({"name": name, "namespace": namespace});
-            [
-                json!({"apiVersion": API_VERSION, "kind": kind, "metadata": metadata, "rules": rules.collect::<Vec<_>>()}),
-                json!({
-                    "apiVersion": API_VERSION, "kind": format!("{kind}Binding"), "metadata": metadata,
-                    "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": kind, "name": name},
-                    "subjects": [{"kind": "ServiceAccount", "namespace": account_namespace, "name": account}],
-                }),
-            ]
-        });
-        let mut objects: Vec<Value> = pairs.collect();
-        objects.iter_mut().for_each(crate::json::drop_nulls);
-        objects
-    }
-}
+const CRDS: (&str, &str) = ("apiextensions.k8s.io", "customresourcedefinitions");
 
 /// What the host needs for one plugin, and what the plugin's service account does where it has one.
 pub struct Rbac {
-    pub host: Needs,
-    pub account: Option<Needs>,
+    pub host: Rights,
+    pub account: Option<Rights>,
 }
 
 struct Builder<'a> {
@@ -136,19 +83,35 @@ impl Builder<'_> {
     }
 }
 
-pub fn for_plugin(
+/// The namespaces that a plugin's objects are in, where none stands for the whole cluster.
+fn places<'a>(grant: &'a Grant, host_namespace: &str) -> Vec<Option<&'a str>> {
+    match grant.confinement() {
+        Some(namespaces) => {
+            namespaces.iter().map(String::as_str).filter(|name| *name != host_namespace).map(Some).collect()
+        }
+        None => vec![None],
+    }
+}
+
+/// What it takes to install and replace a plugin's CRDs.
+pub fn for_crds(manifest: &Manifest) -> Rights {
+    let mut rights = Rights::default();
+    for crd in &manifest.crds {
+        rights.add(None, CRDS, &[crd.name().into()], &["get", "create", "patch"]);
+        // Before a CRD is changed, all of its objects are checked for what they would lose.
+        rights.add(None, (crd.group(), crd.plural()), &[], &["list"]);
+    }
+    rights
+}
+
+fn for_plugin(
     manifest: &Manifest,
     grant: &Grant,
     host_namespace: &str,
     resource: impl Fn(&Kind) -> Resource,
 ) -> Rbac {
-    let places = match grant.confinement() {
-        Some(namespaces) => {
-            namespaces.iter().map(String::as_str).filter(|name| *name != host_namespace).map(Some).collect()
-        }
-        None => vec![None],
-    };
-    let rbac = Rbac { host: Needs::default(), account: grant.account().map(|_| Needs::default()) };
+    let places = places(grant, host_namespace);
+    let rbac = Rbac { host: Rights::default(), account: grant.account().map(|_| Rights::default()) };
     let mut builder = Builder { rbac, places };
     for ask in ask::asks(manifest).iter().filter(|ask| ask.verb != Verb::Adopt) {
         builder.ask(ask, &resource(&ask.kind));
@@ -197,16 +160,15 @@ pub fn for_plugin(
             &["get", "create", "patch", "delete"],
         );
     }
-    if manifest.needs_webhooks() {
-        let name = registration::CERTIFICATE_SECRET.into();
-        host.add(Some(host_namespace), ("", "secrets"), &[name], &["list", "watch", "create", "patch"]);
-    }
-    host.add_crds(&manifest.crds.iter().map(|crd| crd.name().into()).collect::<Vec<_>>());
-    // Before a CRD is changed, all of its objects are checked for what they would lose.
-    manifest.crds.iter().for_each(|crd| host.add(None, (crd.group(), crd.plural()), &[], &["list"]));
     if let Some((namespace, name)) = grant.account() {
         host.add(Some(namespace), ("", "serviceaccounts"), &[name.into()], &["impersonate"]);
-        host.add(None, ("authorization.k8s.io", "subjectaccessreviews"), &[], &["create"]);
+        // The host asks whether the account may read what is cached, in each place where it caches.
+        let watches: Vec<Right> = host.iter().filter(|right| right.verb == "watch").cloned().collect();
+        for Right { namespace, .. } in watches {
+            let reviews =
+                if namespace.is_some() { "localsubjectaccessreviews" } else { "subjectaccessreviews" };
+            host.add(namespace.as_deref(), ("authorization.k8s.io", reviews), &[], &["create"]);
+        }
     }
     builder.rbac
 }

@@ -40,6 +40,7 @@ commands! {
     Run => run,
     Inspect => inspect,
     Rbac => rbac,
+    Preflight => preflight,
     Push => push,
     Approve => approve,
     Rollback => rollback,
@@ -49,6 +50,9 @@ commands! {
 
 pub fn main() -> ExitCode {
     run(Cli::parse().command).unwrap_or_else(|error| {
+        if let Some(usage) = error.downcast_ref::<clap::Error>() {
+            usage.exit();
+        }
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::process::ExitCode;
 
+use homeostat_cluster::crds;
 use homeostat_core::ask::{self, Ask};
 use homeostat_core::grant::Verb;
 use homeostat_core::permissions::{Lacking, Permissions};
@@ -11,13 +12,15 @@ use serde_json::json;
 
 use crate::local::{Checked, Local, Resources};
 use crate::outcome::{self, Format};
+use crate::record;
 
 /// Show all that a plugin asks for, and the grant that it needs. Exits with 1 if --settings fall short
 #[derive(clap::Args)]
+#[command(mut_arg("file", |file| file.required(false).required_unless_present("crds")))]
 pub struct Args {
     #[command(flatten)]
     plugin: Local,
-    /// Print its CRDs as the host would install them
+    /// Print its CRDs as the host would install them, or without a file, the host's own
     #[arg(long)]
     crds: bool,
     /// How to report
@@ -26,11 +29,13 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if !args.plugin.has_file() {
+        return outcome::print_objects(vec![record::definition()], args.output == Format::Json);
+    }
     let (checked, resources) = args.plugin.load().await?;
     let (manifest, grant) = (&checked.program.manifest, &checked.program.terms.grant);
     if args.crds {
-        let crds = manifest.crds.iter().map(|crd| crd.to_install()).collect();
-        return outcome::print_objects(crds, args.output == Format::Json);
+        return outcome::print_objects(crds::marked(&checked.program), args.output == Format::Json);
     }
     let permissions = Permissions::new(manifest, grant, "");
     let is_namespaced = |kind: &_| resources.of(kind).namespaced;

@@ -16,6 +16,7 @@ mod local;
 mod logging;
 mod new;
 mod outcome;
+mod preflight;
 mod push;
 mod rbac;
 mod record;

@@ -1,12 +1,13 @@
 //! A plugin in a file on this machine, and what can be told about its kinds with or without a cluster.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error};
 use bytes::Bytes;
 use homeostat_cluster::{Cluster, Options};
+use homeostat_core::contract::{HostError, reason};
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::manifest::Manifest;
 use homeostat_core::program::Program;
@@ -52,8 +53,8 @@ pub async fn check(sandbox: &Sandbox, code: &Bytes, settings: String) -> anyhow:
 #[derive(clap::Args)]
 pub struct Local {
     /// The component, which may be compressed with gzip or zstd
-    #[arg(value_name = "FILE.wasm")]
-    file: PathBuf,
+    #[arg(value_name = "FILE.wasm", required = true)]
+    file: Option<PathBuf>,
     /// Its settings, on which its manifest may depend
     #[arg(long, value_name = "FILE.yaml")]
     settings: Option<PathBuf>,
@@ -68,53 +69,74 @@ pub struct Local {
 pub struct Resources(BTreeMap<Kind, Resource>);
 
 impl Resources {
+    /// Asks the cluster about all but the plugin's own kinds.
+    pub async fn find(cluster: &Cluster, manifest: &Manifest) -> Result<Self, HostError> {
+        let mut resources = BTreeMap::new();
+        for kind in manifest.kinds().collect::<BTreeSet<_>>() {
+            let resource = match manifest.crd_of(&kind) {
+                Some(crd) => crd.resource(&kind),
+                None => Self::one(cluster, &kind).await?,
+            };
+            resources.insert(kind, resource);
+        }
+        Ok(Self(resources))
+    }
+
+    /// A kind whose CRD has yet to come is guessed at.
+    pub async fn one(cluster: &Cluster, kind: &Kind) -> Result<Resource, HostError> {
+        match cluster.resource(kind).await {
+            Err(error) if error.is(reason::NOT_SERVED) => Ok(builtin::by_convention(kind)),
+            found => found,
+        }
+    }
+
+    /// For when there is no cluster to ask.
+    pub fn guess(manifest: &Manifest) -> Self {
+        let resource = |kind: Kind| {
+            let own = manifest.crd_of(&kind).map(|crd| crd.resource(&kind));
+            let resource = own.unwrap_or_else(|| {
+                let guess = builtin::by_convention(&kind);
+                if kind.group().contains('.') && !kind.group().ends_with(".k8s.io") {
+                    eprintln!(
+                        "note: {kind} is taken to be namespaced and called {}; `homeostat rbac --kubeconfig` asks a cluster",
+                        guess.plural
+                    );
+                }
+                guess
+            });
+            (kind, resource)
+        };
+        Self(manifest.kinds().collect::<BTreeSet<_>>().into_iter().map(resource).collect())
+    }
+
     pub fn of(&self, kind: &Kind) -> Resource {
         self.0.get(kind).cloned().unwrap_or_else(|| builtin::by_convention(kind))
     }
 }
 
 impl Local {
+    /// False only for a command that has made the file optional.
+    pub fn has_file(&self) -> bool {
+        self.file.is_some()
+    }
+
     pub fn has_settings(&self) -> bool {
         self.settings.is_some()
     }
 
     pub async fn load(&self) -> anyhow::Result<(Checked, Resources)> {
-        let code = read(&self.file, MAX_FILE)?;
+        let file = self.file.as_deref().context("no plugin is named")?;
+        let code = read(file, MAX_FILE)?;
         let settings = self.settings.as_deref().map(read_settings).transpose()?.unwrap_or_default();
         let checked = check(&self.compilation.sandbox()?.hasty()?, &code, settings).await;
-        let checked = checked.with_context(|| format!("cannot load {}", self.file.display()))?;
+        let checked = checked.with_context(|| format!("cannot load {}", file.display()))?;
         let resources = self.resources(&checked.program.manifest).await?;
         Ok((checked, resources))
     }
 
     async fn resources(&self, manifest: &Manifest) -> anyhow::Result<Resources> {
-        let cluster = match self.kubeconfig.clone() {
-            Some(file) => Some(
-                Cluster::connect(Options { kubeconfig: Some(file), ..Options::default() })
-                    .await
-                    .map_err(Error::msg)?,
-            ),
-            None => None,
-        };
-        let mut resources = BTreeMap::new();
-        for kind in manifest.kinds() {
-            let resource = match (manifest.crd_of(&kind), &cluster) {
-                _ if resources.contains_key(&kind) => continue,
-                (Some(crd), _) => crd.resource(&kind),
-                (None, Some(cluster)) => cluster.resource(&kind).await?,
-                (None, None) => {
-                    let guess = builtin::by_convention(&kind);
-                    if kind.group().contains('.') && !kind.group().ends_with(".k8s.io") {
-                        eprintln!(
-                            "note: {kind} is taken to be namespaced and called {}; --kubeconfig would tell",
-                            guess.plural
-                        );
-                    }
-                    guess
-                }
-            };
-            resources.insert(kind, resource);
-        }
-        Ok(Resources(resources))
+        let Some(file) = self.kubeconfig.clone() else { return Ok(Resources::guess(manifest)) };
+        let cluster = Cluster::connect(Options { kubeconfig: Some(file), ..Options::default() }).await;
+        Ok(Resources::find(&cluster.map_err(Error::msg)?, manifest).await?)
     }
 }

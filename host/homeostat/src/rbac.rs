@@ -2,12 +2,14 @@
 
 use std::process::ExitCode;
 
-use homeostat_core::names;
-use homeostat_core::rbac::{self, Needs};
+use anyhow::Error;
+use homeostat_core::rbac::Rights;
+use homeostat_core::rbac::site::RBAC_GROUP;
+use serde_json::{Value, json};
 
-use crate::connection;
 use crate::local::Local;
-use crate::{outcome, record};
+use crate::roles::{self, Printing};
+use crate::{connection, outcome};
 
 /// Print the least RBAC with which the host can run a plugin
 #[derive(clap::Args)]
@@ -17,9 +19,11 @@ pub struct Args {
     /// The host's namespace
     #[arg(short, long, value_name = "NS", env = "HOMEOSTAT_NAMESPACE", default_value = "homeostat-system", value_parser = connection::namespace)]
     namespace: String,
-    /// The host's service account, in its namespace
-    #[arg(long, value_name = "NAME", default_value = "homeostat", value_parser = account)]
-    service_account: String,
+    #[command(flatten)]
+    printing: Printing,
+    /// Print the host's own roles too, which the chart would make
+    #[arg(long)]
+    with_host: bool,
     /// How to print
     #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "yaml")]
     output: Format,
@@ -29,50 +33,49 @@ pub struct Args {
 enum Format {
     Yaml,
     Json,
-}
-
-fn account(text: &str) -> Result<String, &'static str> {
-    names::is_subdomain(text)
-        .then(|| text.to_owned())
-        .ok_or("use lower-case letters, digits, dashes and dots")
+    /// Values for the chart
+    Helm,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let site = args.printing.site(&args.namespace)?;
     let (checked, resources) = args.plugin.load().await?;
     let (manifest, settings) = (&checked.program.manifest, &checked.revision.settings);
-    let (namespace, plugin) = (args.namespace.as_str(), &manifest.name);
-    let mut needs = rbac::for_plugin(manifest, &settings.grant, namespace, |kind| resources.of(kind));
-    if let Some(secret) = settings.oci.as_ref().and_then(|oci| oci.pull_secret.clone()) {
-        needs.host.add(Some(namespace), ("", "secrets"), &[secret], &["get"]);
+    let plugin = &manifest.name;
+    let rbac = site.rights_for(manifest, settings, |kind| resources.of(kind));
+    let rbac =
+        rbac.map_err(|why| Error::msg(why).context(format!("no roles would do for plugin {plugin}")))?;
+    if roles::granted(&site, manifest, settings, &resources).is_err() {
+        eprintln!(
+            "note: these roles give more than the plugin's grant allows; `homeostat inspect` says what"
+        );
     }
-    if manifest
-        .controllers
-        .iter()
-        .flat_map(|controller| &controller.owns)
-        .any(|owns| owns.kind().group() == "rbac.authorization.k8s.io")
-    {
+    let mut owned = manifest.controllers.iter().flat_map(|controller| &controller.owns);
+    if owned.any(|owns| owns.kind().group() == RBAC_GROUP) {
         eprintln!(
             "note: Kubernetes lets the plugin hand out only rights that its writer has; give those, or bind and escalate, yourself"
         );
     }
 
-    // Hosts in several namespaces each have their own cluster-wide roles.
-    let (host, name) = ((namespace, args.service_account.as_str()), format!("homeostat:{namespace}"));
-    let mut objects = own_needs(namespace).objects(&name, host);
-    objects.extend(needs.host.objects(&format!("{name}:{plugin}"), host));
-    if let Some((needs, account)) = needs.account.zip(settings.grant.account()) {
-        objects.extend(needs.objects(&format!("{name}:{plugin}:account"), account));
+    let rights = rbac.host.with(args.printing.kept_rights(&site, plugin)?);
+    if args.output == Format::Helm {
+        return outcome::print_objects(vec![json!({"plugins": {plugin: values(&rights)}})], false);
+    }
+    let mut objects = if args.with_host { site.own_roles() } else { Vec::new() };
+    objects.extend(site.plugin_roles(plugin, &rights));
+    if let Some((rights, account)) = rbac.account.zip(settings.grant.account()) {
+        objects.extend(site.account_roles(plugin, &rights, account));
     }
     outcome::print_objects(objects, args.output == Format::Json)
 }
 
-/// What the host needs whatever its plugins.
-fn own_needs(namespace: &str) -> Needs {
-    let (mut needs, plugins) = (Needs::default(), record::resource());
-    let group = plugins.kind.group();
-    needs.add_crds(&[format!("{}.{group}", plugins.plural)]);
-    needs.add(Some(namespace), ("", "configmaps"), &[], &["get", "list", "watch", "create", "delete"]);
-    needs.add(Some(namespace), (group, &plugins.plural), &[], &["get", "list", "watch", "create"]);
-    needs.add(Some(namespace), (group, &format!("{}/status", plugins.plural)), &[], &["patch"]);
-    needs
+fn values(rights: &Rights) -> Value {
+    let mut values = json!({});
+    for (namespace, rules) in rights.rules() {
+        match namespace {
+            Some(namespace) => values["namespaceRules"][namespace] = rules.into(),
+            None => values["clusterRules"] = rules.into(),
+        }
+    }
+    values
 }

@@ -8,23 +8,30 @@ use std::process::ExitCode;
 use anyhow::{Context, Error, bail};
 use bytes::Bytes;
 use homeostat_cluster::Cluster;
+use homeostat_core::manifest::Manifest;
 use homeostat_core::settings::{Oci, Settings};
 use homeostat_sandbox::Sandbox;
 use oci_client::Reference;
+use serde_json::Value;
 
 use crate::compile::Compilation;
 use crate::connection::Connection;
 use crate::delivery::config_map::Room;
 use crate::delivery::{Revision, compression, oci};
-use crate::local::{Checked, check, read, read_settings};
+use crate::local::{Checked, Resources, check, read, read_settings};
 use crate::outcome::{self, Patience};
 use crate::record::{State, Status};
+use crate::roles::{self, Printing, Roles};
 use crate::sources::directory::MAX_FILE;
 use destination::Destination;
 
 /// Check a plugin, deliver it through ConfigMaps, and wait for the host's verdict
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("printing").args(["dry_run", "publish_only"])))]
+// A real push asks the cluster how its host is set up.
+#[command(group(
+    clap::ArgGroup::new("described").args(["only_namespaces", "service_account", "keep_rights"]).multiple(true).requires("printing")
+))]
 pub struct Args {
     /// The component, which may be compressed with gzip or zstd
     #[arg(value_name = "FILE.wasm")]
@@ -47,6 +54,11 @@ pub struct Args {
     /// Reach the registry without TLS
     #[arg(long, requires = "oci")]
     plain_http: bool,
+    /// Neither apply nor print the roles that the host needs for it
+    #[arg(long)]
+    no_rbac: bool,
+    #[command(flatten)]
+    roles: Printing,
     /// Return as soon as the plugin is stored
     #[arg(long)]
     no_wait: bool,
@@ -73,24 +85,24 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let settings = args.settings.as_deref().map(read_settings).transpose()?;
     let cluster = if args.dry_run || args.publish_only { None } else { Some(args.connection.open().await?) };
     let sandbox = args.compilation.sandbox()?.hasty()?;
-    let checked = match (settings, &cluster) {
-        (None, Some(cluster)) => check_with_current_settings(&sandbox, &code, &args.file, cluster).await,
-        (settings, _) => check(&sandbox, &code, settings.unwrap_or_default()).await,
-    };
+    let checked = load(&sandbox, &code, &args.file, settings, cluster.as_ref()).await;
     let checked = checked.with_context(|| format!("cannot push {}", args.file.display()))?;
-    let name = &checked.program.manifest.name;
+    let (manifest, name) = (&checked.program.manifest, &checked.program.manifest.name);
     let (code, settings) = files(&args, &checked).await?;
+    let delivered = Settings::parse(settings.as_bytes()).map_err(Error::msg)?;
 
     let Some(cluster) = cluster else {
         let destination = Destination::new(name);
         let parcel = destination.parcel(code.as_ref(), &settings, Room::CLIENT_SIDE_APPLY)?;
-        return outcome::print_objects(
-            destination.objects(&parcel, &args.connection.namespace),
-            args.output == Some(Format::Json),
-        );
+        let mut objects = if args.no_rbac { Vec::new() } else { printed_roles(&args, manifest, &delivered)? };
+        objects.extend(destination.objects(&parcel, &args.connection.namespace));
+        return outcome::print_objects(objects, args.output == Some(Format::Json));
     };
     let (destination, id) = (Destination::find(&cluster, name).await?, outcome::new_id());
     let parcel = destination.parcel(code.as_ref(), &settings, Room::WHOLE)?;
+    let are_ours = args.settings.is_some() || checked.settings.is_empty();
+    let roles =
+        if args.no_rbac { None } else { Roles::provide(&cluster, manifest, &delivered, are_ours).await? };
     destination.write(&cluster, &parcel, &id).await?;
 
     let source = destination.source();
@@ -122,7 +134,33 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             "plugin {name} comes from {first}, which was there first; {source} is ignored until it leaves there"
         );
     }
+    if let Some(roles) = roles.filter(|_| status.state.is_accepted())
+        && let Err(error) = roles.narrow(&sandbox, &status).await
+    {
+        eprintln!("warning: the host keeps its rights for earlier versions until the next push: {error:#}");
+    }
     outcome::report(name, &status, format, status.state.is_accepted())
+}
+
+fn printed_roles(args: &Args, manifest: &Manifest, settings: &Settings) -> anyhow::Result<Vec<Value>> {
+    let (site, name) = (args.roles.site(&args.connection.namespace)?, &manifest.name);
+    let rights = roles::granted(&site, manifest, settings, &Resources::guess(manifest)).map_err(Error::msg);
+    let rights = rights.with_context(|| format!("a host would refuse plugin {name}, so it gets no roles"))?;
+    Ok(site.plugin_roles(name, &rights.with(args.roles.kept_rights(&site, name)?)))
+}
+
+/// Loads the code with the settings that a push would give it.
+pub async fn load(
+    sandbox: &Sandbox,
+    code: &Bytes,
+    file: &Path,
+    settings: Option<String>,
+    cluster: Option<&Cluster>,
+) -> anyhow::Result<Checked> {
+    match (settings, cluster) {
+        (None, Some(cluster)) => check_with_current_settings(sandbox, code, file, cluster).await,
+        (settings, _) => check(sandbox, code, settings.unwrap_or_default()).await,
+    }
 }
 
 /// New code must not drop the grant that confines it. The manifest says whose settings those are, or, for

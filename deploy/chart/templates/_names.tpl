@@ -1,0 +1,44 @@
+{{- define "homeostat.selector" -}}
+app.kubernetes.io/name: homeostat
+{{- end }}
+
+{{- define "homeostat.labels" -}}
+{{ include "homeostat.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- end }}
+
+{{/* The metadata of an object in the host's namespace. Takes a list of the root, a name and, if any, more labels. */}}
+{{- define "homeostat.metadata" -}}
+{{- $root := first . -}}
+metadata:
+  name: {{ index . 1 | quote }}
+  namespace: {{ $root.Release.Namespace | quote }}
+  labels:
+    {{- include "homeostat.labels" $root | nindent 4 }}
+    {{- range $key, $value := ternary (last .) dict (eq (len .) 3) }}
+    {{ $key }}: {{ $value | quote }}
+    {{- end }}
+{{- end }}
+
+{{/* A binding of a role to the host. Takes a list of the root, Role or ClusterRole, and the role's name. */}}
+{{- define "homeostat.binds" -}}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ index . 1 }}
+  name: {{ index . 2 | quote }}
+subjects:
+  - kind: ServiceAccount
+    name: homeostat
+    namespace: {{ (first .).Release.Namespace | quote }}
+{{- end }}
+
+{{/* Not empty where the host serves webhooks. Registering one takes cluster-wide rights. */}}
+{{- define "homeostat.servesWebhooks" -}}
+{{- if and .Values.webhooks.enabled (not .Values.onlyNamespaces) }}true{{ end }}
+{{- end }}
+
+{{- define "homeostat.image" -}}
+{{- $repository := required "image.repository is missing: build deploy/Containerfile, push the image to your registry, and name it" .Values.image.repository }}
+{{- if .Values.image.digest }}{{ $repository }}@{{ .Values.image.digest }}
+{{- else }}{{ $repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ end }}
+{{- end }}

@@ -1,0 +1,157 @@
+{{- if has .Release.Namespace .Values.onlyNamespaces }}
+{{- fail (printf "onlyNamespaces names %s, the host's own namespace, which no plugin may reach; give the host a namespace of its own" .Release.Namespace) }}
+{{- end }}
+{{- $webhooks := include "homeostat.servesWebhooks" . -}}
+apiVersion: apps/v1
+kind: Deployment
+{{ include "homeostat.metadata" (list . "homeostat") }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels:
+      {{- include "homeostat.selector" . | nindent 6 }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  template:
+    metadata:
+      labels:
+        {{- merge (include "homeostat.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: homeostat
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 40
+      securityContext:
+        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+      containers:
+        - name: host
+          image: {{ include "homeostat.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - run
+            - --listen=:8080
+            - --cache-dir=/var/cache/homeostat
+            - --log-format={{ .Values.log.format }}
+            {{- if .Values.rbac.create }}
+            - --await-roles
+            {{- end }}
+            {{- with .Values.onlyNamespaces }}
+            - --only-namespaces={{ join "," . }}
+            {{- end }}
+            {{- if .Values.pluginConfigMaps }}
+            - --plugins=/plugins
+            {{- end }}
+            {{- if $webhooks }}
+            - --webhook-listen=:{{ .Values.webhooks.port }}
+            - --webhook-service=homeostat-webhooks
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            - name: HOMEOSTAT_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+            - name: POD_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
+            {{- with .Values.log.filter }}
+            - name: RUST_LOG
+              value: {{ quote . }}
+            {{- end }}
+            {{- with .Values.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - name: metrics
+              containerPort: 8080
+            {{- if $webhooks }}
+            - name: webhooks
+              containerPort: {{ .Values.webhooks.port }}
+            {{- end }}
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: metrics
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: metrics
+            periodSeconds: 5
+            timeoutSeconds: 5
+          {{- if $webhooks }}
+          {{- /* The Service stops sending requests here only some moments after the Pod starts to end. */}}
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
+          {{- end }}
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: cache
+              mountPath: /var/cache/homeostat
+            {{- if .Values.pluginConfigMaps }}
+            - name: plugins
+              mountPath: /plugins
+              readOnly: true
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+      volumes:
+        - name: cache
+          emptyDir:
+            sizeLimit: {{ .Values.cache.sizeLimit | quote }}
+        {{- with .Values.pluginConfigMaps }}
+        - name: plugins
+          projected:
+            sources:
+              {{- range . }}
+              - configMap:
+                  name: {{ quote . }}
+              {{- end }}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      topologySpreadConstraints:
+        {{- with .Values.topologySpreadConstraints }}
+        {{- toYaml . | nindent 8 }}
+        {{- else }}
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "homeostat.selector" $ | nindent 14 }}
+        {{- end }}
+        {{- end }}
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets:
+        {{- range . }}
+        - name: {{ quote . }}
+        {{- end }}
+      {{- end }}
+      {{- range $key := list "affinity" "nodeSelector" "priorityClassName" "tolerations" }}
+      {{- with get $.Values $key }}
+      {{- dict $key . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}

@@ -1,0 +1,50 @@
+{{- /*
+A right across the cluster reaches kube-system too, where a Pod or a token Secret can act as any controller.
+A mutating webhook could do as much by rewriting RBAC objects.
+*/}}
+{{- if and .Values.guard.enabled (not .Values.onlyNamespaces) }}
+{{- $name := printf "%s.guard.homeostat.dev" .Release.Namespace }}
+{{- $guarded := toJson .Values.guard.namespaces -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "homeostat.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - apiGroups: ["*"]
+        apiVersions: ["*"]
+        resources: ["*/*"]
+        operations: ["*"]
+  matchConditions:
+    - name: host
+      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:homeostat"
+  variables:
+    - name: guarded
+      expression: {{ quote $guarded }}
+    - name: mutators
+      expression: >-
+        request.kind.kind == "MutatingWebhookConfiguration" && object != null && has(object.webhooks)
+        ? object.webhooks.filter(hook, has(hook.rules)) : []
+  validations:
+    - expression: "!has(request.namespace) || !(request.namespace in variables.guarded)"
+      reason: Forbidden
+      message: the host may change nothing in this namespace; see guard.namespaces in its chart's values
+    - expression: >-
+        variables.mutators.all(hook, hook.rules.all(rule, rule.apiGroups.all(group,
+        !(group in ["*", "rbac.authorization.k8s.io"]))))
+      reason: Forbidden
+      message: the host may register no webhook that mutates RBAC objects; see guard in its chart's values
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "homeostat.labels" . | nindent 4 }}
+spec:
+  policyName: {{ $name }}
+  validationActions: [Deny]
+{{- end }}

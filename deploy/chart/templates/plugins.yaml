@@ -1,0 +1,53 @@
+{{- /* The same objects as `homeostat push` makes. */}}
+{{- range $plugin, $entry := .Values.plugins }}
+{{- if and $entry.settings (not $entry.code) (not (get $entry.settings "oci")) }}
+{{- fail (printf "plugins.%s has settings and no code: give settings.oci or code, or keep the settings beside the .wasm file" $plugin) }}
+{{- end }}
+{{- if and $entry.clusterRules $.Values.onlyNamespaces }}
+{{- fail (printf "plugins.%s has clusterRules, and a host with onlyNamespaces gets no cluster-wide rights: give `homeostat rbac` the flag --only-namespaces" $plugin) }}
+{{- end }}
+{{- if or $entry.settings $entry.code }}
+---
+apiVersion: v1
+kind: ConfigMap
+{{ include "homeostat.metadata" (list $ (printf "%s.plugin" $plugin) (dict "homeostat.dev/plugin-source" "true")) }}
+{{- with $entry.settings }}
+data:
+  {{ $plugin }}.yaml: {{ toJson . | quote }}
+{{- end }}
+{{- with $entry.code }}
+binaryData:
+  {{ $plugin }}.wasm: {{ regexReplaceAll "\\s" . "" | quote }}
+{{- end }}
+{{- end }}
+{{- if $.Values.rbac.create }}
+{{- $name := printf "homeostat:%s:plugin:%s" $.Release.Namespace $plugin }}
+{{- $labels := dict "homeostat.dev/host" $.Release.Namespace "homeostat.dev/role-for" $plugin }}
+{{- with $entry.clusterRules }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- toYaml $labels | nindent 4 }}
+    homeostat.dev/aggregate-to: {{ quote $.Release.Namespace }}
+rules:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- range $namespace, $rules := $entry.namespaceRules }}
+{{- $metadata := dict "metadata" (dict "name" $name "namespace" $namespace "labels" $labels) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ toYaml $metadata }}
+rules:
+  {{- toYaml $rules | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ toYaml $metadata }}
+{{ include "homeostat.binds" (list $ "Role" $name) }}
+{{- end }}
+{{- end }}
+{{- end }}

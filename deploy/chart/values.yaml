@@ -1,0 +1,93 @@
+# A namespace holds one host, so the objects in it have fixed names whatever the release is called.
+
+image:
+  # Required. No image is published: build deploy/Containerfile and push it to your registry.
+  repository: ""
+  # By default, the chart's appVersion.
+  tag: ""
+  # sha256:..., which wins over the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+replicas: 2
+
+# Namespace-only mode: the host works in these namespaces alone, and the chart makes nothing cluster-wide.
+onlyNamespaces: []
+
+# By name. `homeostat rbac FILE.wasm -o helm` prints an entry's roles.
+#   webapp:
+#     settings:            # NAME.yaml
+#       oci: {reference: registry.example.com/webapp@sha256:...}
+#     code: H4sI...        # in place of settings.oci: NAME.wasm, which may be compressed, in base64
+#     clusterRules: []     # the host's rights for it across the cluster,
+#     namespaceRules: {}   # and by namespace
+plugins: {}
+
+# ConfigMaps of NAME.wasm and NAME.yaml files, mounted together as the plugin directory.
+pluginConfigMaps: []
+
+rbac:
+  # With false, the chart and `homeostat push` make no roles, and the host's rights are up to you.
+  create: true
+
+# Admission policies that keep the host's service account out of these namespaces, which RBAC cannot do.
+guard:
+  enabled: true
+  namespaces: [kube-system]
+
+webhooks:
+  # Always off in namespace-only mode.
+  enabled: true
+  port: 9443
+
+log:
+  format: json
+  # RUST_LOG
+  filter: ""
+
+# For compiled code. It may be lost at any time.
+cache:
+  sizeLimit: 2Gi
+
+# Compiling a Python or TypeScript plugin takes about 400 MiB for some seconds.
+resources:
+  requests: {cpu: 100m, memory: 128Mi}
+  limits: {memory: 1Gi}
+
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+# By default, replicas prefer different nodes and zones. A list here replaces that.
+topologySpreadConstraints: []
+affinity: {}
+nodeSelector: {kubernetes.io/os: linux}
+tolerations: []
+priorityClassName: ""
+podLabels: {}
+podAnnotations: {}
+
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+monitoring:
+  # These two need the Prometheus operator's CRDs.
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+  prometheusRule:
+    enabled: false
+    labels: {}
+  # A ConfigMap, for Grafana's sidecar.
+  dashboard:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
