@@ -165,11 +165,13 @@ impl Client {
     }
 
     /// The events of a collection, starting with an `ADDED` for each object that exists.
+    ///
+    /// It starts from what the server has cached. Asking for the latest would time out on an idle etcd 3.4.
     pub async fn watch(
         &self,
         collection: &str,
     ) -> Result<impl Stream<Item = Result<Value, ApiError>> + use<>, ApiError> {
-        let request = Request::get(format!("{collection}?watch=true")).body(Vec::new());
+        let request = Request::get(format!("{collection}?watch=true&resourceVersion=0")).body(Vec::new());
         let events = self.inner.request_stream(request.map_err(ApiError::unanswered)?).await;
         Ok(events.map_err(ApiError::unanswered)?.lines().map(|line| {
             serde_json::from_str(&line.map_err(ApiError::unanswered)?).map_err(ApiError::unanswered)
