@@ -16,6 +16,8 @@ mod main_job;
 mod outside;
 mod process_node;
 mod queue;
+mod redis;
+mod restarter;
 mod rust_schemas;
 mod rust_sdk;
 mod sandbox;

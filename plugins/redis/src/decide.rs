@@ -1,0 +1,211 @@
+//! What to do next, from what the Pods and their servers say. It keeps no state and does no I/O.
+//!
+//! Every server starts as a replica of nothing, which no one can replicate, so one that comes back empty cannot
+//! wipe the others. Only an election makes a primary, and the Service records the winner before it is promoted.
+
+use std::cmp::Reverse;
+
+use crate::api::ClusterPhase::{self, Creating, Degraded, FailingOver, Running, Scaling, Upgrading};
+use crate::server::{Order, Server};
+
+/// A Pod that has not ended.
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub name: String,
+    /// Empty until it has one.
+    pub address: String,
+    /// As its node sees it.
+    pub is_ready: bool,
+    /// Whether its container has ever started, so that it may hold data.
+    pub has_run: bool,
+    /// It is being deleted.
+    pub is_leaving: bool,
+    pub is_outdated: bool,
+    /// An error says why there is no answer.
+    pub server: Result<Server, String>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Decision {
+    /// The Pod that the Service must lead to before any order is sent.
+    pub primary: Option<String>,
+    /// Each with the name of its Pod.
+    pub orders: Vec<(String, Order)>,
+    /// How many Pods to make.
+    pub add: usize,
+    pub remove: Option<String>,
+    pub phase: ClusterPhase,
+    pub message: String,
+    /// The Pod that is promoted holds nothing, or only a snapshot, and none holds more.
+    pub may_lose_data: bool,
+}
+
+/// `members` are oldest name first, and `recorded` is the primary that the Service names.
+pub fn decide(members: &[Member], recorded: Option<&str>, replicas: usize) -> Decision {
+    let staying: Vec<&Member> = members.iter().filter(|member| !member.is_leaving).collect();
+    let mut decision = Decision {
+        primary: recorded.map(str::to_owned),
+        add: replicas.saturating_sub(staying.len()),
+        phase: if recorded.is_some() { FailingOver } else { Creating },
+        ..Decision::default()
+    };
+    for (member, _) in answering(&staying).filter(|(_, server)| !server.takes_orders) {
+        decision.order(member, Order::Enrol);
+    }
+    let primary = members.iter().find(|member| Some(&*member.name) == recorded);
+    match primary.map(|primary| (primary, &primary.server)) {
+        Some((primary, Ok(server))) if server.is_handing_over => {
+            let is_heir = |(member, _): (&Member, &Server)| server.follows.as_ref() == Some(&member.address);
+            // Redis would wait for ever, with writes stopped.
+            if !server.is_primary() && !answering(&staying).any(is_heir) {
+                decision.order(primary, Order::AbortHandover);
+            }
+            decision.say(Upgrading, format!("{} is handing over to a replica", primary.name));
+        }
+        // It lets its replicas catch up before it exits.
+        Some((primary, Ok(server))) if server.is_primary() && primary.is_leaving => {
+            decision.say(FailingOver, format!("The primary {} is shutting down", primary.name));
+        }
+        Some((primary, Ok(server))) if server.is_primary() => decision.tend(primary, &staying, replicas),
+        // The fault may lie between the host and the Pod, so its node must agree.
+        Some((primary, Err(why))) if primary.is_ready && !primary.is_leaving => {
+            decision.say(Degraded, format!("The primary {} is ready, but {why}", primary.name));
+        }
+        _ => decision.elect(&staying, recorded),
+    }
+    decision
+}
+
+impl Decision {
+    fn elect(&mut self, members: &[&Member], recorded: Option<&str>) {
+        let answers: Vec<(&Member, &Server)> = answering(members).collect();
+        // What a primary took after it was replaced counts for nothing.
+        let is_superseded =
+            |one: &Server| answers.iter().any(|(_, other)| other.earlier_history == one.history);
+        let is_current = |one: &Server| match one.is_primary() {
+            true => answers.iter().any(|(_, other)| !other.is_primary() && other.history == one.history),
+            false => one.was_linked,
+        };
+        let candidates = answers.iter().filter(|(_, server)| !is_superseded(server));
+        let has_current = candidates.clone().any(|(_, server)| is_current(server));
+        let winner = candidates.min_by_key(|(member, server)| {
+            // A primary with replicas has all that they have. One without is likely deposed, and is a last resort.
+            let standing = match (server.is_primary(), is_current(server)) {
+                (true, true) => 2,
+                (true, false) if has_current => 0,
+                _ => 1,
+            };
+            let is_recorded = Some(&*member.name) == recorded;
+            Reverse((
+                standing,
+                server.offset,
+                server.has_keys,
+                server.is_primary(),
+                server.was_linked,
+                is_recorded,
+            ))
+        });
+
+        let is_worth_waiting_for = |member: &Member| member.is_ready || (member.has_run && !has_current);
+        let mut silent = members.iter().filter_map(|member| Some((*member, member.server.as_ref().err()?)));
+        if let Some((Member { name, .. }, why)) = silent.find(|(member, _)| is_worth_waiting_for(member)) {
+            self.message = match recorded {
+                Some(_) => format!(
+                    "{name} may hold the latest data, but {why}. To go on without it, delete that Pod"
+                ),
+                None => format!("{name} {why}"),
+            };
+            return;
+        }
+        let Some((winner, server)) = winner else {
+            self.message = "No server runs yet".to_owned();
+            return;
+        };
+        self.message = format!("{} is becoming the primary", winner.name);
+        if server.takes_orders {
+            self.primary = Some(winner.name.clone());
+            if !server.is_primary() {
+                self.may_lose_data = recorded.is_some() && !has_current;
+                self.order(winner, Order::Promote);
+            }
+        }
+    }
+
+    /// With a primary at work: mends the replicas, and then adds or removes one Pod.
+    fn tend(&mut self, primary: &Member, members: &[&Member], replicas: usize) {
+        let follows = |server: &Server| server.follows.as_ref() == Some(&primary.address);
+        for (member, server) in answering(members) {
+            if member.name != primary.name && server.takes_orders && !follows(server) {
+                self.order(member, Order::Follow(primary.address.clone()));
+            }
+        }
+        let is_primary = |member: &Member| member.name == primary.name;
+        let is_linked = |server: &Server| follows(server) && server.is_linked && server.takes_orders;
+        let is_sound = |member: &Member| {
+            member.is_ready && (is_primary(member) || member.server.as_ref().is_ok_and(is_linked))
+        };
+        let (outdated, current): (Vec<&Member>, Vec<&Member>) =
+            members.iter().partition(|one| one.is_outdated);
+        let lagging = current.iter().find(|member| !is_sound(member));
+
+        // A replacement comes before the Pod that it replaces goes, so the data never has fewer copies.
+        if members.len() == replicas && !outdated.is_empty() && lagging.is_none() {
+            self.add = 1;
+        } else if members.len() > replicas {
+            let spare = if current.len() > replicas { &current } else { &outdated };
+            let least_missed = spare.iter().rev().min_by_key(|member| (is_primary(member), is_sound(member)));
+            match least_missed.filter(|member| lagging.is_none() || !(is_sound(member) || is_primary(member)))
+            {
+                Some(member) if !is_primary(member) => self.remove = Some(member.name.clone()),
+                Some(_) if self.orders.is_empty() => {
+                    self.order(primary, Order::HandOver(current[0].address.clone()))
+                }
+                _ => {}
+            }
+        }
+
+        let trouble = lagging.map(|member| match &member.server {
+            Err(why) => format!("{} {why}", member.name),
+            Ok(_) if is_primary(member) => format!("{} is not ready yet", member.name),
+            Ok(_) => format!("{} has not caught up with {}", member.name, primary.name),
+        });
+        let is_new =
+            |member: &&Member| !member.has_run || member.server.as_ref().is_ok_and(|one| !one.was_linked);
+        let (phase, otherwise) = if !outdated.is_empty() {
+            (Upgrading, format!("{} of {} Pods are still to be replaced", outdated.len(), members.len()))
+        } else if members.len() != replicas || lagging.is_some_and(is_new) {
+            (Scaling, format!("There are {} Pods, and should be {replicas}", members.len()))
+        } else {
+            (if lagging.is_some() { Degraded } else { Running }, format!("{} is the primary", primary.name))
+        };
+        self.say(phase, trouble.unwrap_or(otherwise));
+    }
+
+    fn order(&mut self, member: &Member, order: Order) {
+        self.orders.push((member.name.clone(), order));
+    }
+
+    fn say(&mut self, phase: ClusterPhase, message: String) {
+        (self.phase, self.message) = (phase, message);
+    }
+}
+
+fn answering<'a>(members: &[&'a Member]) -> impl Iterator<Item = (&'a Member, &'a Server)> {
+    members.iter().filter_map(|member| Some((*member, member.server.as_ref().ok()?)))
+}
+
+/// An older release series cannot load a newer one's data. A tag such as `7` is compared as far as it goes.
+pub fn is_downgrade(running: &str, wanted: &str) -> bool {
+    let series = |version: &str| -> Vec<u32> {
+        let numbers = version.split('-').next().unwrap_or_default().split('.');
+        numbers.take(2).map_while(|number| number.parse().ok()).collect()
+    };
+    let (mut running, wanted) = (series(running), series(wanted));
+    running.truncate(wanted.len());
+    wanted < running
+}
+
+#[cfg(test)]
+mod simulation;
+#[cfg(test)]
+mod tests;

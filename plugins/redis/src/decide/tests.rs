@@ -1,0 +1,132 @@
+use super::*;
+
+fn member(name: &str, server: Server) -> Member {
+    let (name, address) = (name.to_owned(), name.to_uppercase());
+    let server = Ok(Server { takes_orders: true, ..server });
+    Member { name, address, is_ready: true, has_run: true, is_leaving: false, is_outdated: false, server }
+}
+
+fn primary(name: &str, offset: u64) -> Member {
+    member(name, Server { history: "first".into(), offset, has_keys: true, ..Server::default() })
+}
+
+/// Of the member `a`.
+fn replica(name: &str, offset: u64) -> Member {
+    let server = primary(name, offset).server.unwrap();
+    member(name, Server { follows: Some("A".into()), is_linked: true, was_linked: true, ..server })
+}
+
+fn restarted(name: &str) -> Member {
+    member(name, Server { follows: Some("nowhere".into()), history: name.into(), ..Server::default() })
+}
+
+fn silent(name: &str, is_ready: bool) -> Member {
+    Member { is_ready, server: Err("does not answer".into()), ..restarted(name) }
+}
+
+fn outdated(member: Member) -> Member {
+    Member { is_outdated: true, ..member }
+}
+
+fn changed(mut member: Member, change: impl FnOnce(&mut Server)) -> Member {
+    change(member.server.as_mut().unwrap());
+    member
+}
+
+/// The primary and the orders, where the Service names `a`.
+#[track_caller]
+fn expect(members: &[Member], primary: &str, orders: &[(&str, Order)]) -> Decision {
+    let decision = decide(members, Some("a"), 3);
+    let given: Vec<_> = decision.orders.iter().map(|(name, order)| (&**name, order.clone())).collect();
+    assert_eq!((decision.primary.as_deref(), &*given), (Some(primary), orders), "{}", decision.message);
+    decision
+}
+
+#[test]
+fn a_sound_cluster_is_left_alone() {
+    let decision = expect(&[primary("a", 9), replica("b", 9), replica("c", 8)], "a", &[]);
+    assert_eq!((decision.phase, decision.add, decision.remove), (Running, 0, None));
+}
+
+#[test]
+fn the_most_current_replica_takes_over_however_the_primary_was_lost() {
+    let leaving = Member { is_leaving: true, ..silent("a", true) };
+    for lost in [vec![], vec![restarted("a")], vec![silent("a", false)], vec![leaving]] {
+        let members = [lost, vec![replica("b", 5), replica("c", 7)]].concat();
+        assert!(!expect(&members, "c", &[("c", Order::Promote)]).may_lose_data);
+    }
+}
+
+#[test]
+fn a_primary_that_only_the_host_cannot_reach_stays() {
+    assert_eq!(expect(&[silent("a", true), replica("b", 5), replica("c", 7)], "a", &[]).phase, Degraded);
+}
+
+#[test]
+fn an_election_waits_for_a_replica_that_is_ready_but_not_for_one_that_is_down() {
+    expect(&[restarted("a"), replica("b", 5), silent("c", true)], "a", &[]);
+    expect(&[restarted("a"), replica("b", 5), silent("c", false)], "b", &[("b", Order::Promote)]);
+}
+
+#[test]
+fn an_empty_server_is_promoted_only_once_none_is_left_that_could_hold_data() {
+    let waiting = expect(&[restarted("a"), restarted("b"), silent("c", false)], "a", &[]);
+    assert!(waiting.message.starts_with("c may hold the latest data"), "{}", waiting.message);
+    expect(&[silent("a", false), restarted("b")], "a", &[]);
+    let unborn = Member { has_run: false, ..silent("c", false) };
+    assert!(expect(&[restarted("a"), restarted("b"), unborn], "a", &[("a", Order::Promote)]).may_lose_data);
+}
+
+#[test]
+fn of_two_primaries_the_recorded_one_stays() {
+    expect(&[primary("a", 5), primary("b", 99), replica("c", 5)], "a", &[("b", Order::Follow("A".into()))]);
+}
+
+#[test]
+fn a_deposed_primary_that_went_on_writing_wins_no_election() {
+    for earlier in ["first", "second"] {
+        let heir =
+            changed(replica("c", 5), |c| (c.history, c.earlier_history) = ("third".into(), earlier.into()));
+        expect(&[restarted("a"), primary("b", 99), heir], "c", &[("c", Order::Promote)]);
+    }
+}
+
+#[test]
+fn a_service_that_was_pointed_at_a_replica_goes_back_to_the_primary() {
+    // The replica was asked later, so it seems to be ahead.
+    expect(&[replica("a", 9), primary("b", 8), replica("c", 9)], "b", &[]);
+}
+
+#[test]
+fn a_process_is_enrolled_before_it_gets_any_other_order() {
+    let unknown = changed(replica("b", 5), |b| b.takes_orders = false);
+    expect(&[unknown], "a", &[("b", Order::Enrol)]);
+}
+
+#[test]
+fn an_upgrade_adds_before_it_removes_and_takes_the_primary_last() {
+    let [a, b, c] = [primary("a", 5), replica("b", 5), replica("c", 5)].map(outdated);
+    let step = |members: &[&Member]| {
+        let decision = expect(&Vec::from_iter(members.iter().copied().cloned()), "a", &[]);
+        (decision.add, decision.remove)
+    };
+    assert_eq!(step(&[&a, &b, &c]), (1, None));
+    assert_eq!(step(&[&a, &b, &c, &silent("d", false)]), (0, None));
+    assert_eq!(step(&[&a, &b, &c, &replica("d", 5)]), (0, Some("c".into())));
+    let last = [a, replica("b", 5), replica("c", 5), replica("d", 5)];
+    assert_eq!(expect(&last, "a", &[("a", Order::HandOver("B".into()))]).remove, None);
+}
+
+#[test]
+fn a_handover_is_left_to_finish_unless_its_heir_is_lost() {
+    let a = changed(primary("a", 5), |a| (a.is_handing_over, a.follows) = (true, Some("B".into())));
+    expect(&[a.clone(), primary("b", 5)], "a", &[]);
+    expect(&[a, silent("b", true)], "a", &[("a", Order::AbortHandover)]);
+}
+
+#[test]
+fn shrinking_takes_a_broken_replica_first_and_never_the_primary() {
+    let removed = |members: &[Member]| decide(members, Some("a"), 1).remove;
+    assert_eq!(removed(&[primary("a", 5), silent("b", false), replica("c", 5)]), Some("b".into()));
+    assert_eq!(removed(&[replica("b", 5), primary("a", 5)]), Some("b".into()));
+}

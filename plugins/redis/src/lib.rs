@@ -1,0 +1,183 @@
+//! Redis with one primary, replicas, failover and rolling upgrades.
+//!
+//! A pass takes a [`Survey`], lets [`decide`] choose, and turns the decision into children and calls.
+
+mod api;
+mod children;
+mod decide;
+mod server;
+mod survey;
+
+use std::{cell::Cell, rc::Rc, time::Duration};
+
+use api::{ClusterPhase, RedisCluster, RedisClusterStatus};
+use children::Template;
+use decide::{Decision, decide, is_downgrade};
+use homeostat_sdk::{Change, Endpoint, StepId, prelude::*};
+use k8s_openapi::api::{
+    core::v1::{Pod, Secret, Service},
+    policy::v1::PodDisruptionBudget,
+};
+use server::Order;
+use survey::Survey;
+
+homeostat_sdk::export!(plugin);
+
+/// A Service's name has at most 63 characters, and one of ours ends in `-read`.
+const MAX_NAME: usize = 58;
+const POLL_AT_REST: Duration = Duration::from_secs(10);
+const POLL_AT_WORK: Duration = Duration::from_millis(500);
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Config {
+    /// The image without its tag, for a mirror.
+    repository: Option<String>,
+}
+
+/// What `desire` found and chose, for `reconcile` to carry out.
+struct Course {
+    survey: Survey,
+    decision: Decision,
+    /// The running version, where the spec asks for one that could not load its data.
+    downgrade_from: Option<String>,
+}
+
+fn plugin(config: Config) -> Result<Plugin> {
+    let repository = config.repository.unwrap_or_else(|| "docker.io/library/redis".to_owned());
+    let chosen: Rc<Cell<Option<Course>>> = Rc::default();
+    let taken = chosen.clone();
+    let controller = Controller::new("cluster", move |cluster: &RedisCluster, pass: &Pass| {
+        let (children, course) = desire(cluster, &repository, pass)?;
+        chosen.set(Some(course));
+        Ok(children)
+    })
+    .reconcile(move |cluster, diff, pass| {
+        Ok(reconcile(cluster, taken.take().expect("desire comes first"), diff, pass))
+    });
+    let servers = Endpoint::tcp("own/pods").port(server::PORT).secret(&children::secret_name("*"));
+    Ok(Plugin::new("redis", env!("CARGO_PKG_VERSION"))
+        .crd(api::crd())
+        .controller(controller.owns::<Secret>().owns::<Service>().owns::<PodDisruptionBudget>().owns::<Pod>())
+        .probes(servers.clone())
+        .calls(servers))
+}
+
+fn desire(cluster: &RedisCluster, repository: &str, pass: &Pass) -> Result<(Vec<Child>, Course)> {
+    let (name, spec) = (&cluster.metadata.name, &cluster.spec);
+    if name.len() > MAX_NAME || name.contains('.') || !name.starts_with(|c: char| c.is_ascii_lowercase()) {
+        return Err(Failure::invalid(format!(
+            "its Services cannot be named after it. Make it again with a name that starts with a letter, \
+             has no dot and has at most {MAX_NAME} characters"
+        )));
+    }
+    let template_of = |version: &str| Template {
+        image: format!("{repository}:{version}"),
+        resources: spec.resources.as_ref(),
+    };
+    let mut survey = Survey::take(cluster, &template_of(&spec.version).text(), pass)?;
+    let downgrade_from =
+        running_version(cluster, &survey).filter(|running| is_downgrade(running, &spec.version));
+    if downgrade_from.is_some() {
+        // The cluster is still looked after, at the version that it has.
+        survey.members.iter_mut().for_each(|member| member.is_outdated = false);
+    }
+    let template = template_of(downgrade_from.as_ref().unwrap_or(&spec.version));
+    let decision = decide(&survey.members, survey.recorded.as_deref(), spec.replicas as usize);
+
+    let kept = survey.members.iter().filter(|member| !member.is_leaving).map(|member| member.name.clone());
+    let free = (0..).map(|number| format!("{name}-{number}")).filter(|pod| !survey.taken.contains(pod));
+    let pods = kept.filter(|pod| Some(pod) != decision.remove.as_ref()).chain(free.take(decision.add));
+    let mut all = vec![children::secret(name, pass)?, children::budget(name, spec.replicas)];
+    all.extend(children::services(name, decision.primary.as_deref()));
+    all.extend(pods.map(|pod| children::pod(name, &pod, &template)));
+    Ok((all, Course { survey, decision, downgrade_from }))
+}
+
+fn reconcile(cluster: &RedisCluster, course: Course, diff: &Diff, pass: &Pass) -> Plan {
+    let Course { survey, decision, downgrade_from } = course;
+    let name = &cluster.metadata.name;
+    let (service, secret) = (pass.target::<Service>(name), children::secret_name(name));
+
+    // All else waits for these two, and so is not done where one of them is someone else's.
+    let is_first = |change: &&Change| {
+        change.desired().is_some() && (change.target == service || change.target.is::<Secret>())
+    };
+    let mut plan = Plan::new();
+    let unsettled = diff.iter().filter(is_first).filter(|change| change.state != State::InSync);
+    let first: Vec<StepId> = unsettled.map(|change| plan.push(Step::apply(&change.target))).collect();
+    let later = |step: Step| first.iter().copied().fold(step, Step::after);
+    for step in diff.iter().filter(|change| !is_first(change)).filter_map(Change::step) {
+        plan.push(later(step));
+    }
+    for (pod, order) in &decision.orders {
+        let Some((member, server)) = survey.server(pod) else { continue };
+        let call = Step::call(server.call(order, &member.address, &secret));
+        let sent = plan.push(later(call.label(pod)));
+        if let Some(event) = event_of(pod, order, &survey, &decision) {
+            plan.push(event.after(sent));
+        }
+    }
+    for outcome in pass.last_outcomes() {
+        if let Some(error) =
+            outcome.reply.as_ref().map(|reply| reply.text()).as_deref().and_then(server::error_in)
+        {
+            plan.push(Step::warning("OrderRefused", format!("{} answers {error}", outcome.label)));
+        }
+    }
+
+    // Until it has run once, whatever else it does is part of its making.
+    let is_new = cluster.status.phase == ClusterPhase::Creating && decision.phase == ClusterPhase::Scaling;
+    let phase = if is_new { ClusterPhase::Creating } else { decision.phase };
+    let is_running = phase == ClusterPhase::Running;
+    let ready = match downgrade_from {
+        Some(running) => Condition::new(
+            "Ready",
+            false,
+            "DowngradeRefused",
+            format!(
+                "Redis {} cannot load the data of {running}. Set spec.version back, or make a new cluster",
+                cluster.spec.version
+            ),
+        ),
+        None => Condition::new("Ready", is_running, &format!("{phase:?}"), decision.message),
+    };
+    let staying = || survey.members.iter().filter(|member| !member.is_leaving);
+    let status = RedisClusterStatus {
+        phase,
+        replicas: staying().count() as u32,
+        ready_replicas: staying().filter(|member| member.is_ready).count() as u32,
+        primary: decision.primary,
+        version: running_version(cluster, &survey),
+        selector: children::selector(name),
+    };
+    plan.status(status).condition(ready).again_in(if is_running { POLL_AT_REST } else { POLL_AT_WORK })
+}
+
+/// That of the primary, or of the last one.
+fn running_version(cluster: &RedisCluster, survey: &Survey) -> Option<String> {
+    let primary = survey.recorded.as_ref().and_then(|primary| survey.server(primary));
+    let version = primary.filter(|(_, server)| server.is_primary()).map(|(_, server)| &server.version);
+    version.or(cluster.status.version.as_ref()).cloned()
+}
+
+fn event_of(pod: &str, order: &Order, survey: &Survey, decision: &Decision) -> Option<Step> {
+    Some(match (order, &survey.recorded) {
+        (Order::Promote, _) if decision.may_lose_data => Step::warning(
+            "DataMayBeLost",
+            format!(
+                "No replica outlived the primary. {pod} takes over with its last snapshot, if it has one"
+            ),
+        ),
+        (Order::Promote, Some(old)) if old != pod => {
+            Step::warning("FailedOver", format!("{pod} takes over from {old} as the primary"))
+        }
+        (Order::HandOver(_), _) => {
+            Step::event("HandingOver", format!("{pod} hands over to an updated replica"))
+        }
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,133 @@
+//! Talking to one redis-server: the probe that reads its state, and the orders that change it.
+//!
+//! A server can restart, empty, between a probe and the call that follows from it, and promoting it then would
+//! wipe its replicas. So each process is first given a user named after its `run_id`, and every other order logs
+//! in as that user. Users are not saved or replicated, so no other process accepts the order.
+
+use std::time::Duration;
+
+use homeostat_sdk::{Credentials, Request};
+
+pub const PORT: u16 = 6379;
+const TIMEOUT: Duration = Duration::from_secs(2);
+/// The host puts the password in its place.
+const PASSWORD: &str = "<password>";
+/// How long a primary holds back writes for a replica to catch up, before it gives up a handover.
+const HANDOVER_MS: u32 = 5000;
+
+/// What one process says of itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Server {
+    pub run_id: String,
+    pub version: String,
+    /// Whether it has the user that orders log in as.
+    pub takes_orders: bool,
+    /// The address that it replicates. None for a primary.
+    pub follows: Option<String>,
+    pub is_linked: bool,
+    /// Whether this process has ever been linked, as against holding nothing or an old snapshot.
+    pub was_linked: bool,
+    pub is_handing_over: bool,
+    /// Names the history of its data. A promotion starts a new one.
+    pub history: String,
+    /// The history that this one branched from.
+    pub earlier_history: String,
+    /// How far it has come. It goes on counting through promotions.
+    pub offset: u64,
+    pub has_keys: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Order {
+    /// Make the user for all other orders.
+    Enrol,
+    Promote,
+    /// Replicate this address.
+    Follow(String),
+    /// Stop writes, let the replica at this address catch up, and change places with it.
+    HandOver(String),
+    AbortHandover,
+}
+
+pub fn probe(address: &str, secret: &str) -> Request {
+    request(address, secret, "default", "ACL USERS\r\nINFO")
+}
+
+impl Server {
+    /// Reads the reply to [`probe`]. An error completes a sentence that starts with the Pod's name.
+    pub fn parse(reply: &str) -> Result<Self, String> {
+        if let Some(error) = error_in(reply) {
+            return Err(format!("answers {error}"));
+        }
+        let find = |name: &str| reply.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
+        let field = |name: &str| find(name).ok_or_else(|| format!("does not report its {name}"));
+        if field("loading")? != "0" {
+            return Err("is loading its data".to_owned());
+        }
+        let run_id = field("run_id")?;
+        // It goes into commands.
+        if !run_id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Err("reports a run_id that is not hexadecimal".to_owned());
+        }
+        let is_linked = find("master_link_status") == Some("up");
+        Ok(Self {
+            run_id: run_id.to_owned(),
+            version: field("redis_version")?.to_owned(),
+            takes_orders: reply.lines().any(|line| line == user(run_id)),
+            follows: (field("role")? != "master")
+                .then(|| field("master_host"))
+                .transpose()?
+                .map(str::to_owned),
+            is_linked,
+            was_linked: is_linked
+                || find("master_link_down_since_seconds").is_some_and(|since| since != "-1"),
+            is_handing_over: field("master_failover_state")? != "no-failover",
+            history: field("master_replid")?.to_owned(),
+            earlier_history: field("master_replid2")?.to_owned(),
+            offset: field("master_repl_offset")?
+                .parse()
+                .map_err(|_| "reports an offset that is no number")?,
+            has_keys: reply.lines().any(|line| line.starts_with("db") && line.contains(":keys=")),
+        })
+    }
+
+    pub fn is_primary(&self) -> bool {
+        self.follows.is_none()
+    }
+
+    /// Each is safe to send twice.
+    pub fn call(&self, order: &Order, address: &str, secret: &str) -> Request {
+        let user = user(&self.run_id);
+        let commands = match order {
+            Order::Enrol => {
+                let command = format!("ACL SETUSER {user} on >{PASSWORD} +@admin");
+                return request(address, secret, "default", &command);
+            }
+            Order::Promote => "REPLICAOF NO ONE".to_owned(),
+            // Its clients would otherwise stay connected to a server that refuses their writes.
+            Order::Follow(primary) if self.is_primary() => {
+                format!("REPLICAOF {primary} {PORT}\r\nCLIENT KILL TYPE normal\r\nCLIENT KILL TYPE pubsub")
+            }
+            Order::Follow(primary) => format!("REPLICAOF {primary} {PORT}"),
+            Order::HandOver(heir) => format!("FAILOVER TO {heir} {PORT} TIMEOUT {HANDOVER_MS}"),
+            Order::AbortHandover => "FAILOVER ABORT".to_owned(),
+        };
+        request(address, secret, &user, &commands)
+    }
+}
+
+/// The first error among a server's replies.
+pub fn error_in(reply: &str) -> Option<&str> {
+    reply.lines().find_map(|line| line.strip_prefix('-'))
+}
+
+fn user(run_id: &str) -> String {
+    format!("operator-{run_id}")
+}
+
+fn request(address: &str, secret: &str, user: &str, commands: &str) -> Request {
+    Request::tcp(address, PORT)
+        .body(format!("AUTH {user} {PASSWORD}\r\n{commands}\r\nQUIT\r\n"))
+        .credentials(Credentials::replacing(secret, PASSWORD))
+        .timeout(TIMEOUT)
+}
