@@ -13,6 +13,7 @@ mod project;
 mod stage;
 
 mod fairness;
+mod handover;
 mod languages;
 mod memory;
 mod reload;
@@ -26,6 +27,7 @@ type Benchmark = fn(bool) -> bool;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("fairness", fairness::run),
     ("go-types", languages::go_types),
+    ("handover", handover::run),
     ("languages", languages::run),
     ("push", reload::first_change),
     ("reloads", reload::memory),

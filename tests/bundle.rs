@@ -272,7 +272,6 @@ fn a_removed_object_is_pruned_and_a_refused_one_holds_up_no_other() {
 
 #[test]
 fn config_names_the_kinds_that_are_allowed() {
-    const LEASE: Kind = ("coordination.k8s.io/v1", "Lease");
     let world = World::shared();
     let secret = object(SECRET, "a", json!({}));
     let host = converged(&world, &[object(CONFIG_MAP, "a", json!({})), secret.clone()]);

@@ -44,7 +44,8 @@ fn end_state(seed: u64, kills: bool) -> BTreeMap<String, Value> {
         }
         if kills && deaths.random_bool(0.02) {
             // It dies just after the server has taken one of its next writes, or at once if none comes.
-            let landed = stage.host.proxy.inject_times(1, Match::writes(), Fault::HoldReply);
+            let writes = Match::writes().when(|write| write.resource != "leases");
+            let landed = stage.host.proxy.inject_times(1, writes, Fault::HoldReply);
             eventually("a write or a rest", || {
                 landed.hits() > 0 || stage.host.metric("homeostat_queue_busy", &[]) == 0.0
             });

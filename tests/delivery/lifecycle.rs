@@ -30,7 +30,8 @@ fn a_host_waits_for_an_api_server_that_is_away_and_makes_its_own_namespace() {
 fn a_host_that_cannot_store_its_records_serves_and_stores_them_later() {
     let stage = Stage::new();
     let mut host = stage.stopped_host([stage.demo("1")]);
-    let refusal = host.proxy.inject(Match::writes().namespace(&stage.host_namespace), Fault::Fail(403));
+    let records = Match::writes().namespace(&stage.host_namespace).when(|write| write.resource != "leases");
+    let refusal = host.proxy.inject(records, Fault::Fail(403));
     host.start();
     stage.add_parents(&["a"], "1");
     host.wait_for_log("not up to date");

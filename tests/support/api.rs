@@ -21,6 +21,7 @@ pub const CONFIG_MAP: Kind = ("v1", "ConfigMap");
 pub const CRD: Kind = ("apiextensions.k8s.io/v1", "CustomResourceDefinition");
 pub const DEPLOYMENT: Kind = ("apps/v1", "Deployment");
 pub const JOB: Kind = ("batch/v1", "Job");
+pub const LEASE: Kind = ("coordination.k8s.io/v1", "Lease");
 pub const NAMESPACE: Kind = ("v1", "Namespace");
 pub const POD: Kind = ("v1", "Pod");
 pub const SECRET: Kind = ("v1", "Secret");

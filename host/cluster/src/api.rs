@@ -17,6 +17,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::Semaphore;
 
+use crate::fence::Fence;
+use crate::metrics::Traffic;
 use crate::refusal;
 
 const ATTEMPTS: u32 = 4;
@@ -33,6 +35,9 @@ pub struct Api {
     account: Option<String>,
     /// Bounds one plugin's requests, so that it cannot crowd out the others.
     slots: Option<Arc<Semaphore>>,
+    /// Every request but a GET must pass it.
+    pub(crate) fence: Option<Fence>,
+    pub(crate) traffic: Arc<Traffic>,
 }
 
 /// Where one object is served.
@@ -113,6 +118,7 @@ impl Filter {
     }
 }
 
+#[derive(Clone)]
 struct Call {
     method: Method,
     uri: String,
@@ -171,7 +177,7 @@ pub(crate) fn object(raw: &RawValue, kind: &Kind) -> Result<Object, HostError> {
 
 impl Api {
     pub(crate) fn new(client: kube::Client, timeout: Duration) -> Self {
-        Self { client, timeout, account: None, slots: None }
+        Self { client, timeout, account: None, slots: None, fence: None, traffic: Arc::default() }
     }
 
     pub(crate) fn limited_to(&self, requests: usize) -> Self {
@@ -416,6 +422,17 @@ impl Api {
             Some(slots) => slots.acquire().await.ok(),
             None => None,
         };
+        let Some(fence) = self.fence.as_ref().filter(|_| call.method != Method::GET) else {
+            return self.exchange(call).await;
+        };
+        let (api, call) = (self.clone(), call.clone());
+        fence
+            .admit(self.timeout, async move { api.exchange(&call).await })
+            .await
+            .map_err(|error| (error, None))?
+    }
+
+    async fn exchange(&self, call: &Call) -> Result<Bytes, (HostError, Option<Duration>)> {
         let exchange = async {
             self.open(call).await?.collect_bytes().await.map_err(|error| (refusal::unreachable(&error), None))
         };
@@ -434,8 +451,10 @@ impl Api {
         }
         let request = request.body(Body::from(call.body.clone()));
         let request = request.map_err(|error| (HostError::new(reason::INVALID, error.to_string()), None))?;
+        let tally = self.traffic.begin(&call.method);
         let response =
             self.client.send(request).await.map_err(|error| (refusal::unreachable(&error), None))?;
+        tally.answered(response.status());
         if response.status().is_success() {
             return Ok(response.into_body());
         }

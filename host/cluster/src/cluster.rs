@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use homeostat_core::contract::{HostError, ObjectRef};
 use homeostat_core::kind::{Kind, Resource};
@@ -14,6 +14,8 @@ use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::api::{Address, Api, Filter};
+use crate::lease::Term;
+use crate::metrics::Sheet;
 use crate::outside::Outside;
 use crate::store::Store;
 use crate::watch::Watch;
@@ -50,9 +52,19 @@ impl Default for Options {
 }
 
 #[derive(Clone)]
-pub struct Cluster(Arc<Shared>);
+pub struct Cluster(Arc<Shared>, Access);
+
+/// What differs between the handles on one cluster.
+#[derive(Clone)]
+struct Access {
+    api: Api,
+    /// No cache that was listed before this may be acted on.
+    fresh_from: Option<Instant>,
+}
 
 struct Shared {
+    config: kube::Config,
+    /// For the watches.
     api: Api,
     options: Options,
     outside: Outside,
@@ -73,7 +85,7 @@ impl Deref for Cache {
     }
 }
 
-/// The size of all caches together.
+/// The size of some caches together.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Caches {
     pub watches: usize,
@@ -81,6 +93,23 @@ pub struct Caches {
     pub unsynced: usize,
     pub objects: usize,
     pub bytes: usize,
+}
+
+impl Caches {
+    pub(crate) fn of<'a>(caches: impl IntoIterator<Item = &'a Arc<Cache>>) -> Self {
+        let mut sizes = Self::default();
+        for cache in caches {
+            let size = cache.read(|contents| {
+                (contents.all().len(), contents.all().map(|object| object.json().len()).sum())
+            });
+            let (objects, bytes): (usize, usize) = size.unwrap_or_default();
+            sizes.watches += 1;
+            sizes.unsynced += usize::from(!cache.is_settled());
+            sizes.objects += objects;
+            sizes.bytes += bytes;
+        }
+        sizes
+    }
 }
 
 impl Cluster {
@@ -102,11 +131,48 @@ impl Cluster {
         };
         // Deadlines and retries are set for each request.
         (config.default_retry, config.read_timeout) = (false, None);
-        let client = kube::Client::try_from(config)
+        Self::new(config, options)
+    }
+
+    fn new(config: kube::Config, options: Options) -> Result<Self, String> {
+        let client = kube::Client::try_from(config.clone())
             .map_err(|error| format!("the cluster's settings cannot be used: {error}"))?;
         let api = Api::new(client, options.request_timeout);
         let outside = Outside::new(&options.namespace, options.reaches_outside);
-        Ok(Self(Arc::new(Shared { api, options, outside, caches: Mutex::default() })))
+        let access = Access { api: api.clone(), fresh_from: None };
+        Ok(Self(Arc::new(Shared { config, api, options, outside, caches: Mutex::default() }), access))
+    }
+
+    /// The same cluster, with connections and caches of its own, on the current runtime.
+    pub(crate) fn apart(&self, request_timeout: Duration) -> Result<Self, String> {
+        let mut apart =
+            Self::new(self.0.config.clone(), Options { request_timeout, ..self.0.options.clone() })?;
+        apart.1.api.traffic = self.api().traffic.clone();
+        Ok(apart)
+    }
+
+    /// A handle whose requests are counted apart.
+    pub fn counted_apart(&self) -> Self {
+        let mut handle = self.clone();
+        handle.1.api.traffic = Arc::default();
+        handle
+    }
+
+    /// A handle that writes only within the term, and shows passes nothing older than the term before it.
+    pub fn during(&self, term: &Term) -> Self {
+        let mut handle = self.clone();
+        (handle.1.api.fence, handle.1.fresh_from) = (Some(term.fence.clone()), term.succeeded);
+        handle
+    }
+
+    pub(crate) fn fresh_from(&self) -> Option<Instant> {
+        self.1.fresh_from
+    }
+
+    /// The requests of this handle and its clones.
+    pub fn report(&self, sheet: &mut Sheet, plugin: &str) {
+        let server = self.0.config.cluster_url.authority().map_or("", |authority| authority.as_str());
+        self.api().traffic.report(sheet, server.rsplit('@').next().unwrap_or(server), plugin);
     }
 
     pub fn namespace(&self) -> &str {
@@ -118,7 +184,7 @@ impl Cluster {
     }
 
     pub fn api(&self) -> &Api {
-        &self.0.api
+        &self.1.api
     }
 
     pub(crate) fn outside(&self) -> &Outside {
@@ -134,10 +200,11 @@ impl Cluster {
         let mut caches = self.0.caches.lock();
         let of_kind = caches.entry(kind.clone()).or_default();
         of_kind.retain(|cache| cache.strong_count() > 0);
-        of_kind.iter().filter_map(Weak::upgrade).find(|cache| cache.filter == filter).unwrap_or_else(|| {
+        let shared = of_kind.iter().filter_map(Weak::upgrade).find(|cache| cache.filter == filter);
+        shared.inspect(|cache| cache.demand(self.fresh_from())).unwrap_or_else(|| {
             let store = Arc::new(Store::new(kind.clone(), filter));
             let watch = Watch {
-                api: self.api().clone(),
+                api: self.0.api.clone(),
                 store: store.clone(),
                 lasting: self.0.options.watch_timeout,
             };
@@ -153,17 +220,7 @@ impl Cluster {
 
     pub fn caches(&self) -> Caches {
         let all: Vec<_> = self.0.caches.lock().values().flatten().filter_map(Weak::upgrade).collect();
-        let mut sizes = Caches { watches: all.len(), ..Caches::default() };
-        for cache in all {
-            let size = cache.read(|contents| {
-                (contents.all().len(), contents.all().map(|object| object.json().len()).sum())
-            });
-            let (objects, bytes): (usize, usize) = size.unwrap_or_default();
-            sizes.unsynced += usize::from(!cache.is_settled());
-            sizes.objects += objects;
-            sizes.bytes += bytes;
-        }
-        sizes
+        Caches::of(&all)
     }
 
     /// Puts a reply of the server's into the caches, so that no pass sees anything older.

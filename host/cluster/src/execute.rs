@@ -101,7 +101,12 @@ impl Writer {
     }
 
     async fn call(&self, request: &Request, children: &[(Kind, Arc<Object>)]) -> Done {
-        match self.sight.send(request, children, &self.sight.version.program().manifest.calls).await {
+        let version = &self.sight.version;
+        match self
+            .sight
+            .send(request, children, &version.program().manifest.calls, version.api.fence.as_ref())
+            .await
+        {
             Ok(reply) => {
                 let unexpected = HostError::new(
                     reason::UNEXPECTED_REPLY,

@@ -47,6 +47,11 @@ impl Feed {
         self.cache.read(|contents| contents.all().cloned().collect())
     }
 
+    /// Its first list has succeeded or failed.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.cache.is_settled()
+    }
+
     /// Waits until `objects` may give something else than when this last returned.
     pub async fn changed(&mut self) {
         self.news.notified().await;

@@ -1,6 +1,8 @@
 //! One plugin at work: it queues the parents, and gives each turn to the version that serves it.
 
-use std::collections::{HashMap, HashSet};
+mod metrics;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
@@ -16,6 +18,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::execute::Writer;
 use crate::interest::{Change, Interest, Listener};
+use crate::metrics::{Ended, Passes};
 use crate::queue::{Next, Priority};
 use crate::seat::{Seat, Workers, cause};
 use crate::sight::Sight;
@@ -56,12 +59,12 @@ pub struct Failing {
     pub in_plugin: bool,
 }
 
-/// Dropping it stops new passes.
+/// Dropping it ends all passes, those in flight too.
 pub struct Operator {
     shared: Arc<Shared>,
     tasks: TaskTracker,
     stopping: CancellationToken,
-    _stop: DropGuard,
+    _abort: DropGuard,
 }
 
 struct Serving {
@@ -76,6 +79,9 @@ struct Shared {
     parents: Mutex<HashMap<Arc<ParentId>, Parent>>,
     /// The UIDs of parents seen with the `orphan` finalizer, which may be gone again before their turn.
     orphaning: Mutex<HashSet<String>>,
+    aborted: CancellationToken,
+    /// By controller. Locked before the queue, so that a scrape finds each parent either waiting or started.
+    meters: Mutex<BTreeMap<String, Passes>>,
     passes: AtomicU64,
     failures: AtomicU64,
     writes: AtomicU64,
@@ -140,14 +146,16 @@ impl Operator {
             workers: Arc::default(),
             parents: Mutex::default(),
             orphaning: Mutex::default(),
+            aborted: CancellationToken::new(),
+            meters: Mutex::default(),
             passes: 0.into(),
             failures: 0.into(),
             writes: 0.into(),
             dry_runs: 0.into(),
         });
-        let (tasks, stopping) = (TaskTracker::new(), CancellationToken::new());
+        let (tasks, stopping) = (TaskTracker::new(), shared.aborted.child_token());
         tasks.spawn(stopping.clone().run_until_cancelled_owned(shared.clone().dispatch(tasks.clone())));
-        let operator = Self { shared, tasks, _stop: stopping.clone().drop_guard(), stopping };
+        let operator = Self { _abort: shared.aborted.clone().drop_guard(), shared, tasks, stopping };
         operator.serve(version, canary);
         operator
     }
@@ -170,6 +178,7 @@ impl Operator {
             }
         }
         *self.shared.serving.lock() = Arc::new(Serving { stable, canary, _subscriptions: subscriptions });
+        self.shared.meter_controllers();
         self.shared.wake_all();
         // An object that is no longer selected is found through its children, whose caches may still be filling.
         let (shared, serving) = (self.shared.clone(), self.shared.serving());
@@ -262,8 +271,9 @@ impl Shared {
                 () = self.workers.news.notified() => continue,
             }
             let workers = serving.stable.program().terms.limits.workers.get() as usize;
-            while let Some(seat) = self.workers.has_room(workers).then(|| self.workers.start()).flatten() {
-                tasks.spawn(self.clone().work(Arc::new(seat)));
+            while let Some(seat) = self.workers.has_room(workers).then(|| self.start()).flatten() {
+                tasks
+                    .spawn(self.aborted.clone().run_until_cancelled_owned(self.clone().work(Arc::new(seat))));
             }
             drop(serving);
             let timer = self.workers.queue.lock().next_timer().filter(|_| self.workers.has_room(workers));
@@ -283,7 +293,7 @@ impl Shared {
     }
 
     async fn turn(&self, seat: &Arc<Seat>) -> Option<Next> {
-        let serving = self.serving();
+        let (serving, began) = (self.serving(), Instant::now());
         serving.settled().await;
         let Some((version, controller, parent)) = serving.locate(&seat.id) else {
             let forgotten = self.parents.lock().remove(&seat.id);
@@ -317,6 +327,10 @@ impl Shared {
             })),
             _ => None,
         };
+        if let Some(meters) = self.meters.lock().get_mut(&seat.id.controller) {
+            let failure = failing.as_ref().map(|failing| failing.reason.as_str());
+            meters.end(Ended { time: began.elapsed(), failure, has_timer: next.timer.is_some() });
+        }
         self.passes.fetch_add(1, Ordering::Relaxed);
         self.failures.fetch_add(u64::from(failing.is_some()), Ordering::Relaxed);
         self.writes.fetch_add(next.written.len() as u64, Ordering::Relaxed);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::hash::Hash;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// One turn in this many goes to the lowest priority that is waiting, so that nothing starves.
 const LOWEST_TURN: u64 = 8;
@@ -60,6 +60,9 @@ struct Entry {
     state: State,
     stirs: Stirs,
     timer: Option<Instant>,
+    /// When it began to wait, or to run.
+    since: Option<Instant>,
+    waited: Duration,
 }
 
 /// What is to follow a pass.
@@ -105,6 +108,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
 
     fn line_up(&mut self, id: &Id, priority: Priority) {
         let Some(entry) = self.entries.get_mut(id) else { return };
+        entry.since.get_or_insert_with(Instant::now);
         if entry.state == State::Idle || matches!(entry.state, State::Waiting(lower) if lower > priority) {
             entry.state = State::Waiting(priority);
             self.lines[priority as usize].push_back(id.clone());
@@ -129,6 +133,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
                     continue;
                 };
                 entry.state = State::Running;
+                entry.waited = now.saturating_duration_since(entry.since.replace(now).unwrap_or(now));
                 entry.timer.take().map(|due| self.timers.remove(&(due, id.clone())));
                 self.turns += 1;
                 return Some((id, std::mem::take(&mut entry.stirs)));
@@ -152,7 +157,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
                 .and_modify(|(versions, _)| versions.retain(|seen| *seen != version));
         }
         entry.stirs.objects.retain(|_, (versions, _)| !versions.is_empty());
-        (entry.state, entry.timer) = (State::Idle, next.timer);
+        (entry.state, entry.timer, entry.since) = (State::Idle, next.timer, None);
         self.timers.extend(next.timer.map(|due| (due, id.clone())));
         match entry.stirs.priority().or(next.at_once.then_some(Priority::Routine)) {
             Some(priority) => self.line_up(id, priority),
@@ -165,9 +170,20 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
         self.timers.first().map(|(due, _)| *due)
     }
 
+    /// How long a running parent had waited.
+    pub fn waited(&self, id: &Id) -> Duration {
+        self.entries.get(id).map_or(Duration::ZERO, |entry| entry.waited)
+    }
+
+    /// The parents that are waiting, and those that are running with the time that they started.
+    pub fn occupants(&self) -> impl Iterator<Item = (&Id, Option<Instant>)> {
+        let busy = self.entries.iter().filter(|(_, entry)| entry.state != State::Idle);
+        busy.map(|(id, entry)| (id, entry.since.filter(|_| entry.state == State::Running)))
+    }
+
     /// The parents that are waiting or running.
     pub fn busy(&self) -> usize {
-        self.entries.values().filter(|entry| entry.state != State::Idle).count()
+        self.occupants().count()
     }
 }
 

@@ -18,6 +18,7 @@ use parking_lot::Mutex;
 
 use crate::api::{Address, Filter, Write};
 use crate::cluster::Cache;
+use crate::fence::Fence;
 use crate::interest::{Interest, hash};
 use crate::outside::Caller;
 use crate::seat::Seat;
@@ -111,11 +112,18 @@ impl Sight {
         request: &Request,
         children: &[(Kind, Arc<Object>)],
         endpoints: &[Endpoint],
+        fence: Option<&Fence>,
     ) -> Result<Reply, HostError> {
         self.seat.iter().for_each(|seat| seat.vacate());
         let Version { api, cluster, .. } = &*self.version;
-        let caller =
-            Caller { api, program: self.version.program(), parent: &self.owner.parent, children, endpoints };
+        let caller = Caller {
+            api,
+            program: self.version.program(),
+            parent: &self.owner.parent,
+            children,
+            endpoints,
+            fence,
+        };
         cluster.outside().send(caller, request).await
     }
 
@@ -225,7 +233,7 @@ impl View for Sight {
     }
 
     async fn probe(&self, request: &Request, children: &[(Kind, Arc<Object>)]) -> Result<Reply, HostError> {
-        self.send(request, children, &self.version.program().manifest.probes).await
+        self.send(request, children, &self.version.program().manifest.probes, None).await
     }
 
     fn log(&self, level: Level, message: &str) {

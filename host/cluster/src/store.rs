@@ -1,6 +1,7 @@
 //! One cache: its contents, whether they can be read, and those who depend on them.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use homeostat_core::contract::{HostError, reason};
 use homeostat_core::kind::{Kind, Resource};
@@ -21,6 +22,10 @@ pub struct Store {
     pub filter: Filter,
     selector: Selector,
     health: watch::Sender<Health>,
+    /// When the last whole list began.
+    listed: Mutex<Option<Instant>>,
+    /// Someone needs a list that began no earlier than this.
+    demanded: watch::Sender<Option<Instant>>,
     contents: Mutex<Contents>,
     interests: Mutex<Interests>,
 }
@@ -46,6 +51,8 @@ impl Store {
             filter,
             selector,
             health: watch::Sender::new(None),
+            listed: Mutex::default(),
+            demanded: watch::Sender::new(None),
             contents: Mutex::default(),
             interests: Mutex::default(),
         }
@@ -79,9 +86,32 @@ impl Store {
         self.health.borrow().is_some()
     }
 
-    /// Waits until the first list has succeeded or failed.
-    pub async fn settled(&self) {
-        let _ = self.health.subscribe().wait_for(Option::is_some).await;
+    /// True where it cannot be read, or was listed at or after `from`.
+    pub fn is_settled_from(&self, from: Option<Instant>) -> bool {
+        self.is_fresh(&self.health.borrow(), from)
+    }
+
+    pub async fn settled_from(&self, from: Option<Instant>) {
+        let _ = self.health.subscribe().wait_for(|health| self.is_fresh(health, from)).await;
+    }
+
+    fn is_fresh(&self, health: &Health, from: Option<Instant>) -> bool {
+        health.as_ref().is_some_and(|health| health.is_err() || *self.listed.lock() >= from)
+    }
+
+    /// Only a list can show that a watch does not lag, so this has one made unless there was one since `from`.
+    pub fn demand(&self, from: Option<Instant>) {
+        self.demanded.send_modify(|demanded| *demanded = from.max(*demanded));
+    }
+
+    /// Waits until a newer list is demanded.
+    pub async fn outdated(&self) {
+        let _ = self.demanded.subscribe().wait_for(|demanded| *demanded > *self.listed.lock()).await;
+    }
+
+    pub fn set_listed(&self, began: Instant, resource: Resource) {
+        *self.listed.lock() = Some(began);
+        self.set_health(Ok(resource));
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&mut Contents) -> T) -> Result<T, HostError> {

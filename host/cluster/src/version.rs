@@ -17,7 +17,7 @@ use homeostat_core::selector::Selector;
 
 use crate::access::user_name;
 use crate::api::{Api, Filter};
-use crate::cluster::{Cache, Cluster};
+use crate::cluster::{Cache, Caches, Cluster};
 use crate::plugin_log::PluginLog;
 
 /// How many requests one plugin may have under way.
@@ -173,14 +173,20 @@ impl Version {
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        self.caches().all(|cache| cache.is_settled())
+        self.caches().all(|cache| cache.is_settled_from(self.cluster.fresh_from()))
     }
 
     /// Waits until each of its caches has filled, or has a problem.
     pub async fn settled(&self) {
-        for cache in self.caches().filter(|cache| !cache.is_settled()) {
-            cache.settled().await;
+        let from = self.cluster.fresh_from();
+        for cache in self.caches().filter(|cache| !cache.is_settled_from(from)) {
+            cache.settled_from(from).await;
         }
+    }
+
+    /// Other plugins may share some of them.
+    pub(crate) fn cache_sizes(&self) -> Caches {
+        Caches::of(self.caches())
     }
 
     /// Kinds that are not served, and permissions that the host lacks.

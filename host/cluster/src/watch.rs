@@ -55,7 +55,10 @@ impl Watch {
         match state {
             State::List => *state = self.list().await?,
             State::Follow { resource, from } => {
-                let followed = self.follow(resource, from).await;
+                let followed = tokio::select! {
+                    followed = self.follow(resource, from) => followed,
+                    () = self.store.outdated() => Err(HostError::new(EXPIRED, "a plugin has been taken over")),
+                };
                 let is_passing = |error: &HostError| {
                     [reason::UNAVAILABLE, reason::TIMEOUT, reason::TOO_MANY_REQUESTS]
                         .contains(&&*error.reason)
@@ -96,7 +99,7 @@ impl Watch {
     }
 
     async fn list(&self) -> Result<State, HostError> {
-        let store = &self.store;
+        let (store, began) = (&self.store, std::time::Instant::now());
         let resource = self.api.discover(&store.kind).await?;
         store.update(|contents| {
             contents.begin_list();
@@ -107,7 +110,7 @@ impl Watch {
         });
         let from = listed.await?;
         store.update(|contents| contents.end_list(from.parse().unwrap_or(0)));
-        store.set_health(Ok(resource.clone()));
+        store.set_listed(began, resource.clone());
         Ok(State::Follow { resource, from })
     }
 

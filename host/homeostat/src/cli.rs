@@ -6,6 +6,7 @@ use anyhow::Context;
 use clap::{Parser, Subcommand};
 
 use crate::logging;
+use crate::outcome::Format;
 
 /// Runs Kubernetes operators that are WebAssembly components.
 #[derive(Parser)]
@@ -38,6 +39,7 @@ commands! {
     Dev => dev,
     Build => build,
     Run => run,
+    Status => status,
     Inspect => inspect,
     Rbac => rbac,
     Preflight => preflight,
@@ -59,7 +61,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    logging::start()?;
+    logging::start(if let Command::Run(args) = &command { args.log_format } else { Format::Text })?;
     // An error means that a provider is installed already.
     #[expect(
         deprecated,

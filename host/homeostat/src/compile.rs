@@ -24,6 +24,10 @@ pub struct Compilation {
 
 impl Compilation {
     pub fn sandbox(&self) -> anyhow::Result<Sandbox> {
+        Sandbox::new(self.options()?).context("cannot start the sandbox")
+    }
+
+    pub fn options(&self) -> anyhow::Result<Options> {
         // The link leads to this very program, even after an upgrade has replaced the file.
         let program = match PathBuf::from("/proc/self/exe") {
             link if link.exists() => link,
@@ -32,6 +36,6 @@ impl Compilation {
         let cache_dir =
             self.cache_dir.clone().or_else(|| Some(dirs::cache_dir()?.join("homeostat/compiled")));
         let compiler = Compiler::Child { program, args: vec!["compile".into()] };
-        Sandbox::new(Options { cache_dir, compiler }).context("cannot start the sandbox")
+        Ok(Options { cache_dir, compiler })
     }
 }

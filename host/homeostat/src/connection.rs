@@ -23,12 +23,10 @@ pub fn namespace(text: &str) -> Result<String, &'static str> {
 
 impl Connection {
     pub async fn open(&self) -> anyhow::Result<Cluster> {
-        self.open_with(Options::default()).await
+        Cluster::connect(self.options(Options::default())).await.map_err(anyhow::Error::msg)
     }
 
-    pub async fn open_with(&self, options: Options) -> anyhow::Result<Cluster> {
-        let options =
-            Options { kubeconfig: self.kubeconfig.clone(), namespace: self.namespace.clone(), ..options };
-        Cluster::connect(options).await.map_err(anyhow::Error::msg)
+    pub fn options(&self, others: Options) -> Options {
+        Options { kubeconfig: self.kubeconfig.clone(), namespace: self.namespace.clone(), ..others }
     }
 }

@@ -1,4 +1,4 @@
-//! Runs Kubernetes operators that are WebAssembly components.
+//! Runs Kubernetes operators that are WebAssembly components. [`HostBuilder`] embeds the host in another program.
 
 mod approve;
 mod build;
@@ -26,3 +26,6 @@ mod rollback;
 mod rollout;
 mod run;
 mod sources;
+mod status;
+
+pub use run::HostBuilder;

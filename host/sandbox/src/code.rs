@@ -13,11 +13,11 @@ use homeostat_core::plugin::{Exports, Instance, Observe, Plugin};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use crate::Error;
 use crate::engine::{Compiled, Shape};
 use crate::instance::{Guest, Role};
 use crate::lanes::{Lanes, Share};
 use crate::pool::Pool;
+use crate::{Bill, Error};
 
 /// Enough for the stable version, the one before it, and a candidate or two with other limits.
 const POOLS_KEPT: usize = 4;
@@ -33,9 +33,15 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn new(compiled: &Compiled, stdin: Bytes, lanes: Arc<Lanes>, limits: &Limits) -> Result<Self, Error> {
+    pub fn new(
+        compiled: &Compiled,
+        stdin: Bytes,
+        lanes: Arc<Lanes>,
+        bill: Option<Bill>,
+        limits: &Limits,
+    ) -> Result<Self, Error> {
         let pool = Pool::new(compiled, Shape::of(limits))?;
-        let [share, webhook_share] = [lanes.clone(), lanes].map(|lanes| Arc::new(Share::new(lanes)));
+        let [share, webhook_share] = [(); 2].map(|()| Arc::new(Share::new(lanes.clone(), bill.clone())));
         Ok(Self {
             share,
             webhook_share,

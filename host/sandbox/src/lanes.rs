@@ -16,6 +16,7 @@ use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::{Notify, Semaphore, oneshot};
 use wasmtime::Engine;
 
+use crate::Bill;
 use crate::meter::{Breach, Meter};
 use crate::ticker::Ticker;
 
@@ -67,12 +68,13 @@ pub struct Share {
     /// Whether its latest instance was heavy. If so the next starts in the slow lane.
     heavy: AtomicBool,
     allowance: Mutex<Allowance>,
+    bill: Option<Bill>,
 }
 
 impl Share {
-    pub fn new(lanes: Arc<Lanes>) -> Self {
+    pub fn new(lanes: Arc<Lanes>, bill: Option<Bill>) -> Self {
         let allowance = Mutex::new(Allowance::new(lanes.width, Instant::now()));
-        Self { turns: Semaphore::new(lanes.width), heavy: AtomicBool::new(false), allowance, lanes }
+        Self { turns: Semaphore::new(lanes.width), heavy: AtomicBool::new(false), allowance, bill, lanes }
     }
 
     pub async fn run<T: Send + 'static>(
@@ -127,6 +129,7 @@ impl Share {
 
     /// Giving back a heavy instance's memory takes milliseconds, so that happens in the slow lane too.
     pub fn retire(&self, meter: &Meter, instance: Option<impl Send + 'static>) {
+        self.bill.iter().for_each(|bill| bill(meter.usage()));
         let heavy = meter.is_heavy();
         self.heavy.store(heavy, Ordering::Relaxed);
         if heavy && instance.is_some() {
@@ -213,7 +216,7 @@ mod tests {
     #[tokio::test]
     async fn a_guest_moves_to_the_slow_lane_when_it_turns_heavy_and_its_plugin_returns_after_a_light_one() {
         let (share, engine) =
-            (Share::new(Arc::new(Lanes::start().unwrap())), crate::engine::plain().unwrap());
+            (Share::new(Arc::new(Lanes::start().unwrap()), None), crate::engine::plain().unwrap());
         let is_slow = || std::thread::current().name() == Some("slow-lane");
         let mut lanes = Vec::new();
         for turns_heavy in [false, true, false, false] {

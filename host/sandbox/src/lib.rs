@@ -29,7 +29,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use homeostat_core::limits::Limits;
-use homeostat_core::plugin::Plugin;
+use homeostat_core::plugin::{Plugin, Usage};
 use tokio::sync::Semaphore;
 
 use crate::cache::Cache;
@@ -42,6 +42,9 @@ pub use crate::stdin::with_stdin;
 
 /// A large component takes some hundreds of megabytes to compile.
 const COMPILATIONS_AT_ONCE: usize = 4;
+
+/// Hears what each instance has used, when it ends.
+pub type Bill = Arc<dyn Fn(Usage) + Send + Sync>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -60,6 +63,7 @@ pub struct Sandbox {
     compiler: Compiler,
     compilations: Arc<Semaphore>,
     lanes: Arc<Lanes>,
+    bill: Option<Bill>,
 }
 
 impl Sandbox {
@@ -80,7 +84,13 @@ impl Sandbox {
             compiler: options.compiler,
             compilations: Arc::new(Semaphore::new(COMPILATIONS_AT_ONCE)),
             lanes: Arc::new(Lanes::start().map_err(Error::host)?),
+            bill: None,
         })
+    }
+
+    /// The same sandbox, where all that is loaded through it goes on one bill.
+    pub fn billing(&self, bill: Bill) -> Self {
+        Self { bill: Some(bill), ..self.clone() }
     }
 
     /// The same sandbox, for a command that runs little but `describe`: what is not cached yet is compiled
@@ -99,8 +109,8 @@ impl Sandbox {
             Some(compiled) => compiled,
             None => self.compile(bytes, limits).await?,
         };
-        let (lanes, limits) = (self.lanes.clone(), *limits);
-        Ok(Arc::new(blocking(move || Code::new(&compiled, stdin, lanes, &limits)).await??))
+        let (lanes, bill, limits) = (self.lanes.clone(), self.bill.clone(), *limits);
+        Ok(Arc::new(blocking(move || Code::new(&compiled, stdin, lanes, bill, &limits)).await??))
     }
 
     async fn cached(&self, bytes: Bytes) -> Result<Option<Compiled>, Error> {

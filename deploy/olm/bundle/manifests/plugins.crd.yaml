@@ -19,6 +19,7 @@ spec:
         - {name: Parents, type: integer, jsonPath: .status.parents}
         - {name: Failing, type: integer, jsonPath: .status.failing}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Pod, type: string, jsonPath: .status.host.pod, priority: 1}
         - {name: Source, type: string, jsonPath: .status.source, priority: 1}
         - {name: Message, type: string, jsonPath: .status.message, priority: 1}
       schema:

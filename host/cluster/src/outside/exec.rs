@@ -39,7 +39,7 @@ pub async fn run(sending: &Sending<'_>, permit: &Permit<'_>, exec: Exec<'_>) -> 
             .insert("Impersonate-User", account.parse().map_err(|error| invalid(permit, error))?);
     }
 
-    sending.begin();
+    sending.begin()?;
     let connection =
         sending.caller.api.client().connect(request).await.map_err(|error| from_kube(permit, error))?;
     let closes_stdin = parameters.stdin && connection.supports_stream_close();

@@ -88,7 +88,7 @@ async fn send_once(
     // An error on the connection reaches the request or its body.
     let _connection = tokio_util::task::AbortOnDropHandle::new(tokio::spawn(connection));
 
-    sending.begin();
+    sending.begin()?;
     let (head, mut frames) = sender.send_request(message).await.map_err(failed)?.into_parts();
     let mut body = Vec::new();
     while let Some(frame) = frames.frame().await {

@@ -23,7 +23,7 @@ use homeostat_core::program::Program;
 use homeostat_core::strict;
 
 use self::secrets::Credential;
-use crate::{Address, Api};
+use crate::{Address, Api, Fence};
 
 /// On whose behalf a request is sent.
 #[derive(Clone, Copy)]
@@ -34,6 +34,8 @@ pub struct Caller<'a> {
     pub children: &'a [(Kind, Arc<Object>)],
     /// The manifest's `probes` or its `calls`, which the grant is known to cover.
     pub endpoints: &'a [Endpoint],
+    /// A call must pass it. A probe that it stopped would tell the plugin of an outage that there is not.
+    pub fence: Option<&'a Fence>,
 }
 
 pub struct Outside {
@@ -52,6 +54,9 @@ impl Outside {
         let permit = Permit::new(request, caller.endpoints)?;
         if !self.is_reachable {
             return Err(unavailable(&permit, "this host sends no probes or calls"));
+        }
+        if let Some(fence) = caller.fence {
+            fence.wait(caller.api.timeout()).await?;
         }
         let sending = Sending { outside: self, caller, begun: AtomicBool::new(false) };
         let timeout = permit.options.timeout().min(std::time::Duration::from_millis(sending.wait_ms()));
@@ -104,8 +109,10 @@ impl Sending<'_> {
         }
     }
 
-    fn begin(&self) {
+    fn begin(&self) -> Result<(), HostError> {
+        self.caller.fence.map_or(Ok(()), Fence::check)?;
         self.begun.store(true, Ordering::Relaxed);
+        Ok(())
     }
 
     fn wait_ms(&self) -> u64 {

@@ -33,7 +33,7 @@ pub async fn send(
         None => bytes,
     };
     let mut stream = dial::connect(sending, permit, host, *port).await?;
-    sending.begin();
+    sending.begin()?;
     stream.write_all(bytes).await.map_err(|error| unavailable(permit, error))?;
     stream.flush().await.map_err(|error| unavailable(permit, error))?;
 

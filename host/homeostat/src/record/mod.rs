@@ -60,6 +60,8 @@ pub struct Status {
     pub version: Option<String>,
     pub digest: Option<Sha256>,
     pub short_digest: Option<String>,
+    /// The replica that wrote this. Its Lease says whether it still runs the plugin.
+    pub host: Option<Replica>,
     pub parents: usize,
     pub failing: usize,
     pub source: Option<String>,
@@ -72,6 +74,15 @@ pub struct Status {
     pub rollout: Rollout,
     pub owned: Vec<Owned>,
     pub controllers: Vec<Controller>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Replica {
+    /// As its Leases name it.
+    pub identity: String,
+    pub pod: Option<String>,
+    pub history_port: Option<u16>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

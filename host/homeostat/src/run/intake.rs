@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Host;
+use super::board::Notice;
 use super::job::Job;
 use crate::delivery::{Revision, Setback};
 use crate::rollout::trial::{Trial, Verdict};
@@ -49,7 +50,7 @@ impl Intake {
 
     pub fn try_out(&mut self, host: &Host, trial: Trial) {
         let (board, name) = (host.board.clone(), trial.name.clone());
-        let loaded = move || board.update(&name, |notice| notice.is_loading = false);
+        let loaded = move || board.update(&name, Notice::wait_only_briefly);
         self.job = Job::start(async move { trial.run(loaded).await.map(Progress::Tried) });
     }
 

@@ -1,23 +1,30 @@
 //! `homeostat run`: the host.
 
 mod board;
+mod builder;
 mod census;
+mod duty;
 mod intake;
 mod job;
 mod ledger;
+mod metering;
 mod plugin;
 mod report;
+mod scrape;
 mod server;
 mod serving;
+mod standby;
 mod supervisor;
 mod watchdog;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::anyhow;
+use homeostat_cluster::lease::Timings;
 use homeostat_cluster::{Cluster, Options};
 use homeostat_sandbox::Sandbox;
 use tokio::signal::unix::{SignalKind, signal};
@@ -26,11 +33,10 @@ use tokio_util::sync::CancellationToken;
 use crate::compile::Compilation;
 use crate::connection::Connection;
 use crate::duration;
-use crate::sources::directory;
+use crate::outcome::Format;
+use crate::record::Replica;
 use board::Board;
-
-/// Under the 30 seconds that Kubernetes gives a Pod by default.
-const DRAIN_TIME: Duration = Duration::from_secs(25);
+pub use builder::HostBuilder;
 
 /// Run the host: load plugins, reconcile their objects, and reload them as they change
 #[derive(clap::Args)]
@@ -56,6 +62,21 @@ pub struct Args {
     /// How long a watch may stay open before it is renewed, which is how a silent one is noticed
     #[arg(long, value_name = "TIME", value_parser = duration::parse)]
     watch_timeout: Option<Duration>,
+    /// The Pod that this replica runs in
+    #[arg(long, value_name = "NAME", env = "POD_NAME")]
+    pod_name: Option<String>,
+    /// How long other replicas wait for one that has stopped renewing [default: 15s]
+    #[arg(long, value_name = "TIME", value_parser = duration::parse)]
+    lease_duration: Option<Duration>,
+    /// How long after its last renewal a replica may start a write [default: 2/3 of the duration]
+    #[arg(long, value_name = "TIME", value_parser = duration::parse)]
+    lease_renew_deadline: Option<Duration>,
+    /// The time between renewals [default: 1/5 of the renew deadline]
+    #[arg(long, value_name = "TIME", value_parser = duration::parse)]
+    lease_retry_period: Option<Duration>,
+    /// How to write the log
+    #[arg(long, value_enum, value_name = "FORMAT", env = "HOMEOSTAT_LOG_FORMAT", default_value = "text")]
+    pub log_format: Format,
 }
 
 fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
@@ -73,6 +94,7 @@ struct Host {
     cluster: Cluster,
     sandbox: Sandbox,
     board: Board,
+    replica: Arc<Replica>,
     stopping: CancellationToken,
 }
 
@@ -86,42 +108,63 @@ fn give_large_buffers_back() {
     }
 }
 
+impl Args {
+    fn lease(&self) -> Timings {
+        let duration = self.lease_duration.unwrap_or(Timings::default().duration);
+        let renew_deadline = self.lease_renew_deadline.unwrap_or(duration * 2 / 3);
+        Timings {
+            duration,
+            renew_deadline,
+            retry_period: self.lease_retry_period.unwrap_or(renew_deadline / 5),
+        }
+    }
+
+    fn into_builder(self) -> anyhow::Result<HostBuilder> {
+        let only_namespaces = self.reach.only_namespaces(&self.connection.namespace)?;
+        let mut options = Options { only_namespaces, awaits_roles: self.await_roles, ..Options::default() };
+        options.request_timeout = self.request_timeout.unwrap_or(options.request_timeout);
+        options.watch_timeout = self.watch_timeout.unwrap_or(options.watch_timeout);
+        Ok(HostBuilder {
+            cluster: self.connection.options(options),
+            sandbox: self.compilation.options()?,
+            lease: self.lease(),
+            plugins_dir: self.plugins,
+            listen: Some(self.listen),
+            pod_name: self.pod_name.filter(|name| !name.is_empty()),
+            ..HostBuilder::new()
+        })
+    }
+}
+
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if let Err(why) = args.lease().check() {
+        eprintln!("error: {why}; change --lease-duration, --lease-renew-deadline or --lease-retry-period");
+        return Ok(ExitCode::from(2));
+    }
+    let log_format = args.log_format;
+    match run_until_signalled(args).await {
+        Err(error) if log_format == Format::Json => {
+            tracing::error!("{error:#}");
+            Ok(ExitCode::FAILURE)
+        }
+        outcome => outcome.map(|()| ExitCode::SUCCESS),
+    }
+}
+
+async fn run_until_signalled(args: Args) -> anyhow::Result<()> {
     give_large_buffers_back();
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut signalled = async || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} };
-
-    let directory = match &args.plugins {
-        Some(path) => Some(directory::watch(path).await?),
-        None => None,
+    let shutdown = CancellationToken::new();
+    let signalled_twice = async {
+        signalled().await;
+        shutdown.cancel();
+        signalled().await;
+        anyhow!("stopped by a second signal; the next start repeats the passes that were cut short")
     };
-    let only_namespaces = args.reach.only_namespaces(&args.connection.namespace)?;
-    let mut options = Options { only_namespaces, awaits_roles: args.await_roles, ..Options::default() };
-    options.request_timeout = args.request_timeout.unwrap_or(options.request_timeout);
-    options.watch_timeout = args.watch_timeout.unwrap_or(options.watch_timeout);
-    let host = Host {
-        cluster: args.connection.open_with(options).await?,
-        sandbox: args.compilation.sandbox()?,
-        board: Board::default(),
-        stopping: CancellationToken::new(),
-    };
-    let listener = tokio::net::TcpListener::bind(args.listen).await;
-    let listener = listener
-        .with_context(|| format!("cannot listen on {}; choose another with --listen", args.listen))?;
-    tracing::info!("listening on {}", listener.local_addr()?);
-    let _server = server::start(listener, host.clone());
-
-    let mut supervising = std::pin::pin!(supervisor::run(host.clone(), directory));
+    let host = args.into_builder()?;
     tokio::select! {
-        outcome = &mut supervising => return outcome.map(|()| ExitCode::SUCCESS),
-        () = signalled() => {}
+        outcome = host.run(shutdown.cancelled()) => outcome,
+        error = signalled_twice => Err(error),
     }
-    tracing::info!("stopping once the passes in flight have finished");
-    host.stopping.cancel();
-    tokio::select! {
-        outcome = supervising => outcome?,
-        () = signalled() => bail!("stopped by a second signal; the next start repeats the passes that were cut short"),
-        () = tokio::time::sleep(DRAIN_TIME) => tracing::warn!("some passes were cut short; the next start repeats them"),
-    }
-    Ok(ExitCode::SUCCESS)
 }

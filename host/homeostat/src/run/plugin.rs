@@ -1,4 +1,4 @@
-//! One plugin's loop: it feeds what happens to the rollout, and makes what serves follow it.
+//! One plugin's loop on the replica that holds its lease: it feeds what happens to the rollout, and makes what serves follow it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,6 +41,10 @@ pub struct Inbox {
 }
 
 impl Inbox {
+    pub fn is_empty(&self) -> bool {
+        self.offers.is_empty() && self.record.is_none()
+    }
+
     /// Returns whether `new` differs.
     pub fn replace(&mut self, new: Self) -> bool {
         let version = |inbox: &Self| inbox.record.as_ref().map(|record| record.version());
@@ -82,7 +86,7 @@ impl Plugin {
             Status::of(record).inspect_err(|error| tracing::warn!("{error}; it starts afresh")).ok()
         };
         let written = record.as_deref().and_then(read);
-        let status = written.clone().unwrap_or_default();
+        let status = Status { host: Some((*host.replica).clone()), ..written.clone().unwrap_or_default() };
         Self {
             choice: Choice::new(status.source.clone()),
             policy: Policy::default(),
@@ -103,7 +107,7 @@ impl Plugin {
         }
     }
 
-    /// Returns when the host stops, or when the plugin has been removed and its Plugin object deleted.
+    /// Returns when its term is to end, or when the plugin has been removed and its Plugin object deleted.
     pub async fn run(mut self) {
         let stopping = self.host.stopping.clone();
         stopping.run_until_cancelled(self.turn_until_forgotten()).await;

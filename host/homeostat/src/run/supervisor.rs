@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use homeostat_cluster::crds::{self, Obstacle};
+use homeostat_cluster::lease::{Elector, Identity, Timings};
 use homeostat_cluster::{Address, Feed};
 use homeostat_core::contract::{HostError, reason};
 use homeostat_core::manifest::check_plugin_name;
@@ -13,17 +14,31 @@ use homeostat_core::object::Object;
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
-use super::Host;
-use super::plugin::{Inbox, Plugin};
+use super::duty::Duty;
+use super::plugin::Inbox;
+use super::{Host, standby};
 use crate::sources::{self, Offers, config_maps};
 use crate::{builtin, record};
 
 const RETRY: Duration = Duration::from_secs(1);
+/// How long a host that stops tries to release its Leases.
+const RELEASE_TIME: Duration = Duration::from_secs(3);
+
+/// Those beside the labelled ConfigMaps, with the best claim first.
+pub struct Sources {
+    pub built_in: Offers,
+    pub directory: Option<watch::Receiver<Offers>>,
+}
 
 struct Supervisor {
     host: Host,
-    directory: Option<watch::Receiver<Offers>>,
+    /// Dropped before the loops are, whose end it would otherwise take for the removal of their plugins.
+    elector: Elector,
+    /// Stops the loops, once the elector knows why they stop.
+    leaving: CancellationToken,
+    sources: Sources,
     config_maps: Feed,
     /// What the labelled ConfigMaps offer, since they were listed.
     labelled: Option<Offers>,
@@ -34,13 +49,15 @@ struct Supervisor {
 }
 
 /// Returns when the host is stopping and every plugin has drained.
-pub async fn run(host: Host, directory: Option<watch::Receiver<Offers>>) -> anyhow::Result<()> {
+pub async fn run(host: Host, sources: Sources, identity: Identity, timings: Timings) -> anyhow::Result<()> {
     if host.stopping.run_until_cancelled(furnish(&host)).await.is_none() {
         return Ok(());
     }
     let namespace = Some(host.cluster.namespace());
     let mut supervisor = Supervisor {
-        directory,
+        elector: Elector::start(&host.cluster, identity, timings).map_err(anyhow::Error::msg)?,
+        leaving: CancellationToken::new(),
+        sources,
         config_maps: host.cluster.feed(builtin::config_maps().kind, namespace, Some(config_maps::SELECTOR)),
         labelled: None,
         records: host.cluster.feed(record::resource().kind, namespace, None),
@@ -79,12 +96,13 @@ async fn furnish(host: &Host) {
 }
 
 impl Supervisor {
-    async fn supervise(&mut self) -> Result<(), tokio::task::JoinError> {
+    async fn supervise(&mut self) -> anyhow::Result<()> {
         let mut has_started = false;
         loop {
             match self.dispatch() {
                 Ok(()) => {
                     has_started = true;
+                    self.elector.begin();
                     self.host.board.set_starting(None);
                 }
                 // Without its records the host would forget a rollback, so it does not start without them.
@@ -93,10 +111,11 @@ impl Supervisor {
                 }
                 Err(_) => {}
             }
-            let directory_changed = async { self.directory.as_mut()?.changed().await.ok() };
+            let directory_changed = async { self.sources.directory.as_mut()?.changed().await.ok() };
             tokio::select! {
                 biased;
                 () = self.host.stopping.cancelled() => break,
+                () = self.elector.ended() => bail!("the thread that keeps its leases has stopped"),
                 Some(ended) = self.loops.join_next() => {
                     let name = ended?;
                     self.inboxes.remove(&name);
@@ -108,8 +127,13 @@ impl Supervisor {
                 () = tokio::time::sleep(RETRY), if !has_started => {}
             }
         }
+        self.elector.leave();
+        self.leaving.cancel();
         while let Some(ended) = self.loops.join_next().await {
             ended?;
+        }
+        if tokio::time::timeout(RELEASE_TIME, self.elector.ended()).await.is_err() {
+            tracing::warn!("its Leases could not be released, and are left to expire");
         }
         Ok(())
     }
@@ -121,8 +145,11 @@ impl Supervisor {
         };
         let by_name = |object: Arc<Object>| (object.name().to_owned(), object);
         let mut records: BTreeMap<_, _> = self.records.objects()?.into_iter().map(by_name).collect();
-        let mut offers =
-            self.directory.as_ref().map(|directory| directory.borrow().clone()).unwrap_or_default();
+        let mut offers = self.sources.built_in.clone();
+        self.sources
+            .directory
+            .iter()
+            .for_each(|directory| sources::merge(&mut offers, directory.borrow().clone()));
         sources::merge(&mut offers, labelled);
 
         let names: BTreeSet<String> =
@@ -141,12 +168,14 @@ impl Supervisor {
     }
 
     fn start(&mut self, name: String, inbox: Inbox) {
+        let claim = self.elector.claim(&name, standby::first_fitness(&inbox));
         let (sender, receiver) = watch::channel(inbox);
         self.host.board.add(&name);
         self.inboxes.insert(name.clone(), sender);
-        let plugin = Plugin::new(self.host.clone(), name.clone(), receiver);
+        let host = Host { stopping: self.leaving.clone(), ..self.host.clone() };
+        let duty = Duty::new(host, name.clone(), receiver, claim);
         self.loops.spawn(async move {
-            plugin.run().await;
+            duty.run().await;
             name
         });
     }

@@ -14,7 +14,7 @@ use crate::delivery::Pair;
 /// What one source has under one plugin's name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Offer {
-    /// `directory`, or `configmap/NAME`.
+    /// `directory`, `program` where the host is embedded, or `configmap/NAME`.
     pub source: String,
     pub pair: Result<Pair, String>,
     /// Set anew by each `push`, which waits until the host repeats it.

@@ -1,0 +1,117 @@
+//! The Lease objects: one for each plugin, and one by which each replica shows that it is alive.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::object::Object;
+use homeostat_core::sha256::Sha256;
+use k8s_openapi::jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::machine::Move;
+use super::share::Fitness;
+
+/// On every Lease of a host, with the value `plugin` or `replica`.
+pub const LABEL: &str = "homeostat.dev/lease";
+/// The version of the note's format is in its key.
+const NOTE: &str = "homeostat.dev/note.v1";
+const PLUGIN: &str = "homeostat.plugin.";
+const REPLICA: &str = "homeostat.replica.";
+
+pub fn resource() -> Resource {
+    let kind = Kind::new("coordination.k8s.io/v1", "Lease");
+    Resource { kind, plural: "leases".into(), namespaced: true, has_status: false }
+}
+
+pub fn of_plugin(plugin: &str) -> String {
+    format!("{PLUGIN}{plugin}")
+}
+
+pub fn of_replica(identity: &str) -> String {
+    format!("{REPLICA}{}", &Sha256::of(identity.as_bytes()).hex()[..16])
+}
+
+pub fn plugin_in(lease: &str) -> Option<&str> {
+    lease.strip_prefix(PLUGIN)
+}
+
+pub fn is_of_replica(lease: &str) -> bool {
+    lease.starts_with(REPLICA)
+}
+
+/// What a plugin has used since its holder took it, and what it holds now.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Usage {
+    pub passes: u64,
+    pub failures: u64,
+    pub writes: u64,
+    pub cpu_seconds: f64,
+    /// Of its largest instance.
+    pub peak_memory_bytes: u64,
+    pub cache_objects: usize,
+    pub cache_bytes: usize,
+    pub queued: usize,
+}
+
+/// What rides on a renewal, and so costs no write of its own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub unfit: BTreeMap<String, Fitness>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub version: String,
+    pub holder: Option<String>,
+    pub duration: Option<Duration>,
+    /// By the holder's clock, as is `renewed`. Both are for people, and decide nothing.
+    pub acquired: Option<Timestamp>,
+    pub renewed: Option<Timestamp>,
+    pub note: Note,
+    /// A replacement starts from this, so that it drops nothing that others have added.
+    pub(super) whole: Value,
+}
+
+impl Record {
+    pub fn of(lease: &Object) -> Self {
+        let whole = lease.value();
+        let spec = &whole["spec"];
+        let time = |field: &str| spec[field].as_str()?.parse().ok();
+        Self {
+            version: lease.resource_version().into(),
+            holder: spec["holderIdentity"].as_str().filter(|holder| !holder.is_empty()).map(Into::into),
+            duration: spec["leaseDurationSeconds"].as_u64().map(Duration::from_secs),
+            acquired: time("acquireTime"),
+            renewed: time("renewTime"),
+            note: lease.annotation(NOTE).and_then(|note| serde_json::from_str(note).ok()).unwrap_or_default(),
+            whole,
+        }
+    }
+}
+
+/// The Lease as a move leaves it.
+pub fn body(name: &str, old: Option<&Record>, next: Move, me: &str, lasts: Duration, note: &Note) -> Value {
+    let mut body = old.map_or_else(|| json!({"metadata": {"name": name}}), |old| old.whole.clone());
+    let (kind, now) = (resource().kind, format!("{:.6}", Timestamp::now()));
+    (body["apiVersion"], body["kind"]) = (json!(kind.api_version), json!(kind.kind));
+    body["metadata"]["labels"][LABEL] = if is_of_replica(name) { "replica" } else { "plugin" }.into();
+    body["metadata"]["annotations"][NOTE] = json!(note).to_string().into();
+    let spec = &mut body["spec"];
+    if next == Move::Take {
+        spec["acquireTime"] = now.as_str().into();
+        let transitions =
+            spec["leaseTransitions"].as_i64().map_or(0, |count| (count + 1).min(i32::MAX.into()));
+        spec["leaseTransitions"] = transitions.into();
+    }
+    spec["holderIdentity"] = if next == Move::Release { "" } else { me }.into();
+    spec["leaseDurationSeconds"] = (lasts.as_secs_f64().ceil() as u64).into();
+    spec["renewTime"] = now.into();
+    body
+}

@@ -1,0 +1,87 @@
+//! The series of one scrape.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use prometheus_client::collector::Collector;
+pub use prometheus_client::encoding::prometheus_text::CONTENT_TYPE;
+use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric, prometheus_text};
+use prometheus_client::metrics::counter::ConstCounter;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::{Metric, Registry};
+
+pub type Labels<'a> = &'a [(&'static str, &'a str)];
+
+#[derive(Debug, Default)]
+pub struct Sheet(BTreeMap<&'static str, Family>);
+
+#[derive(Debug)]
+struct Family {
+    help: &'static str,
+    series: Vec<Series>,
+}
+
+#[derive(Debug)]
+struct Series {
+    labels: Vec<(&'static str, String)>,
+    value: Box<dyn Metric>,
+}
+
+impl Sheet {
+    /// `name` ends in `_total`.
+    pub fn counter(&mut self, name: &'static str, help: &'static str, labels: Labels, value: f64) {
+        self.add(name.trim_end_matches("_total"), help, labels, ConstCounter::new(value));
+    }
+
+    pub fn gauge(&mut self, name: &'static str, help: &'static str, labels: Labels, value: f64) {
+        self.add(name, help, labels, ConstGauge::new(value));
+    }
+
+    pub fn histogram(&mut self, name: &'static str, help: &'static str, labels: Labels, value: &Histogram) {
+        self.add(name, help, labels, value.clone());
+    }
+
+    fn add(&mut self, name: &'static str, help: &'static str, labels: Labels, value: impl Metric) {
+        let given = labels.iter().filter(|(_, value)| !value.is_empty());
+        let labels = given.map(|(key, value)| (*key, (*value).to_owned())).collect();
+        let family = self.0.entry(name).or_insert(Family { help, series: Vec::new() });
+        family.series.push(Series { labels, value: Box::new(value) });
+    }
+
+    /// In Prometheus's text format.
+    pub fn text(self) -> Result<String, fmt::Error> {
+        let (mut registry, mut text) = (Registry::default(), String::new());
+        registry.register_collector(Box::new(self));
+        prometheus_text::encode(&mut text, &registry).map(|()| text)
+    }
+}
+
+impl Collector for Sheet {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        for (name, Family { help, series }) in &self.0 {
+            let Some(first) = series.first() else { continue };
+            let mut family = encoder.encode_descriptor(name, help, None, first.value.metric_type())?;
+            for Series { labels, value } in series {
+                EncodeMetric::encode(&**value, family.encode_family(labels)?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_family_is_written_once_and_an_empty_label_not_at_all() {
+        let mut sheet = Sheet::default();
+        sheet.counter("a_total", "Help.", &[("plugin", "x")], 1.0);
+        sheet.gauge("b", "More.", &[("plugin", "")], 0.5);
+        sheet.counter("a_total", "Help.", &[("plugin", "y")], 2.0);
+        let text = sheet.text().unwrap().replace(".0\n", "\n");
+        let counter = "# HELP a_total Help.\n# TYPE a_total counter\na_total{plugin=\"x\"} 1\na_total{plugin=\"y\"} 2\n";
+        assert_eq!(text, format!("{counter}# HELP b More.\n# TYPE b gauge\nb 0.5\n"));
+    }
+}

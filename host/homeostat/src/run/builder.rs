@@ -1,0 +1,150 @@
+//! A host's settings, and its life from the start to the shutdown. `homeostat run` and embedding share this.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+use homeostat_cluster::lease::{Identity, Timings};
+use homeostat_cluster::{Cluster, Options};
+use homeostat_core::manifest::check_plugin_name;
+use homeostat_core::names;
+use homeostat_sandbox::Sandbox;
+use tokio_util::sync::CancellationToken;
+
+use super::board::Board;
+use super::{Host, server, supervisor};
+use crate::delivery::Pair;
+use crate::record::Replica;
+use crate::sources::{Offer, Offers, directory};
+
+/// Under the 30 seconds that Kubernetes gives a Pod by default.
+const STOP_TIME: Duration = Duration::from_secs(28);
+
+/// Sets up a host and runs it on the caller's Tokio runtime.
+///
+/// What is not set is as for `homeostat run`, except that plugins are compiled in this process, nothing is
+/// cached on disk, and no port is opened.
+#[derive(Default)]
+#[must_use = "nothing runs until `run` is awaited"]
+pub struct HostBuilder {
+    pub(super) cluster: Options,
+    pub(super) sandbox: homeostat_sandbox::Options,
+    pub(super) built_in: Offers,
+    pub(super) plugins_dir: Option<PathBuf>,
+    pub(super) listen: Option<SocketAddr>,
+    pub(super) pod_name: Option<String>,
+    pub(super) lease: Timings,
+}
+
+impl HostBuilder {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Without it, `KUBECONFIG`, `~/.kube/config` and the Pod's service account are tried.
+    pub fn kubeconfig(mut self, file: impl Into<PathBuf>) -> Self {
+        self.cluster.kubeconfig = Some(file.into());
+        self
+    }
+
+    /// Where the host keeps its records and Leases. Hosts with one namespace are replicas of each other.
+    pub fn namespace(mut self, namespace: impl Into<String>) -> Self {
+        self.cluster.namespace = namespace.into();
+        self
+    }
+
+    /// Offers a plugin from memory: what `NAME.wasm` and `NAME.yaml` would hold. The settings may be empty.
+    pub fn plugin(mut self, name: &str, component: impl Into<Vec<u8>>, settings: &str) -> Self {
+        let pair = Pair { code: Some(component.into().into()), settings: Some(settings.to_owned().into()) };
+        self.built_in
+            .insert(name.into(), vec![Offer { source: "program".into(), pair: Ok(pair), push: None }]);
+        self
+    }
+
+    /// A folder of `NAME.wasm` and `NAME.yaml` files, which is watched. Labelled ConfigMaps are read in any case.
+    pub fn plugins_dir(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.plugins_dir = Some(dir.into());
+        self
+    }
+
+    /// Keeps compiled code between runs, and lets a standby compile ahead.
+    pub fn cache_dir(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.sandbox.cache_dir = Some(dir.into());
+        self
+    }
+
+    /// Serves `/healthz`, `/readyz` and `/metrics` there.
+    pub fn listen(mut self, address: SocketAddr) -> Self {
+        self.listen = Some(address);
+        self
+    }
+
+    /// The Pod that this process runs in, as Leases and Plugin objects are to name it.
+    pub fn pod_name(mut self, name: impl Into<String>) -> Self {
+        self.pod_name = Some(name.into());
+        self
+    }
+
+    /// Runs until `shutdown` is ready, and then hands its plugins over. Dropping the future stops it at once.
+    ///
+    /// An error means that it could not start. It waits for an API server that is away, and what is wrong with a
+    /// plugin goes to its Plugin object and the log.
+    pub async fn run(self, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
+        self.check()?;
+        let directory = match &self.plugins_dir {
+            Some(path) => Some(directory::watch(path).await?),
+            None => None,
+        };
+        let identity = Identity::new(&self.pod_name.clone().unwrap_or_else(machine_name));
+        let host = Host {
+            cluster: Cluster::connect(self.cluster).await.map_err(anyhow::Error::msg)?,
+            sandbox: Sandbox::new(self.sandbox).context("cannot start the sandbox")?,
+            board: Board::default(),
+            replica: Arc::new(Replica {
+                identity: identity.text.clone(),
+                pod: self.pod_name,
+                history_port: None,
+            }),
+            stopping: CancellationToken::new(),
+        };
+        let _server = match self.listen {
+            Some(address) => Some(server::start(address, host.clone()).await?),
+            None => None,
+        };
+
+        let sources = supervisor::Sources { built_in: self.built_in, directory };
+        let mut supervising = std::pin::pin!(supervisor::run(host.clone(), sources, identity, self.lease));
+        tokio::select! {
+            outcome = &mut supervising => return outcome,
+            () = shutdown => {}
+        }
+        tracing::info!("stopping once the passes in flight have finished");
+        host.stopping.cancel();
+        tokio::time::timeout(STOP_TIME, supervising).await.unwrap_or_else(|_| {
+            tracing::warn!("some writes were never answered, so their plugins' leases are left to expire");
+            Ok(())
+        })
+    }
+
+    fn check(&self) -> anyhow::Result<()> {
+        let namespace = &self.cluster.namespace;
+        crate::connection::namespace(namespace)
+            .map_err(|why| anyhow!("the namespace {namespace:?}: {why}"))?;
+        self.built_in.keys().try_for_each(|name| check_plugin_name(name)).map_err(anyhow::Error::msg)?;
+        if let Some(name) = &self.pod_name {
+            ensure!(
+                names::is_subdomain(name),
+                "no Pod could be named {name:?}; give the Pod's metadata.name"
+            );
+        }
+        self.lease.check().map_err(anyhow::Error::msg)
+    }
+}
+
+fn machine_name() -> String {
+    let name =
+        std::fs::read_to_string("/proc/sys/kernel/hostname").ok().or_else(|| std::env::var("HOSTNAME").ok());
+    name.map_or_else(|| "host".into(), |name| name.trim().into())
+}

@@ -1,0 +1,114 @@
+//! A plugin that another replica runs. Its code is compiled ahead into the cache on disk, and nothing is watched.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use homeostat_cluster::lease::{Claim, Fitness};
+use homeostat_core::sha256::Sha256;
+use homeostat_core::text;
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use super::Host;
+use super::job::Job;
+use super::plugin::Inbox;
+use crate::delivery::Setback;
+use crate::record::Status;
+use crate::record::kept::Kept;
+use crate::rollout::Loaded;
+
+const TICK: Duration = Duration::from_millis(500);
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const LAST_RETRY: Duration = Duration::from_secs(60);
+
+pub struct Standby {
+    host: Host,
+    name: String,
+    inbox: watch::Receiver<Inbox>,
+    /// The versions that have been compiled. Only those with webhooks stay in memory.
+    prepared: BTreeMap<Sha256, Option<Loaded>>,
+    /// The version that is being prepared, or that could not be.
+    next: Option<Sha256>,
+    job: Job<Result<Loaded, Setback>>,
+    retry: Option<(Instant, Duration)>,
+}
+
+/// The live version, and then a canary.
+fn serving(inbox: &Inbox) -> Vec<Sha256> {
+    let status = inbox.record.as_deref().and_then(|record| Status::of(record).ok()).unwrap_or_default();
+    let canary = status.rollout.canary.map(|canary| canary.label.digest);
+    status.digest.into_iter().flat_map(|live| [Some(live), canary]).flatten().collect()
+}
+
+/// For a replica that has compiled nothing yet.
+pub fn first_fitness(inbox: &Inbox) -> Fitness {
+    fitness(inbox, serving(inbox).is_empty())
+}
+
+fn fitness(inbox: &Inbox, is_prepared: bool) -> Fitness {
+    match is_prepared {
+        _ if inbox.offers.is_empty() => Fitness::Lacking,
+        true => Fitness::Ready,
+        false => Fitness::Cold,
+    }
+}
+
+impl Standby {
+    pub fn new(host: Host, name: String, inbox: watch::Receiver<Inbox>) -> Self {
+        Self { host, name, inbox, prepared: BTreeMap::new(), next: None, job: Job::default(), retry: None }
+    }
+
+    /// Returns when no source offers the plugin and it has no Plugin object.
+    pub async fn run(mut self, claim: &Claim) {
+        loop {
+            let inbox = self.inbox.borrow_and_update().clone();
+            if inbox.is_empty() {
+                return;
+            }
+            self.prepare(&serving(&inbox));
+            claim.set_fitness(fitness(&inbox, self.next.is_none()));
+            self.host.board.update(&self.name, |notice| {
+                notice.is_busy = self.job.is_running() && self.retry.is_none();
+                notice.is_loading &= notice.is_busy;
+            });
+            tokio::select! {
+                Ok(()) = self.inbox.changed() => {}
+                outcome = self.job.done() => self.take_in(outcome),
+                () = tokio::time::sleep(TICK) => {}
+            }
+        }
+    }
+
+    fn prepare(&mut self, wanted: &[Sha256]) {
+        self.prepared.retain(|digest, _| wanted.contains(digest));
+        let next = wanted.iter().copied().find(|digest| !self.prepared.contains_key(digest));
+        if std::mem::replace(&mut self.next, next) != next {
+            (self.job, self.retry) = (Job::default(), None);
+        }
+        let is_due = !self.job.is_running() && self.retry.is_none_or(|(at, _)| at <= Instant::now());
+        if let Some(digest) = next.filter(|_| is_due) {
+            let (Host { cluster, sandbox, .. }, name) = (self.host.clone(), self.name.clone());
+            self.job = Job::start(async move {
+                let revision = Kept::open(&cluster, &name).await?.read(digest).await?;
+                Loaded::new(&sandbox, &name, revision.into()).await
+            });
+        }
+    }
+
+    fn take_in(&mut self, outcome: Result<Loaded, Setback>) {
+        match outcome {
+            Ok(loaded) => {
+                let is_needed = loaded.program.manifest.needs_webhooks();
+                self.prepared.insert(loaded.revision.digest, is_needed.then_some(loaded));
+            }
+            Err(setback) => {
+                if self.retry.is_none() {
+                    let why = text::printable(setback.message());
+                    tracing::warn!(plugin = %self.name, "cannot prepare to take it over, and will keep trying: {why}");
+                }
+                let wait = self.retry.map_or(FIRST_RETRY, |(_, last)| LAST_RETRY.min(last * 2));
+                self.retry = Some((Instant::now() + wait, wait));
+            }
+        }
+    }
+}
