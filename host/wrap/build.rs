@@ -1,4 +1,4 @@
-//! Makes a component around a stand-in module, and keeps what comes before and after that module.
+//! For each world, makes a component around a stand-in module, and keeps what comes before and after that module.
 
 use std::{env, error::Error, fs, path::Path};
 
@@ -12,7 +12,7 @@ use wasm_encoder::{
 use wasmparser::{Chunk, Parser, Payload, Validator, types};
 use wit_component::{ComponentEncoder, StringEncoding};
 use wit_parser::{
-    Resolve, WorldItem, WorldKey,
+    Resolve, WorldId, WorldItem, WorldKey,
     abi::{AbiVariant, WasmType},
 };
 
@@ -27,10 +27,16 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed={WIT}");
     let mut resolve = Resolve::default();
     let package = resolve.push_file(WIT)?;
-    let id = resolve.select_world(&[package], Some("plugin"))?;
+    for name in ["plugin", "plugin-with-webhooks"] {
+        write_parts(&resolve, resolve.select_world(&[package], Some(name))?)?;
+    }
+    Ok(())
+}
+
+fn write_parts(resolve: &Resolve, id: WorldId) -> Result<()> {
     let world = &resolve.worlds[id];
 
-    let mut imports = functions(&resolve, &world.imports, AbiVariant::GuestImport);
+    let mut imports = functions(resolve, &world.imports, AbiVariant::GuestImport);
     // The encoder gives the second import of a function another name, which `src/lib.rs` gives too.
     let preview_1 = adapter_functions()?;
     imports.extend(preview_1.iter().chain(&preview_1).cloned());
@@ -38,21 +44,22 @@ fn main() -> Result<()> {
         ("_initialize".to_owned(), FuncType::new([], [])),
         ("cabi_realloc".to_owned(), FuncType::new([ValType::I32; 4], [ValType::I32])),
     ];
-    for (interface, name, type_) in functions(&resolve, &world.exports, AbiVariant::GuestExport) {
+    for (interface, name, type_) in functions(resolve, &world.exports, AbiVariant::GuestExport) {
         exports.push((format!("{interface}#{name}"), type_));
     }
 
     let mut module = stand_in(&imports, &exports);
-    wit_component::embed_component_metadata(&mut module, &resolve, id, StringEncoding::UTF8)?;
+    wit_component::embed_component_metadata(&mut module, resolve, id, StringEncoding::UTF8)?;
     let component =
         ComponentEncoder::default().validate(true).module(&module)?.adapter(PREVIEW_1, ADAPTER)?.encode()?;
 
     let (before, after) = around_first_module(&component)?;
     let names: Vec<_> = exports.into_iter().map(|(name, _)| name).collect();
-    let out = env::var("OUT_DIR")?;
-    fs::write(Path::new(&out).join("before"), before)?;
-    fs::write(Path::new(&out).join("after"), after)?;
-    fs::write(Path::new(&out).join("exports"), names.join("\n"))?;
+    let out = Path::new(&env::var("OUT_DIR")?).join(&world.name);
+    fs::create_dir_all(&out)?;
+    fs::write(out.join("before"), before)?;
+    fs::write(out.join("after"), after)?;
+    fs::write(out.join("exports"), names.join("\n"))?;
     Ok(())
 }
 

@@ -184,7 +184,8 @@ typedef struct {
 } hs_outcomes;
 
 // What a pass may look at. A change to an object that it read starts a new pass.
-// Those that can fail return NULL when they do not. A native test defines those that its plugin calls.
+// Those that can fail return NULL when they do not. A native test defines those that its plugin calls,
+// or has them answered from a recording by testing/recording.h.
 
 typedef struct {
   const char *api_version;

@@ -8,14 +8,20 @@ use crate::support::*;
 #[test]
 fn the_sdk_passes_its_own_tests_under_sanitizers() {
     let scratch = Scratch::new().unwrap();
-    let program = scratch.path().join("test");
-    let files = ["sdk/c/src", "sdk/c/tests"].into_iter().flat_map(|folder| sources(&repository(folder)));
-    let files =
-        files.map(|(path, _)| path).filter(|path| path.extension().is_some_and(|ending| ending == "c"));
-    let checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
-    succeed(Command::new("cc").args(checks).args(files).arg("-o").arg(&program));
-    // The SDK frees nothing, by design.
-    succeed(Command::new(program).env("ASAN_OPTIONS", "detect_leaks=0"));
+    let (program, newer) = (scratch.path().join("test"), scratch.path().join("newer.json"));
+    let recording = repository("tests/fixtures/recording.json");
+    fs::write(&newer, fs::read_to_string(&recording).unwrap().replace("recording/v1", "recording/v2"))
+        .unwrap();
+    for (test, folders) in [("sdk_test.c", &["src"][..]), ("recording_test.c", &["src", "testing"])] {
+        let files = folders.iter().flat_map(|folder| sources(&repository("sdk/c").join(folder)));
+        let files =
+            files.map(|(path, _)| path).filter(|path| path.extension().is_some_and(|ending| ending == "c"));
+        let checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+        let test = repository("sdk/c/tests").join(test);
+        succeed(Command::new("cc").args(checks).args(files).arg(test).arg("-o").arg(&program));
+        // The SDK frees nothing, by design.
+        succeed(Command::new(&program).args([&recording, &newer]).env("ASAN_OPTIONS", "detect_leaks=0"));
+    }
 }
 
 #[test]

@@ -1,11 +1,28 @@
-//! Turns a WASI preview 1 module, as Go and clang make, into a component of the world `plugin`.
+//! Turns a WASI preview 1 module, as Go and clang make, into a component of the world `plugin`, or
+//! of `plugin-with-webhooks` where it exports all of that.
 //!
 //! All of such a component but the module is the same for every plugin. So the build script makes that part
 //! once, and wrapping is a copy. No `cabi_post_*` function is called: an instance lives for one pass.
 
-const BEFORE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/before"));
-const AFTER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/after"));
-const EXPORTS: &str = include_str!(concat!(env!("OUT_DIR"), "/exports"));
+/// The parts of a component around its module, and the names that the module must export.
+struct World {
+    before: &'static [u8],
+    after: &'static [u8],
+    exports: &'static str,
+}
+
+macro_rules! world {
+    ($name:literal) => {
+        World {
+            before: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, "/before")),
+            after: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, "/after")),
+            exports: include_str!(concat!(env!("OUT_DIR"), "/", $name, "/exports")),
+        }
+    };
+}
+
+const PLUGIN: World = world!("plugin");
+const WITH_WEBHOOKS: World = world!("plugin-with-webhooks");
 
 const MODULE_HEADER: &[u8] = b"\0asm\x01\0\0\0";
 const IMPORT_SECTION: u8 = 2;
@@ -38,12 +55,13 @@ pub fn component(module: &[u8]) -> Result<Vec<u8>, Error> {
         }
     }
     let lacks = |name: &&str| !exports.windows(name.len()).any(|window| window == name.as_bytes());
-    if let Some(name) = EXPORTS.lines().rev().find(lacks) {
+    if let Some(name) = PLUGIN.exports.lines().rev().find(lacks) {
         return Err(Error::MissingExport(name));
     }
-    let mut component = [BEFORE, &[MODULE_SECTION]].concat();
+    let world = if WITH_WEBHOOKS.exports.lines().any(|name| lacks(&name)) { PLUGIN } else { WITH_WEBHOOKS };
+    let mut component = [world.before, &[MODULE_SECTION]].concat();
     put_sized(&mut component, &module);
-    component.extend(AFTER);
+    component.extend(world.after);
     Ok(component)
 }
 
@@ -102,12 +120,12 @@ mod tests {
     fn a_second_import_of_a_function_gets_the_name_under_which_the_component_offers_it() {
         let renamed = distinct_imports(b"\x02\x01m\x08fd_write\0\x05\x01m\x08fd_write\0\x05").unwrap();
         assert_eq!(renamed, b"\x02\x01m\x08fd_write\0\x05\x01m\x0dfd_write [v2]\0\x05");
-        assert!(AFTER.windows(13).any(|window| window == b"fd_write [v2]"));
+        assert!(PLUGIN.after.windows(13).any(|window| window == b"fd_write [v2]"));
     }
 
     #[test]
     fn text_a_component_and_a_module_that_is_cut_short_are_refused() {
-        for bytes in [b"package main", BEFORE, &[MODULE_HEADER, &[EXPORT_SECTION, 9, 0]].concat()] {
+        for bytes in [b"package main", PLUGIN.before, &[MODULE_HEADER, &[EXPORT_SECTION, 9, 0]].concat()] {
             assert_eq!(component(bytes), Err(Error::NotAModule));
         }
     }

@@ -35,6 +35,8 @@ type CRD struct {
 	// Columns are those of kubectl get. Age stays, as the last.
 	Columns []Column
 	Scale   *Scale
+	// Versions are those beside this one, which is stored. The host converts with this plugin.
+	Versions []AnyVersion
 }
 
 // A Column is a column of kubectl get.
@@ -64,8 +66,8 @@ type Scale struct {
 	LabelSelectorPath  string `json:"labelSelectorPath,omitempty"`
 }
 
-// definition is the CRD in API form, before the host adds its part of the status.
-func (c CRD) definition() (Object, error) {
+// version is an entry of spec.versions.
+func (c CRD) version() (Object, error) {
 	schema, err := resourceSchema(reflect.TypeOf(c.Type), c.Description)
 	if err != nil {
 		return nil, fmt.Errorf("the CRD of %s: %w", c.Kind, err)
@@ -74,15 +76,32 @@ func (c CRD) definition() (Object, error) {
 	if len(columns) > 0 && !slices.ContainsFunc(columns, func(c Column) bool { return c.Name == "Age" }) {
 		columns = append(columns, Column{Name: "Age", Type: "date", Path: ".metadata.creationTimestamp"})
 	}
-	group, versionName, _ := strings.Cut(c.Kind.APIVersion, "/")
-	version := Object{
+	_, versionName, _ := strings.Cut(c.Kind.APIVersion, "/")
+	return Object{
 		"name":                     versionName,
 		"served":                   true,
 		"storage":                  true,
 		"schema":                   Object{"openAPIV3Schema": schema},
 		"additionalPrinterColumns": each(columns, Column.entry),
 		"subresources":             Object{"scale": c.Scale}.sparse().orNil(),
+	}.sparse(), nil
+}
+
+// definition is the CRD in API form, before the host adds its part of the status.
+func (c CRD) definition() (Object, error) {
+	version, err := c.version()
+	if err != nil {
+		return nil, err
 	}
+	versions := []Object{version}
+	var conversion Object
+	for _, other := range c.Versions {
+		if version, err = other.entry(c); err != nil {
+			return nil, err
+		}
+		versions, conversion = append(versions, version), Object{"strategy": "Webhook"}
+	}
+	group, _, _ := strings.Cut(c.Kind.APIVersion, "/")
 	plural, scope := cmp.Or(c.Plural, pluralOf(c.Kind.Kind)), "Namespaced"
 	if c.Kind.ClusterScoped {
 		scope = "Cluster"
@@ -92,7 +111,7 @@ func (c CRD) definition() (Object, error) {
 		"apiVersion": "apiextensions.k8s.io/v1",
 		"kind":       "CustomResourceDefinition",
 		"metadata":   Object{"name": plural + "." + group},
-		"spec":       Object{"group": group, "scope": scope, "names": names.sparse(), "versions": []Object{version.sparse()}},
+		"spec":       Object{"group": group, "scope": scope, "names": names.sparse(), "versions": versions, "conversion": conversion}.sparse(),
 	}, nil
 }
 

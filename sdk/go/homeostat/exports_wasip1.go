@@ -1,4 +1,4 @@
-// The contract's exports: describe, desire and reconcile.
+// The contract's exports: describe, desire, reconcile, admit and convert.
 
 package homeostat
 
@@ -68,6 +68,44 @@ func exportReconcile(_, _, _, _, _, _, _, _, diff, diffLen uint32) unsafe.Pointe
 		}
 		return err
 	})
+}
+
+//go:wasmexport homeostat:plugin/admission@1.0.0#admit
+func exportAdmit(webhook, webhookLen, request, requestLen uint32) unsafe.Pointer {
+	name, text := liftTexts(span{webhook, webhookLen}, span{request, requestLen})
+	return answer(func() error {
+		plugin, err := exported.load(realHost{}.config)
+		if err != nil {
+			return err
+		}
+		result, err := plugin.admit(realHost{}, name, parse(text))
+		if err == nil {
+			conclude(0, func() wireVerdict { return lowerVerdict(result) })
+		}
+		return err
+	})
+}
+
+//go:wasmexport homeostat:plugin/conversion@1.0.0#convert
+func exportConvert(body, bodyLen, apiVersion, apiVersionLen uint32) unsafe.Pointer {
+	text, wanted := liftTexts(span{body, bodyLen}, span{apiVersion, apiVersionLen})
+	return answer(func() error {
+		plugin, err := exported.load(realHost{}.config)
+		if err != nil {
+			return err
+		}
+		object, err := plugin.convert(parse(text), wanted)
+		if err == nil {
+			conclude(0, func() span { return lowerText(encode(object)) })
+		}
+		return err
+	})
+}
+
+// liftTexts also lets go of the last answer, since one instance converts many objects.
+func liftTexts(first, second span) (string, string) {
+	defer cross()()
+	return liftText(first), liftText(second)
 }
 
 func liftDiff(diff span) []*Change {

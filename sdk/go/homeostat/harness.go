@@ -41,6 +41,8 @@ type Harness struct {
 	forced   map[Ref]Change
 	outcomes []Outcome
 	random   *rand.ChaCha8
+	// recording is nil unless the harness started from one.
+	recording *recording
 }
 
 // TestingT is what a [Harness] needs of a *testing.T.
@@ -63,9 +65,6 @@ func NewHarness(t TestingT, plugin Source, parent any) *Harness {
 		Config: Object{},
 		Phase:  Active,
 		Now:    time.Unix(1_700_000_000, 0).UTC(),
-		Answer: func(Request) (Reply, error) {
-			return Reply{}, &HostError{Reason: "Unavailable", Message: "the test has set no Answer"}
-		},
 		t:      t,
 		source: plugin,
 		store:  store{},
@@ -78,12 +77,14 @@ func NewHarness(t TestingT, plugin Source, parent any) *Harness {
 func (h *Harness) Pass() (Plan, error) {
 	var plan Plan
 	var status any
+	h.noteObjects()
 	failure := attempt(func() error {
 		world, err := newWorld(h)
 		if err != nil {
 			return err
 		}
-		if plan, err = world.decide(); err != nil {
+		plan, err = world.decide()
+		if err = cmp.Or(h.recording.takeMissed(), err); err != nil {
 			return err
 		}
 		if whole := plan.wholeStatus(); whole != nil {
@@ -92,6 +93,10 @@ func (h *Harness) Pass() (Plan, error) {
 		h.outcomes = world.run(plan)
 		return nil
 	})
+	if missed := h.recording.takeMissed(); missed != nil {
+		// The plugin panicked for want of it.
+		failure = attempt(func() error { return missed })
+	}
 	if failure != nil {
 		status = failure.Status
 	}
@@ -161,6 +166,7 @@ func (h *Harness) Insert(kind Kind, name string, body any) {
 // Remove removes an object, as someone else would.
 func (h *Harness) Remove(kind Kind, name string) {
 	h.t.Helper()
+	h.noteObjects()
 	delete(h.store, h.existing(kind, name).Ref())
 }
 
@@ -188,6 +194,13 @@ func (h *Harness) existing(kind Kind, name string) Object {
 		h.t.Fatalf("there is no %s named %s", kind, name)
 	}
 	return object
+}
+
+func (h *Harness) answer(request Request) (Reply, error) {
+	if h.Answer == nil {
+		return Reply{}, &HostError{Reason: "Unavailable", Message: "the test has set no Answer"}
+	}
+	return h.Answer(request)
 }
 
 func (h *Harness) home() string {

@@ -23,6 +23,9 @@ func (w *world) decide() (Plan, error) {
 		}
 	}
 	changes := h.store.diff(w.controller, w.wanted)
+	if h.recording != nil {
+		h.recording.restore(changes, halfway.children)
+	}
 	for _, change := range changes {
 		if forced, ok := h.forced[change.Target]; ok {
 			forced.Update = cmp.Or(forced.Update, change.Update)
@@ -137,7 +140,7 @@ func (w *world) take(action Action) (*Reply, error) {
 	case Evict:
 		delete(store, Ref(action))
 	case Call:
-		reply, err := w.harness.Answer(Request(action))
+		reply, err := w.harness.answer(Request(action))
 		if err != nil {
 			return nil, err
 		}

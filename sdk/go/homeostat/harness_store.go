@@ -21,7 +21,7 @@ type stored struct {
 type wanted struct {
 	controller string
 	target     Ref
-	body       Object
+	body       Object // nil for a recorded child, of which only the live object is known
 	options    Object
 }
 
@@ -81,11 +81,31 @@ func (s store) compare(child *wanted) *Change {
 		change.State, change.Owner = Foreign, "it belongs to the controller "+entry.applied.controller
 	case child.update() != UpdateCreateOnly:
 		before := entry.applied.body
-		if change.Drift = child.drift("", child.body, before, entry.object); change.Drift != nil {
+		isCovered := func(d Drift) bool { return before == nil && covers(d.Actual, d.Desired) }
+		if drift := slices.DeleteFunc(child.drift("", child.body, before, entry.object), isCovered); len(drift) > 0 {
+			change.Drift = drift
 			change.State, change.Outdated = Drifted, child.drift("", child.body, before, before) != nil
 		}
 	}
 	return change
+}
+
+// covers says whether actual is desired but for what an API server adds and leaves out.
+func covers(actual, desired any) bool {
+	if items, isList := desired.([]any); isList {
+		held, _ := actual.([]any)
+		return slices.EqualFunc(held, items, covers)
+	}
+	if fields := asObject(desired); fields != nil {
+		for key, field := range fields {
+			if !covers(asObject(actual)[key], field) {
+				return false
+			}
+		}
+		return true
+	}
+	isZero := slices.Contains([]string{"false", "0", `""`}, encode(desired))
+	return desired == nil || encode(actual) == encode(desired) || actual == nil && isZero
 }
 
 // mergedKeys lists the keys that are asked for now, or were before.

@@ -5,6 +5,7 @@
 package homeostat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,14 +101,19 @@ func (w *world) ownChildren(kind Kind) (objects []Object, err error) {
 	return objects, err
 }
 
-// visible lists the objects of a kind that get and find can see.
-func (w *world) visible(kind Kind) ([]Object, error) {
+// reads says whether a pass sees more of a kind than its own children, of which a recording has all.
+func (w *world) reads(kind Kind) bool {
 	readable := slices.Concat(
 		each(w.plugin.Reads, func(r Reads) Kind { return r.Kind }),
 		each(w.plugin.Changes, func(c Changes) Kind { return c.Kind }),
 		each(w.plugin.CRDs, func(c CRD) Kind { return c.Kind }),
 	)
-	if slices.ContainsFunc(readable, kind.Ref("", "").Is) {
+	return slices.ContainsFunc(readable, kind.Ref("", "").Is)
+}
+
+// visible lists the objects of a kind that get and find can see.
+func (w *world) visible(kind Kind) ([]Object, error) {
+	if w.reads(kind) {
 		all := append(w.harness.Objects(), w.harness.Parent)
 		slices.SortFunc(all, func(a, b Object) int { return compareRefs(a.Ref(), b.Ref()) })
 		return slices.DeleteFunc(all, func(o Object) bool { return !o.Ref().Is(kind) }), nil
@@ -130,10 +136,18 @@ func (w *world) get(target Ref) (string, error) {
 			return encode(object), nil
 		}
 	}
+	if r := w.harness.recording; r != nil && w.reads(target.kind()) {
+		err = r.checkGet(target)
+	}
 	return "", err
 }
 
 func (w *world) find(query Query) (texts []string, err error) {
+	if r := w.harness.recording; r != nil && w.reads(query.Kind) {
+		if err := r.checkFind(query); err != nil {
+			return nil, err
+		}
+	}
 	objects, err := w.visible(query.Kind)
 	for _, object := range objects {
 		isThere := query.Namespace == "" || object.Ref().Namespace == query.Namespace
@@ -153,7 +167,15 @@ func (w *world) probe(request Request) (Reply, error) {
 	if len(w.plugin.Probes) == 0 {
 		return Reply{}, denied("send", "probes")
 	}
-	return w.harness.Answer(request)
+	if r := w.harness.recording; r != nil {
+		if answer := r.probe(request); answer != nil {
+			return *cmp.Or(recordedReply(answer), &Reply{}), recordedError(answer)
+		}
+		if w.harness.Answer == nil {
+			return Reply{}, r.missProbe(request)
+		}
+	}
+	return w.harness.answer(request)
 }
 
 func (w *world) lastOutcomes() []Outcome {
@@ -176,17 +198,21 @@ func (w *world) log(level Level, message string) {
 
 // selects applies a selector in kubectl -l syntax.
 func selects(selector string, labels Object) bool {
+	return !slices.ContainsFunc(termsOf(selector), func(term string) bool { return !termHolds(term, labels) })
+}
+
+func termsOf(selector string) (terms []string) {
 	start, isInSet := 0, false
 	for at, sign := range selector + "," {
 		isInSet = sign == '(' || isInSet && sign != ')'
-		if sign == ',' && !isInSet {
-			if term := strings.TrimSpace(selector[start:at]); term != "" && !termHolds(term, labels) {
-				return false
+		if at == len(selector) || sign == ',' && !isInSet {
+			if term := strings.TrimSpace(selector[start:at]); term != "" {
+				terms = append(terms, term)
 			}
 			start = at + 1
 		}
 	}
-	return !isInSet
+	return terms
 }
 
 func termHolds(term string, labels Object) bool {

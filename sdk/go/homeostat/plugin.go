@@ -1,4 +1,4 @@
-// A whole plugin: its CRDs, its controllers and what it asks to touch.
+// A whole plugin: its CRDs, its controllers, its webhooks and what it asks to touch.
 
 package homeostat
 
@@ -16,6 +16,8 @@ type Plugin struct {
 	// The host installs the CRDs.
 	CRDs        []CRD
 	Controllers []AnyController
+	// The host serves and registers the Webhooks.
+	Webhooks []AnyWebhook
 	// A parent's children and the plugin's own kinds can be read without an entry in Reads.
 	Reads   []Reads
 	Changes []Changes
@@ -77,11 +79,17 @@ func (p Plugin) Manifest() (Object, error) {
 		}
 		crds = append(crds, definition)
 	}
+	for _, webhook := range p.Webhooks {
+		if err := webhook.check(); err != nil {
+			return nil, err
+		}
+	}
 	return plain(Object{
 		"name":        p.Name,
 		"version":     p.Version,
 		"crds":        crds,
 		"controllers": each(p.Controllers, AnyController.entry),
+		"webhooks":    each(p.Webhooks, AnyWebhook.entry),
 		"reads":       each(p.Reads, Reads.entry),
 		"changes":     each(p.Changes, Changes.entry),
 		"probes":      p.Probes,

@@ -86,6 +86,11 @@ type (
 		warning         bool
 		reason, message span
 	}
+	wireVerdict struct {
+		denial, patch optional
+		warnings      span
+		options       optional
+	}
 	wirePlan struct {
 		steps     span
 		status    optional
@@ -244,4 +249,12 @@ func lowerPlan(p Plan) wirePlan {
 		againInMs: variant[uint64]{uint8(bit(p.AgainIn != 0)), lowerDelay(p.AgainIn)},
 		finished:  p.Finished,
 	}
+}
+
+func lowerVerdict(r reviewed) wireVerdict {
+	wire := wireVerdict{denial: lowerOptional(r.Denial), warnings: lowerList(each(r.Warnings, lowerText))}
+	if len(r.patch) > 0 {
+		wire.patch = lowerOptional(encode(r.patch))
+	}
+	return wire
 }

@@ -11,6 +11,11 @@ import sys
 from pathlib import Path
 
 SDK = Path(__file__).parent.parent
+ENTRY = """
+from homeostat_guest import snapshot
+from homeostat_guest.exports import Admission, Conversion, Reconciler
+snapshot.prepare(whole={whole})
+"""
 
 
 def main(mode: str, work: Path, tool: str, libraries: str) -> None:
@@ -19,16 +24,15 @@ def main(mode: str, work: Path, tool: str, libraries: str) -> None:
     shutil.copytree(SDK / "guest", app / "homeostat_guest", ignore=litter)
     shutil.copytree(SDK / "homeostat", app / "homeostat", ignore=litter)
     shutil.copy(work / "project.json", app)
-    entry = f"from homeostat_guest import snapshot\nReconciler = snapshot.prepare(whole={mode == 'whole'})\n"
-    (app / "homeostat_entry.py").write_text(entry)
+    (app / "homeostat_entry.py").write_text(ENTRY.format(whole=mode == "whole"))
 
     # Otherwise it lets the plugin import whatever happens to be installed on this machine.
     (no_packages / "lib" / "site-packages").mkdir(parents=True)
     os.environ["VIRTUAL_ENV"] = str(no_packages)
     os.environ["RUST_LIB_BACKTRACE"] = "0"
     sys.path.insert(0, tool)
-    sys.argv = ["componentize-py", "--quiet", "--wit-path", str(SDK / "wit"), "--world", "plugin", "componentize"]
-    sys.argv += ["homeostat_entry", "-p", str(app), "-p", libraries, "-o", str(work / "component.wasm")]
+    sys.argv = ["componentize-py", "--quiet", "--wit-path", str(SDK / "wit"), "--world", "plugin-with-webhooks"]
+    sys.argv += ["componentize", "homeostat_entry", "-p", str(app), "-p", libraries, "-o", str(work / "component.wasm")]
     try:
         importlib.import_module("componentize_py").script()
     except AssertionError as error:

@@ -1,4 +1,4 @@
-"""The contract's `reconciler`. An instance lives for one pass, or for one `describe`."""
+"""The contract's exports. An instance lives for one pass, one `describe` or one request to a webhook."""
 
 import json
 import logging
@@ -8,12 +8,12 @@ from typing import ClassVar, TypeVar
 
 from componentize_py_types import Err
 from wit_world import exports
-from wit_world.exports import reconciler
+from wit_world.exports import admission, reconciler
 
 from homeostat import Failure, Phase, Plugin
 from homeostat._child import options_of
 from homeostat._json import dumps
-from homeostat._plugin import Desired, PluginSource, resolve
+from homeostat._plugin import Desired, PluginSource, admit, convert, resolve
 
 from . import chance, project, wire
 from .imports import HostLog, RealHost
@@ -50,6 +50,22 @@ class Reconciler(exports.Reconciler):
             return wire.plan(desired.reconcile([wire.change(change) for change in diff]))
 
         return _guarded(plan)
+
+
+class Admission(exports.Admission):
+    def admit(self, webhook: str, request: str) -> admission.Verdict:
+        def verdict() -> admission.Verdict:
+            given, patch, _ = admit(_start(), webhook, json.loads(request), _HOST)
+            warnings = [wire.text(warning, "a warning") for warning in given.warnings]
+            denial = wire.optional_text(given.denial, "a denial")
+            return admission.Verdict(denial, dumps(patch) if patch else None, warnings, None)
+
+        return _guarded(verdict)
+
+
+class Conversion(exports.Conversion):
+    def convert(self, body: str, api_version: str) -> str:
+        return _guarded(lambda: dumps(convert(_start(), json.loads(body), api_version)))
 
 
 def _start() -> Plugin:

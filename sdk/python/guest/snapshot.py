@@ -34,7 +34,7 @@ _USELESS = re.compile(
 )
 
 
-def prepare(*, whole: bool) -> type[Reconciler]:
+def prepare(*, whole: bool) -> None:
     sys.dont_write_bytecode = True
     logging.root.setLevel(logging.DEBUG)
     with open(f"{_APP}/project.json") as file:
@@ -50,7 +50,6 @@ def prepare(*, whole: bool) -> type[Reconciler]:
     gc.collect()
     gc.freeze()
     _wipe_free_memory()
-    return Reconciler
 
 
 def _load(described: dict[str, object]) -> None:

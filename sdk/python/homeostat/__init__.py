@@ -8,7 +8,7 @@ from . import kinds
 from ._access import Changes, Endpoint, Owns, Reads
 from ._child import Child, Update
 from ._condition import Condition
-from ._crd import Column, Crd, Scale
+from ._crd import Column, Crd, Scale, Version
 from ._custom import Custom, Metadata
 from ._diff import Change, Diff, Drift, State
 from ._failure import Failure, HostError
@@ -21,8 +21,10 @@ from ._plugin import Controller, Plugin
 from ._readiness import Readiness
 from ._request import Credentials, Exec, ExtensionRequest, Http, Outcome, Reply, Request, Tcp, Tls
 from ._shape import Schema
+from ._webhook import Admission, Verdict, Webhook
 
 __all__ = [
+    "Admission",
     "Adopt",
     "Apply",
     "Call",
@@ -71,5 +73,8 @@ __all__ = [
     "Tcp",
     "Tls",
     "Update",
+    "Verdict",
+    "Version",
+    "Webhook",
     "kinds",
 ]

@@ -5,12 +5,12 @@ import types
 import typing
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from ._condition import Condition, condition_of
 from ._decode import DecodeError, decode
-from ._json import Json
-from ._kind import Kind
+from ._json import Json, encode, present
+from ._kind import Kind, kind_fields
 
 Spec = TypeVar("Spec")
 Status = TypeVar("Status")
@@ -20,7 +20,8 @@ Status = TypeVar("Status")
 class Metadata:
     """The part of `metadata` that plugins commonly read."""
 
-    name: str
+    name: str = ""
+    """Empty only in a webhook, for an object whose name is yet to be generated."""
     namespace: str | None = None
     uid: str = ""
     generation: int = 0
@@ -57,15 +58,26 @@ class Custom(Generic[Spec, Status]):
         cls._types = typing.get_args(bases[0])
 
     def __init__(self, raw: Json) -> None:
-        spec, status = self._types
         self.raw = raw
         self.metadata = decode(Metadata, raw.get("metadata"), "metadata")
-        self.spec = decode(spec, raw.get("spec", {}), "spec")
-        self.status = None
-        if status is not types.NoneType:
+        self.spec = decode(self._types[0], raw.get("spec", {}), "spec")
+        self.status = self._status_from(raw.get("status"))
+
+    @classmethod
+    def of(cls, metadata: Metadata, spec: Spec, status: Status | None = None) -> Self:
+        """An object from its parts, as a conversion gives one."""
+        made = cls.__new__(cls)
+        made.metadata, made.spec, made.status = metadata, spec, status
+        made.raw = kind_fields(cls.KIND) | typed_view(made)
+        return made
+
+    @classmethod
+    def _status_from(cls, status: object) -> Any:
+        if cls._types[1] is not types.NoneType:
             # Only a pass can mend a status, so one that does not fit must not stop the pass.
             with contextlib.suppress(DecodeError):
-                self.status = decode(status, raw.get("status"), "status")
+                return decode(cls._types[1], status, "status")
+        return None
 
     def condition(self, type: str) -> Condition | None:
         """The condition of this type, as it was last written."""
@@ -73,6 +85,12 @@ class Custom(Generic[Spec, Status]):
 
 
 AnyKind = Kind | type[Custom[Any, Any]]
+
+
+def typed_view(custom: Custom[Any, Any]) -> Json:
+    """As much of the object as its class knows."""
+    view: Json = encode(present({"metadata": custom.metadata, "spec": custom.spec, "status": custom.status}))
+    return view
 
 
 def kind_of(kind: AnyKind) -> Kind:

@@ -17,6 +17,7 @@ from ._json import Json, encode, present
 from ._kind import Kind, ObjectRef
 from ._pass import C, Host, Pass, Phase, decode_config
 from ._plan import Plan
+from ._webhook import Reviewed, Webhook
 
 P = TypeVar("P")
 
@@ -99,6 +100,8 @@ class Plugin:
     changes: Sequence[Changes] = ()
     probes: Sequence[Endpoint] = ()
     calls: Sequence[Endpoint] = ()
+    webhooks: Sequence[Webhook] = ()
+    """The host serves and registers them."""
 
     def manifest(self) -> Json:
         """The manifest, as the host gets it."""
@@ -109,6 +112,7 @@ class Plugin:
             "changes": [entry_of(kind) for kind in self.changes],
             "probes": self.probes,
             "calls": self.calls,
+            "webhooks": [webhook._entry for webhook in self.webhooks],
         }
         asked = {key: encode(entries) for key, entries in lists.items() if entries}
         return {"name": self.name, "version": self.version, **asked}
@@ -124,6 +128,23 @@ def resolve(source: PluginSource, config: Callable[[], Json]) -> Plugin:
     if not isinstance(source, Plugin):
         raise TypeError("`plugin` must be a Plugin, or a function that takes the config and returns one")
     return source
+
+
+def admit(plugin: Plugin, name: str, request: Json, host: Host) -> Reviewed:
+    for webhook in plugin.webhooks:
+        if webhook.name == name:
+            return webhook._review(request, host)
+    raise Failure("NoWebhook", f"the plugin has no webhook named {name}")
+
+
+def convert(plugin: Plugin, body: Json, api_version: str) -> Json:
+    def key(kind: Kind) -> tuple[str, str]:
+        return kind.api_version.rpartition("/")[0], kind.kind
+
+    for crd in plugin.crds:
+        if isinstance(crd, Crd) and key(crd.resource.KIND) == key(ObjectRef.of(body).kind):
+            return crd._convert(body, api_version)
+    raise Failure("NoConversion", f"the plugin has no Crd for {body.get('kind')}")
 
 
 class Desired:

@@ -33,8 +33,8 @@ export async function bundle(folder) {
   );
 
   const contents = `import plugin from ${JSON.stringify(`./${relative(project, entry)}`)};
-    import { reconciler } from "${SDK}/component";
-    __homeostat.reconciler = reconciler(plugin, __homeostat);`;
+    import { exportsOf } from "${SDK}/component";
+    __homeostat.exported = exportsOf(plugin, __homeostat);`;
   const building = esbuild.build({
     stdin: { contents, resolveDir: project, sourcefile: "homeostat" },
     absWorkingDir: project,

@@ -10,7 +10,7 @@ import type { Host } from "./pass.js";
 import type { Decision, Step } from "./plan.js";
 import { manifestOf, type Plugin } from "./plugin.js";
 import { bytesOf, Reply, type Request } from "./request.js";
-import { controllerOf, desire, type Desired } from "./run.js";
+import { controllerOf, convert, desire, type Desired } from "./run.js";
 
 interface Bindings {
   observe: Loose;
@@ -19,8 +19,8 @@ interface Bindings {
   explain(thrown: unknown): string;
 }
 
-/** The contract's `reconciler` export. */
-export function reconciler(plugin: Plugin, bindings: Bindings) {
+/** The contract's exports. */
+export function exportsOf(plugin: Plugin, bindings: Bindings) {
   if (typeof plugin?.define !== "function") {
     throw new TypeError("the main module exports no plugin. End it with `export default plugin({ ... })`");
   }
@@ -36,7 +36,7 @@ export function reconciler(plugin: Plugin, bindings: Bindings) {
       throw failureOf(thrown, bindings);
     }
   }
-  return {
+  const reconciler = {
     describe() {
       try {
         return stringifyJson(manifestOf(define()));
@@ -55,6 +55,18 @@ export function reconciler(plugin: Plugin, bindings: Bindings) {
     reconcile: (_: unknown, diff: Loose[]) =>
       guarded(async () => plan(await desired.reconcile(diff.map(change)))),
   };
+  const admit = (name: string, request: string) =>
+    guarded(async () => {
+      const webhook = define().webhooks?.find(({ entry }) => entry.name === name);
+      if (!webhook) throw new Failure("NoWebhook", `the plugin has no webhook named ${name}`);
+      const { verdict, patch } = await webhook.review(parseJson(request), host);
+      return { ...verdict, patch: patch.length > 0 ? stringifyJson(patch) : undefined };
+    });
+  const conversion = {
+    convert: (body: string, apiVersion: string) =>
+      guarded(async () => stringifyJson(convert(define(), parseJson(body) as Loose, apiVersion))),
+  };
+  return { reconciler, admission: { admit }, conversion };
 }
 
 function hostOf({ observe, log }: Bindings): Host {

@@ -50,6 +50,15 @@ interface Declaration<Spec, Status> {
 export interface CustomResource<T = unknown> extends Kind<T> {
   /** In API form, before the host adds its part of the status. */
   readonly crd: ApiObject;
+  /** From `withVersion`. */
+  readonly conversions?: Conversion[];
+}
+
+/** Between one version of a kind and the one that is stored. */
+interface Conversion {
+  apiVersion: string;
+  toStored(body: ApiObject): ApiObject;
+  fromStored(body: ApiObject): ApiObject;
 }
 
 /** Declares a kind. List it in the plugin's `crds`, and the host installs it. */

@@ -15,3 +15,5 @@ export type { Changes, Controller, Definition, Endpoint, Owns, Plugin, Reads } f
 export { readinessOf, type Readiness } from "./readiness.js";
 export { Reply, type Outcome, type Request } from "./request.js";
 export { s, type Infer, type Schema } from "./schema.js";
+export { withVersion } from "./version.js";
+export { Verdict, webhook, type Admission, type Operation, type Webhook } from "./webhook.js";

@@ -1,4 +1,4 @@
-// A whole plugin: its CRDs, its controllers and what it asks to touch.
+// A whole plugin: its CRDs, its controllers, its webhooks and what it asks to touch.
 
 import type { Child, ChildOptions } from "./child.js";
 import type { Custom, CustomResource } from "./crd.js";
@@ -10,6 +10,7 @@ import type { ApiObject, Kind, Live } from "./kind.js";
 import type { Pass } from "./pass.js";
 import type { Plan } from "./plan.js";
 import type { Schema } from "./schema.js";
+import type { Webhook } from "./webhook.js";
 
 /** A kind that `get` and `find` may see, as in `Secret` or `{ ...Secret, names: ["token"] }`. */
 export interface Reads extends Kind<unknown> {
@@ -85,7 +86,9 @@ export interface Definition {
   version: string;
   /** From `customResource`, or in API form. The host installs them. */
   crds?: (CustomResource | ApiObject)[];
-  controllers: Controller[];
+  controllers?: Controller[];
+  /** From `webhook`. The host serves and registers them. */
+  webhooks?: Webhook[];
   /** A parent's children and the plugin's own kinds need no asking. */
   reads?: Reads[];
   changes?: Changes[];
@@ -119,16 +122,17 @@ export function plugin(first: Loose, define?: (config: unknown) => Definition): 
 }
 
 /** The manifest. Keys that the SDK does not know stay in, so that the host names one that is misspelt. */
-export function manifestOf({ crds, controllers, reads, changes, ...rest }: Definition): Loose {
-  const entry = ({ namespaced: _, crd: __, ...kept }: Loose) => kept;
+export function manifestOf({ crds, controllers, webhooks, reads, changes, ...rest }: Definition): Loose {
+  const entry = ({ namespaced: _, crd: __, conversions: ___, ...kept }: Loose) => kept;
   return {
     ...rest,
     crds: crds?.map((item) => item.crd ?? item),
-    controllers: controllers.map(({ desire: _, reconcile: __, parent, owns, ...kept }) => ({
+    controllers: controllers?.map(({ desire: _, reconcile: __, parent, owns, ...kept }) => ({
       ...kept,
       parent: entry(parent),
       owns: owns?.map(entry),
     })),
+    webhooks: webhooks?.map((webhook) => webhook.entry),
     reads: reads?.map(entry),
     changes: changes?.map(entry),
   };

@@ -1,11 +1,11 @@
-// The two halves of a pass, as the component and the harness both run them.
+// The two halves of a pass, and a conversion, as the component and the harness both run them.
 
 import type { Child } from "./child.js";
-import { readObject } from "./crd.js";
+import { readObject, type CustomResource } from "./crd.js";
 import { Diff, toChange, type Reported } from "./diff.js";
 import { Failure, HostError } from "./failure.js";
 import { isMap, type Loose } from "./json.js";
-import { refOf } from "./kind.js";
+import { refOf, type ApiObject } from "./kind.js";
 import { Pass, type Host, type Phase } from "./pass.js";
 import { Plan, type Decision } from "./plan.js";
 import type { Controller, Definition } from "./plugin.js";
@@ -17,9 +17,21 @@ export interface Desired {
 }
 
 export function controllerOf({ controllers }: Definition, name: string): Controller {
-  const found = controllers.find((controller) => controller.name === name);
+  const found = controllers?.find((controller) => controller.name === name);
   if (!found) throw new Failure("NoController", `the plugin has no controller named ${name}`);
   return found;
+}
+
+export function convert({ crds = [] }: Definition, body: ApiObject, wanted: string): ApiObject {
+  const keyOf = ({ apiVersion, kind }: ApiObject | CustomResource) => `${apiVersion.split("/")[0]}/${kind}`;
+  const stored = crds.find((crd) => keyOf(crd) === keyOf(body)) as CustomResource | undefined;
+  function other(apiVersion: string) {
+    const found = stored?.conversions?.find((conversion) => conversion.apiVersion === apiVersion);
+    if (found) return found;
+    throw new Failure("NoConversion", `the plugin has no version ${apiVersion} of ${body.kind}`);
+  }
+  if (![wanted, stored?.apiVersion].includes(body.apiVersion)) body = other(body.apiVersion).toStored(body);
+  return body.apiVersion === wanted ? body : other(wanted).fromStored(body);
 }
 
 export async function desire(

@@ -1,5 +1,5 @@
 import { Failure, Plan, plugin } from "homeostat-sdk";
-import { reconciler } from "homeostat-sdk/component";
+import { exportsOf } from "homeostat-sdk/component";
 import { expect, test } from "vitest";
 
 const target = { apiVersion: "v1", kind: "Pod", name: "p" };
@@ -7,7 +7,7 @@ const target = { apiVersion: "v1", kind: "Pod", name: "p" };
 async function lower(reconcile: () => unknown) {
   const main = { name: "main", parent: target, desire: () => [], reconcile };
   const bindings = { observe: { config: () => "{}" }, log: {}, explain: String };
-  const exported = reconciler(plugin({ name: "a", version: "1", controllers: [main] }), bindings);
+  const exported = exportsOf(plugin({ name: "a", version: "1", controllers: [main] }), bindings).reconciler;
   await exported.desire({ controller: "main", parent: '{"metadata": {}}', phase: "active" });
   return exported.reconcile({}, []);
 }

@@ -1,5 +1,6 @@
-"""Runs a plugin's passes natively, with no Wasm and no cluster."""
+"""Runs a plugin's passes and webhooks natively, with no Wasm and no cluster."""
 
 from ._harness import Harness
+from ._webhooks import Admitted, WebhookHarness
 
-__all__ = ["Harness"]
+__all__ = ["Admitted", "Harness", "WebhookHarness"]

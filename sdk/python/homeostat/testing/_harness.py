@@ -2,23 +2,23 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from os import PathLike
 
-from .. import kinds
 from .._child import Child, options_of
 from .._condition import Condition, condition_of
 from .._custom import AnyKind, kind_of
 from .._diff import State
 from .._failure import Failure, HostError
-from .._json import Json, dig, encode, items
-from .._kind import Kind, ObjectRef
+from .._json import Json, encode, items
+from .._kind import ObjectRef
 from .._pass import Phase
 from .._plan import Adopt, Apply, Call, Delete, Emit, Evict, Patch, Plan, Release, Step, waits_of, whole_status
 from .._plugin import Desired, PluginSource, resolve
 from .._request import Http, Outcome, Reply, Request, millis
+from ._recording import Recording
 from ._store import Wanted, healthy_status, order
 from ._world import World, denied, entries_for
 
-_CLUSTER_SCOPED = {kind for kind in vars(kinds).values() if isinstance(kind, Kind) and not kind.namespaced}
 _MOST_PASSES = 100
 
 
@@ -46,11 +46,39 @@ class Harness:
         if not suited:
             raise LookupError(f"the plugin has no controller for {controller or parent.get('kind')}")
         self._world = World(manifest, settings, suited[0])
-        self._world.parent = self._placed(parent | {key: suited[0]["parent"][key] for key in ("apiVersion", "kind")})
+        self._world.parent = self._world.placed(
+            parent | {key: suited[0]["parent"][key] for key in ("apiVersion", "kind")}
+        )
         self._world.parent["metadata"].setdefault("uid", "00000000-0000-4000-8000-000000000000")
         self._forced: dict[ObjectRef, State] = {}
         self.phase = Phase.ACTIVE
         """Set it to run passes in another."""
+
+    @classmethod
+    def from_recording(cls, plugin: PluginSource, path: str | PathLike[str]) -> "Harness":
+        """Starts where a pass that `homeostat record` saved did.
+
+        A pass that asks for something which the recorded one did not fails with `NotRecorded`. Give it with
+        `insert`, `assume_complete` or `answer`.
+        """
+        recording = Recording(path)
+        file = recording.file
+        harness = cls(plugin, file["parent"], config=file["config"], controller=file["controller"])
+        harness.phase, world = Phase(file["phase"]), harness._world
+        world.parent, world.clock_ms, world.outcomes = file["parent"], file["nowMs"], recording.outcomes()
+        for body in (body for read in items(file, "reads") for body in items(read, "objects")):
+            world.store.objects[ObjectRef.of(body)] = body
+        for body in items(file, "children"):
+            target = ObjectRef.of(body)
+            world.store.objects[target], world.store.applied[target] = body, Wanted(file["controller"], target, {}, {})
+        world.store.remove(ObjectRef.of(world.parent))
+        world.recording = recording
+        return harness
+
+    def assume_complete(self, kind: AnyKind) -> None:
+        """After `from_recording`: the harness holds every object of this kind, and any other is absent."""
+        if self._world.recording:
+            self._world.recording.complete.add(kind_of(kind))
 
     @property
     def parent(self) -> Json:
@@ -60,7 +88,8 @@ class Harness:
     def run(self) -> Plan:
         """Runs one pass, takes its steps and writes its status. What the plugin raises comes through."""
         try:
-            plan, wanted = self._decide()
+            with self._world.passing():
+                plan, wanted = self._decide()
         except Failure as failure:
             self._write_status(encode(failure.status))
             raise
@@ -102,12 +131,13 @@ class Harness:
 
     def insert(self, body: Json) -> None:
         """Adds or replaces an object that is nobody's child."""
-        body = self._placed(body)
+        body = self._world.placed(body)
         self._world.store.remove(ObjectRef.of(body))
         self._world.store.objects[ObjectRef.of(body)] = body
 
     def remove(self, kind: AnyKind, name: str) -> None:
         """Removes an object, as someone else would."""
+        self._world.note_objects()
         self._world.store.remove(ObjectRef.of(self.object(kind, name)))
 
     def make_ready(self, kind: AnyKind, name: str) -> None:
@@ -117,7 +147,7 @@ class Harness:
 
     def force_state(self, kind: AnyKind, name: str, state: State) -> None:
         """Shows a child beside the parent in this state in the next pass, whatever it is in."""
-        self._forced[ObjectRef.of(self._placed(kind_of(kind)(name)))] = state
+        self._forced[ObjectRef.of(self._world.placed(kind_of(kind)(name)))] = state
 
     def answer(self, answer: Callable[[Request], Reply]) -> None:
         """Answers probes and calls from now on. It may raise `HostError`."""
@@ -126,17 +156,6 @@ class Harness:
     def advance(self, by: timedelta) -> None:
         """Moves `Pass.now`, which starts at 1,700,000,000 seconds after the Unix epoch."""
         self._world.clock_ms += millis(by)
-
-    def _placed(self, body: Json) -> Json:
-        """A copy, in the namespace that it would land in."""
-        placed: Json = encode(body)
-        kind, metadata = ObjectRef.of(placed).kind, placed.setdefault("metadata", {})
-        if kind in _CLUSTER_SCOPED or dig(self._world.crd_of(kind), "spec", "scope") == "Cluster":
-            metadata.pop("namespace", None)
-        elif not metadata.get("namespace"):
-            home = dig(self.parent, "metadata", "name" if self.parent.get("kind") == "Namespace" else "namespace")
-            metadata["namespace"] = home or "default"
-        return placed
 
     def _write_status(self, status: Json | None) -> None:
         if status is not None:
@@ -147,8 +166,10 @@ class Harness:
         desired = Desired(self._plugin, name, encode(self.parent), self.phase, world)
         wanted: dict[ObjectRef, Wanted] = {}
         for child, body in zip(desired.children, desired.bodies, strict=True):
-            self._accept(child, self._placed(body), wanted)
+            self._accept(child, self._world.placed(body), wanted)
         changes = world.store.diff(name, list(wanted.values()))
+        if world.recording:
+            world.recording.restore(changes, desired.bodies)
         for change in changes:
             change.state = self._forced.pop(change.target, change.state)
         plan = desired.reconcile(changes)

@@ -16,6 +16,7 @@ class Wanted:
     controller: str
     target: ObjectRef
     body: Json
+    """Empty for a recorded child, of which only the live object is known."""
     options: Json
 
     @property
@@ -62,7 +63,7 @@ class Store:
             change.state, change.owner = State.FOREIGN, "it has no controller"
         elif applied.controller != child.controller:
             change.state, change.owner = State.FOREIGN, f"it belongs to the controller {applied.controller}"
-        elif child.update != "create-only" and (drift := list(_drift(child, "", child.body, applied.body, live))):
+        elif child.update != "create-only" and (drift := list(_drift_since(child, applied, live))):
             change.state, change.drift = State.DRIFTED, drift
             change.outdated = any(_drift(child, "", child.body, applied.body, applied.body))
         return change
@@ -107,6 +108,20 @@ def _drift(child: Wanted, path: str, desired: Any, before: Any, actual: Any) -> 
         yield from _drift(child, f"{path}.{key}", dig(desired, key), dig(before, key), actual.get(key))
     if keys is None and desired != actual:
         yield Drift(path, desired, actual)
+
+
+def _drift_since(child: Wanted, applied: Wanted, live: Json) -> Iterator[Drift]:
+    found = _drift(child, "", child.body, applied.body, live)
+    return (one for one in found if applied.body or not _covers(one.actual, one.desired))
+
+
+def _covers(actual: Any, desired: Any) -> bool:
+    """Whether `actual` is `desired` but for what an API server adds and leaves out."""
+    if isinstance(desired, dict):
+        return all(_covers(dig(actual, key), field) for key, field in desired.items())
+    if isinstance(desired, list) and isinstance(actual, list):
+        return len(actual) == len(desired) and all(map(_covers, actual, desired))
+    return desired is None or actual == desired or (actual is None and not desired)
 
 
 def _written(child: Wanted, path: str, desired: Any, before: Any, actual: Any) -> Any:

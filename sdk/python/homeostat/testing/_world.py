@@ -1,15 +1,19 @@
 """What a pass sees in the harness."""
 
+import contextlib
 import copy
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from .. import _selector
+from .. import _selector, kinds
 from .._failure import HostError
-from .._json import Json, dig, items
+from .._json import Json, dig, encode, items
 from .._kind import Kind, ObjectRef, kind_fields
 from .._request import Outcome, Reply, Request
+from ._recording import Recording
 from ._store import Store, order
+
+_CLUSTER_SCOPED = {kind for kind in vars(kinds).values() if isinstance(kind, Kind) and not kind.namespaced}
 
 
 def denied(what: str) -> HostError:
@@ -29,8 +33,35 @@ class World:
         self.outcomes: list[Outcome] = []
         self.clock_ms = 1_700_000_000_000
         self.answer: Callable[[Request], Reply] | None = None
+        self.recording: Recording | None = None
         self._config = config
         self._random = random.Random(0)
+
+    def placed(self, body: Json) -> Json:
+        """A copy, in the namespace that it would land in."""
+        placed: Json = encode(body)
+        kind, metadata = ObjectRef.of(placed).kind, placed.setdefault("metadata", {})
+        if kind in _CLUSTER_SCOPED or dig(self.crd_of(kind), "spec", "scope") == "Cluster":
+            metadata.pop("namespace", None)
+        elif not metadata.get("namespace"):
+            home = dig(self.parent, "metadata", "name" if self.parent.get("kind") == "Namespace" else "namespace")
+            metadata["namespace"] = home or "default"
+        return placed
+
+    def note_objects(self) -> None:
+        if self.recording:
+            self.recording.seen |= self.store.objects.keys()
+
+    @contextlib.contextmanager
+    def passing(self) -> Iterator[None]:
+        """Fails a pass that asked for something which was not recorded, however it ends."""
+        self.note_objects()
+        try:
+            yield
+        finally:
+            if self.recording and self.recording.missed:
+                missed, self.recording.missed = self.recording.missed, None
+                raise missed
 
     def owns(self, kind: Kind) -> Json:
         """The controller's `owns` entry for a kind."""
@@ -47,12 +78,19 @@ class World:
     def send(self, sort: str, request: Request) -> Reply:
         if sort not in self.manifest:
             raise denied(f"send {sort}")
+        recording = self.recording if sort == "probes" else None
+        if recording and (reply := recording.probe(request)):
+            return reply
         if self.answer is None:
-            raise HostError("Unavailable", "the test has set no answer")
+            raise recording.miss_probe(request) if recording else HostError("Unavailable", "the test has set no answer")
         return self.answer(request)
 
+    def _reads(self, kind: Kind) -> bool:
+        """Whether a pass sees more of a kind than its own children, of which a recording has all."""
+        return bool(self.crd_of(kind)) or any(entries_for(self.manifest, key, kind) for key in ("reads", "changes"))
+
     def _visible(self, kind: Kind) -> list[Json]:
-        if self.crd_of(kind) or any(entries_for(self.manifest, key, kind) for key in ("reads", "changes")):
+        if self._reads(kind):
             everything = self.store.objects | {ObjectRef.of(self.parent): self.parent}
             return [copy.deepcopy(everything[one]) for one in sorted(everything, key=order) if one.kind == kind]
         if not entries_for(self.controller, "owns", kind):
@@ -65,13 +103,18 @@ class World:
     def get(self, target: ObjectRef) -> Json | None:
         if target == ObjectRef.of(self.parent):
             return copy.deepcopy(self.parent)
-        return next((found for found in self._visible(target.kind) if ObjectRef.of(found) == target), None)
+        found = next((one for one in self._visible(target.kind) if ObjectRef.of(one) == target), None)
+        if found is None and self.recording and self._reads(target.kind):
+            self.recording.check_get(target)
+        return found
 
     def find(self, kind: Kind, namespace: str | None, labels: str | None) -> list[Json]:
         try:
             selector = _selector.from_text(labels or "")
         except ValueError as error:
             raise HostError("Invalid", str(error)) from None
+        if self.recording and self._reads(kind):
+            self.recording.check_find(kind, namespace, labels or "")
         return [
             found
             for found in self._visible(kind)

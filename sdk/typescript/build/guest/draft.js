@@ -23,16 +23,26 @@ function readInput() {
 async function load(refusal) {
   loaded ??= await start((0, eval)(`${readInput()}//# sourceURL=project.js`));
   if (loaded.thrown) throw refusal(`the plugin's top level failed: ${loaded.thrown}`);
-  return loaded.reconciler;
+  return loaded.exported;
 }
 
 /** @param {string} message */
 const failure = (message) => ({ reason: "Exception", message, retry: { tag: "backoff" } });
 
 export const reconciler = {
-  describe: async () => (await load(String)).describe(),
+  describe: async () => (await load(String)).reconciler.describe(),
   /** @param {unknown} context */
-  desire: async (context) => (await load(failure)).desire(context),
+  desire: async (context) => (await load(failure)).reconciler.desire(context),
   /** @type {(context: unknown, diff: unknown) => Promise<unknown>} */
-  reconcile: async (context, diff) => (await load(failure)).reconcile(context, diff),
+  reconcile: async (context, diff) => (await load(failure)).reconciler.reconcile(context, diff),
+};
+
+export const admission = {
+  /** @type {(webhook: string, request: string) => Promise<unknown>} */
+  admit: async (webhook, request) => (await load(failure)).admission.admit(webhook, request),
+};
+
+export const conversion = {
+  /** @type {(body: string, apiVersion: string) => Promise<unknown>} */
+  convert: async (body, apiVersion) => (await load(failure)).conversion.convert(body, apiVersion),
 };

@@ -7,4 +7,4 @@ const started = await start(script);
 // snapshot.js finds the words between these marks. The engine would put a prefix on each of several lines.
 if (started.thrown) throw new Error(`\x1e${JSON.stringify(started.thrown)}\x1e`);
 
-export const reconciler = started.reconciler;
+export const { reconciler, admission, conversion } = started.exported;

@@ -13,17 +13,17 @@ globalThis.fetch = () => {
 };
 
 /**
- * Gives the script's `reconciler`, or the words for what its top level threw.
+ * Gives the script's exports, or the words for what its top level threw.
  * @param {Script} script
- * @returns {Promise<{reconciler?: any, thrown?: string}>}
+ * @returns {Promise<{exported?: any, thrown?: string}>}
  */
 export async function start(script) {
   /** @type {(error: unknown) => string} */
   const explain = (error) => describe(error, script);
-  const host = { observe, log, explain, reconciler: undefined };
+  const host = { observe, log, explain, exported: undefined };
   try {
     await script.run(host);
-    return { reconciler: host.reconciler };
+    return { exported: host.exported };
   } catch (error) {
     return { thrown: explain(error) };
   }

@@ -1,4 +1,4 @@
-// Runs a plugin's passes natively, with no Wasm and no cluster.
+// Runs a plugin's passes and webhooks natively, with no Wasm and no cluster.
 //
 // The harness keeps objects in memory, diffs them field by field and takes a plan's steps. It refuses a kind
 // that the manifest does not name. It is no API server: it knows no grants and no defaults of built-in kinds,
@@ -8,16 +8,18 @@ import { optionsOf, type Child } from "../child.js";
 import type { Standing } from "../diff.js";
 import { Failure, HostError } from "../failure.js";
 import { copy, stringifyJson, type Loose } from "../json.js";
-import { homeOf, isKind, keyOf, refOf } from "../kind.js";
+import { isKind, keyOf, refOf } from "../kind.js";
 import type { ApiObject, Condition, Kind, Live, ObjectRef } from "../kind.js";
-import * as kinds from "../kinds.js";
 import type { Level, Phase } from "../pass.js";
 import type { Decision, Step } from "../plan.js";
 import type { Plugin } from "../plugin.js";
 import type { Outcome, Reply, Request } from "../request.js";
 import { controllerOf, desire } from "../run.js";
+import { Recording } from "./recording.js";
 import { healthyStatus, type Wanted } from "./store.js";
 import { denied, nameOf, World } from "./world.js";
+
+export { WebhookHarness, type Admitted } from "./webhooks.js";
 
 const MOST_PASSES = 100;
 
@@ -37,11 +39,40 @@ export class Harness {
     const given = copy<Loose>(parent);
     const controller = options.controller
       ? controllerOf(definition, options.controller)
-      : definition.controllers.find(({ parent }) => parent.kind === (given.kind ?? parent.kind));
+      : definition.controllers?.find(({ parent }) => parent.kind === (given.kind ?? parent.kind));
     if (!controller) throw new Error(`the plugin has no controller for the kind ${given.kind}`);
     const { apiVersion, kind } = controller.parent;
     this.#world = new World(definition, controller);
-    this.#world.parent = this.#placed({ ...given, apiVersion, kind });
+    this.#world.parent = this.#world.placed({ ...given, apiVersion, kind });
+  }
+
+  /**
+   * Starts where a pass that `homeostat record` saved did, given its text: `import text from "./a.json?raw"`.
+   *
+   * A pass that asks for something which the recorded one did not fails with `NotRecorded`. Give it with
+   * `insert`, `assumeComplete` or `answer`.
+   */
+  static fromRecording(plugin: Plugin, text: string): Harness {
+    const recording = new Recording(text);
+    const { parent, config, controller, phase, nowMs } = recording.file;
+    const harness = new Harness(plugin, parent, { config, controller });
+    const world = Object.assign(harness.#world, {
+      recording,
+      parent,
+      time: nowMs,
+      outcomes: recording.outcomes(),
+    });
+    for (const object of recording.list("reads").flatMap(({ objects }) => objects))
+      world.store.put({ object });
+    for (const object of recording.list("children"))
+      world.store.put({ object, applied: { controller, options: {} } });
+    world.store.remove(refOf(parent));
+    return Object.assign(harness, { phase });
+  }
+
+  /** After `fromRecording`: the harness holds every object of this kind, and any other is absent. */
+  assumeComplete(kind: Kind<unknown>): void {
+    this.#world.recording?.complete.push(kind);
   }
 
   /** The parent, with the status that was last written. Edit it in place. */
@@ -61,19 +92,23 @@ export class Harness {
 
   /** Runs one pass, takes its steps and writes its status. It rejects with whatever the pass throws. */
   async pass(): Promise<Decision> {
-    const { controller, store } = this.#world;
+    const { controller, store, recording } = this.#world;
+    this.#world.noteObjects();
     try {
       const desired = await desire(controller, stringifyJson(this.parent), this.phase, this.#world);
       const wanted = this.#accept(desired.children);
-      const diff = store.diff(controller.name, [...wanted.values()]);
+      const own = store.diff(controller.name, [...wanted.values()]);
+      const diff = recording?.restore(own, desired.children) ?? own;
       const shown = diff.map((change) => ({ ...change, ...this.#forced.get(keyOf(change.target)) }));
       this.#forced.clear();
       const decision = await desired.reconcile(shown);
+      recording?.endPass();
       for (const step of decision.steps) this.#check(step, wanted);
       this.#run(decision.steps, wanted);
       if (decision.status) this.parent.status = copy(decision.status);
       return decision;
     } catch (thrown) {
+      recording?.endPass();
       if (thrown instanceof Failure && thrown.status) this.parent.status = copy(thrown.status);
       throw thrown;
     }
@@ -104,11 +139,12 @@ export class Harness {
 
   /** Adds or replaces an object that is nobody's child. */
   insert(object: ApiObject): void {
-    this.#world.store.put({ object: this.#placed(copy(object)) });
+    this.#world.store.put({ object: this.#world.placed(copy(object)) });
   }
 
   /** Removes an object, as someone else would. */
   remove(kind: Kind<unknown>, name: string): void {
+    this.#world.noteObjects();
     this.#world.store.remove(refOf(this.#existing(kind, name)));
   }
 
@@ -120,7 +156,7 @@ export class Harness {
 
   /** Shows a child beside the parent in this state in the next pass, whatever it is in. */
   forceState({ apiVersion, kind }: Kind<unknown>, name: string, standing: Standing): void {
-    this.#forced.set(keyOf(refOf(this.#placed({ apiVersion, kind, metadata: { name } }))), standing);
+    this.#forced.set(keyOf(refOf(this.#world.placed({ apiVersion, kind, metadata: { name } }))), standing);
   }
 
   /** Answers probes and calls from now on. It may throw a `HostError`. */
@@ -139,26 +175,10 @@ export class Harness {
     return object;
   }
 
-  /** The object in the namespace that it would land in. */
-  #placed(object: ApiObject): ApiObject {
-    const { controller, definition, parent } = this.#world;
-    const known = [
-      controller.parent,
-      ...(controller.owns ?? []),
-      ...(definition.reads ?? []),
-      ...Object.values(kinds),
-    ];
-    const isClusterScoped =
-      known.some((kind) => isKind(kind, object) && kind.namespaced === false) ||
-      this.#world.crdOf(object)?.spec.scope === "Cluster";
-    const namespace = object.metadata?.namespace ?? (parent && homeOf(refOf(parent))) ?? "default";
-    return { ...object, metadata: { ...object.metadata, ...(!isClusterScoped && { namespace }) } };
-  }
-
   #accept(children: Child[]): Map<string, Wanted> {
     const wanted = new Map<string, Wanted>();
     for (const child of children) {
-      const body = this.#placed(copy(child));
+      const body = this.#world.placed(copy(child));
       const target = refOf(body);
       if (!target.name) throw new Failure("InvalidChild", `child ${wanted.size} has no name`);
       if (wanted.has(keyOf(target)))

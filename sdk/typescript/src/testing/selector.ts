@@ -1,8 +1,20 @@
 // Label selectors in `kubectl -l` syntax.
 
+const termsOf = (selector: string): string[] => selector.match(/(?:[^,(]|\([^)]*\))+/g) ?? [];
+
+/** Each term alike, however it is spelt. */
+export function normalTerms(selector: string): string[] {
+  return termsOf(selector).map((term) => {
+    const plain = term
+      .replace(/\snotin\s*\(/, "!=")
+      .replace(/\sin\s*\(|==/, "=")
+      .replace(/[\s)]/g, "");
+    return plain.replace(/=(.*)/, (_, values: string) => `=${values.split(",").sort()}`);
+  });
+}
+
 export function matches(selector: string, labels: Record<string, string> = {}): boolean {
-  const terms = selector.match(/(?:[^,(]|\([^)]*\))+/g) ?? [];
-  return terms.every((term) =>
+  return termsOf(selector).every((term) =>
     holds(term.trim(), (key) => (Object.hasOwn(labels, key) ? labels[key] : undefined)),
   );
 }

@@ -14,8 +14,8 @@ export interface Wanted {
 
 interface Entry {
   object: ApiObject;
-  /** Set for a child. */
-  applied?: Wanted;
+  /** Set for a child. A recorded one has no body, since only the live object is known. */
+  applied?: Omit<Wanted, "body"> & Partial<Wanted>;
 }
 
 export class Store {
@@ -80,7 +80,10 @@ export class Store {
     const { object, applied } = this.#entries.get(keyOf(target)) ?? {};
     if (!object) return as({ state: "missing" });
     if (object.metadata.deletionTimestamp) return as({ state: "terminating" });
-    const drift = driftOf(child, "", child.body, applied?.body, object);
+    const isRecorded = applied && !applied.body;
+    const drift = driftOf(child, "", child.body, applied?.body, object).filter(
+      ({ actual, desired }) => !isRecorded || !covers(actual, desired),
+    );
     if (!applied) {
       return child.options.adopt
         ? as({ state: "drifted", drift }, true)
@@ -112,6 +115,14 @@ function driftOf(child: Wanted, path: string, desired: Loose, before: Loose, act
   return keys(child, path, desired, before).flatMap((key) =>
     driftOf(child, `${path}.${key}`, desired?.[key], before?.[key], actual[key]),
   );
+}
+
+/** Whether `actual` is `desired` but for what an API server adds and leaves out. */
+function covers(actual: Loose, desired: Loose): boolean {
+  if (desired == null) return true;
+  if (typeof desired !== "object") return actual === desired || (actual == null && !desired);
+  if (Array.isArray(desired) && desired.length !== (actual?.length ?? 0)) return false;
+  return Object.keys(desired).every((key) => covers(actual?.[key], desired[key]));
 }
 
 /** As server-side apply does for maps. A list is replaced whole. */

@@ -2,10 +2,12 @@
 
 import { HostError } from "../failure.js";
 import { stringifyJson, type Loose } from "../json.js";
-import { isKind, keyOf, refOf, type ApiObject, type Kind, type ObjectRef } from "../kind.js";
+import { homeOf, isKind, keyOf, refOf, type ApiObject, type Kind, type ObjectRef } from "../kind.js";
+import * as kinds from "../kinds.js";
 import type { Host, Level } from "../pass.js";
 import type { Controller, Definition, Owns } from "../plugin.js";
 import type { Outcome, Reply, Request } from "../request.js";
+import type { Recording } from "./recording.js";
 import { matches } from "./selector.js";
 import { Store } from "./store.js";
 
@@ -20,9 +22,8 @@ export class World implements Host {
   parent: Loose;
   outcomes: Outcome[] = [];
   time = 1_700_000_000_000;
-  answer: (request: Request) => Reply = () => {
-    throw new HostError("Unavailable", "the test has set no answer");
-  };
+  answer?: (request: Request) => Reply;
+  recording?: Recording;
   #seed = 1;
 
   constructor(
@@ -36,6 +37,26 @@ export class World implements Host {
     return crds.find(({ spec }) => spec.names.kind === kind && apiVersion.startsWith(`${spec.group}/`));
   }
 
+  /** The object in the namespace that it would land in. */
+  placed(object: ApiObject): ApiObject {
+    const { controller, definition, parent } = this;
+    const known = [
+      controller.parent,
+      ...(controller.owns ?? []),
+      ...(definition.reads ?? []),
+      ...Object.values(kinds),
+    ];
+    const isClusterScoped =
+      known.some((kind) => isKind(kind, object) && kind.namespaced === false) ||
+      this.crdOf(object)?.spec.scope === "Cluster";
+    const namespace = object.metadata?.namespace ?? (parent && homeOf(refOf(parent))) ?? "default";
+    return { ...object, metadata: { ...object.metadata, ...(!isClusterScoped && { namespace }) } };
+  }
+
+  noteObjects(): void {
+    for (const { object } of this.store.entries()) this.recording?.seen.add(keyOf(refOf(object)));
+  }
+
   owns(kind: Kind<unknown>, verb = "own"): Owns {
     const entry = this.controller.owns?.find((owned) => isKind(owned, kind));
     if (!entry) throw denied(`${verb} ${nameOf(kind)}`);
@@ -44,15 +65,20 @@ export class World implements Host {
 
   send(list: "probes" | "calls", request: Request): Reply {
     if (!this.definition[list]?.length) throw denied(`send ${list}`);
-    return this.answer(request);
+    const recording = list === "probes" ? this.recording : undefined;
+    const reply = recording?.probe(request) ?? this.answer?.(request);
+    if (reply) return reply;
+    throw recording?.missProbe(request) ?? new HostError("Unavailable", "the test has set no answer");
   }
 
   get(target: ObjectRef): string | undefined {
     const found = this.#visible(target).find((object) => keyOf(refOf(object)) === keyOf(target));
+    if (!found && this.#reads(target)) this.recording?.checkGet(target);
     return found && stringifyJson(found);
   }
 
   find(kind: Kind<unknown>, namespace?: string, labels = ""): string[] {
+    if (this.#reads(kind)) this.recording?.checkFind(kind, namespace, labels);
     return this.#visible(kind)
       .filter(
         ({ metadata }) =>
@@ -86,14 +112,17 @@ export class World implements Host {
     this.lines.push([level, message]);
   }
 
-  #visible(kind: Kind<unknown>): ApiObject[] {
+  /** Whether a pass sees more of a kind than its own children, of which a recording has all. */
+  #reads(kind: Kind<unknown>): boolean {
     const { reads = [], changes = [] } = this.definition;
-    if (![...reads, ...changes].some((entry) => isKind(entry, kind)) && !this.crdOf(kind)) {
-      return this.#children(kind, "read");
-    }
+    return [...reads, ...changes].some((entry) => isKind(entry, kind)) || Boolean(this.crdOf(kind));
+  }
+
+  #visible(kind: Kind<unknown>): ApiObject[] {
+    if (!this.#reads(kind)) return this.#children(kind, "read");
     const all: ApiObject[] = [...this.store.entries().map(({ object }) => object), this.parent];
     return all
-      .filter((object) => isKind(object, kind))
+      .filter((object) => object && isKind(object, kind))
       .sort((a, b) => (keyOf(refOf(a)) < keyOf(refOf(b)) ? -1 : 1));
   }
 

@@ -17,6 +17,7 @@ type object = homeostat.Object
 
 type config struct {
 	Greeting string `json:"greeting"`
+	Webhooks bool   `json:"webhooks"`
 }
 
 var defaults = config{Greeting: "hello"}
@@ -41,6 +42,9 @@ var (
 func plugin(config config) (homeostat.Plugin, error) {
 	if config.Greeting == "" {
 		return homeostat.Plugin{}, errors.New("greeting is empty")
+	}
+	if config.Webhooks {
+		return withWebhooks(config.Greeting), nil
 	}
 	return homeostat.Plugin{
 		Name:    "conformance",

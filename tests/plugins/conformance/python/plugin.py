@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+import webhooks
+
 import homeostat as hs
 from homeostat.kinds import CONFIG_MAP, POD, SECRET
 
@@ -20,6 +22,7 @@ SEEDED_AT_IMPORT = random.Random(1)
 @dataclass
 class Config:
     greeting: str = "hello"
+    webhooks: bool = False
 
 
 @dataclass
@@ -41,6 +44,8 @@ class Trial(hs.Custom[Spec, Status], api_version="conformance.homeostat.dev/v1")
 def plugin(config: Config) -> hs.Plugin:
     if not config.greeting:
         raise hs.Failure.invalid("greeting is empty")
+    if config.webhooks:
+        return webhooks.plugin(config.greeting)
     return hs.Plugin(
         "conformance",
         config.greeting,

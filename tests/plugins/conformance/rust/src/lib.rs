@@ -1,6 +1,7 @@
 //! The conformance plugin of ../../README.md, in Rust.
 
 mod report;
+mod webhooks;
 
 use std::{
     collections::BTreeMap,
@@ -19,6 +20,8 @@ export!(plugin);
 struct Config {
     #[serde(default = "hello")]
     greeting: String,
+    #[serde(default)]
+    webhooks: bool,
 }
 
 fn hello() -> String {
@@ -48,6 +51,9 @@ impl Spec for TrialSpec {
 fn plugin(config: Config) -> Result<Plugin> {
     if config.greeting.is_empty() {
         return Err(Failure::invalid("the greeting is empty"));
+    }
+    if config.webhooks {
+        return Ok(webhooks::plugin(&config.greeting));
     }
     let held = Owns::of::<ConfigMap>().options(ChildOptions::new().update(Update::Hold));
     let plain = Controller::for_kind("plain", &Kind::of::<Secret>(), desire_plain);

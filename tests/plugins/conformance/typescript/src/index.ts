@@ -5,6 +5,7 @@ import { ConfigMap, Pod, Secret } from "homeostat-sdk/kinds";
 
 import { actions } from "./actions.js";
 import * as reports from "./reports.js";
+import { withWebhooks } from "./webhooks.js";
 
 const Trial = customResource({
   apiVersion: "conformance.homeostat.dev/v1",
@@ -85,8 +86,11 @@ const trial = (greeting: string) =>
     },
   });
 
-export default plugin(s.object({ greeting: s.string().default("hello") }), ({ greeting }) => {
+const Config = s.object({ greeting: s.string().default("hello"), webhooks: s.boolean().default(false) });
+
+export default plugin(Config, ({ greeting, webhooks }) => {
   if (greeting === "") throw Failure.invalid("greeting is empty");
+  if (webhooks) return withWebhooks(greeting);
   return {
     name: "conformance",
     version: greeting,
