@@ -33,8 +33,9 @@ impl Watch {
     fn open(world: &World, proxy: &Proxy) -> Self {
         let mut stream = TcpStream::connect(proxy.access().server.trim_start_matches("http://")).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        let path =
-            format!("/api/v1/namespaces/{}/configmaps?watch=true&labelSelector=watched", world.namespace);
+        // Without a version, the server ends the watch unless another ConfigMap changes within three seconds.
+        let query = "watch=true&labelSelector=watched&resourceVersion=0";
+        let path = format!("/api/v1/namespaces/{}/configmaps?{query}", world.namespace);
         write!(stream, "GET {path} HTTP/1.1\r\nHost: proxy\r\nConnection: close\r\n\r\n").unwrap();
         let mut reader = BufReader::new(stream);
         assert_eq!((&mut reader).lines().next().unwrap().unwrap(), "HTTP/1.1 200 OK");
