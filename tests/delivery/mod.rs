@@ -35,28 +35,6 @@ impl Deref for Stage {
     }
 }
 
-/// What a command printed, and how it ended.
-#[derive(Debug)]
-struct Ran {
-    code: i32,
-    out: String,
-    err: String,
-}
-
-impl Ran {
-    fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
-    }
-
-    #[track_caller]
-    fn expect(self, code: i32, says: &str) -> Self {
-        assert!(self.code == code && (self.out.contains(says) || self.err.contains(says)), "{self:#?}");
-        self
-    }
-}
-
 impl Stage {
     fn new() -> Self {
         Self::on(World::shared())

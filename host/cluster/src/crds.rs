@@ -33,7 +33,7 @@ pub struct Change {
     may_take_over: bool,
 }
 
-fn resource() -> Resource {
+pub fn resource() -> Resource {
     let kind = Kind::new("apiextensions.k8s.io/v1", "CustomResourceDefinition");
     Resource { kind, plural: "customresourcedefinitions".into(), namespaced: false, has_status: true }
 }
@@ -48,6 +48,13 @@ fn changes(program: &Program) -> impl Iterator<Item = Change> {
 /// The program's CRDs, with the marks by which a host knows them for that plugin's.
 pub fn marked(program: &Program) -> Vec<Value> {
     changes(program).map(|change| change.body).collect()
+}
+
+/// The CRDs that a plugin has installed, in any of its versions.
+pub async fn installed_by(cluster: &Cluster, plugin: &str) -> Result<Vec<Object>, HostError> {
+    let mut all = cluster.api().list(&resource(), None, None).await?;
+    all.retain(|crd| crd.annotation(INSTALLER) == Some(plugin));
+    Ok(all)
 }
 
 /// What the program would change, if all of it may be changed. It writes nothing.
@@ -132,7 +139,7 @@ impl Change {
         Self { body, installer: installer.into(), may_take_over }
     }
 
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         text(&self.body["metadata"]["name"])
     }
 

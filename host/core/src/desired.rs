@@ -79,7 +79,10 @@ impl Desired {
         self.digest = json::digest(&json!([whole, self.options]));
         let data = compared.get_mut("data").and_then(Value::as_object_mut).filter(|_| self.kind.is_secret());
         let hidden = data.map(|data| data.values_mut().for_each(|value| *value = Value::Null)).is_some();
-        self.hash = format!("1:{}", hex::encode(if hidden { json::digest(&compared) } else { whole }));
+        self.hash = match self.update() {
+            Update::CreateOnly => marks::APPLIED_ONCE.into(),
+            _ => format!("1:{}", hex::encode(if hidden { json::digest(&compared) } else { whole })),
+        };
     }
 
     /// What must hold for the child to be in sync: the body without its identity and the ignored paths.
@@ -111,7 +114,7 @@ impl Desired {
 
 /// Moves `stringData` into `data`, which is the field that the server stores and others edit.
 /// A bad value is refused here because the server's complaint would quote it.
-fn encode_secret(body: &mut Value) -> Result<(), String> {
+pub(crate) fn encode_secret(body: &mut Value) -> Result<(), String> {
     let mut data = Map::new();
     for field in ["data", "stringData"] {
         let entries = match body.as_object_mut().and_then(|body| body.remove(field)) {

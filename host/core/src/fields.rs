@@ -129,6 +129,13 @@ impl Managed {
         items(&self.0).iter().filter(|entry| is_on(entry, None)).map(manager)
     }
 
+    /// The part of `object` that any manager has written; none where there is no record.
+    pub fn written(&self, object: &Value) -> Option<Value> {
+        let mut all = Value::Null;
+        items(&self.0).iter().for_each(|entry| json_patch::merge(&mut all, &entry["fieldsV1"]));
+        all.as_object().map(|all| Set(all).extract(object))
+    }
+
     /// The record in which `name` has applied all that the `old` managers wrote; none where they wrote nothing.
     pub fn fold(&self, old: &[String], name: &str, subresource: Option<&str>) -> Option<Value> {
         let is_old = |entry: &Value| is_on(entry, subresource) && old.iter().any(|old| old == manager(entry));

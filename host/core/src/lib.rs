@@ -3,6 +3,7 @@
 //! Nothing here does I/O. A pass reaches the cluster and the plugin through traits.
 
 pub mod ask;
+pub mod changes;
 mod clash;
 mod compare;
 pub mod contract;
@@ -32,12 +33,14 @@ pub mod path;
 pub mod permissions;
 mod plan;
 pub mod plugin;
+pub mod portable;
 pub mod program;
 pub mod rbac;
 pub mod redact;
 pub mod selector;
 pub mod settings;
 pub mod sha256;
+pub mod sketch;
 pub mod status;
 pub mod strict;
 pub mod task;

@@ -18,6 +18,8 @@ pub const PARENT_UID: &str = "homeostat.dev/parent-uid";
 pub const OWNER: &str = "homeostat.dev/owner";
 /// The annotation that holds the hash of what `desire` last had applied.
 pub const APPLIED: &str = "homeostat.dev/applied";
+/// Stands for that hash on a child that is only ever created, and so cannot be made again as it is.
+pub const APPLIED_ONCE: &str = "1:once";
 pub const PAUSED: &str = "homeostat.dev/paused";
 pub const FINALIZER_DOMAIN: &str = "homeostat.dev/";
 const MANAGER_PREFIX: &str = "homeostat/";
@@ -46,6 +48,10 @@ impl Mark {
     /// The object's mark, whether it was made for this object or copied.
     pub fn on(object: &Object) -> Option<Self> {
         serde_json::from_str(object.annotation(OWNER)?).ok()
+    }
+
+    pub fn parent_kind(&self) -> &str {
+        self.parent.split(' ').next().unwrap_or_default()
     }
 
     /// The namespace and the name of the parent.

@@ -10,7 +10,7 @@ use crate::desired::Desired;
 use crate::diff::Entry;
 use crate::grant::Verb;
 use crate::kind::Kind;
-use crate::marks::{APPLIED, Standing};
+use crate::marks::{APPLIED, APPLIED_ONCE, Standing};
 use crate::memory::Memory;
 use crate::object::Object;
 use crate::options::{StepOptions, Update};
@@ -299,8 +299,9 @@ impl<'a> Planner<'a> {
             } else if entry.is_to_be_taken() {
                 return (desired.update() == Update::Hold).then(|| self.take(desired, object));
             }
-            let is_verified = entry.change.state == State::InSync && desired.update() != Update::CreateOnly;
-            let hash = (is_verified && object.annotation(APPLIED).is_none()).then_some(&*desired.hash);
+            let is_noted = |applied| (applied == APPLIED_ONCE) == (desired.update() == Update::CreateOnly);
+            let lacks_hash = !object.annotation(APPLIED).is_some_and(is_noted);
+            let hash = (entry.change.state == State::InSync && lacks_hash).then_some(&*desired.hash);
             let needs_marks =
                 hash.is_some() || !owner.is_fully_marked(&desired.target, object, desired.keep());
             let patch = (entry.child().is_some() && needs_marks)

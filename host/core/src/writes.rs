@@ -7,7 +7,7 @@ use crate::desired::Desired;
 use crate::fields::Managed;
 use crate::marks::Owner;
 use crate::object::Object;
-use crate::options::StepOptions;
+use crate::options::{StepOptions, Update};
 use crate::view::ApiPatch;
 
 fn apply(owner: &Owner, desired: &Desired, mut body: Value, fence: Value) -> ApiPatch {
@@ -60,6 +60,7 @@ pub fn update(
 
 /// Sets the marks and nothing else. With `hash`, records that the child is in sync.
 pub fn mark(owner: &Owner, desired: &Desired, child: &Object, hash: Option<&str>) -> ApiPatch {
+    let hash = hash.or((desired.update() == Update::CreateOnly).then_some(&desired.hash));
     let mut body = owner.marks(&desired.target, desired.keep(), hash, owner.other_owners(&child.value()));
     body["metadata"]["resourceVersion"] = child.resource_version().into();
     ApiPatch::merge(body, owner.manager())

@@ -1,6 +1,7 @@
 //! Kinds that are known without discovery.
 
 use homeostat_core::kind::{Kind, Resource};
+use serde_json::{Value, json};
 
 fn core(kind: &str, plural: &str, namespaced: bool) -> Resource {
     Resource { kind: Kind::new("v1", kind), plural: plural.into(), namespaced, has_status: false }
@@ -16,6 +17,10 @@ pub fn secrets() -> Resource {
 
 pub fn namespaces() -> Resource {
     core("Namespace", "namespaces", false)
+}
+
+pub fn namespace(name: &str) -> Value {
+    json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
 }
 
 /// A guess for when there is no cluster to ask. It is right for the kinds of Kubernetes itself.

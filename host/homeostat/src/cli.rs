@@ -43,10 +43,14 @@ commands! {
     Inspect => inspect,
     Rbac => rbac,
     Preflight => preflight,
+    Plan => plan,
     Push => push,
     Approve => approve,
     Rollback => rollback,
     Release => release,
+    Backup => backup,
+    Restore => restore,
+    Uninstall => uninstall,
     Compile => compile,
 }
 

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use homeostat_cluster::{Cluster, Options};
 use homeostat_core::names;
 
+use crate::roles::Installation;
+
 #[derive(clap::Args)]
 pub struct Connection {
     /// The cluster to use [default: KUBECONFIG, ~/.kube/config, or the Pod's service account]
@@ -24,6 +26,14 @@ pub fn namespace(text: &str) -> Result<String, &'static str> {
 impl Connection {
     pub async fn open(&self) -> anyhow::Result<Cluster> {
         Cluster::connect(self.options(Options::default())).await.map_err(anyhow::Error::msg)
+    }
+
+    /// Confined to the namespaces that the host there is confined to.
+    pub async fn open_as_installed(&self) -> anyhow::Result<Cluster> {
+        let cluster = self.open().await?;
+        let only_namespaces = Installation::find(&cluster).await?.and_then(|it| it.site.only_namespaces);
+        let options = self.options(Options { only_namespaces, ..Options::default() });
+        Cluster::connect(options).await.map_err(anyhow::Error::msg)
     }
 
     pub fn options(&self, others: Options) -> Options {

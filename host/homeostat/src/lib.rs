@@ -1,31 +1,38 @@
 //! Runs Kubernetes operators that are WebAssembly components. [`HostBuilder`] embeds the host in another program.
 
 mod approve;
+mod backup;
 mod build;
 mod builtin;
 mod carried;
+mod changes;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
 mod connection;
 mod delivery;
 mod dev;
+mod documents;
 mod duration;
+mod footprint;
 mod inspect;
 mod local;
 mod logging;
 mod new;
 mod outcome;
+mod plan;
 mod preflight;
 mod push;
 mod rbac;
 mod record;
 mod release;
+mod restore;
 mod roles;
 mod rollback;
 mod rollout;
 mod run;
 mod sources;
 mod status;
+mod uninstall;
 
 pub use run::HostBuilder;

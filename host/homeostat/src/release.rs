@@ -76,7 +76,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             .await
             .with_context(|| format!("cannot list {}", controller.parent))?;
         for bound in bound {
-            let parent = controller.parent.object(bound.parent.namespace(), bound.parent.name());
+            let parent = bound.target();
             match if args.dry_run { Ok(()) } else { bound.release(&cluster).await } {
                 Ok(()) => released.push(parent),
                 Err(error) => {

@@ -2,17 +2,16 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
-    io::ErrorKind,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use homeostat_lab::Client;
 use serde_json::{Value, json};
 
 use super::say::{self, Tone, say};
+use crate::documents;
 
 pub(super) const FOLDER: &str = "examples";
 
@@ -37,8 +36,9 @@ impl Examples {
 
     /// Says what it applied and what it could not. One bad object does not hold back the others.
     pub async fn apply(&mut self) {
-        let files = match files_in(&self.folder) {
+        let files = match documents::files_in(&self.folder, 0) {
             Ok(files) => files,
+            Err(_) if !self.folder.exists() => Vec::new(),
             Err(error) => return say::error(&error),
         };
         let deadline = Instant::now() + KIND_PATIENCE;
@@ -50,7 +50,7 @@ impl Examples {
                 all_well = false;
             };
             let mut is_new = false;
-            for object in read(file).map_err(&mut failed).unwrap_or_default() {
+            for object in documents::read(file).map_err(&mut failed).unwrap_or_default() {
                 match self.apply_one(object, deadline).await {
                     Ok((path, sent)) => {
                         wanted.push(path);
@@ -102,54 +102,5 @@ impl Examples {
                 _ => {}
             }
         }
-    }
-}
-
-/// In the order of their names.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.with_context(|| format!("cannot read {}", folder.display()))?,
-    };
-    let is_manifest = |name: &str| {
-        !name.starts_with('.') && [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending))
-    };
-    let entries = entries.flatten().filter(|entry| is_manifest(&entry.file_name().to_string_lossy()));
-    let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-    files.sort();
-    Ok(files)
-}
-
-fn read(file: &Path) -> Result<Vec<Value>> {
-    parse(&fs::read_to_string(file)?)
-}
-
-/// Reads what `kubectl apply -f` would: several documents, empty ones, and lists.
-fn parse(text: &str) -> Result<Vec<Value>> {
-    let mut objects = Vec::new();
-    let (text, options) =
-        (text.trim_start_matches('\u{feff}'), serde_saphyr::options! { legacy_octal_numbers: true });
-    for mut document in serde_saphyr::from_multiple_with_options::<Value>(text, options)? {
-        match &mut document {
-            Value::Null => {}
-            Value::Object(fields) if fields.get("kind").is_some_and(|kind| kind == "List") => {
-                objects.extend(fields.get("items").and_then(Value::as_array).into_iter().flatten().cloned());
-            }
-            Value::Object(_) => objects.push(document),
-            _ => bail!("a document is not a Kubernetes object. Each needs an apiVersion, a kind and a name"),
-        }
-    }
-    Ok(objects)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn examples_are_read_as_kubectl_reads_them() {
-        let text = "\u{feff}# first\r\n---\r\nkind: A\r\nmode: 0644\r\n---\r\n---\r\nkind: List\r\nitems: [{\"kind\": \"B\"}]\r\n";
-        assert_eq!(parse(text).unwrap(), [json!({"kind": "A", "mode": 420}), json!({"kind": "B"})]);
-        assert!(parse("just text").unwrap_err().to_string().contains("not a Kubernetes object"));
     }
 }

@@ -15,7 +15,7 @@ use crate::delivery::config_map::{self, Parcel, Room};
 use crate::sources::{self, config_maps};
 use crate::{builtin, outcome};
 
-const CHUNK_LABEL: &str = "homeostat.dev/chunk-of";
+pub const CHUNK_LABEL: &str = "homeostat.dev/chunk-of";
 /// A younger chunk that no index lists may belong to a push that is still under way.
 const ABANDONED: SignedDuration = SignedDuration::from_mins(10);
 
@@ -54,6 +54,10 @@ impl Destination {
 
     pub fn source(&self) -> String {
         config_maps::source(&self.name)
+    }
+
+    pub fn is_offering(&self) -> bool {
+        config_maps::offers(self.current.as_slice()).contains_key(&self.plugin)
     }
 
     /// The settings that it holds now.

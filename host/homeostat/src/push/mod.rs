@@ -1,6 +1,6 @@
 //! `homeostat push`: checks a plugin, delivers it, and waits for the host's verdict.
 
-mod destination;
+pub mod destination;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

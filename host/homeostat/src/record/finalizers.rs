@@ -1,7 +1,7 @@
 //! Parents that carry the finalizer of a controller that no longer runs.
 
 use homeostat_cluster::{Address, Cluster, Write};
-use homeostat_core::contract::{HostError, reason};
+use homeostat_core::contract::{HostError, ObjectRef, reason};
 use homeostat_core::grant::ANY;
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::marks;
@@ -78,6 +78,10 @@ impl Controller {
 }
 
 impl Bound {
+    pub fn target(&self) -> ObjectRef {
+        self.resource.kind.object(self.parent.namespace(), self.parent.name())
+    }
+
     /// Takes the finalizers off. The resource version makes sure that nobody else's change is lost.
     pub async fn release(&self, cluster: &Cluster) -> Result<(), HostError> {
         let address = Address::new(&self.resource, self.parent.namespace(), self.parent.name());

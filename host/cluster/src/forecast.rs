@@ -1,0 +1,220 @@
+//! What a plugin would do: its passes run one after another over a sketch, until they come to rest.
+
+mod trace;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use futures::{StreamExt, stream};
+use homeostat_core::contract::{HostError, ObjectRef, PatchFormat, reason};
+use homeostat_core::crd::Crd;
+use homeostat_core::json::items;
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::marks::{self, Owner};
+use homeostat_core::object::Object;
+use homeostat_core::pass::Pass;
+use homeostat_core::permissions::Permissions;
+use homeostat_core::program::Program;
+use homeostat_core::sha256::Sha256;
+use homeostat_core::sketch::{self, Layer, Sketch};
+use homeostat_core::view::View;
+use serde_json::{Value, json};
+pub use trace::{Act, Action, Outlook};
+
+use crate::api::{Address, Write};
+use crate::sight::Sight;
+use crate::version::Version;
+use trace::Trace;
+
+const MANAGER: &str = "homeostat-plan";
+const AT_ONCE: usize = 8;
+
+/// The position of a controller, and one of its parents.
+type Subject = (usize, ObjectRef);
+
+pub struct Forecast {
+    program: Arc<Program>,
+    permissions: Arc<Permissions>,
+    /// None where there is no cluster.
+    live: Option<Arc<Version>>,
+    sketch: Arc<Sketch>,
+    sends_probes: bool,
+    now_ms: u64,
+}
+
+impl Forecast {
+    /// Over nothing. `resources` are those of all the kinds in the manifest.
+    pub fn offline(program: Arc<Program>, resources: Vec<Resource>, host_namespace: &str) -> Self {
+        Self {
+            permissions: Arc::new(Permissions::new(&program.manifest, &program.terms.grant, host_namespace)),
+            program,
+            live: None,
+            sketch: Arc::new(Sketch::new(resources)),
+            sends_probes: false,
+            now_ms: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64),
+        }
+    }
+
+    /// Over a cluster. `pending` are the plugin's kinds whose CRDs it would first install or change.
+    pub async fn live(
+        version: Arc<Version>,
+        pending: Vec<Resource>,
+        sends_probes: bool,
+    ) -> Result<Self, HostError> {
+        version.settled().await;
+        let bare = Self::offline(version.program().clone(), pending, version.cluster.namespace());
+        for kind in version.program().manifest.kinds() {
+            match version.resource(&kind) {
+                // Passes report a kind that is missing, as they would under a host.
+                Err(error) if !error.is(reason::NOT_SERVED) && !error.is(reason::DENIED) => {
+                    return Err(error);
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { live: Some(version), sends_probes, ..bare })
+    }
+
+    /// True where the user's RBAC refused a dry run, so that some results are estimates.
+    pub fn has_estimated(&self) -> bool {
+        self.sketch.was_refused()
+    }
+
+    /// Lets an object from a file stand in for its namesake.
+    pub async fn suppose(&self, resource: &Resource, target: &ObjectRef, given: Value) -> Result<(), String> {
+        let address = Address::new(resource, target.namespace.as_deref(), &target.name);
+        let current = match (self.sketch.get(target), &self.live) {
+            (None, Some(live)) => live.api.get(&address).await.map_err(|error| error.message)?.map(Arc::new),
+            (sketched, _) => sketched.flatten(),
+        };
+        let current = current.map(|current| current.value());
+        let crd = self.program.manifest.crd_of(&resource.kind).map(Crd::to_install).unwrap_or_default();
+        let version = items(&crd["spec"]["versions"]).iter().find(|it| it["name"] == resource.kind.version());
+        let schema = version.map_or(&Value::Null, |version| &version["schema"]["openAPIV3Schema"]);
+        let tried = match self.live.as_ref().filter(|_| self.sketch.is_known_below(target)) {
+            Some(live) => {
+                let object = sketch::admit(target, current.as_ref(), given.clone(), &Value::Null)?;
+                let (format, body) = edit(current.as_ref(), object);
+                let write = Write { format, dry_run: true, ..Write::apply(&body, MANAGER) };
+                self.sketch.unless_refused(live.cluster.api().patch(&address, &write).await)
+            }
+            None => None,
+        };
+        let object = match tried {
+            Some(answer) => answer.map_err(|error| error.message)?.value(),
+            None => sketch::admit(target, current.as_ref(), given, schema)?,
+        };
+        self.sketch.put(target, object).map(drop).map_err(|error| error.message)
+    }
+
+    /// For the parents among `only` and those that their passes write, or else for every parent.
+    pub async fn run(&self, only: Option<&[ObjectRef]>) -> Vec<Outlook> {
+        let mut due = match only {
+            Some(targets) => self.subjects(targets),
+            None => self.all_subjects(),
+        };
+        let mut traces: BTreeMap<Subject, Trace> = BTreeMap::new();
+        while !due.is_empty() {
+            due.sort();
+            due.dedup();
+            let turns: Vec<_> =
+                due.drain(..).map(|it| (traces.remove(&it).unwrap_or_default(), it)).collect();
+            let turns = stream::iter(turns).map(async |(mut trace, subject)| {
+                let written = self.turn(&subject, &mut trace).await;
+                (subject, trace, written)
+            });
+            // Without a server to wait for, one at a time is as fast, and gives the same plan each time.
+            let turns = turns.buffered(if self.live.is_some() { AT_ONCE } else { 1 });
+            for (subject, trace, written) in turns.collect::<Vec<_>>().await {
+                due.extend((!written.is_empty()).then(|| subject.clone()));
+                due.extend(self.subjects(&written));
+                traces.insert(subject, trace);
+            }
+        }
+        traces.into_values().filter_map(Trace::finish).collect()
+    }
+
+    fn subjects(&self, targets: &[ObjectRef]) -> Vec<Subject> {
+        let controllers = self.program.manifest.controllers.iter().enumerate();
+        let subjects = controllers.flat_map(|(position, controller)| {
+            let parents = targets.iter().filter(|target| controller.parent.kind().is_of(target));
+            parents.map(move |target| (position, target.clone()))
+        });
+        subjects.collect()
+    }
+
+    fn all_subjects(&self) -> Vec<Subject> {
+        let mut subjects = Vec::new();
+        let ids = self.live.as_ref().map(|live| live.parents()).unwrap_or_default();
+        for (position, controller) in self.program.manifest.controllers.iter().enumerate() {
+            let kind = controller.parent.kind();
+            let stored = ids.iter().filter(|id| id.controller == controller.name);
+            subjects.extend(stored.map(|id| (position, kind.object(id.namespace.as_deref(), &id.name))));
+            let sketched = self.sketch.all(&kind).into_iter();
+            subjects.extend(sketched.map(|it| (position, kind.object(it.namespace(), it.name()))));
+        }
+        subjects
+    }
+
+    fn parent(&self, target: &ObjectRef) -> Option<Arc<Object>> {
+        self.sketch.get(target).unwrap_or_else(|| {
+            let caches = self.live.as_ref()?.whole(&Kind::of(target));
+            let namespace = target.namespace.as_deref();
+            caches.iter().find_map(|cache| cache.read(|it| it.get(namespace, &target.name).cloned()).ok()?)
+        })
+    }
+
+    /// Returns what was written.
+    async fn turn(&self, (position, target): &Subject, trace: &mut Trace) -> Vec<ObjectRef> {
+        let Some(parent) = self.parent(target).filter(|_| !trace.has_stopped()) else { return Vec::new() };
+        let (manifest, position) = (&self.program.manifest, *position);
+        let controller = &manifest.controllers[position];
+        let layer = Arc::new(Layer {
+            sketch: self.sketch.clone(),
+            below: self.live.as_ref().map(|live| Sight::new(live, position, &parent, None) as Arc<dyn View>),
+            parent_uid: parent.uid().into(),
+            sends_probes: self.sends_probes,
+            withheld: Default::default(),
+        });
+        let declared = || controller.owns.iter().map(|owns| owns.kind()).collect();
+        let pass = Pass {
+            program: self.program.clone(),
+            permissions: self.permissions.clone(),
+            controller: position,
+            owner: Owner {
+                plugin: manifest.name.clone(),
+                controller: controller.name.clone(),
+                kind: Kind::of(target),
+                parent,
+            },
+            owned: self.live.as_ref().map_or_else(declared, |live| live.owned[position].clone()),
+            view: layer.clone(),
+            now_ms: self.now_ms,
+            // Nothing made from it is stored, and a plan that repeats can be compared with the last one.
+            seed: Sha256::of(json!([position, target, trace.passes()]).to_string().as_bytes()).0,
+            redactor: trace.redactor(),
+            guesses: false,
+        };
+        trace.follow(&pass, &layer).await
+    }
+}
+
+/// The request that makes `object` of `current`.
+fn edit(current: Option<&Value>, mut object: Value) -> (PatchFormat, Value) {
+    let Some(current) = current else {
+        marks::strip(&mut object);
+        return (PatchFormat::Apply, object);
+    };
+    let fields = |object: &Value| object.as_object().cloned().unwrap_or_default();
+    let pointer = |name: &str| format!("/{}", name.replace('~', "~0").replace('/', "~1"));
+    let gone = fields(current).into_iter().filter(|(name, _)| object.get(name).is_none());
+    let mut operations: Vec<Value> =
+        gone.map(|(name, _)| json!({"op": "remove", "path": pointer(&name)})).collect();
+    // The server counts generations, and a dry run needs no fence.
+    object["metadata"]["generation"] = current["metadata"]["generation"].clone();
+    object["metadata"]["resourceVersion"] = Value::Null;
+    let set = fields(&object).into_iter();
+    operations.extend(set.map(|(name, value)| json!({"op": "add", "path": pointer(&name), "value": value})));
+    (PatchFormat::JsonPatch, operations.into())
+}

@@ -1,0 +1,137 @@
+//! `homeostat plan`: what a plugin would do, with nothing written.
+
+mod report;
+mod supposed;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Error, anyhow, bail};
+use homeostat_cluster::crds::{self, Obstacle};
+use homeostat_cluster::{Cluster, Forecast};
+use homeostat_core::contract::{HostError, reason};
+use homeostat_core::kind::Resource;
+use homeostat_core::permissions::Permissions;
+use homeostat_core::program::Program;
+
+use crate::compile::Compilation;
+use crate::connection::Connection;
+use crate::documents::{self, Document};
+use crate::local::{read, read_settings};
+use crate::outcome::{self, Format};
+use crate::push;
+use crate::sources::directory::MAX_FILE;
+use report::Report;
+
+/// Show what a plugin would do, and write nothing. Exits with 1 if a parent would fail
+#[derive(clap::Args)]
+pub struct Args {
+    /// The component, which may be compressed with gzip or zstd
+    #[arg(value_name = "FILE.wasm")]
+    file: PathBuf,
+    /// Objects that stand in for their namesakes: a YAML or JSON file, a folder, or - for standard input
+    #[arg(short = 'f', long = "filename", value_name = "FILE")]
+    objects: Vec<PathBuf>,
+    /// Ask no cluster: the objects given with -f are all that there is
+    #[arg(long, requires = "objects")]
+    offline: bool,
+    /// Its settings [default: those that it has in the cluster]
+    #[arg(long, value_name = "FILE.yaml")]
+    settings: Option<PathBuf>,
+    /// Send the plugin's probes from this machine. Calls are never sent
+    #[arg(long, conflicts_with = "offline")]
+    probe: bool,
+    /// Exit with 1 if anything would be written
+    #[arg(long)]
+    exit_code: bool,
+    #[command(flatten)]
+    connection: Connection,
+    #[command(flatten)]
+    compilation: Compilation,
+    /// How to report
+    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut documents = Vec::new();
+    for path in &args.objects {
+        documents.extend(documents::read_all(path)?);
+    }
+    if documents.is_empty() && !args.objects.is_empty() {
+        bail!("the files given with -f hold no objects");
+    }
+    let cluster = if args.offline { None } else { Some(args.connection.open().await?) };
+    let (code, sandbox) = (read(&args.file, MAX_FILE)?, args.compilation.sandbox()?.hasty()?);
+    let settings = args.settings.as_deref().map(read_settings).transpose()?;
+    let checked = push::load(&sandbox, &code, &args.file, settings, cluster.as_ref()).await;
+    let program = Arc::new(checked.with_context(|| format!("cannot load {}", args.file.display()))?.program);
+
+    let mut report = Report::new(&program.manifest, args.offline);
+    let forecast = match &cluster {
+        Some(cluster) => live(cluster, &program, args.probe, &mut report).await?,
+        None => offline(&program, &documents, &args.connection.namespace)?,
+    };
+    report.notes.extend(args.offline.then(|| supposed::caveat(&documents)).flatten());
+    let given = supposed::enter(&forecast, &program.manifest, cluster.as_ref(), documents).await?;
+    let is_parent = |target| program.manifest.controllers.iter().any(|it| it.parent.kind().is_of(target));
+    // Any parent may read an object of another kind.
+    let only = Some(given.as_slice()).filter(|given| !given.is_empty() && given.iter().all(is_parent));
+    report.add(forecast.run(only).await);
+    if forecast.has_estimated() {
+        report
+            .notes
+            .push("you may not send dry runs, so the server's part in these writes is estimated".into());
+    }
+
+    outcome::print(&match args.output {
+        Format::Text => report.text(),
+        Format::Json => serde_json::to_string_pretty(&report)?,
+    })?;
+    let is_finding = report.has_failures() || (args.exit_code && report.has_changes());
+    Ok(if is_finding { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn refused(why: String) -> Error {
+    anyhow!("a host would refuse the plugin: {why}")
+}
+
+fn offline(program: &Arc<Program>, documents: &[Document], host_namespace: &str) -> anyhow::Result<Forecast> {
+    let manifest = &program.manifest;
+    let resource = |kind: &_| supposed::offline_resource(manifest, documents, kind);
+    Permissions::new(manifest, &program.terms.grant, host_namespace)
+        .check_manifest(manifest, |kind| resource(kind).namespaced)
+        .map_err(refused)?;
+    Ok(Forecast::offline(program.clone(), manifest.kinds().map(|it| resource(&it)).collect(), host_namespace))
+}
+
+async fn live(
+    cluster: &Cluster,
+    program: &Arc<Program>,
+    sends_probes: bool,
+    report: &mut Report,
+) -> anyhow::Result<Forecast> {
+    let manifest = &program.manifest;
+    // Someone who may not look into the host's namespace can still plan with --settings.
+    let status = match outcome::find(cluster, &manifest.name).await {
+        Err(error) if error.downcast_ref().is_some_and(|it: &HostError| it.is(reason::FORBIDDEN)) => None,
+        found => found?,
+    };
+    cluster.check(program).await.map_err(refused)?;
+    match crds::review(cluster, program).await {
+        Ok(changes) => report.crds = changes.iter().map(|change| change.name().to_owned()).collect(),
+        Err(Obstacle::Refused(why)) if why.contains("User \"") => {
+            report.notes.push(format!("its CRDs were not checked: {why}"));
+        }
+        Err(Obstacle::Refused(why)) => return Err(refused(why)),
+        Err(Obstacle::Unavailable(why)) => bail!(why),
+    }
+    let pending = manifest.kinds().filter_map(|kind| {
+        let crd = manifest.crd_of(&kind).filter(|crd| report.crds.iter().any(|name| name == crd.name()))?;
+        Some(crd.resource(&kind))
+    });
+    let pending: Vec<Resource> = pending.collect();
+    let version = cluster.prepare(program.clone(), &status.unwrap_or_default().owned);
+    Forecast::live(version, pending, sends_probes).await.context("cannot read what the plugin would see")
+}

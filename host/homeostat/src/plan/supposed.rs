@@ -1,0 +1,87 @@
+//! Enters the objects from files into a forecast, each under its true name.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::{Context, Error, Result, bail};
+use homeostat_cluster::{Cluster, Forecast};
+use homeostat_core::contract::ObjectRef;
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::manifest::Manifest;
+use homeostat_core::marks::OWNER;
+use serde_json::Value;
+
+use crate::builtin;
+use crate::documents::Document;
+
+/// How a kind is served, going by the plugin's CRDs, those in the files, and convention.
+pub fn offline_resource(manifest: &Manifest, documents: &[Document], kind: &Kind) -> Resource {
+    if let Some(crd) = manifest.crd_of(kind) {
+        return crd.resource(kind);
+    }
+    let crds = documents.iter().filter(|it| it.target.kind == "CustomResourceDefinition");
+    let mut specs = crds.map(|crd| &crd.object["spec"]);
+    let given = specs.find(|spec| spec["group"] == kind.group() && spec["names"]["kind"] == *kind.kind);
+    let guess = builtin::by_convention(kind);
+    let namespaced = given.map_or(guess.namespaced, |spec| spec["scope"] == "Namespaced");
+    Resource { namespaced, has_status: true, ..guess }
+}
+
+fn mark(document: &Document) -> Option<Value> {
+    serde_json::from_str(document.object["metadata"]["annotations"][OWNER].as_str()?).ok()
+}
+
+pub fn caveat(documents: &[Document]) -> Option<String> {
+    let is_bare = |it: &Document| mark(it).is_some() && it.object["metadata"]["managedFields"].is_null();
+    documents.iter().any(is_bare).then(|| {
+        "the children have no managedFields, so a field that the plugin no longer sets is not seen to go; \
+         dump them with --show-managed-fields"
+            .into()
+    })
+}
+
+/// Returns the objects' names. A later object replaces an earlier namesake.
+pub async fn enter(
+    forecast: &Forecast,
+    manifest: &Manifest,
+    cluster: Option<&Cluster>,
+    documents: Vec<Document>,
+) -> Result<Vec<ObjectRef>> {
+    let mut resources = BTreeMap::new();
+    for Document { origin, target, .. } in &documents {
+        let kind = Kind::of(target);
+        if resources.contains_key(&kind) {
+            continue;
+        }
+        if !manifest.kinds().any(|it| it == kind)
+            && let Some(known) = manifest.kinds().find(|it| it.is_same(&kind))
+        {
+            bail!(
+                "{origin}: {target} is written in {}, and the plugin reads {}",
+                kind.api_version,
+                known.api_version
+            );
+        }
+        let resource = match cluster.filter(|_| manifest.crd_of(&kind).is_none()) {
+            Some(cluster) => cluster.resource(&kind).await.with_context(|| format!("{origin}: {target}"))?,
+            None => offline_resource(manifest, &documents, &kind),
+        };
+        resources.insert(kind, resource);
+    }
+    // A parent as it is kept in git has no UID, while its children's marks know it.
+    let parent = |mark: Value| Some((mark["parent"].as_str()?.to_owned(), mark["uid"].clone()));
+    let uids: HashMap<String, Value> = documents.iter().filter_map(mark).filter_map(parent).collect();
+    let default = cluster.map_or("default", |cluster| cluster.api().client().default_namespace());
+
+    let mut targets = Vec::new();
+    for Document { origin, mut target, mut object } in documents {
+        let resource = &resources[&Kind::of(&target)];
+        target.namespace = resource.namespaced.then(|| target.namespace.unwrap_or_else(|| default.into()));
+        if let Some(uid) = uids.get(&target.to_string()).filter(|_| object["metadata"]["uid"].is_null()) {
+            object["metadata"]["uid"] = uid.clone();
+        }
+        let supposed = forecast.suppose(resource, &target, object).await;
+        supposed.map_err(Error::msg).with_context(|| format!("{origin}: {target}"))?;
+        targets.push(target);
+    }
+    Ok(targets)
+}

@@ -1,0 +1,64 @@
+//! Removes the plugin itself: its files, its webhooks, what the host stores about it, and its RBAC.
+
+use anyhow::{Context, Result};
+use homeostat_cluster::{Address, Cluster, Write};
+use homeostat_core::kind::Resource;
+use serde_json::json;
+
+use super::objects::delete;
+use crate::delivery::config_map;
+use crate::footprint::Found;
+use crate::push::destination::CHUNK_LABEL;
+use crate::record::kept::Kept;
+use crate::sources::{self, config_maps};
+use crate::{builtin, record, roles};
+
+async fn labelled(cluster: &Cluster, selector: &str) -> Result<Vec<Found>> {
+    let (resource, namespace) = (builtin::config_maps(), cluster.namespace());
+    let listed = cluster.api().list(&resource, Some(namespace), Some(selector)).await;
+    let listed = listed.with_context(|| format!("cannot list ConfigMaps in the namespace {namespace}"))?;
+    Ok(listed.into_iter().map(|object| Found { resource: resource.clone(), object }).collect())
+}
+
+/// The ConfigMaps that hold a file of the plugin's.
+pub async fn sources(cluster: &Cluster, name: &str) -> Result<Vec<Found>> {
+    let mut found = labelled(cluster, config_maps::SELECTOR).await?;
+    found.retain(|it| config_map::files(&it.object).keys().any(|key| sources::plugin_of(key) == Some(name)));
+    Ok(found)
+}
+
+/// A ConfigMap that holds other files too keeps those.
+pub async fn remove_sources(cluster: &Cluster, name: &str) -> Result<()> {
+    for source in sources(cluster, name).await? {
+        let keys = config_map::files(&source.object).into_keys();
+        let (ours, others): (Vec<_>, Vec<_>) = keys.partition(|key| sources::plugin_of(key) == Some(name));
+        if others.is_empty() {
+            delete(cluster, &source).await?;
+            continue;
+        }
+        let gone: serde_json::Value = ours.into_iter().map(|key| (key, ())).collect();
+        let body = json!({"data": gone, "binaryData": gone});
+        let written = cluster.api().patch(&source.address(), &Write::merge(&body, record::MANAGER)).await;
+        written.with_context(|| format!("cannot change {}", source.target()))?;
+    }
+    Ok(())
+}
+
+pub async fn remove(cluster: &Cluster, name: &str) -> Result<()> {
+    for chunk in labelled(cluster, &format!("{CHUNK_LABEL}={name}")).await? {
+        delete(cluster, &chunk).await?;
+    }
+    for (resource, object) in roles::find(cluster, name).await? {
+        delete(cluster, &Found { resource, object }).await?;
+    }
+    let copies = async { Kept::open(cluster, name).await?.retain(&[]).await };
+    copies.await.context("cannot delete the host's copies of its code")?;
+    delete_named(cluster, record::resource(), name).await
+}
+
+async fn delete_named(cluster: &Cluster, resource: Resource, name: &str) -> Result<()> {
+    match cluster.api().get(&Address::new(&resource, Some(cluster.namespace()), name)).await? {
+        Some(object) => delete(cluster, &Found { resource, object }).await,
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,107 @@
+//! `uninstall` removes what it showed, and nothing else.
+
+use super::*;
+
+struct Installed {
+    host: Host,
+    world: World,
+    thing: Kind,
+    plugin: Plugin,
+}
+
+impl Installed {
+    /// One Thing, which has a finalizer, a child `a` and a child `kept`. `copy` only bears their marks.
+    fn new(is_pushed: bool) -> Self {
+        let world = World::shared();
+        let (thing, mut manifest) = (world.kind("Thing"), world.manifest("demo", "Thing", &[CONFIG_MAP]));
+        manifest["controllers"][0]["finalize"] = true.into();
+        let kept = |name: &str| child(CONFIG_MAP, name, json!({}), json!({"keep": true}));
+        let children = json!([child(CONFIG_MAP, "a", json!({}), json!({})), kept("kept")]);
+        let script =
+            json!({"children": children, "deleting": {"children": [kept("kept"), kept("farewell")]}});
+        let settings = json!({"config": {"script": script}, "grant": {"namespaces": [world.namespace]}});
+        let plugin = Plugin::puppet(manifest).with(settings);
+        let host = world.host((!is_pushed).then(|| plugin.clone()));
+        if is_pushed {
+            push(&world, &plugin);
+        }
+        world.apply(object(thing, "one", json!({"spec": {}})));
+        succeeds(&world, thing, "one");
+        let marks = &world.get(CONFIG_MAP, "a")["metadata"];
+        let marks = json!({"metadata": {"labels": marks["labels"], "annotations": marks["annotations"]}});
+        world.apply(object(CONFIG_MAP, "copy", marks));
+        Self { host, world, thing, plugin }
+    }
+
+    fn crd(&self) -> String {
+        format!("things.{}", self.world.group)
+    }
+
+    #[track_caller]
+    fn assert_gone_but_for(&self, config_maps: &[&str]) {
+        let (world, system) = (&self.world, self.world.within(&self.world.host_namespace));
+        let names = |api: &Api| -> Vec<String> {
+            api.names(CONFIG_MAP).into_iter().filter(|name| name != "kube-root-ca.crt").collect()
+        };
+        assert_eq!(names(world), config_maps);
+        for name in config_maps.iter().filter(|name| **name != "copy") {
+            let metadata = &world.get(CONFIG_MAP, name)["metadata"];
+            assert!(metadata["ownerReferences"].is_null() && metadata["labels"].is_null(), "{metadata:#}");
+        }
+        assert_eq!((names(&system), system.names(PLUGIN)), (vec![], vec![]));
+    }
+}
+
+#[test]
+fn it_asks_then_lets_the_plugin_clean_up_and_removes_the_resources_the_crd_and_the_plugin() {
+    let installed = Installed::new(true);
+    let (world, crd) = (&installed.world, installed.crd());
+    let asked = |answer: &str| Ran::fed(&mut command(world, &["uninstall", "demo"]), answer.as_bytes());
+    let shown = asked("")
+        .expect(1, "nothing was removed")
+        .expect(1, &format!("- delete CustomResourceDefinition {crd}"));
+    shown.expect(1, &format!("- delete the child ConfigMap {}/a\n", world.namespace));
+    let plan = run(world, &["uninstall", "demo", "--dry-run", "-o", "json"]).expect(0, "").json();
+    assert_eq!(plan["plan"]["releasedChildren"][0]["name"], "kept");
+    assert!(world.get(installed.thing, "one")["metadata"]["deletionTimestamp"].is_null());
+
+    asked("y\n").expect(0, "Plugin demo is uninstalled.");
+    installed.host.settle();
+    installed.assert_gone_but_for(&["copy", "farewell", "kept"]);
+    assert!(world.get(CRD, &crd).is_null());
+    run(world, &["uninstall", "demo", "--yes"]).expect(1, "there is no plugin demo");
+}
+
+#[test]
+fn with_keep_the_children_go_on_with_no_owner_and_a_crd_with_others_objects_stays() {
+    let installed = Installed::new(true);
+    let (world, outside) = (&installed.world, installed.world.add_namespace("outside"));
+    outside.apply(object(installed.thing, "theirs", json!({"spec": {}})));
+    run(world, &["uninstall", "demo", "--keep", "--yes"]).expect(0, "theirs is outside the grant");
+    installed.host.settle();
+    installed.assert_gone_but_for(&["a", "copy", "kept"]);
+    assert_eq!((world.names(installed.thing).len(), outside.names(installed.thing).len()), (0, 1));
+}
+
+#[test]
+fn the_finalizers_of_a_plugin_that_is_gone_are_released() {
+    let installed = Installed::new(false);
+    let world = &installed.world;
+    run(world, &["uninstall", "demo", "--keep", "--yes"]).expect(1, "must stop first");
+    installed.host.remove(&installed.plugin.name);
+    world.within(&world.host_namespace).wait_for(PLUGIN, "demo", |it| it["status"]["state"] == "Removed");
+    run(world, &["uninstall", "demo", "--yes"]).expect(0, "release, with no clean-up, Thing");
+    installed.assert_gone_but_for(&["copy", "kept"]);
+}
+
+#[test]
+fn with_no_host_it_says_what_holds_a_resource_and_goes_on_only_by_force() {
+    let mut installed = Installed::new(true);
+    installed.host.stop();
+    let world = &installed.world;
+    run(world, &["uninstall", "demo", "--yes", "--timeout", "1s"])
+        .expect(1, "homeostat.dev/demo.main holds it");
+    assert!(!world.get(CRD, &installed.crd()).is_null());
+    run(world, &["uninstall", "demo", "--yes", "--force"]).expect(0, "uninstalled");
+    installed.assert_gone_but_for(&["copy", "kept"]);
+}

@@ -1,0 +1,66 @@
+//! Plans from files alone.
+
+use super::*;
+
+fn app(name: &str) -> String {
+    format!(
+        "apiVersion: examples.homeostat.dev/v1\nkind: WebApp\nmetadata:\n  name: {name}\nspec:\n  image: nginx\n"
+    )
+}
+
+#[test]
+fn files_as_people_keep_them_give_the_plan_of_a_clean_file() {
+    let (desk, (a, b)) = (Desk::new(&Plugin::webapp()), (app("a"), app("b")));
+    let clean = format!("{a}---\n{b}");
+    desk.write("clean.yaml", &clean);
+    let expected =
+        desk.offline(&["-f", "clean.yaml"]).expect(0, "2 of 2 parents would change: 4 to create").out;
+    assert!(
+        expected.contains("+ create Deployment default/a\n") && expected.contains("replicas: 1"),
+        "{expected}"
+    );
+
+    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": [yaml(&b), yaml(&a)]});
+    let anchored = "kind: List\nitems:\n- &a\n  apiVersion: examples.homeostat.dev/v1\n  kind: WebApp\n  \
+                    metadata: {name: a}\n  spec: {image: nginx}\n- <<: *a\n  metadata: {name: b}\n";
+    let forms: [(&str, Vec<u8>); 5] = [
+        ("windows.yaml", format!("\u{feff}# ours\n---\n{clean}---\n").replace('\n', "\r\n").into()),
+        ("powershell.yaml", utf16),
+        ("list.json", format!("{list:#}").into()),
+        ("anchors.yml", anchored.into()),
+        ("twice.yaml", format!("{}---\n{clean}", a.replace("nginx", "old")).into()),
+    ];
+    for (name, content) in &forms[..4] {
+        desk.write(name, content);
+        assert_eq!(desk.offline(&["-f", name]).out, expected, "{name}");
+    }
+    desk.write(forms[4].0, &forms[4].1);
+    assert!(!desk.offline(&["-f", forms[4].0]).expect(0, "4 to create").out.contains("old"));
+    desk.write("folder/a.yaml", &a);
+    desk.write("folder/below/b.JSON", yaml(&b).to_string());
+    desk.write("folder/kustomization.yaml", "resources: [a.yaml]");
+    desk.write("folder/README.md", "Not YAML: [");
+    assert_eq!(desk.offline(&["-f", "folder"]).out, expected);
+    assert_eq!(Ran::fed(&mut desk.command(&["--offline", "-f", "-"]), clean.as_bytes()).out, expected);
+}
+
+#[test]
+fn a_file_that_is_wrong_is_named_with_the_cause() {
+    let desk = Desk::new(&Plugin::webapp());
+    for (content, cause) in [
+        (app("a").replace("image", "imag"), "bad.yaml: WebApp default/a: its CRD has no field .spec.imag"),
+        (app("a").replace("/v1", "/v2"), "the plugin reads examples.homeostat.dev/v1"),
+        (
+            app("a").replace("  name: a\n", "  generateName: a\n"),
+            "bad.yaml: object 1: it has no metadata.name",
+        ),
+        (app("a").replace("  image", "\timage"), "bad.yaml: "),
+        ("# nothing\n".into(), "hold no objects"),
+    ] {
+        desk.write("bad.yaml", content);
+        desk.offline(&["-f", "bad.yaml"]).expect(1, cause);
+    }
+    desk.offline(&["-f", "absent.yaml"]).expect(1, "cannot read absent.yaml");
+    desk.offline(&[]).expect(2, "--filename");
+}
