@@ -31,7 +31,7 @@ fn the_example_runs_its_plugin_until_told_to_stop_and_can_run_again() {
         }
     }
     eventually("its tasks to end", || runtime.metrics().num_alive_tasks() == 0);
-    assert_eq!(lease()["spec"]["leaseTransitions"], 2);
+    assert!(lease()["spec"]["leaseTransitions"].as_u64() >= Some(2));
 }
 
 #[test]

@@ -53,6 +53,8 @@ fn busy_host(world: &World) -> Host {
     let mut host = world.stopped_host([Plugin::puppet(world.manifest("toys", "Toy", &[CONFIG_MAP]))]);
     host.args.push("--log-format=json".into());
     host.start();
+    // A parent that fails in the shadow run would hold the version.
+    eventually("the plugin to serve", || host.metric("homeostat_plugin_state", &[("state", "Live")]) == 1.0);
     let (kind, condition) = (world.kind("Toy"), reconciled("toys", "main"));
     world.apply(object(
         kind,

@@ -24,6 +24,7 @@ fn a_replica_that_wakes_past_its_deadline_sends_nothing_though_it_has_heard_of_n
     let flags = ["--lease-duration=4s", "--request-timeout=3s"];
     let [mut a, mut b] = ["a", "b"].map(|pod| replica(&world, pod, &flags, [plugin.clone()]));
     a.start();
+    wait_until_run_by(&world, "ants", "a");
     world.apply(object(world.kind("Ant"), "one", json!({})));
     let late = gate.wait();
     eventually("the parent to be counted", || wait_until_run_by(&world, "ants", "a")["parents"] == 1);
@@ -105,6 +106,7 @@ fn a_lease_is_not_released_while_a_write_is_on_its_way() {
     a.start();
     wait_until_run_by(&world, "ants", "a");
     b.start();
+    eventually("both to be known", || system(&world).select(LEASE, "homeostat.dev/lease=replica").len() == 2);
     let slow = a.proxy.inject(Match::writes().resource("configmaps").name("ant"), Fault::Hold);
     world.apply(object(world.kind("Ant"), "ant", json!({"spec": {"note": "1"}})));
     eventually("the write to be held", || slow.hits() > 0);

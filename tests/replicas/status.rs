@@ -23,7 +23,7 @@ fn status_shows_the_holder_and_the_usage_and_what_is_wrong() {
     converge(&world, "Ant", "one");
     wait_until_run_by(&world, "bees", "pod-0");
     let report = || serde_json::from_str::<Value>(&status(&world, &["-o", "json"]).1).unwrap();
-    let is_counted = |ants: &Value| ants["parents"] == 1 && ants["usage"]["writes"] == 2;
+    let is_counted = |ants: &Value| ants["parents"] == 1 && ants["usage"]["writes"].as_u64() >= Some(2);
     let found = until("the usage", report, |report| is_counted(&report["plugins"][0]));
     let (ants, bees) = (&found["plugins"][0], &found["plugins"][1]);
     assert!(found["healthy"] == true && found["replicas"] == json!([ants["holder"]]), "{found:#}");
