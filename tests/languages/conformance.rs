@@ -17,14 +17,18 @@ use crate::support::{OrFail, Value, block_on, component, json, repository, yaml}
 
 /// The project at `dir`, compiled once a run, into the cache that the hosts use.
 pub fn load(dir: &str) -> Arc<dyn Plugin> {
+    type Load = OnceLock<Arc<dyn Plugin>>;
+    static LOADS: Mutex<BTreeMap<String, Arc<Load>>> = Mutex::new(BTreeMap::new());
+    let load = LOADS.lock().entry(dir.to_owned()).or_default().clone();
+    load.get_or_init(|| compile(component(dir))).clone()
+}
+
+pub fn compile(code: Vec<u8>) -> Arc<dyn Plugin> {
     static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| {
         let cache_dir = Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled"));
         Sandbox::new(Options { cache_dir, ..Options::default() }).unwrap()
     });
-    type Load = OnceLock<Arc<dyn Plugin>>;
-    static LOADS: Mutex<BTreeMap<String, Arc<Load>>> = Mutex::new(BTreeMap::new());
-    let load = LOADS.lock().entry(dir.to_owned()).or_default().clone();
-    load.get_or_init(|| block_on(SANDBOX.load(component(dir).into(), &limits())).or_fail("load")).clone()
+    block_on(SANDBOX.load(code.into(), &limits())).or_fail("load")
 }
 
 fn folder(language: &str) -> String {

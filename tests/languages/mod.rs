@@ -6,9 +6,11 @@ mod go_sdk;
 mod new;
 mod project;
 mod python_sdk;
+mod recorded;
 mod stage;
 mod typescript_sdk;
 mod webapps;
+mod webhooks;
 
 macro_rules! languages {
     ($($language:ident,)*) => {

@@ -103,12 +103,21 @@ func (w *world) ownChildren(kind Kind) (objects []Object, err error) {
 
 // reads says whether a pass sees more of a kind than its own children, of which a recording has all.
 func (w *world) reads(kind Kind) bool {
-	readable := slices.Concat(
-		each(w.plugin.Reads, func(r Reads) Kind { return r.Kind }),
-		each(w.plugin.Changes, func(c Changes) Kind { return c.Kind }),
-		each(w.plugin.CRDs, func(c CRD) Kind { return c.Kind }),
-	)
-	return slices.ContainsFunc(readable, kind.Ref("", "").Is)
+	return len(w.asked(kind)) > 0 || slices.ContainsFunc(w.plugin.CRDs, func(c CRD) bool { return kind.Ref("", "").Is(c.Kind) })
+}
+
+// asked lists the entries that let a pass read a kind.
+func (w *world) asked(kind Kind) []Reads {
+	changed := each(w.plugin.Changes, func(c Changes) Reads { return Reads{c.Kind, c.Namespaces, c.Names} })
+	return slices.DeleteFunc(slices.Concat(w.plugin.Reads, changed), func(r Reads) bool { return !kind.Ref("", "").Is(r.Kind) })
+}
+
+// onlyAsChild says whether Names leave a pass to see this object only if it is a child.
+func (w *world) onlyAsChild(target Ref) bool {
+	asked := w.asked(target.kind())
+	admits := func(r Reads) bool { return len(r.Names) == 0 || slices.Contains(r.Names, target.Name) }
+	_, err := w.ownsEntry(target)
+	return err == nil && len(asked) > 0 && !slices.ContainsFunc(asked, admits)
 }
 
 // visible lists the objects of a kind that get and find can see.
@@ -136,7 +145,7 @@ func (w *world) get(target Ref) (string, error) {
 			return encode(object), nil
 		}
 	}
-	if r := w.harness.recording; r != nil && w.reads(target.kind()) {
+	if r := w.harness.recording; r != nil && w.reads(target.kind()) && !w.onlyAsChild(target) {
 		err = r.checkGet(target)
 	}
 	return "", err
@@ -144,7 +153,12 @@ func (w *world) get(target Ref) (string, error) {
 
 func (w *world) find(query Query) (texts []string, err error) {
 	if r := w.harness.recording; r != nil && w.reads(query.Kind) {
-		if err := r.checkFind(query); err != nil {
+		// To a plugin that asks for no other namespace, all of them are the parent's.
+		narrowed := query
+		if !slices.ContainsFunc(w.asked(query.Kind), func(r Reads) bool { return len(r.Namespaces) > 0 }) {
+			narrowed.Namespace = cmp.Or(query.Namespace, w.harness.home())
+		}
+		if err := r.checkFind(narrowed); err != nil {
 			return nil, err
 		}
 	}

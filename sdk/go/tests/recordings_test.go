@@ -26,7 +26,7 @@ func recordedPlugin(desire func(*Pass) []Child) Plugin {
 				return plan, nil
 			},
 		}},
-		Reads:  []Reads{{Kind: kind.ConfigMap}},
+		Reads:  []Reads{{Kind: kind.ConfigMap}, {Kind: kind.Pod, Names: []string{"other"}}},
 		Probes: []Endpoint{{Protocol: "http", To: []string{"*"}}},
 	}
 }
@@ -53,7 +53,7 @@ func TestAPassSeesWhatTheRecordedOneDid(t *testing.T) {
 		note(Get[Object](pass, pass.Ref(kind.ConfigMap, "absent")))
 		note(Get[Object](pass, pass.Ref(kind.ConfigMap, "late")))
 		note(Get[Object](pass, pass.Ref(kind.Pod, "b")))
-		found, err := Find[Object](pass, Query{Kind: kind.ConfigMap, Namespace: "home", Labels: "tier in (y, x), app==a"})
+		found, err := Find[Object](pass, Query{Kind: kind.ConfigMap, Labels: "tier in (y, x), app==a"})
 		note(len(found), err)
 		note(pass.LastOutcomes()[0].Reply.Header("x-why"), nil)
 		health := HTTP{URL: "http://a.home.svc/health"}

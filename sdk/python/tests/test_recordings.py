@@ -22,7 +22,13 @@ def recorded(desire: Callable[[hs.Pass], list[hs.Json]], path: Path = RECORDING)
         reconcile=lambda _, diff, __: diff.converge().with_condition(diff.ready()),
         owns=[POD],
     )
-    plugin = hs.Plugin("things", "1", controllers=[controller], reads=[CONFIG_MAP], probes=[hs.Endpoint("http", ["*"])])
+    plugin = hs.Plugin(
+        "things",
+        "1",
+        controllers=[controller],
+        reads=[CONFIG_MAP, hs.Reads(POD, names=["other"])],
+        probes=[hs.Endpoint("http", ["*"])],
+    )
     return Harness.from_recording(plugin, path)
 
 
@@ -39,6 +45,7 @@ def test_a_pass_sees_what_the_recorded_one_did() -> None:
         with pytest.raises(hs.HostError, match="NotSynced"):
             pass_.get(CONFIG_MAP, "late")
         assert len(pass_.find(CONFIG_MAP, "tier in (y, x), app==a")) == 1
+        assert len(pass_.find(CONFIG_MAP, "app=a,tier in (x,y)", namespace="*")) == 1
         assert (len(pass_.children(POD)), pass_.get(POD, "b")) == (2, None)
         [outcome] = pass_.last_outcomes()
         assert (outcome.reply.header("x-why"), outcome.error.maybe_applied) == ("full", True)

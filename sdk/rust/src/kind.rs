@@ -96,6 +96,12 @@ impl ObjectRef {
         self.kind == K::KIND && self.api_version == K::API_VERSION
     }
 
+    /// Where a parent's children go. A Namespace is its own.
+    pub(crate) fn home(&self) -> Option<&str> {
+        let is_namespace = self.api_version == "v1" && self.kind == "Namespace";
+        if is_namespace { Some(&self.name) } else { self.namespace.as_deref() }
+    }
+
     pub(crate) fn of(object: &Value) -> Self {
         let kind = Kind::new(text(&object["apiVersion"]), text(&object["kind"]));
         Self::new(kind, object["metadata"]["namespace"].as_str(), text(&object["metadata"]["name"]))

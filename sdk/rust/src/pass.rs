@@ -87,9 +87,7 @@ impl Pass {
 
     /// The parent's namespace. A Namespace is its own.
     pub(crate) fn home(&self) -> Option<&str> {
-        let parent = &self.parent;
-        let is_namespace = parent.api_version == "v1" && parent.kind == "Namespace";
-        if is_namespace { Some(&parent.name) } else { parent.namespace.as_deref() }
+        self.parent.home()
     }
 
     /// The administrator's `config` for this plugin, which is `{}` where there is none.

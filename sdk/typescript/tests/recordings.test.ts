@@ -16,7 +16,13 @@ function recorded(desire: (pass: Pass) => Child[], text = RECORDING) {
   });
   const probes = [{ protocol: "http" as const, to: ["*"] }];
   return Harness.fromRecording(
-    plugin({ name: "things", version: "1", controllers: [main], reads: [ConfigMap], probes }),
+    plugin({
+      name: "things",
+      version: "1",
+      controllers: [main],
+      reads: [ConfigMap, { ...Pod, names: ["other"] }],
+      probes,
+    }),
     text,
   );
 }
@@ -28,6 +34,7 @@ test("a pass sees what the recorded one did", async () => {
     expect([pass.get(ConfigMap, "absent"), pass.get(Pod, "b")]).toEqual([undefined, undefined]);
     expect(() => pass.get(ConfigMap, "late")).toThrow("the cache is filling");
     expect(pass.find(ConfigMap, { labels: "tier in (y, x), app==a" })).toHaveLength(1);
+    expect(pass.find(ConfigMap, { namespace: "*", labels: "app=a,tier in (x,y)" })).toHaveLength(1);
     expect(pass.children(Pod)).toHaveLength(2);
     const [outcome] = pass.lastOutcomes();
     expect([outcome.reply.header("x-why"), outcome.error.maybeApplied]).toEqual(["full", true]);

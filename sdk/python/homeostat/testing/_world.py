@@ -44,9 +44,12 @@ class World:
         if kind in _CLUSTER_SCOPED or dig(self.crd_of(kind), "spec", "scope") == "Cluster":
             metadata.pop("namespace", None)
         elif not metadata.get("namespace"):
-            home = dig(self.parent, "metadata", "name" if self.parent.get("kind") == "Namespace" else "namespace")
-            metadata["namespace"] = home or "default"
+            metadata["namespace"] = self._home()
         return placed
+
+    def _home(self) -> str:
+        key = "name" if self.parent.get("kind") == "Namespace" else "namespace"
+        return dig(self.parent, "metadata", key) or "default"
 
     def note_objects(self) -> None:
         if self.recording:
@@ -87,7 +90,15 @@ class World:
 
     def _reads(self, kind: Kind) -> bool:
         """Whether a pass sees more of a kind than its own children, of which a recording has all."""
-        return bool(self.crd_of(kind)) or any(entries_for(self.manifest, key, kind) for key in ("reads", "changes"))
+        return bool(self.crd_of(kind) or self._asked(kind))
+
+    def _asked(self, kind: Kind) -> list[Json]:
+        return [entry for key in ("reads", "changes") for entry in entries_for(self.manifest, key, kind)]
+
+    def _only_as_child(self, target: ObjectRef) -> bool:
+        """Whether `names` leave a pass to see this object only if it is a child."""
+        asked, owned = self._asked(target.kind), entries_for(self.controller, "owns", target.kind)
+        return bool(asked and owned) and all(target.name not in one.get("names", [target.name]) for one in asked)
 
     def _visible(self, kind: Kind) -> list[Json]:
         if self._reads(kind):
@@ -104,7 +115,7 @@ class World:
         if target == ObjectRef.of(self.parent):
             return copy.deepcopy(self.parent)
         found = next((one for one in self._visible(target.kind) if ObjectRef.of(one) == target), None)
-        if found is None and self.recording and self._reads(target.kind):
+        if found is None and self.recording and self._reads(target.kind) and not self._only_as_child(target):
             self.recording.check_get(target)
         return found
 
@@ -114,7 +125,9 @@ class World:
         except ValueError as error:
             raise HostError("Invalid", str(error)) from None
         if self.recording and self._reads(kind):
-            self.recording.check_find(kind, namespace, labels or "")
+            # To a plugin that asks for no other namespace, all of them are the parent's.
+            stays = not any("namespaces" in entry for entry in self._asked(kind))
+            self.recording.check_find(kind, namespace or (self._home() if stays else None), labels or "")
         return [
             found
             for found in self._visible(kind)

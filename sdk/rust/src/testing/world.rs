@@ -113,9 +113,22 @@ impl World {
             let group = kind.api_version.split('/').next();
             crd["spec"]["names"]["kind"] == kind.kind && Some(text(&crd["spec"]["group"])) == group
         };
-        let is_asked =
-            ["reads", "changes"].iter().any(|list| entry_for(&self.manifest[list], kind).is_some());
-        is_asked || items(&self.manifest["crds"]).iter().any(is_own)
+        !self.asked(kind, "names").is_empty() || items(&self.manifest["crds"]).iter().any(is_own)
+    }
+
+    /// For each entry that lets a pass read this kind, its list under `key`.
+    fn asked(&self, kind: &Kind, key: &str) -> Vec<&[Value]> {
+        let entries = ["reads", "changes"].into_iter().flat_map(|list| items(&self.manifest[list]));
+        let entries =
+            entries.filter(|entry| entry["apiVersion"] == kind.api_version && entry["kind"] == kind.kind);
+        entries.map(|entry| items(&entry[key])).collect()
+    }
+
+    /// Whether `names` leave a pass to see this object only if it is a child.
+    fn only_as_child(&self, kind: &Kind, name: &str) -> bool {
+        let lists = self.asked(kind, "names");
+        let excludes = |names: &&[Value]| !names.is_empty() && names.iter().all(|other| other != name);
+        self.owns(kind).is_ok() && !lists.is_empty() && lists.iter().all(excludes)
     }
 
     /// The recording, where it may lack objects of this kind. It has all the children.
@@ -164,7 +177,8 @@ impl Host for World {
     fn get(&self, target: &ObjectRef) -> Result<Option<String>, HostError> {
         let kind = kind_of(target);
         let found = self.visible(&kind)?.into_iter().find(|object| ObjectRef::of(object) == *target);
-        if let (None, Some(recording)) = (found, self.partial(&kind)) {
+        let recording = self.partial(&kind).filter(|_| !self.only_as_child(&kind, &target.name));
+        if let (None, Some(recording)) = (found, recording) {
             recording.borrow_mut().check_get(&kind, target)?;
         }
         Ok(found.map(Value::to_string))
@@ -173,7 +187,12 @@ impl Host for World {
     fn find(&self, query: &Query) -> Result<Vec<String>, HostError> {
         let Query { kind, namespace, labels } = query;
         if let Some(recording) = self.partial(kind) {
-            recording.borrow_mut().check_find(query)?;
+            // To a plugin that asks for no other namespace, all of them are the parent's.
+            let stays = self.asked(kind, "namespaces").iter().all(|namespaces| namespaces.is_empty());
+            let home = ObjectRef::of(&self.parent).home().filter(|_| stays).map(str::to_owned);
+            recording
+                .borrow_mut()
+                .check_find(&Query { namespace: namespace.clone().or(home), ..query.clone() })?;
         }
         let mut found = self.visible(kind)?;
         found.retain(|object| {

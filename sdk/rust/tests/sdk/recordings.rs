@@ -2,7 +2,7 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use homeostat_sdk::{Endpoint, Reply, Request};
+use homeostat_sdk::{Endpoint, Kind, Query, Reads, Reply, Request};
 
 use super::*;
 
@@ -10,7 +10,7 @@ const RECORDING: &str = include_str!("../../../../tests/fixtures/recording.json"
 
 fn plugin(controller: Controller<Thing>) -> Plugin {
     let plugin = Plugin::new("things", "1").controller(controller.owns::<Pod>());
-    plugin.reads::<ConfigMap>().probes(Endpoint::http("*"))
+    plugin.reads::<ConfigMap>().reads_with(Reads::of::<Pod>().name("other")).probes(Endpoint::http("*"))
 }
 
 fn recorded(controller: Controller<Thing>) -> Harness {
@@ -38,6 +38,8 @@ fn a_pass_sees_what_the_recorded_one_did() {
         assert_eq!(pass.get::<ConfigMap>("absent"), Ok(None));
         assert_eq!(pass.get::<ConfigMap>("late").unwrap_err().reason, "NotSynced");
         assert_eq!(pass.find::<ConfigMap>("tier in (y, x), app==a").unwrap().len(), 1);
+        let everywhere = Query::new(Kind::of::<ConfigMap>()).labels("app=a,tier in (x,y)");
+        assert_eq!(pass.find_as::<Value>(&everywhere).unwrap().len(), 1);
         assert_eq!((pass.children::<Pod>().unwrap().len(), pass.get::<Pod>("b")), (2, Ok(None)));
         let [outcome] = &pass.last_outcomes()[..] else { panic!("one was recorded") };
         assert_eq!(outcome.reply.as_ref().unwrap().header("x-why"), Some("full"));

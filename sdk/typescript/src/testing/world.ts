@@ -5,7 +5,7 @@ import { stringifyJson, type Loose } from "../json.js";
 import { homeOf, isKind, keyOf, refOf, type ApiObject, type Kind, type ObjectRef } from "../kind.js";
 import * as kinds from "../kinds.js";
 import type { Host, Level } from "../pass.js";
-import type { Controller, Definition, Owns } from "../plugin.js";
+import type { Controller, Definition, Owns, Reads } from "../plugin.js";
 import type { Outcome, Reply, Request } from "../request.js";
 import type { Recording } from "./recording.js";
 import { matches } from "./selector.js";
@@ -73,12 +73,16 @@ export class World implements Host {
 
   get(target: ObjectRef): string | undefined {
     const found = this.#visible(target).find((object) => keyOf(refOf(object)) === keyOf(target));
-    if (!found && this.#reads(target)) this.recording?.checkGet(target);
+    if (!found && this.#reads(target) && !this.#onlyAsChild(target)) this.recording?.checkGet(target);
     return found && stringifyJson(found);
   }
 
   find(kind: Kind<unknown>, namespace?: string, labels = ""): string[] {
-    if (this.#reads(kind)) this.recording?.checkFind(kind, namespace, labels);
+    if (this.recording && this.#reads(kind)) {
+      // To a plugin that asks for no other namespace, all of them are the parent's.
+      const stays = this.#asked(kind).every(({ namespaces }) => !namespaces?.length);
+      this.recording.checkFind(kind, namespace ?? (stays ? homeOf(refOf(this.parent)) : undefined), labels);
+    }
     return this.#visible(kind)
       .filter(
         ({ metadata }) =>
@@ -114,8 +118,24 @@ export class World implements Host {
 
   /** Whether a pass sees more of a kind than its own children, of which a recording has all. */
   #reads(kind: Kind<unknown>): boolean {
+    return this.#asked(kind).length > 0 || Boolean(this.crdOf(kind));
+  }
+
+  #asked(kind: Kind<unknown>): Reads[] {
     const { reads = [], changes = [] } = this.definition;
-    return [...reads, ...changes].some((entry) => isKind(entry, kind)) || Boolean(this.crdOf(kind));
+    return [...reads, ...changes].filter((entry) => isKind(entry, kind));
+  }
+
+  /** Whether `names` leave a pass to see this object only if it is a child. */
+  #onlyAsChild(target: ObjectRef): boolean {
+    const [asked, isOwned] = [
+      this.#asked(target),
+      this.controller.owns?.some((kind) => isKind(kind, target)),
+    ];
+    return (
+      Boolean(isOwned && asked[0]) &&
+      asked.every(({ names }) => names?.length && !names.includes(target.name))
+    );
   }
 
   #visible(kind: Kind<unknown>): ApiObject[] {
