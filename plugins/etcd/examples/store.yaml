@@ -1,0 +1,20 @@
+apiVersion: examples.homeostat.dev/v1
+kind: EtcdCluster
+metadata:
+  name: store
+spec:
+  size: 3
+  version: 3.6.18
+  storage: {size: 8Gi}
+  compactAfter: 1h
+  recovery: {backup: hourly}
+---
+apiVersion: examples.homeostat.dev/v1
+kind: EtcdBackup
+metadata:
+  name: hourly
+spec:
+  cluster: store
+  schedule: "@hourly"
+  keep: 6
+  storage: {size: 4Gi}

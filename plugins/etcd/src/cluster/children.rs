@@ -1,0 +1,86 @@
+//! The children that a roster calls for.
+
+use homeostat_sdk::prelude::*;
+use k8s_openapi::api::{core::v1::Service, policy::v1::PodDisruptionBudget};
+
+use super::api::EtcdCluster;
+use super::observe;
+use super::pod::{MemberPod, SERVING};
+use super::roster::{CLIENT_PORT, Member, PEER_PORT, Stage};
+use crate::image::Images;
+use crate::numbered::{NUMBER, check_name};
+use crate::storage::claim_name;
+
+pub fn desire(cluster: &EtcdCluster, pass: &Pass, images: &Images) -> Result<Vec<Child>> {
+    check_name(&cluster.metadata)?;
+    let roster = &cluster.status.roster;
+    let seen = observe::children(roster, pass)?;
+    let mut children = vec![client_service(cluster), budget(cluster)];
+    for member in roster.members.iter().filter(|member| member.stage != Stage::Removed) {
+        let signs = seen.of(member);
+        children.push(member_service(cluster, member));
+        if let Some(storage) = member.setup.storage.as_ref().filter(|_| member.wants_claim(signs)) {
+            let name = claim_name(&cluster.metadata, member.number);
+            children.push(storage.claim(&name, member_labels(cluster, member)));
+        }
+        if let Some(address) = member.address.filter(|_| member.wants_pod(signs)) {
+            children.push(MemberPod { cluster, member, address, images }.child());
+        }
+    }
+    Ok(children)
+}
+
+pub fn client_service_name(cluster: &EtcdCluster) -> String {
+    format!("{}-client", cluster.metadata.name)
+}
+
+pub fn cluster_labels(cluster: &EtcdCluster) -> Value {
+    json!({"app.kubernetes.io/name": "etcd", "app.kubernetes.io/instance": cluster.metadata.name})
+}
+
+pub fn member_labels(cluster: &EtcdCluster, member: &Member) -> Value {
+    let mut labels = cluster_labels(cluster);
+    labels[NUMBER] = member.number.to_string().into();
+    labels
+}
+
+/// Goes by the host's own label, so that the Pods of an earlier namesake are never picked.
+fn selector(cluster: &EtcdCluster, key: &str, value: &str) -> Value {
+    json!({"homeostat.dev/parent-uid": cluster.metadata.uid, key: value})
+}
+
+fn port(name: &str, number: u16) -> Value {
+    json!({"name": name, "port": number, "targetPort": number})
+}
+
+fn client_service(cluster: &EtcdCluster) -> Child {
+    let spec =
+        json!({"selector": selector(cluster, SERVING, "true"), "ports": [port("client", CLIENT_PORT)]});
+    let fields = json!({"metadata": {"labels": cluster_labels(cluster)}, "spec": spec});
+    Child::of::<Service>(&client_service_name(cluster), fields)
+}
+
+/// Gives the member an address that outlives its Pod. If the Service is deleted, it comes back with the same one.
+fn member_service(cluster: &EtcdCluster, member: &Member) -> Child {
+    let spec = json!({
+        "clusterIP": member.address,
+        "selector": selector(cluster, NUMBER, &member.number.to_string()),
+        "publishNotReadyAddresses": true,
+        "ports": [port("client", CLIENT_PORT), port("peer", PEER_PORT)],
+    });
+    Child::of::<Service>(
+        &member.name,
+        json!({"metadata": {"labels": member_labels(cluster, member)}, "spec": spec}),
+    )
+}
+
+/// Lets a drain take one voter at a time, and none that the quorum needs.
+fn budget(cluster: &EtcdCluster) -> Child {
+    let voters = cluster.status.roster.at(Stage::Voting).count();
+    let spec = json!({
+        "minAvailable": voters.saturating_sub(1).max(voters / 2 + 1),
+        "selector": {"matchLabels": selector(cluster, SERVING, "true")},
+    });
+    let fields = json!({"metadata": {"labels": cluster_labels(cluster)}, "spec": spec});
+    Child::of::<PodDisruptionBudget>(&cluster.metadata.name, fields)
+}

@@ -1,0 +1,78 @@
+//! Fills in what a pass sees: the children from the host's cache, and the rest from the members themselves.
+
+use std::net::IpAddr;
+
+use homeostat_sdk::prelude::*;
+use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Pod, Service};
+
+use super::gateway;
+use super::pod::{SEALED, SERVING};
+use super::roster::{Roster, Stage};
+use super::seen::{PodSigns, Seen, Signs};
+use crate::clock::{self, Time};
+use crate::numbered::{self, is_going};
+
+/// Sends no probe, so nobody is healthy yet.
+pub fn children(roster: &Roster, pass: &Pass) -> Result<Seen> {
+    let pods = numbered::children::<Pod>(pass, roster.next_member)?;
+    let services = numbered::children::<Service>(pass, roster.next_member)?;
+    let claims = numbered::children::<PersistentVolumeClaim>(pass, roster.next_member)?;
+    let now = clock::now(pass);
+
+    let signs_of = |number: &u32| Signs {
+        address: services.get(number).and_then(cluster_ip),
+        claim: claims.get(number).is_some_and(|claim| !is_going(claim)),
+        pod: pods.get(number).map(|pod| pod_signs(pod, &now)),
+        healthy: false,
+    };
+    let signs = roster.members.iter().map(|member| (member.number, signs_of(&member.number))).collect();
+    let is_left = |(number, child): (&u32, &Value)| {
+        !is_going(child) && roster.members.iter().all(|member| member.number != *number)
+    };
+    Ok(Seen { leftovers: pods.iter().chain(&services).any(is_left), signs, quorum: None, ailing: false, now })
+}
+
+pub fn everything(roster: &Roster, pass: &Pass) -> Result<Seen> {
+    let mut seen = children(roster, pass)?;
+    let mut witnesses = Vec::new();
+    for member in roster.members.iter().filter(|member| member.stage.runs()) {
+        if let (Some(signs), Some(address)) = (seen.signs.get_mut(&member.number), member.address)
+            && signs.live_pod().is_some()
+        {
+            signs.healthy = gateway::is_healthy(pass, address);
+            witnesses.extend(signs.healthy.then_some(address));
+        }
+    }
+    seen.quorum = witnesses.into_iter().find_map(|witness| gateway::quorum(pass, witness));
+    let mut voters = roster.at(Stage::Voting).filter_map(|voter| voter.address);
+    seen.ailing = seen.quorum.is_none() && voters.any(|voter| gateway::has_leader(pass, voter));
+    Ok(seen)
+}
+
+pub fn cluster_ip(service: &Value) -> Option<IpAddr> {
+    service["spec"]["clusterIP"].as_str()?.parse().ok()
+}
+
+fn pod_signs(pod: &Value, now: &Time) -> PodSigns {
+    let (metadata, status) = (&pod["metadata"], &pod["status"]);
+    let condition = |type_: &str| {
+        items(&status["conditions"]).find(|condition| condition["type"] == type_).unwrap_or(&Value::Null)
+    };
+    let ready = condition("Ready");
+    let times = [&ready["lastTransitionTime"], &metadata["creationTimestamp"]];
+    let since = times.into_iter().find_map(|time| time.as_str()?.parse().ok()).map(Time);
+
+    let containers = items(&status["initContainerStatuses"]).chain(items(&status["containerStatuses"]));
+    let mut reasons = containers.filter_map(|container| container["state"]["waiting"]["reason"].as_str());
+    PodSigns {
+        going: is_going(pod) || status["phase"] == "Failed" || status["phase"] == "Succeeded",
+        sealed: metadata["annotations"][SEALED] == "true",
+        serving: metadata["labels"][SERVING] == "true",
+        unready_since: (ready["status"] != "True").then(|| since.unwrap_or_else(|| now.clone())),
+        trouble: reasons.next().or(condition("PodScheduled")["reason"].as_str()).map(str::to_owned),
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}

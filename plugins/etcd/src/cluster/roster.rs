@@ -1,0 +1,179 @@
+//! The roster: the members and how far each has come. It lives in the status, and is all that a pass remembers.
+//!
+//! The children follow from the roster that an earlier pass stored. So an intention is on record before anything
+//! is done about it, and a pass that dies halfway leaves nothing that the next cannot place.
+
+use std::fmt;
+use std::net::{IpAddr, SocketAddr};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::api::Setup;
+use super::seen::{Peer, Seen, Signs};
+use crate::clock::Time;
+use crate::version::Version;
+
+pub const CLIENT_PORT: u16 = 2379;
+pub const PEER_PORT: u16 = 2380;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Roster {
+    /// Oldest first.
+    pub members: Vec<Member>,
+    /// The number of the next member. None is used twice.
+    pub next_member: u32,
+    /// The cluster has been open to clients. From then on it is never started empty again.
+    pub formed: bool,
+    /// Whether a member shows that it is part of a quorum.
+    pub quorum: bool,
+    /// When `quorum` last changed.
+    pub quorum_since: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Member {
+    /// The name of its Pod and its Service.
+    pub name: String,
+    pub number: u32,
+    pub stage: Stage,
+    pub version: Version,
+    /// Whether it answers, as part of a quorum.
+    pub healthy: bool,
+    /// When `healthy` last changed, or the member was planned.
+    pub since: Time,
+    /// Its Service's cluster IP, by which the other members know it.
+    #[schemars(with = "Option<String>")]
+    pub address: Option<IpAddr>,
+    pub id: Option<Id>,
+    /// The snapshot that it started the cluster from.
+    pub snapshot: Option<String>,
+    #[serde(default)]
+    pub setup: Setup,
+}
+
+/// The first member goes from Founding to Voting. Each later one is Reserved, Joining, Learning and then Voting.
+/// Any may then be Leaving, and is Removed once etcd no longer lists it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Stage {
+    Founding,
+    Reserved,
+    Joining,
+    Learning,
+    Voting,
+    Leaving,
+    Removed,
+}
+
+/// etcd's ID of the member, in hexadecimal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+pub struct Id(pub u64);
+
+impl Stage {
+    /// On its way to a vote.
+    pub fn is_newcomer(self) -> bool {
+        matches!(self, Self::Reserved | Self::Joining | Self::Learning)
+    }
+
+    /// It has run, and must never start without its data. If it did, it would found an empty cluster, or vote
+    /// without the entries that it has acknowledged.
+    pub fn is_sealed(self) -> bool {
+        matches!(self, Self::Learning | Self::Voting | Self::Leaving)
+    }
+
+    pub fn runs(self) -> bool {
+        !matches!(self, Self::Reserved | Self::Removed)
+    }
+}
+
+pub fn url(address: IpAddr, port: u16) -> String {
+    format!("http://{}", SocketAddr::new(address, port))
+}
+
+impl Member {
+    pub fn peer_url(&self) -> Option<String> {
+        self.address.map(|address| url(address, PEER_PORT))
+    }
+
+    pub fn is(&self, peer: &Peer) -> bool {
+        self.id.map_or_else(|| self.peer_url().as_ref() == Some(&peer.url), |id| id == peer.id)
+    }
+
+    /// A sealed member's claim is not made again, since it would be empty.
+    pub fn wants_claim(&self, signs: &Signs) -> bool {
+        self.setup.storage.is_some()
+            && self.stage != Stage::Removed
+            && (signs.claim || !self.stage.is_sealed())
+    }
+
+    pub fn wants_pod(&self, signs: &Signs) -> bool {
+        let can_start = if self.setup.storage.is_some() { signs.claim } else { !self.stage.is_sealed() };
+        self.stage.runs() && self.address.is_some() && signs.pod.as_ref().map_or(can_start, |pod| !pod.going)
+    }
+
+    /// The stage that the facts put it in. `listed` is None where etcd cannot be asked.
+    fn stage_given(&self, listed: Option<Option<&Peer>>) -> Stage {
+        match (self.stage, listed) {
+            (Stage::Reserved, Some(Some(_))) => Stage::Joining,
+            (Stage::Joining | Stage::Learning | Stage::Voting | Stage::Leaving, Some(None)) => Stage::Removed,
+            (Stage::Joining, _) if self.healthy => Stage::Learning,
+            (Stage::Learning, Some(Some(peer))) if !peer.learner => Stage::Voting,
+            (stage, _) => stage,
+        }
+    }
+}
+
+impl Roster {
+    pub fn at(&self, stage: Stage) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(move |member| member.stage == stage)
+    }
+
+    pub fn is_available(&self) -> bool {
+        self.quorum && self.at(Stage::Voting).any(|member| member.healthy)
+    }
+
+    pub fn oldest_version(&self) -> Option<Version> {
+        self.at(Stage::Voting).chain(self.at(Stage::Leaving)).map(|member| member.version).min()
+    }
+
+    /// Brings the roster up to date with what has happened. It decides nothing.
+    pub fn note(&mut self, seen: &Seen) {
+        self.members.retain(|member| member.stage != Stage::Removed || seen.of(member).claim);
+        if self.quorum != seen.quorum.is_some() || self.quorum_since.is_none() {
+            (self.quorum, self.quorum_since) = (seen.quorum.is_some(), Some(seen.now.clone()));
+        }
+        for member in &mut self.members {
+            let signs = seen.of(member);
+            member.address = member.address.or(signs.address);
+            if member.healthy != signs.healthy {
+                (member.healthy, member.since) = (signs.healthy, seen.now.clone());
+            }
+            let listed = seen.quorum.as_ref().map(|quorum| quorum.peer(member));
+            member.id = member.id.or(listed.flatten().map(|peer| peer.id));
+            member.stage = member.stage_given(listed);
+        }
+    }
+}
+
+impl TryFrom<String> for Id {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self)
+    }
+}
+
+impl From<Id> for String {
+    fn from(id: Id) -> Self {
+        id.to_string()
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:x}", self.0)
+    }
+}

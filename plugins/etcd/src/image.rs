@@ -1,0 +1,47 @@
+//! How etcd's own images are run. They hold its programs and no shell.
+
+use homeostat_sdk::prelude::*;
+use serde::Deserialize;
+
+use crate::version::Version;
+
+/// The repository of the images, whose tags are `v` and a version.
+#[derive(Clone, Deserialize)]
+pub struct Images(String);
+
+impl Default for Images {
+    fn default() -> Self {
+        Self("gcr.io/etcd-development/etcd".into())
+    }
+}
+
+impl Images {
+    /// A container that runs one of the image's programs.
+    pub fn container(&self, name: &str, version: Version, program: &str, arguments: Vec<String>) -> Value {
+        json!({
+            "name": name,
+            "image": format!("{}:v{version}", self.0),
+            "command": [format!("/usr/local/bin/{program}")],
+            "args": arguments,
+            "terminationMessagePolicy": "FallbackToLogsOnError",
+            "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}},
+        })
+    }
+}
+
+/// Adds to a Pod's spec what the restricted Pod Security Standard asks for.
+pub fn confined(mut spec: Value) -> Value {
+    const USER: u32 = 65532;
+    spec["automountServiceAccountToken"] = false.into();
+    // etcd takes its flags from ETCD_* variables, which a Service named etcd would set.
+    spec["enableServiceLinks"] = false.into();
+    spec["securityContext"] = json!({
+        "runAsNonRoot": true,
+        "runAsUser": USER,
+        "runAsGroup": USER,
+        "fsGroup": USER,
+        "fsGroupChangePolicy": "OnRootMismatch",
+        "seccompProfile": {"type": "RuntimeDefault"},
+    });
+    spec
+}

@@ -1,0 +1,34 @@
+//! Runs etcd clusters, and takes and restores their snapshots.
+
+mod backup;
+mod clock;
+mod cluster;
+mod image;
+mod numbered;
+mod storage;
+mod version;
+
+use homeostat_sdk::prelude::*;
+use image::Images;
+use serde::Deserialize;
+
+homeostat_sdk::export!(plugin);
+
+const API_VERSION: &str = "examples.homeostat.dev/v1";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Config {
+    #[serde(default)]
+    repository: Images,
+}
+
+fn plugin(Config { repository }: Config) -> Result<Plugin> {
+    Ok(Plugin::new("etcd", env!("CARGO_PKG_VERSION"))
+        .crd(cluster::api::crd())
+        .crd(backup::api::crd())
+        .controller(cluster::controller(repository.clone()))
+        .controller(backup::controller(repository))
+        .probes(cluster::gateway::probes())
+        .calls(cluster::gateway::calls()))
+}

@@ -1,0 +1,50 @@
+//! Members and snapshots have numbers, which the parent's status hands out and never uses twice.
+
+use std::collections::BTreeMap;
+
+use homeostat_sdk::prelude::*;
+use homeostat_sdk::{Kind, Metadata, Resource};
+
+pub const NUMBER: &str = "etcd.examples.homeostat.dev/number";
+
+/// Leaves room for a number and part of a UID in the 63 characters of a Service's or a Job's name.
+const LONGEST_NAME: usize = 40;
+
+pub fn check_name(parent: &Metadata) -> Result<()> {
+    let name = &parent.name;
+    if name.len() <= LONGEST_NAME && name.starts_with(char::is_alphabetic) && !name.contains('.') {
+        return Ok(());
+    }
+    Err(Failure::invalid(format!(
+        "the name {name} does not suit its children: choose one of at most {LONGEST_NAME} characters \
+         that starts with a letter and has no dot"
+    )))
+}
+
+pub fn number_of(child: &Value) -> Option<u32> {
+    child["metadata"]["labels"][NUMBER].as_str()?.parse().ok()
+}
+
+pub fn is_going(child: &Value) -> bool {
+    !child["metadata"]["deletionTimestamp"].is_null()
+}
+
+/// The parent's children of one kind by number. `next` is the first number that the status has not handed out.
+///
+/// A child with a later one shows that the status was erased or set back. Going by that status would prune data.
+pub fn children<K: Resource>(pass: &Pass, next: u32) -> Result<BTreeMap<u32, Value>> {
+    let all: Vec<Value> = pass.children_as(&Kind::of::<K>())?;
+    let numbered: BTreeMap<u32, Value> =
+        all.into_iter().filter_map(|child| Some((number_of(&child)?, child))).collect();
+    match numbered.range(next..).next() {
+        None => Ok(numbered),
+        Some((_, child)) => Err(Failure::new(
+            "StatusLost",
+            format!(
+                "the status is older than {} {}, so nothing is changed: put the latest status back",
+                K::KIND,
+                child["metadata"]["name"].as_str().unwrap_or_default()
+            ),
+        )),
+    }
+}
