@@ -9,7 +9,7 @@ use crate::image::{Images, confined};
 use crate::numbered::NUMBER;
 
 pub const SNAPSHOT_VOLUME: &str = "/snapshot";
-pub const SNAPSHOT_FILE: &str = "/snapshot/snapshot.db";
+pub const SNAPSHOT_FILE: &str = "snapshot.db";
 
 /// etcdctl waits for ever for a cluster that does not answer.
 const DEADLINE_SECONDS: u32 = 30 * 60;
@@ -23,7 +23,8 @@ pub fn labels(backup: &EtcdBackup, snapshot: &Snapshot) -> Value {
 }
 
 pub fn job(backup: &EtcdBackup, Running { snapshot, endpoint }: &Running, images: &Images) -> Child {
-    let arguments = [&format!("--endpoints={endpoint}"), "snapshot", "save", SNAPSHOT_FILE].map(String::from);
+    let file = format!("{SNAPSHOT_VOLUME}/{SNAPSHOT_FILE}");
+    let arguments = [&format!("--endpoints={endpoint}"), "snapshot", "save", &file].map(String::from);
     let mut container = images.container("snapshot", snapshot.version, "etcdctl", arguments.to_vec());
     container["volumeMounts"] = json!([{"name": "snapshot", "mountPath": SNAPSHOT_VOLUME}]);
     let pod = confined(json!({

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Pod, Service};
 
 use super::gateway;
 use super::pod::{SEALED, SERVING};
-use super::roster::{Roster, Stage};
+use super::roster::{Member, Roster, Stage};
 use super::seen::{PodSigns, Seen, Signs};
 use crate::clock::{self, Time};
 use crate::numbered::{self, is_going};
@@ -37,16 +37,17 @@ pub fn everything(roster: &Roster, pass: &Pass) -> Result<Seen> {
     let mut witnesses = Vec::new();
     for member in roster.members.iter().filter(|member| member.stage.runs()) {
         if let (Some(signs), Some(address)) = (seen.signs.get_mut(&member.number), member.address)
-            && signs.live_pod().is_some()
+            && signs.live_pod().is_some_and(|pod| pod.running)
         {
             signs.healthy = gateway::is_healthy(pass, address);
             witnesses.extend(signs.healthy.then_some(address));
         }
     }
     seen.quorum = witnesses.into_iter().find_map(|witness| gateway::quorum(pass, witness));
-    let mut voters = roster.at(Stage::Voting).filter_map(|voter| voter.address);
-    seen.ailing = seen.quorum.is_none() && voters.any(|voter| gateway::has_leader(pass, voter));
-    Ok(seen)
+    let runs = |voter: &&Member| seen.of(voter).pod.as_ref().is_some_and(|pod| pod.running);
+    let mut voters = roster.at(Stage::Voting).filter(runs).filter_map(|voter| voter.address);
+    let ailing = seen.quorum.is_none() && voters.any(|voter| gateway::has_leader(pass, voter));
+    Ok(Seen { ailing, ..seen })
 }
 
 pub fn cluster_ip(service: &Value) -> Option<IpAddr> {
@@ -65,6 +66,7 @@ fn pod_signs(pod: &Value, now: &Time) -> PodSigns {
     let containers = items(&status["initContainerStatuses"]).chain(items(&status["containerStatuses"]));
     let mut reasons = containers.filter_map(|container| container["state"]["waiting"]["reason"].as_str());
     PodSigns {
+        running: status["phase"] == "Running",
         going: is_going(pod) || status["phase"] == "Failed" || status["phase"] == "Succeeded",
         sealed: metadata["annotations"][SEALED] == "true",
         serving: metadata["labels"][SERVING] == "true",

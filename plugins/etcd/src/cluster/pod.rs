@@ -138,7 +138,8 @@ impl MemberPod<'_> {
     /// An init container can run again, and by then must find no snapshot to put in place of lost data.
     fn restorer(&self) -> Value {
         let (member, version) = (self.member, self.member.version);
-        let mut arguments = ["snapshot", "restore", "$(SNAPSHOT)"].map(String::from).to_vec();
+        let mut arguments =
+            vec!["snapshot".into(), "restore".into(), format!("{SNAPSHOT_VOLUME}/$(SNAPSHOT)")];
         arguments.extend(self.identity());
         arguments.push(format!("--initial-cluster={}={}", member.name, url(self.address, PEER_PORT)));
         if version >= Version::v3(5, 10) {

@@ -32,6 +32,8 @@ pub struct Signs {
 
 #[derive(Clone, Debug)]
 pub struct PodSigns {
+    /// Its container has been started, so it may answer.
+    pub running: bool,
     /// It is being deleted, or has ended.
     pub going: bool,
     /// It cannot start without its data.

@@ -9,11 +9,14 @@ fn cluster(spec: Value) -> Harness {
     Harness::new(crate::plugin, json!({"metadata": {"name": "e", "uid": "12345678-9"}, "spec": spec}))
 }
 
-/// Runs passes, and gives Services their addresses as the API server would.
+/// Runs passes, and gives Services their addresses and starts e-0, as Kubernetes would.
 fn run(harness: &mut Harness) -> Vec<Step> {
     let mut steps = Vec::new();
     for _ in 0..8 {
         steps.extend_from_slice(harness.pass().unwrap().steps());
+        if harness.object::<Pod>("e-0").is_object() {
+            harness.object_mut::<Pod>("e-0")["status"]["phase"] = "Running".into();
+        }
         for (name, address) in [("e-client", "10.0.0.9"), ("e-0", "fd00::1"), ("e-1", "fd00::2")] {
             if !harness.object::<Service>(name).is_null() {
                 harness.object_mut::<Service>(name)["spec"]["clusterIP"] = address.into();
@@ -93,11 +96,11 @@ fn a_restore_waits_for_its_snapshot_and_uses_the_program_of_that_version() {
 fn a_pod_that_has_failed_is_made_again_on_its_claim_as_it_was() {
     let mut harness = formed();
     let before = harness.object::<Pod>("e-0")["spec"].clone();
-    harness.object_mut::<Pod>("e-0")["status"] = json!({"phase": "Failed"});
+    harness.object_mut::<Pod>("e-0")["status"] = json!({"phase": "Failed", "reason": "Evicted"});
     harness.parent_mut()["spec"]["nodeSelector"] = json!({"no": "such-node"});
     run(&mut harness);
     let pod = harness.object::<Pod>("e-0");
-    assert_eq!((&pod["spec"], &pod["status"]), (&before, &Value::Null));
+    assert_eq!((&pod["spec"], &pod["status"]), (&before, &json!({"phase": "Running"})));
 }
 
 #[test]

@@ -80,7 +80,7 @@ impl Model {
         }
         if lands() {
             if matches!(decision.next, Move::Found(_)) {
-                self.abandoned.extend(&self.served);
+                self.abandoned.extend(self.clusters.keys());
             }
             self.roster = decision.roster.clone();
         }
@@ -174,6 +174,7 @@ impl Model {
     fn look(&self) -> Seen {
         let signs_of = |(&number, machine): (&u32, &Machine)| {
             let pod = machine.pod.as_ref().map(|pod| PodSigns {
+                running: true,
                 going: false,
                 sealed: pod.stage.is_sealed(),
                 serving: pod.stage == Stage::Voting,

@@ -1,0 +1,104 @@
+//! Growing, shrinking, failing and upgrading, with a client that writes throughout.
+
+use std::ops::RangeInclusive;
+
+use super::client::{Writer, ask, endpoint_of};
+use super::*;
+
+const NAME: &str = "store";
+
+/// The voters that etcd itself lists, and how many learners.
+fn membership(status: &Value) -> Result<(Vec<String>, usize), String> {
+    let list = ask(text(&status["endpoint"]), "cluster/member/list", json!({}))?;
+    let (learners, voters): (Vec<Value>, _) =
+        items(&list["members"]).iter().cloned().partition(|member| member["isLearner"] == true);
+    // A member that has not started has no name.
+    let mut voters: Vec<String> = voters.iter().map(|voter| text(&voter["name"]).to_owned()).collect();
+    voters.sort();
+    Ok((voters, learners.len()))
+}
+
+/// Waits until the cluster is ready at this size, and checks on the way that etcd's voters stay within bounds.
+#[track_caller]
+fn settle_at(stage: &mut Stage, size: usize, bounds: RangeInclusive<usize>) -> Value {
+    let status = stage.reach(NAME, "Ready", |status| {
+        let Ok((voters, learners)) = membership(status) else { return false };
+        assert!(bounds.contains(&voters.len()) && learners <= 1, "{voters:?} and {learners} learners");
+        let mut listed = names(&status["members"]);
+        listed.sort();
+        voters == listed
+    });
+    assert_eq!((&status["size"], &status["healthy"]), (&json!(size), &json!(size)));
+    status
+}
+
+/// The status's leader, once etcd agrees.
+fn leader(stage: &mut Stage) -> String {
+    let status = stage.reach(NAME, "Ready", |status| {
+        let named = items(&status["members"]).iter().find(|member| member["name"] == status["leader"]);
+        let said = named.and_then(|member| ask(&endpoint_of(member), "maintenance/status", json!({})).ok());
+        said.is_some_and(|said| said["leader"] == said["header"]["member_id"])
+    });
+    text(&status["leader"]).to_owned()
+}
+
+/// `destroy` ends a member for good.
+fn live_a_life(stage: &mut Stage, storage: Value, destroy: impl Fn(&Stage, &str)) {
+    let (old, new) = versions();
+    let mut spec = json!({"size": 1, "version": old});
+    json_patch::merge(&mut spec, &json!({"storage": storage}));
+    stage.apply(object(CLUSTER, NAME, json!({"spec": spec})));
+    let writer = Writer::start(text(&stage.ready(NAME)["endpoint"]));
+
+    for (size, bounds) in [(3, 1..=3), (5, 3..=5), (3, 3..=5)] {
+        stage.kubectl(&["scale", "etcdcluster", NAME, &format!("--replicas={size}")]);
+        writer.check(&settle_at(stage, size, bounds));
+    }
+
+    let killed = leader(stage);
+    stage.kill(&killed);
+    stage.wait_for(POD, &killed, |pod| pod["status"]["containerStatuses"][0]["restartCount"] != 0);
+    let status = settle_at(stage, 3, 3..=3);
+    assert!(names(&status["members"]).contains(&killed), "it had its data, and was replaced: {status:#}");
+    writer.check(&status);
+
+    let destroyed = leader(stage);
+    destroy(stage, &destroyed);
+    writer.check(&stage.reach(NAME, "Ready", |status| !names(&status["members"]).contains(&destroyed)));
+
+    stage.change(NAME, json!({"version": "3.9.0", "replaceAfterSeconds": null}));
+    stage.reach(NAME, "VersionRefused", |status| status["version"] == old);
+    stage.change(NAME, json!({"version": new}));
+    let status = settle_at(stage, 3, 3..=4);
+    writer.check(&status);
+    for member in items(&status["members"]) {
+        let said = eventually("its status", || ask(&endpoint_of(member), "maintenance/status", json!({})));
+        assert_eq!(said["version"], new);
+    }
+
+    let claims = if storage.is_null() { 0 } else { 3 };
+    let counts = || [POD, SERVICE, CLAIM].map(|kind| stage.list(kind).len());
+    until("nothing to be left of earlier members", counts, |counts| *counts == [3, 4, claims]);
+}
+
+#[test]
+fn a_cluster_grows_shrinks_loses_its_leader_and_upgrades_with_no_acknowledged_write_lost() {
+    live_a_life(&mut Stage::new(None), json!({"size": "1Gi"}), |stage, member| {
+        stage.lose_disk(member);
+        stage.wait_until_it_refuses_to_start(member);
+        stage.change(NAME, json!({"replaceAfterSeconds": 3}));
+    });
+}
+
+/// `HOMEOSTAT_ETCD_SEEDS=5` gives the long run.
+#[test]
+fn it_does_so_with_the_host_killed_and_the_plugin_reloaded_at_random_moments() {
+    for seed in 0..env::var("HOMEOSTAT_ETCD_SEEDS").map_or(1, |count| count.parse().unwrap()) {
+        println!("seed {seed}");
+        let mut stage = Stage::new(Some(Chaos::new(seed)));
+        live_a_life(&mut stage, Value::Null, |stage, member| stage.delete(POD, member));
+        let Chaos { kills, reloads, .. } = stage.chaos.take().unwrap();
+        println!("{kills} kills, {reloads} reloads");
+        assert!(kills > 0 && reloads > 0);
+    }
+}
