@@ -9,6 +9,7 @@ mod contract;
 mod delivery;
 mod dev;
 mod embedding;
+mod history;
 mod hot_reload;
 mod inspection;
 mod lab;

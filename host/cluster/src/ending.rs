@@ -24,6 +24,8 @@ pub struct Ending {
     pub again: Option<Duration>,
     /// A write or a call succeeded, so the plugin has something new to look at.
     pub progressed: bool,
+    /// Those writes and calls, in words.
+    pub done: Vec<String>,
     /// The finalizer is off, or was never needed.
     pub let_go: bool,
 }

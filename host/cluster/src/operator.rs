@@ -1,6 +1,7 @@
 //! One plugin at work: it queues the parents, and gives each turn to the version that serves it.
 
 mod metrics;
+mod recall;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
@@ -20,7 +21,7 @@ use crate::execute::Writer;
 use crate::interest::{Change, Interest, Listener};
 use crate::metrics::{Ended, Passes};
 use crate::queue::{Next, Priority};
-use crate::seat::{Seat, Workers, cause};
+use crate::seat::{Seat, Workers};
 use crate::sight::Sight;
 use crate::store::Subscription;
 use crate::turn::{Record, Turn};
@@ -130,7 +131,7 @@ impl Listener for ParentWatch {
         shared.workers.wake(
             &id,
             if is_same_spec { Priority::Dependency } else { Priority::Spec },
-            cause(change),
+            Some(change),
         );
     }
 }

@@ -2,12 +2,19 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::hash::Hash;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use homeostat_core::object::Object;
+
+use crate::interest::hash;
 
 /// One turn in this many goes to the lowest priority that is waiting, so that nothing starves.
 const LOWEST_TURN: u64 = 8;
 /// More than a pass writes of one object, so that one of them is someone else's.
 const VERSIONS: usize = 16;
+/// How many of the objects that woke a parent can be named afterwards.
+const NAMED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
@@ -26,6 +33,8 @@ pub struct Stirs {
     objects: HashMap<u64, (Vec<u64>, Priority)>,
     /// A timer, a reload, or a cache that came or went.
     other: bool,
+    /// The first few of `objects`, and of those that the parent's own writes changed.
+    named: Vec<Arc<Object>>,
 }
 
 /// The hash of an object's UID, and its resource version or [`GONE`].
@@ -36,6 +45,16 @@ impl Stirs {
     /// True where anything but these objects woke the parent.
     pub fn beyond(&self, uids: &[u64]) -> bool {
         self.other || self.objects.keys().any(|uid| !uids.contains(uid))
+    }
+
+    pub fn count(&self) -> usize {
+        self.objects.len()
+    }
+
+    /// Some of the objects that changed, each with whether it is gone.
+    pub fn named(&self) -> impl Iterator<Item = (&Arc<Object>, bool)> {
+        let is_gone = |object: &Object| Some(self.objects.get(&hash(object.uid()))?.0.contains(&GONE));
+        self.named.iter().filter_map(move |object| Some((object, is_gone(object)?)))
     }
 
     fn priority(&self) -> Option<Priority> {
@@ -104,6 +123,19 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
             None => stirs.other = true,
         }
         self.line_up(id, priority);
+    }
+
+    /// Says which object the last [`Self::wake`] was for.
+    pub fn name_cause(&mut self, id: &Id, object: &Arc<Object>) {
+        let Some(Entry { stirs: Stirs { named, .. }, .. }) = self.entries.get_mut(id) else { return };
+        if named.len() < NAMED && named.iter().all(|known| known.uid() != object.uid()) {
+            named.push(object.clone());
+        }
+    }
+
+    /// Whether a parent is waiting or running, and when its timer is due.
+    pub fn outlook(&self, id: &Id) -> (bool, Option<Instant>) {
+        self.entries.get(id).map_or((false, None), |entry| (entry.state != State::Idle, entry.timer))
     }
 
     fn line_up(&mut self, id: &Id, priority: Priority) {

@@ -8,6 +8,7 @@ use homeostat_core::object::Object;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use crate::history::History;
 use crate::interest::{Change, Listener, hash};
 use crate::queue::{GONE, Next, Priority, Queue, Stamp, Stirs};
 use crate::version::ParentId;
@@ -20,6 +21,7 @@ pub struct Workers {
     pub queue: Mutex<Queue<Arc<ParentId>>>,
     /// Something may have become ready to start.
     pub news: Notify,
+    pub history: History,
     seated: AtomicUsize,
     running: AtomicUsize,
 }
@@ -28,13 +30,18 @@ pub fn stamp(object: &Object) -> Stamp {
     (hash(object.uid()), object.version())
 }
 
-pub fn cause(change: &Change) -> Option<Stamp> {
+fn cause(change: &Change) -> Option<Stamp> {
     change.after.as_deref().map(stamp).or_else(|| Some((hash(change.before.as_ref()?.uid()), GONE)))
 }
 
 impl Workers {
-    pub fn wake(&self, id: &Arc<ParentId>, priority: Priority, cause: Option<Stamp>) {
-        self.queue.lock().wake(id, priority, cause);
+    pub fn wake(&self, id: &Arc<ParentId>, priority: Priority, change: Option<&Change>) {
+        let mut queue = self.queue.lock();
+        queue.wake(id, priority, change.and_then(cause));
+        if let Some(object) = change.and_then(|change| change.after.as_ref().or(change.before.as_ref())) {
+            queue.name_cause(id, object);
+        }
+        drop(queue);
         self.news.notify_one();
     }
 
@@ -59,7 +66,7 @@ struct Dependent {
 
 impl Listener for Dependent {
     fn changed(&self, change: Option<&Change>) {
-        self.workers.wake(&self.id, Priority::Dependency, change.and_then(cause));
+        self.workers.wake(&self.id, Priority::Dependency, change);
     }
 }
 
@@ -67,13 +74,17 @@ pub struct Seat {
     workers: Arc<Workers>,
     pub id: Arc<ParentId>,
     /// What woke the parent for this pass.
-    stirs: Stirs,
+    pub stirs: Stirs,
     /// Wakes the parent.
     pub listener: Arc<dyn Listener>,
     is_held: AtomicBool,
 }
 
 impl Seat {
+    pub fn history(&self) -> &History {
+        &self.workers.history
+    }
+
     /// Lets another pass start, though this one goes on.
     pub fn vacate(&self) {
         if self.is_held.swap(false, Ordering::AcqRel) {

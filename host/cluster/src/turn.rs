@@ -1,5 +1,6 @@
 //! One parent's turn: a pass decides, its tasks run, and the parent is told how that went.
 
+mod chronicle;
 mod report;
 
 use std::sync::Arc;
@@ -25,6 +26,7 @@ use crate::plugin_log::indented;
 use crate::queue::Next;
 use crate::seat::Seat;
 use crate::sight::Dependencies;
+use chronicle::Reason;
 
 const SOONEST: Duration = Duration::from_millis(10);
 const LATEST: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -44,6 +46,8 @@ pub struct Record {
     pub health: Option<Health>,
     /// The plugin failed, as against a step.
     pub in_plugin: bool,
+    /// When the last turn asked for the next; at once where it had written.
+    due: Option<(Instant, Reason)>,
 }
 
 impl Record {
@@ -70,12 +74,17 @@ impl Turn<'_> {
         // A reply is shown to one pass only, which may have nowhere but the status to put what it learns.
         let had_replies = self.record.memory.outcomes.iter().any(|outcome| outcome.reply.is_some());
 
+        let mut chronicle = self.begin_chronicle(course);
         let mut ending = match course {
             Course::Nothing => Ending { let_go: true, ..Ending::default() },
             Course::Paused(why) => Ending { paused: Some(why), ..Ending::default() },
             Course::Run(phase) | Course::CleanUp(phase) => {
                 let decided = match course {
-                    Course::Run(_) => self.pass.decide(phase, &value, &mut self.record.memory).await,
+                    Course::Run(_) => {
+                        let (decided, trace) = self.pass.trace(phase, &value, &mut self.record.memory).await;
+                        chronicle.trace = trace;
+                        decided
+                    }
                     _ => self.pass.clean_up(phase, &mut self.record.memory).await,
                 };
                 match decided {
@@ -91,6 +100,9 @@ impl Turn<'_> {
             self.report(&mut ending, course).await;
         }
 
+        let wrote_status = self.writer.written.lock().len() > writes;
+        self.end_chronicle(chronicle, &ending, wrote_status, ending.is_stale(setbacks));
+
         let now = Instant::now();
         let Self { writer, record, .. } = self;
         let (written, retry) = (writer.written.into_inner(), ending.retry(setbacks));
@@ -102,8 +114,13 @@ impl Turn<'_> {
         record.setbacks = (parent.generation(), version, if retry.is_some() { setbacks + 1 } else { 0 });
         record._dependencies = writer.sight.take_dependencies();
         // A plugin may read the status that it wrote. But the report of a failure must not cut its backoff short.
-        let has_new_status = written.len() > writes && ending.failure.is_none() && ending.errors.is_empty();
-        Next { at_once: ending.progressed || has_new_status, written, timer }
+        let has_new_status = wrote_status && ending.failure.is_none() && ending.errors.is_empty();
+        let at_once = ending.progressed || has_new_status;
+        record.due = match at_once {
+            true => Some((now, Reason::OwnWrites)),
+            false => timer.map(|at| (at, if retry.is_some() { Reason::Retry } else { Reason::Timer })),
+        };
+        Next { at_once, written, timer }
     }
 
     async fn carry_out(&mut self, mut decision: Decision) -> Ending {
@@ -248,6 +265,7 @@ impl Turn<'_> {
         if let Some(what) = what.filter(|_| error.is_none()) {
             tracing::info!(plugin = owner.plugin, parent = %owner.parent_ref(), "{}", indented(&what));
             ending.progressed = true;
+            ending.done.push(what);
         }
         memory.outcomes.extend(task.label.clone().map(|label| Outcome {
             label,

@@ -58,8 +58,9 @@ pub enum Retry {
 }
 
 /// Why the host could not do what was asked.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[error("{message}")]
+#[serde(rename_all = "camelCase")]
 pub struct HostError {
     /// One of [`reason`], or the API server's own.
     pub reason: String,
@@ -146,18 +147,22 @@ pub enum Exchange {
     Extension(Extension),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Header {
     pub name: String,
     pub value: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Reply {
     pub code: u32,
     pub headers: Vec<Header>,
+    #[serde(with = "crate::recording::bytes")]
     pub body: Vec<u8>,
+    #[serde(with = "crate::recording::bytes")]
     pub error_output: Vec<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub options: Option<Json>,
 }
 
@@ -176,10 +181,12 @@ pub struct Query {
     pub options: Option<Json>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outcome {
     pub label: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reply: Option<Reply>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<HostError>,
 }
 
@@ -199,7 +206,8 @@ pub struct Context {
     pub options: Option<Json>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Phase {
     Active,
     Deleting,
@@ -232,7 +240,7 @@ pub enum State {
     Blocked(HostError),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Drift {
     pub path: String,
     pub desired: Option<Json>,

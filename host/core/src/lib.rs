@@ -36,6 +36,7 @@ pub mod plugin;
 pub mod portable;
 pub mod program;
 pub mod rbac;
+pub mod recording;
 pub mod redact;
 pub mod selector;
 pub mod settings;

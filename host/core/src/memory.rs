@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::clash::Place;
@@ -25,11 +26,14 @@ pub struct Memory {
 }
 
 /// How a child stood against one desired body.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Verdict {
+    #[serde(with = "crate::recording::bytes::fixed")]
     pub asked: Digest,
     pub resource_version: Box<str>,
     /// Of the child without its status, so that the verdict outlasts changes to that.
+    #[serde(with = "crate::recording::bytes::fixed")]
     pub content: Digest,
     pub drift: Vec<Drift>,
     pub outdated: bool,

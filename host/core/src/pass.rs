@@ -24,6 +24,7 @@ use crate::options::NoOptions;
 use crate::permissions::{Permissions, Subject};
 use crate::plan::Planner;
 use crate::program::Program;
+use crate::recording::Said;
 use crate::redact::Redactor;
 use crate::task::{Effect, Task};
 use crate::view::View;
@@ -143,7 +144,18 @@ impl Pass {
         parent: &Value,
         memory: &mut Memory,
     ) -> Result<Decision, Failure> {
+        self.decide_aloud(phase, parent, memory, &mut Said::default()).await
+    }
+
+    pub(crate) async fn decide_aloud(
+        &self,
+        phase: Phase,
+        parent: &Value,
+        memory: &mut Memory,
+        said: &mut Said,
+    ) -> Result<Decision, Failure> {
         let world = self.world(memory).await;
+        said.children = world.family.children.values().map(|(child, _)| child.clone()).collect();
         let limits = &self.program.terms.limits;
         let context = Context {
             controller: self.owner.controller.clone(),
@@ -156,12 +168,12 @@ impl Pass {
 
         let ran = async {
             let mut instance = self.program.code.instantiate(world.clone(), limits).await?;
-            let children = instance.desire(&context).await?;
-            let desired = self.desired(&world, &children)?;
+            let children = said.desired.insert(instance.desire(&context).await?);
+            let desired = self.desired(&world, children)?;
             let entries =
                 diff::diff(&world, desired, memory, Manner { expect_others, guesses: self.guesses }).await;
-            let changes: Vec<_> = entries.iter().map(|entry| entry.change.clone()).collect();
-            let plan = instance.reconcile(&context, &changes).await?;
+            let changes = said.diff.insert(entries.iter().map(|entry| entry.change.clone()).collect());
+            let plan = said.plan.insert(instance.reconcile(&context, changes).await?).clone();
             Ok((entries, plan))
         };
         let ran: Result<_, Failure> = ran.await;

@@ -10,6 +10,7 @@ use crate::kind::Kind;
 use crate::limits::Limits;
 use crate::manifest::Manifest;
 use crate::plugin::Plugin;
+use crate::sha256::Sha256;
 
 /// The part of the administrator's settings that passes depend on.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +24,8 @@ pub struct Terms {
 pub struct Program {
     pub manifest: Manifest,
     pub terms: Terms,
+    /// Of the component, where whoever loaded it has said.
+    pub digest: Option<Sha256>,
     pub(crate) code: Arc<dyn Plugin>,
     pub(crate) config: String,
 }
@@ -47,13 +50,19 @@ impl Program {
         } else if let Some(crd) = manifest.converted_crds().next().filter(|_| !exports.conversion) {
             return Err(lacks("conversion", &format!("has the CRD {} converted", crd.name())));
         }
-        Ok(Self { manifest, terms, code, config })
+        Ok(Self { manifest, terms, digest: None, code, config })
     }
 
     /// The same program, with no passes.
     pub fn paused(&self) -> Self {
         let terms = Terms { paused: true, ..self.terms.clone() };
-        Self { manifest: self.manifest.clone(), terms, code: self.code.clone(), config: self.config.clone() }
+        Self {
+            manifest: self.manifest.clone(),
+            terms,
+            digest: self.digest,
+            code: self.code.clone(),
+            config: self.config.clone(),
+        }
     }
 }
 

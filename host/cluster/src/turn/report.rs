@@ -58,7 +58,7 @@ impl Turn<'_> {
         (self.record.health, self.record.in_plugin) = (Some(health), ending.failure.is_some());
     }
 
-    fn health(&self, ending: &Ending) -> Health {
+    pub(super) fn health(&self, ending: &Ending) -> Health {
         match ending.health(self.record.memory.governor.complaint(Instant::now()).map(|(message, _)| message))
         {
             Health::Failing { reason, message } => Health::Failing {

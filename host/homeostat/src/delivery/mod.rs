@@ -34,6 +34,8 @@ impl PartialEq for Pair {
 pub struct Revision {
     pub digest: Sha256,
     pub component: Bytes,
+    /// The digest of the component alone.
+    pub code: Sha256,
     pub settings: Settings,
     /// Namespaces that were taken out of its grant, since this host does not reach them.
     pub out_of_reach: Vec<String>,
@@ -104,8 +106,8 @@ impl Revision {
     /// `packed` is a component, which may be compressed.
     pub fn new(packed: Bytes, settings: Settings) -> Result<Self, String> {
         let component = compression::expand(packed, component_limit(&settings))?;
-        let digest = settings.digest_with(Sha256::of(&component));
-        Ok(Self { digest, component, settings, out_of_reach: Vec::new() })
+        let code = Sha256::of(&component);
+        Ok(Self { digest: settings.digest_with(code), code, component, settings, out_of_reach: Vec::new() })
     }
 }
 

@@ -8,7 +8,7 @@ const MOST_CHANGES: usize = 8;
 const VALUE_CHARS: usize = 60;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Health {
+pub(crate) enum Health {
     /// The object has no status that says.
     Unknown,
     /// Its status speaks of an earlier spec.
@@ -18,7 +18,7 @@ pub(super) enum Health {
     Failing(String),
 }
 
-pub(super) fn health(object: &Value) -> Health {
+pub(crate) fn health(object: &Value) -> Health {
     let (metadata, status) = (&object["metadata"], &object["status"]);
     let conditions = || status["conditions"].as_array().into_iter().flatten();
     let condition = |kind: &str| conditions().find(|condition| condition["type"] == kind);
@@ -43,7 +43,8 @@ pub(super) fn health(object: &Value) -> Health {
         object["spec"]["replicas"].as_u64().filter(|_| status["observedGeneration"].is_u64())
     {
         let count = |field: &str| status[field].as_u64().unwrap_or(0);
-        let ready = count("readyReplicas").min(status["updatedReplicas"].as_u64().unwrap_or(0));
+        // What has only one template counts its replicas under the second name.
+        let ready = count("readyReplicas").min(count("updatedReplicas").max(count("fullyLabeledReplicas")));
         let words = format!("{ready} of {wanted} replicas");
         return if ready == wanted { Health::Ready(words) } else { Health::Waiting(words) };
     }

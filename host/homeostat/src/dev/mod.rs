@@ -4,7 +4,7 @@
 //! host, and tells what happens in the cluster.
 
 mod board;
-mod describe;
+pub(crate) mod describe;
 mod examples;
 mod host;
 mod saves;

@@ -88,6 +88,13 @@ impl Target {
             }
         }
         say::command(&line);
+        let place =
+            if self.is_local() { String::new() } else { format!(" --host-namespace {}", self.namespace) };
+        say(
+            Tone::Plain,
+            "Note",
+            format!("`homeostat explain KIND/NAME{place}` tells why an object is as it is"),
+        );
     }
 
     /// An error if one of the control plane's programs has stopped.

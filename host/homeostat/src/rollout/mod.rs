@@ -27,9 +27,11 @@ impl Loaded {
             Error::Host(_) => Setback::Waiting(error.to_string()),
             _ => Setback::Invalid(format!("{name}.wasm: {error}")),
         })?;
-        let program = Program::load(Some(name), code, Terms { paused: false, ..revision.settings.terms() })
-            .await
-            .map_err(Setback::Invalid)?;
+        let mut program =
+            Program::load(Some(name), code, Terms { paused: false, ..revision.settings.terms() })
+                .await
+                .map_err(Setback::Invalid)?;
+        program.digest = Some(revision.code);
         Ok(Self { revision, program: Arc::new(program) })
     }
 

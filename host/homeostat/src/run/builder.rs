@@ -14,7 +14,7 @@ use homeostat_sandbox::Sandbox;
 use tokio_util::sync::CancellationToken;
 
 use super::board::Board;
-use super::{Host, server, supervisor};
+use super::{Host, history, server, supervisor};
 use crate::delivery::Pair;
 use crate::record::Replica;
 use crate::sources::{Offer, Offers, directory};
@@ -34,6 +34,7 @@ pub struct HostBuilder {
     pub(super) built_in: Offers,
     pub(super) plugins_dir: Option<PathBuf>,
     pub(super) listen: Option<SocketAddr>,
+    pub(super) history: Option<history::Options>,
     pub(super) pod_name: Option<String>,
     pub(super) lease: Timings,
 }
@@ -81,6 +82,12 @@ impl HostBuilder {
         self
     }
 
+    /// Answers `homeostat explain` and `record` on this port of 127.0.0.1. With 0 it takes any free one.
+    pub fn history_port(mut self, port: u16) -> Self {
+        self.history = Some(history::Options { history_port: Some(port), record_secrets: false });
+        self
+    }
+
     /// The Pod that this process runs in, as Leases and Plugin objects are to name it.
     pub fn pod_name(mut self, name: impl Into<String>) -> Self {
         self.pod_name = Some(name.into());
@@ -98,6 +105,10 @@ impl HostBuilder {
             None => None,
         };
         let identity = Identity::new(&self.pod_name.clone().unwrap_or_else(machine_name));
+        let history = match self.history {
+            Some(options) => Some(options.bind().await?),
+            None => None,
+        };
         let host = Host {
             cluster: Cluster::connect(self.cluster).await.map_err(anyhow::Error::msg)?,
             sandbox: Sandbox::new(self.sandbox).context("cannot start the sandbox")?,
@@ -105,10 +116,11 @@ impl HostBuilder {
             replica: Arc::new(Replica {
                 identity: identity.text.clone(),
                 pod: self.pod_name,
-                history_port: None,
+                history_port: history.as_ref().map(|listener| listener.port),
             }),
             stopping: CancellationToken::new(),
         };
+        let _history = history.map(|listener| listener.start(&host));
         let _server = match self.listen {
             Some(address) => Some(server::start(address, host.clone()).await?),
             None => None,

@@ -4,6 +4,7 @@ mod board;
 mod builder;
 mod census;
 mod duty;
+mod history;
 mod intake;
 mod job;
 mod ledger;
@@ -54,6 +55,8 @@ pub struct Args {
     /// Where to serve /healthz, /readyz and /metrics
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = listen_address)]
     listen: SocketAddr,
+    #[command(flatten)]
+    history: history::Options,
     #[command(flatten)]
     compilation: Compilation,
     /// How long the API server may take to answer a request
@@ -130,6 +133,7 @@ impl Args {
             lease: self.lease(),
             plugins_dir: self.plugins,
             listen: Some(self.listen),
+            history: Some(self.history),
             pod_name: self.pod_name.filter(|name| !name.is_empty()),
             ..HostBuilder::new()
         })

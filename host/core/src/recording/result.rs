@@ -1,0 +1,247 @@
+//! What a pass gave, in a recording's form. It is for people and for comparing, and is never read back.
+
+use serde_json::{Value, json};
+
+use super::{Trace, bytes};
+use crate::contract::{
+    Action, Change, Child, Exchange, Extension, Failure, Json, PatchFormat, Plan, Request, Retry, State, Step,
+};
+use crate::kind::Kind;
+use crate::redact::Redactor;
+use crate::sha256::Sha256;
+
+const HIDDEN: &str = "(hidden)";
+/// Leaves room for the recording's own levels within the 128 that serde_json parses.
+const DEEPEST: usize = 100;
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(list) => 1 + list.iter().map(depth).max().unwrap_or(0),
+        Value::Object(map) => 1 + map.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// What cannot stand in a recording as JSON stays text.
+fn embed(text: &Json) -> Value {
+    serde_json::from_str(text).ok().filter(|value| depth(value) <= DEEPEST).unwrap_or_else(|| json!(text))
+}
+
+fn optional(text: &Option<Json>) -> Option<Value> {
+    text.as_ref().map(embed)
+}
+
+/// Without the members that are null.
+fn sparse(mut value: Value) -> Value {
+    value.as_object_mut().into_iter().for_each(|map| map.retain(|_, member| !member.is_null()));
+    value
+}
+
+fn extension(Extension { name, arguments }: &Extension) -> Value {
+    json!({"name": name, "arguments": embed(arguments)})
+}
+
+pub fn request(Request { exchange, options }: &Request) -> Value {
+    let (name, what) = match exchange {
+        Exchange::Http { method, url, headers, body } => {
+            ("http", json!({"method": method, "url": url, "headers": headers, "body": bytes::value(body)}))
+        }
+        Exchange::Tcp { host, port, send } => {
+            ("tcp", json!({"host": host, "port": port, "send": bytes::value(send)}))
+        }
+        Exchange::Exec { pod, container, command, stdin } => (
+            "exec",
+            json!({"pod": pod, "container": container, "command": command, "stdin": bytes::value(stdin)}),
+        ),
+        Exchange::Extension(it) => ("extension", extension(it)),
+    };
+    sparse(json!({name: sparse(what), "options": optional(options)}))
+}
+
+fn child(Child { body, options }: &Child) -> Value {
+    sparse(json!({"body": embed(body), "options": optional(options)}))
+}
+
+fn change(Change { target, state, outdated, options }: &Change) -> Value {
+    let (state, key, detail) = match state {
+        State::InSync => ("inSync", "", Value::Null),
+        State::Missing => ("missing", "", Value::Null),
+        State::Surplus => ("surplus", "", Value::Null),
+        State::Terminating => ("terminating", "", Value::Null),
+        State::Foreign(whose) => ("foreign", "whose", json!(whose)),
+        State::Blocked(error) => ("blocked", "error", json!(error)),
+        State::Drifted(drift) => {
+            let drift = drift.iter().map(|it| {
+                let (desired, actual) = (optional(&it.desired), optional(&it.actual));
+                sparse(json!({"path": it.path, "desired": desired, "actual": actual, "manager": it.manager}))
+            });
+            ("drifted", "drift", drift.collect())
+        }
+    };
+    sparse(
+        json!({"target": target, "state": state, "outdated": outdated, "options": optional(options), key: detail}),
+    )
+}
+
+fn step(Step { action, after, options }: &Step) -> Value {
+    let (name, what) = match action {
+        Action::Apply(target) => ("apply", json!(target)),
+        Action::Adopt(target) => ("adopt", json!(target)),
+        Action::Release(target) => ("release", json!(target)),
+        Action::Delete(target) => ("delete", json!(target)),
+        Action::Evict(target) => ("evict", json!(target)),
+        Action::Patch(patch) => {
+            let format = match patch.format {
+                PatchFormat::Apply => "apply",
+                PatchFormat::Merge => "merge",
+                PatchFormat::Strategic => "strategic",
+                PatchFormat::JsonPatch => "jsonPatch",
+            };
+            let (target, subresource, body) = (&patch.target, &patch.subresource, embed(&patch.body));
+            (
+                "patch",
+                sparse(json!({"target": target, "subresource": subresource, "format": format, "body": body})),
+            )
+        }
+        Action::Call(call) => ("call", request(call)),
+        Action::Emit(it) => {
+            ("emit", json!({"warning": it.warning, "reason": it.reason, "message": it.message}))
+        }
+        Action::Extension(it) => ("extension", extension(it)),
+    };
+    sparse(json!({name: what, "after": (!after.is_empty()).then_some(after), "options": optional(options)}))
+}
+
+fn plan(Plan { steps, status, again_in_ms, finished, options }: &Plan) -> Value {
+    sparse(json!({
+        "steps": steps.iter().map(step).collect::<Value>(),
+        "status": optional(status), "againInMs": again_in_ms, "finished": finished, "options": optional(options),
+    }))
+}
+
+fn failure(Failure { reason, message, retry, status, options }: &Failure) -> Value {
+    let retry = match retry {
+        Retry::Backoff => json!("backoff"),
+        Retry::AfterMs(ms) => json!({"afterMs": ms}),
+        Retry::OnChange => json!("onChange"),
+    };
+    sparse(json!({
+        "reason": reason, "message": message, "retry": retry, "status": optional(status), "options": optional(options),
+    }))
+}
+
+/// With all that the plugin said, Secrets' values too.
+pub fn bare(Trace { said, failure: failed, .. }: &Trace) -> Value {
+    sparse(json!({
+        "desired": said.desired.as_ref().map(|children| children.iter().map(child).collect::<Value>()),
+        "diff": said.diff.as_ref().map(|changes| changes.iter().map(change).collect::<Value>()),
+        "plan": said.plan.as_ref().map(plan),
+        "failure": failed.as_ref().map(failure),
+    }))
+}
+
+/// Covers the plugin's very text, whose spacing and order of keys [`bare`] loses.
+pub fn digest(trace: &Trace) -> Sha256 {
+    let bodies = trace.said.desired.iter().flatten().map(|child| &child.body);
+    let patches = trace.said.plan.iter().flat_map(|plan| &plan.steps).filter_map(|step| match &step.action {
+        Action::Patch(patch) => Some(&patch.body),
+        _ => None,
+    });
+    let statuses =
+        [trace.said.plan.as_ref().map(|it| &it.status), trace.failure.as_ref().map(|it| &it.status)];
+    let texts: Vec<&Json> = bodies.chain(patches).chain(statuses.into_iter().flatten().flatten()).collect();
+    let mut whole = json!([bare(trace), texts]);
+    whole.sort_all_objects();
+    Sha256::of(whole.to_string().as_bytes())
+}
+
+pub fn is_secret(object: &Value) -> bool {
+    let text = |key: &str| object[key].as_str().unwrap_or_default();
+    Kind::new(text("apiVersion"), text("kind")).is_secret()
+}
+
+/// The bodies of the Secrets that a result desires or patches.
+pub fn secrets(result: &mut Value) -> Vec<&mut Value> {
+    let mut found = Vec::new();
+    for (key, part) in result.as_object_mut().into_iter().flatten() {
+        let list = if key == "plan" { part.get_mut("steps") } else { Some(part) };
+        for item in list.and_then(Value::as_array_mut).into_iter().flatten() {
+            if is_secret(&item["body"]) {
+                found.push(&mut item["body"]);
+            } else if is_secret(&item["patch"]["target"]) {
+                found.push(&mut item["patch"]["body"]);
+            }
+        }
+    }
+    found
+}
+
+/// Each value in the body of a Secret or in a patch for one, with whether it is in base64.
+pub fn secret_values<'a>(body: &'a mut Value, visit: &mut dyn FnMut(&'a mut Value, bool)) {
+    let mut in_field = |field: &str, value: &'a mut Value| match (field, value) {
+        ("data" | "stringData", Value::Object(map)) => {
+            map.values_mut().for_each(|it| visit(it, field == "data"))
+        }
+        ("data" | "stringData", value) => visit(value, field == "data"),
+        _ => {}
+    };
+    match body {
+        Value::Object(fields) => fields.iter_mut().for_each(|(field, value)| in_field(field, value)),
+        Value::Array(operations) => {
+            for operation in operations {
+                let field =
+                    operation["path"].as_str().and_then(|path| path.split('/').nth(1)).map(str::to_owned);
+                field
+                    .zip(operation.get_mut("value"))
+                    .into_iter()
+                    .for_each(|(field, value)| in_field(&field, value));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Changes each string but those that say what kind something is.
+pub fn rewrite(value: &mut Value, change: &mut dyn FnMut(&str) -> String) {
+    match value {
+        Value::String(text) => *text = change(text),
+        Value::Array(list) => list.iter_mut().for_each(|item| rewrite(item, change)),
+        Value::Object(map) => map
+            .iter_mut()
+            .filter(|(key, _)| *key != "apiVersion" && *key != "kind")
+            .for_each(|(_, member)| rewrite(member, change)),
+        _ => {}
+    }
+}
+
+/// The `result` of a recording. No Secret's value is in it, and its digest covers them all the same.
+pub fn shown(trace: &Trace, redactor: &mut Redactor) -> Value {
+    let mut result = bare(trace);
+    let line = |(level, message): &(_, String)| json!({"level": format!("{level:?}").to_lowercase(), "message": message});
+    result["log"] = trace.log.iter().map(line).collect();
+    for secret in secrets(&mut result) {
+        secret_values(secret, &mut |value, _| {
+            *value = if value.is_null() { Value::Null } else { HIDDEN.into() }
+        });
+    }
+    rewrite(&mut result, &mut |text| redactor.apply(text));
+    result["digest"] = json!(digest(trace));
+    result
+}
+
+/// How a pass with this `result` ended, as in `failed in desire with Trapped: …`.
+pub fn ending(result: &Value) -> String {
+    let text = |key: &str| result["failure"][key].as_str().unwrap_or_default();
+    let has = |key: &str| !result[key].is_null();
+    let place = match (has("desired"), has("diff"), has("plan")) {
+        _ if !has("failure") => {
+            let steps = result["plan"]["steps"].as_array().map_or(0, Vec::len);
+            return format!("gave a plan of {steps} step{}", if steps == 1 { "" } else { "s" });
+        }
+        (_, _, true) => "had its plan refused",
+        (_, true, _) => "failed in reconcile",
+        (true, _, _) => "had its children refused",
+        _ => "failed in desire",
+    };
+    format!("{place} with {}: {}", text("reason"), text("message"))
+}

@@ -1,0 +1,188 @@
+//! What one pass asked and was told, noted as it runs. Objects are shared, and nothing is serialised.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::{Body, Look, Question, Remembered};
+use crate::contract::{
+    Change, Child, Exchange, Failure, HostError, Level, ObjectRef, Outcome, Phase, Plan, Reply, Request,
+    reason,
+};
+use crate::json;
+use crate::kind::{Kind, Resource};
+use crate::memory::Memory;
+use crate::object::Object;
+use crate::pass::{Decision, Pass};
+use crate::selector::Selector;
+use crate::view::{ApiPatch, Found, View};
+
+/// Of a pass that is told more than this, the rest is not noted, and it cannot be recorded.
+pub const MAX_TRACE_BYTES: usize = 16 << 20;
+/// A generous guess at a question's own size.
+const PER_LOOK: usize = 384;
+
+/// What passed between the host and the plugin's two functions, as far as the pass came.
+#[derive(Default)]
+pub struct Said {
+    pub children: Vec<Arc<Object>>,
+    pub desired: Option<Vec<Child>>,
+    pub diff: Option<Vec<Change>>,
+    pub plan: Option<Plan>,
+}
+
+#[derive(Default)]
+pub struct Trace {
+    pub looks: Vec<Look>,
+    pub probes: Vec<(Request, Result<Reply, HostError>)>,
+    pub log: Vec<(Level, String)>,
+    pub said: Said,
+    pub failure: Option<Failure>,
+    /// Of the looks and the probes, with those that were not noted. The sandbox bounds the log.
+    pub(super) bytes: usize,
+    /// The memory as the pass found it.
+    pub(super) remembered: Vec<Remembered>,
+    pub(super) outcomes: Vec<Outcome>,
+    pub(super) orphaning: bool,
+}
+
+impl Trace {
+    pub fn is_whole(&self) -> bool {
+        self.bytes <= MAX_TRACE_BYTES
+    }
+
+    fn has_room(&mut self, bytes: usize) -> bool {
+        self.bytes += bytes + PER_LOOK;
+        self.is_whole()
+    }
+}
+
+impl Pass {
+    /// As [`Self::decide`], and tells what went on.
+    pub async fn trace(
+        &mut self,
+        phase: Phase,
+        parent: &Value,
+        memory: &mut Memory,
+    ) -> (Result<Decision, Failure>, Trace) {
+        let names = memory.names.iter().map(|(target, verdict)| (target.clone(), verdict.clone()));
+        let trace = Trace {
+            remembered: names.map(|(target, verdict)| Remembered { target, verdict }).collect(),
+            outcomes: memory.outcomes.clone(),
+            orphaning: memory.orphaning,
+            ..Trace::default()
+        };
+        let (tape, mut said) =
+            (Arc::new(Tape { view: self.view.clone(), trace: trace.into() }), Said::default());
+        self.view = tape.clone();
+        let decided = self.decide_aloud(phase, parent, memory, &mut said).await;
+        self.view = tape.view.clone();
+        let trace = std::mem::take(&mut *tape.trace.lock());
+        let failure = decided.as_ref().err().cloned();
+        (decided, Trace { said, failure, ..trace })
+    }
+}
+
+struct Tape {
+    view: Arc<dyn View>,
+    trace: Mutex<Trace>,
+}
+
+impl Tape {
+    fn note(&self, question: Question, answer: Result<&[Arc<Object>], &HostError>) {
+        let (objects, mut trace) = (answer.unwrap_or_default(), self.trace.lock());
+        if trace.has_room(objects.iter().map(|object| object.json().len()).sum()) {
+            let objects = objects.iter().cloned().map(Body).collect();
+            trace.looks.push(Look { question, objects, error: answer.err().cloned() });
+        }
+    }
+
+    fn one(&self, question: Question, found: Found) -> Found {
+        self.note(question, found.as_ref().map(Option::as_slice));
+        found
+    }
+}
+
+pub(super) fn size(request: &Request) -> usize {
+    let exchange = match &request.exchange {
+        Exchange::Http { url, headers, body, .. } => {
+            url.len() + body.len() + headers.iter().map(|it| it.name.len() + it.value.len()).sum::<usize>()
+        }
+        Exchange::Tcp { send, .. } => send.len(),
+        Exchange::Exec { command, stdin, .. } => stdin.len() + command.iter().map(String::len).sum::<usize>(),
+        Exchange::Extension(extension) => extension.arguments.len(),
+    };
+    exchange + request.options.as_ref().map_or(0, String::len)
+}
+
+pub(super) fn reply_size(reply: &Reply) -> usize {
+    let headers: usize = reply.headers.iter().map(|header| header.name.len() + header.value.len()).sum();
+    headers + reply.body.len() + reply.error_output.len()
+}
+
+#[async_trait]
+impl View for Tape {
+    fn resource(&self, kind: &Kind) -> Result<Resource, HostError> {
+        self.view.resource(kind)
+    }
+
+    fn get(&self, target: &ObjectRef) -> Found {
+        self.one(Question::Get(target.clone()), self.view.get(target))
+    }
+
+    fn find(
+        &self,
+        kind: &Kind,
+        namespace: Option<&str>,
+        selector: &Selector,
+    ) -> Result<Vec<Arc<Object>>, HostError> {
+        let found = self.view.find(kind, namespace, selector);
+        self.note(Question::find(kind, namespace, selector), found.as_deref());
+        found
+    }
+
+    fn labelled(&self, kind: &Kind) -> Result<Vec<Arc<Object>>, HostError> {
+        let found = self.view.labelled(kind);
+        self.note(Question::Labelled(kind.clone()), found.as_deref());
+        found
+    }
+
+    fn get_labelled(&self, target: &ObjectRef) -> Found {
+        self.one(Question::GetLabelled(target.clone()), self.view.get_labelled(target))
+    }
+
+    async fn fetch(&self, target: &ObjectRef) -> Found {
+        self.one(Question::Fetch(target.clone()), self.view.fetch(target).await)
+    }
+
+    async fn dry_run(&self, target: &ObjectRef, patch: &ApiPatch) -> Result<Object, HostError> {
+        let result = self.view.dry_run(target, patch).await;
+        let shared = result.clone().map(|object| [Arc::new(object)]);
+        let question = Question::DryRun { target: target.clone(), body: json::digest(&patch.body) };
+        self.note(question, shared.as_ref().map(|one| one.as_slice()));
+        result
+    }
+
+    async fn probe(&self, request: &Request, children: &[(Kind, Arc<Object>)]) -> Result<Reply, HostError> {
+        // A pass that runs out of time is dropped while it waits here.
+        let unanswered = HostError::new(reason::TIMEOUT, "the pass was stopped before the answer came");
+        if self.trace.lock().has_room(size(request)) {
+            self.trace.lock().probes.push((request.clone(), Err(unanswered)));
+        }
+        let answer = self.view.probe(request, children).await;
+        let mut trace = self.trace.lock();
+        if trace.has_room(answer.as_ref().map_or(0, reply_size))
+            && let Some((_, noted)) = trace.probes.last_mut()
+        {
+            noted.clone_from(&answer);
+        }
+        answer
+    }
+
+    fn log(&self, level: Level, message: &str) {
+        self.view.log(level, message);
+        self.trace.lock().log.push((level, message.into()));
+    }
+}

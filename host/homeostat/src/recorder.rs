@@ -1,0 +1,150 @@
+//! `homeostat record`: fetches one pass from a running host as a file, and the code that ran it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Error, bail};
+use homeostat_cluster::Cluster;
+use homeostat_core::recording::{Identity, Recording, ending};
+use homeostat_core::sha256::Sha256;
+use homeostat_core::text::printable;
+use serde_json::json;
+
+use crate::history::subject::{Located, Parent, Subject};
+use crate::history::{self, Which, Wish};
+use crate::outcome::{self, Format, Patience};
+use crate::record::kept::Kept;
+use crate::replay;
+
+/// Save one pass of a running host as a file, for `homeostat replay` or a test
+///
+/// Unless told otherwise it wakes the parent and records that pass, which is a live one and may write.
+/// The plugin's code is saved beside the file.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    subject: Subject,
+    /// Fetch the parent's last failed pass, and start none
+    #[arg(long)]
+    failed: bool,
+    /// Wait for the next pass that starts by itself
+    #[arg(long, conflicts_with = "failed")]
+    next: bool,
+    /// Keep the values of Secrets and the random bytes. The host must run with --record-secrets
+    #[arg(long)]
+    with_secrets: bool,
+    /// Where to save it [default: NAME-TIME.json]
+    #[arg(long, value_name = "FILE")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    patience: Patience,
+    /// How to report
+    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let Located { cluster, parents, .. } = args.subject.locate().await?;
+    let [parent] = parents.as_slice() else {
+        let names: Vec<String> =
+            parents.iter().map(|it| format!("{}/{}", it.plugin, it.controller)).collect();
+        bail!("several controllers have it as their parent; choose with --controller: {}", names.join(", "));
+    };
+    let pass = match (args.failed, args.next) {
+        (true, _) => Which::LastFailed,
+        (_, true) => Which::Next,
+        _ => Which::Now,
+    };
+    let fetch = async {
+        parent.account.as_ref().map_err(|why| Error::msg(why.clone()))?;
+        let wish = Wish::Recording { pass, secrets: args.with_secrets };
+        let text = history::ask(&cluster, parent, wish, args.patience.timeout).await?;
+        let text =
+            text.context("the controller does not select it, or its namespace is outside the grant")?;
+        let recording = Recording::parse(&String::from_utf8_lossy(&text)).map_err(Error::msg)?;
+        anyhow::Ok((text, recording))
+    };
+    let (text, recording) = fetch.await.with_context(|| format!("cannot record {}", parent.target))?;
+    let file = args
+        .file
+        .unwrap_or_else(|| format!("{}-{}.json", plain(&parent.target.name), recording.now_ms).into());
+    save(&file, &text)?;
+    let code = save_code(&cluster, parent, &recording.plugin, &file).await;
+
+    let (ending, remark) = (ending(&recording.result), replay::remark(&recording));
+    if let Err(error) = &code {
+        eprintln!(
+            "warning: its code was not saved, so `replay` will need --plugin: {}",
+            printable(&format!("{error:#}"))
+        );
+    }
+    outcome::print(&match args.output {
+        Format::Json => {
+            let (code, exact) = (code.ok().map(|it| it.display().to_string()), replay::is_exact(&recording));
+            let file = file.display().to_string();
+            format!(
+                "{:#}",
+                json!({"file": file, "code": code, "ending": ending, "exact": exact, "remark": remark})
+            )
+        }
+        Format::Text => {
+            let code = code.map(|code| format!(", and its code as {}", code.display())).unwrap_or_default();
+            let lines = [
+                format!(
+                    "Saved the pass of {} as {}{code}.",
+                    history::moment(recording.now_ms),
+                    file.display()
+                ),
+                format!("It {}", ending.lines().next().unwrap_or_default()),
+            ];
+            let secrets = args.with_secrets.then(|| "The file holds the values of Secrets.".to_owned());
+            Vec::from_iter(lines.into_iter().chain(remark).chain(secrets).map(|line| printable(&line)))
+                .join("\n")
+        }
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A name that can stand in a file's.
+fn plain(name: &str) -> String {
+    name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect()
+}
+
+/// Where the code of the recording in `file` is kept.
+pub fn code_path(file: &Path, plugin: &Identity) -> Option<PathBuf> {
+    Some(file.with_file_name(format!("{}-{}.wasm", plain(&plugin.name), plugin.code?.short())))
+}
+
+/// Whole or not at all, and readable by its owner alone.
+fn save(file: &Path, content: &[u8]) -> anyhow::Result<()> {
+    let write = || {
+        if file.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(std::io::Error::other("it is not a regular file"));
+        }
+        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
+        draft.write_all(content)?;
+        draft.persist(file).map(drop).map_err(std::io::Error::from)
+    };
+    write().with_context(|| format!("cannot write {}", file.display()))
+}
+
+async fn save_code(
+    cluster: &Cluster,
+    parent: &Parent,
+    plugin: &Identity,
+    file: &Path,
+) -> anyhow::Result<PathBuf> {
+    let (code, path) =
+        plugin.code.zip(code_path(file, plugin)).context("the host does not know its digest")?;
+    if std::fs::read(&path).is_ok_and(|there| Sha256::of(&there) == code) {
+        return Ok(path);
+    }
+    let mut kept = Kept::open(cluster, &parent.plugin).await?;
+    for digest in parent.status.rollout.to_keep() {
+        if let Some(revision) = kept.read(digest).await.ok().filter(|revision| revision.code == code) {
+            return save(&path, &revision.component).map(|()| path);
+        }
+    }
+    bail!("the cluster has no copy of version {} any more; its component's digest is {code}", plugin.version)
+}
