@@ -18,6 +18,7 @@ pub struct Member {
     pub is_ready: bool,
     /// Whether its container has ever started, so that it may hold data.
     pub has_run: bool,
+    pub has_restarted: bool,
     /// It is being deleted.
     pub is_leaving: bool,
     pub is_outdated: bool,
@@ -78,6 +79,12 @@ pub fn decide(members: &[Member], recorded: Option<&str>, replicas: usize) -> De
 
 impl Decision {
     fn elect(&mut self, members: &[&Member], recorded: Option<&str>) {
+        // Otherwise a first spec that cannot run could never be mended.
+        let holds_nothing =
+            |member: &Member| member.server.is_err() && (!member.has_run || recorded.is_none());
+        let mistake = members.iter().find(|member| member.is_outdated && holds_nothing(member));
+        self.remove = mistake.map(|member| member.name.clone());
+
         let answers: Vec<(&Member, &Server)> = answering(members).collect();
         // What a primary took after it was replaced counts for nothing.
         let is_superseded =
@@ -169,8 +176,10 @@ impl Decision {
             Ok(_) if is_primary(member) => format!("{} is not ready yet", member.name),
             Ok(_) => format!("{} has not caught up with {}", member.name, primary.name),
         });
-        let is_new =
-            |member: &&Member| !member.has_run || member.server.as_ref().is_ok_and(|one| !one.was_linked);
+        let is_new = |member: &&Member| {
+            !member.has_restarted
+                && member.server.as_ref().map_or(!member.has_run, |server| !server.was_linked)
+        };
         let (phase, otherwise) = if !outdated.is_empty() {
             (Upgrading, format!("{} of {} Pods are still to be replaced", outdated.len(), members.len()))
         } else if members.len() != replicas || lagging.is_some_and(is_new) {

@@ -25,8 +25,6 @@ homeostat_sdk::export!(plugin);
 
 /// A Service's name has at most 63 characters, and one of ours ends in `-read`.
 const MAX_NAME: usize = 58;
-const POLL_AT_REST: Duration = Duration::from_secs(10);
-const POLL_AT_WORK: Duration = Duration::from_millis(500);
 
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -151,7 +149,17 @@ fn reconcile(cluster: &RedisCluster, course: Course, diff: &Diff, pass: &Pass) -
         version: running_version(cluster, &survey),
         selector: children::selector(name),
     };
-    plan.status(status).condition(ready).again_in(if is_running { POLL_AT_REST } else { POLL_AT_WORK })
+    plan.status(status).condition(ready).again_in(poll(phase))
+}
+
+/// A change to a Pod starts a pass anyway. This is for what only the servers know.
+fn poll(phase: ClusterPhase) -> Duration {
+    match phase {
+        ClusterPhase::Running => Duration::from_secs(10),
+        // Writes may be waiting for the Service to move.
+        ClusterPhase::FailingOver | ClusterPhase::Upgrading => Duration::from_millis(500),
+        ClusterPhase::Creating | ClusterPhase::Scaling | ClusterPhase::Degraded => Duration::from_secs(2),
+    }
 }
 
 /// That of the primary, or of the last one.

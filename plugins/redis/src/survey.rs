@@ -76,6 +76,7 @@ fn member(pod: &Value, template: &str, secret: &str, pass: &Pass) -> Member {
         address: address.to_owned(),
         is_ready: entry("conditions", "type", "Ready")["status"] == "True",
         has_run: states.iter().any(|state| state.is_object()),
+        has_restarted: container["restartCount"].as_u64() > Some(0),
         is_leaving: !metadata["deletionTimestamp"].is_null(),
         is_outdated: metadata["annotations"][TEMPLATE_ANNOTATION] != template,
         server,

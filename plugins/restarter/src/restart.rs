@@ -162,10 +162,12 @@ impl Target {
             return Ok(plan);
         }
 
-        let seconds = spec.timeout_seconds;
-        let deadline = self.deadline.as_ref().and_then(|text| text.parse::<Timestamp>().ok());
-        let deadline = deadline.map_or(pass.now() + Duration::from_secs(seconds.into()), SystemTime::from);
-        let Some(left) = deadline.duration_since(pass.now()).ok().filter(|left| !left.is_zero()) else {
+        let (seconds, now) = (spec.timeout_seconds, pass.now().duration_since(SystemTime::UNIX_EPOCH)?);
+        let set_earlier = self.deadline.as_ref().and_then(|text| text.parse::<Timestamp>().ok());
+        let deadline =
+            set_earlier.map_or(now.as_secs_f64().ceil() as i64 + i64::from(seconds), Timestamp::as_second);
+        let left = Duration::from_secs(deadline.unsigned_abs()).saturating_sub(now);
+        if left.is_zero() {
             let (state, message) = match self.message.take() {
                 _ if !is_well => (Unready, format!("it is not ready {seconds} s after the signal")),
                 Some(error) => (Refused, format!("it could not be signalled: {error}")),
@@ -179,8 +181,8 @@ impl Target {
             let warning = Step::warning(&format!("{state:?}"), format!("{}: {message}", self.name()));
             (self.state, self.deadline, self.message) = (state, None, Some(message));
             return Ok(plan.step(warning));
-        };
-        self.deadline = Timestamp::try_from(deadline).ok().map(|time| time.to_string());
+        }
+        self.deadline = Timestamp::from_second(deadline).ok().map(|time| time.to_string());
         let plan = plan.again_in(left);
         if self.state != Due || has_restarted || status["state"]["running"].is_null() {
             return Ok(plan);

@@ -127,6 +127,7 @@ impl Cluster {
                 name,
                 is_ready: false,
                 has_run: true,
+                has_restarted: false,
                 is_leaving: false,
                 is_outdated: false,
                 server: Err(String::new()),

@@ -3,7 +3,16 @@ use super::*;
 fn member(name: &str, server: Server) -> Member {
     let (name, address) = (name.to_owned(), name.to_uppercase());
     let server = Ok(Server { takes_orders: true, ..server });
-    Member { name, address, is_ready: true, has_run: true, is_leaving: false, is_outdated: false, server }
+    Member {
+        name,
+        address,
+        is_ready: true,
+        has_run: true,
+        has_restarted: false,
+        is_leaving: false,
+        is_outdated: false,
+        server,
+    }
 }
 
 fn primary(name: &str, offset: u64) -> Member {
@@ -129,4 +138,12 @@ fn shrinking_takes_a_broken_replica_first_and_never_the_primary() {
     let removed = |members: &[Member]| decide(members, Some("a"), 1).remove;
     assert_eq!(removed(&[primary("a", 5), silent("b", false), replica("c", 5)]), Some("b".into()));
     assert_eq!(removed(&[replica("b", 5), primary("a", 5)]), Some("b".into()));
+}
+
+#[test]
+fn with_no_primary_an_outdated_pod_goes_only_if_it_cannot_hold_data() {
+    let crashing = outdated(silent("a", false));
+    assert_eq!(decide(std::slice::from_ref(&crashing), None, 1).remove, Some("a".into()));
+    assert_eq!(decide(std::slice::from_ref(&crashing), Some("a"), 1).remove, None);
+    assert_eq!(decide(&[Member { has_run: false, ..crashing }], Some("a"), 1).remove, Some("a".into()));
 }
