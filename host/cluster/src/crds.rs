@@ -9,12 +9,13 @@ use homeostat_core::json::{self, items};
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::object::Object;
 use homeostat_core::program::Program;
+use homeostat_core::webhook::registration::{self, Callee};
 use serde_json::Value;
 
 use crate::{Address, Cluster, Write};
 
 /// The plugin that installed a CRD. By name alone, so that hosts in several namespaces can share one.
-const INSTALLER: &str = "homeostat.dev/plugin";
+pub(crate) const INSTALLER: &str = "homeostat.dev/plugin";
 const APPLIED: &str = "homeostat.dev/applied";
 /// Stands for the host. No plugin can have this name.
 const HOST: &str = "homeostat.dev";
@@ -87,8 +88,10 @@ pub async fn install(cluster: &Cluster, changes: Vec<Change>) -> Result<(), Obst
 /// For a version that has served before. It replaces nothing, since a later version may have done so.
 pub async fn install_missing(cluster: &Cluster, program: &Program) -> Result<(), Obstacle> {
     let mut missing = Vec::new();
-    for change in changes(program) {
+    for mut change in changes(program) {
         if !change.is_left_to_an_administrator(cluster).await? && change.current(cluster).await?.is_none() {
+            // It gets its conversion when the plugin's webhooks are registered.
+            registration::detach(&mut change.body).map_err(Obstacle::Refused)?;
             missing.push(change);
         }
     }
@@ -139,6 +142,17 @@ impl Change {
         Self { body, installer: installer.into(), may_take_over }
     }
 
+    /// Fills in the endpoint, where the plugin converts between the CRD's versions.
+    pub(crate) fn convert_at(&mut self, callee: &Callee) {
+        if self.is_converted() {
+            registration::attach(&mut self.body, &self.installer, callee);
+        }
+    }
+
+    fn is_converted(&self) -> bool {
+        self.body["spec"]["conversion"]["strategy"] == "Webhook"
+    }
+
     pub fn name(&self) -> &str {
         text(&self.body["metadata"]["name"])
     }
@@ -166,6 +180,10 @@ impl Change {
     async fn write_if_needed(&self, cluster: &Cluster, dry_run: bool) -> Result<Option<Object>, Obstacle> {
         for _ in 0..10 {
             let mut body = self.body.clone();
+            if dry_run {
+                // Whoever reviews a CRD need not know where its host listens.
+                registration::detach(&mut body).map_err(Obstacle::Refused)?;
+            }
             // An apply with a version that no object has creates, and never replaces.
             body["metadata"]["resourceVersion"] = match self.current(cluster).await? {
                 None => "1".into(),
@@ -217,8 +235,11 @@ impl Change {
             || items(&current["spec"]["versions"]).iter().filter(|version| version["served"] == true);
         let read_as = served().find(|version| version["storage"] == true).or_else(|| served().next());
         let Some(read_as) = read_as.filter(|_| is_established(current)) else { return Ok(()) };
-        // Objects pass through the schema of the version that they are stored in, and of the one they will be.
-        let matters = |version: &&Value| version["storage"] == true || version["name"] == read_as["name"];
+        // Objects pass through the schema of the version that they are stored in, and of the one they will be,
+        // unless they are converted on the way.
+        let matters = |version: &&Value| {
+            version["name"] == read_as["name"] || (version["storage"] == true && !self.is_converted())
+        };
         let old = &read_as["schema"]["openAPIV3Schema"];
         let schemas = versions.iter().filter(matters).map(|version| &version["schema"]["openAPIV3Schema"]);
         let schemas: Vec<&Value> = schemas.filter(|new| *new != old).collect();

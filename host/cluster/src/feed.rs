@@ -27,10 +27,14 @@ impl Listener for Notify {
 
 impl Cluster {
     pub fn feed(&self, kind: Kind, namespace: Option<&str>, labels: Option<&str>) -> Feed {
-        let cache = self.cache(
+        self.feed_of(
             &kind,
             Filter { namespace: namespace.map(Into::into), name: None, labels: labels.map(Into::into) },
-        );
+        )
+    }
+
+    pub(crate) fn feed_of(&self, kind: &Kind, filter: Filter) -> Feed {
+        let cache = self.cache(kind, filter);
         let news = Arc::new(Notify::new());
         let everything = Interest::Query { namespace: None, selector: &Selector::default() };
         let subscription = cache.subscribe(&everything, &(news.clone() as Arc<dyn Listener>));

@@ -31,6 +31,7 @@ mod tunnel;
 mod turn;
 mod version;
 mod watch;
+pub mod webhooks;
 
 pub use api::{Address, Api, Write};
 pub use cluster::{Caches, Cluster, Options};

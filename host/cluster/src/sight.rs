@@ -153,15 +153,10 @@ impl Sight {
         namespace: Option<&str>,
         selector: &Selector,
     ) -> Result<Vec<Arc<Object>>, HostError> {
-        let mut found = Vec::new();
         for cache in caches.iter().filter(|cache| cache.covers(namespace, None)) {
             self.depend(cache, &Interest::Query { namespace, selector });
-            found.extend(cache.read(|contents| contents.find(namespace, selector))?);
         }
-        // A plugin confined to several namespaces has a cache for each, even of a kind that has none.
-        found.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
-        found.dedup_by(|a, b| a.uid() == b.uid() && a.name() == b.name());
-        Ok(found)
+        crate::store::find(caches.iter(), namespace, selector)
     }
 
     /// Watches one object that the cache of children does not hold, so that its going wakes the parent.

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::api::Filter;
+use crate::cluster::Cache;
 use crate::contents::Contents;
 use crate::interest::{Change, Interest, Interests, Listener, Ticket};
 
@@ -150,4 +151,20 @@ impl Store {
             self.update(|contents| contents.learn(object, self.selector.matches(object.labels())));
         }
     }
+}
+
+/// What these caches of one kind hold together, sorted by namespace, then name.
+pub fn find<'a>(
+    caches: impl Iterator<Item = &'a Arc<Cache>>,
+    namespace: Option<&str>,
+    selector: &Selector,
+) -> Result<Vec<Arc<Object>>, HostError> {
+    let mut found = Vec::new();
+    for cache in caches.filter(|cache| cache.covers(namespace, None)) {
+        found.extend(cache.read(|contents| contents.find(namespace, selector))?);
+    }
+    // A plugin confined to several namespaces has a cache for each, even of a kind that has none.
+    found.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
+    found.dedup_by(|a, b| a.uid() == b.uid() && a.name() == b.name());
+    Ok(found)
 }

@@ -58,6 +58,7 @@ impl Host {
         command.arg("run").arg("--plugins").arg(plugins).arg("--kubeconfig").arg(&target.kubeconfig);
         command.args(["--namespace", target.namespace, "--listen", "127.0.0.1:0"]);
         command.args(target.is_local().then_some("--record-secrets"));
+        command.args(target.is_local().then_some("--webhook-url=https://127.0.0.1:0"));
         command.envs(cache_dir.map(|dir| ("HOMEOSTAT_CACHE_DIR", dir)));
         command.env("RUST_LOG", env::var_os("RUST_LOG").unwrap_or(LOG_FILTER.into()));
         Ok(Self {

@@ -6,6 +6,7 @@ pub mod kept;
 
 use std::fmt;
 
+use homeostat_cluster::webhooks::Registered;
 use homeostat_cluster::{Address, Cluster, Write};
 use homeostat_core::contract::{HostError, PatchFormat, reason};
 use homeostat_core::kind::{Kind, Resource};
@@ -74,6 +75,8 @@ pub struct Status {
     pub rollout: Rollout,
     pub owned: Vec<Owned>,
     pub controllers: Vec<Controller>,
+    #[serde(skip_serializing_if = "Registered::is_empty")]
+    pub webhooks: Registered,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

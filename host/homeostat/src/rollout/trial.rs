@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use homeostat_cluster::crds::{self, Obstacle};
+use homeostat_cluster::webhooks::Webhooks;
 use homeostat_cluster::{Cluster, Version};
 use homeostat_core::contract::reason;
 use homeostat_core::program::Owned;
@@ -20,6 +21,7 @@ const FIRST_SYNC_TIME: Duration = Duration::from_secs(10);
 pub struct Trial {
     pub cluster: Cluster,
     pub sandbox: Sandbox,
+    pub webhooks: Webhooks,
     pub name: String,
     pub revision: Arc<Revision>,
     pub need: Need,
@@ -49,8 +51,9 @@ impl Trial {
     pub async fn run(self, before_caches: impl Fn()) -> Result<Verdict, Setback> {
         let loaded = Loaded::new(&self.sandbox, &self.name, self.revision.clone()).await?;
         crate::roles::admit(&self.cluster, &loaded).await?;
-        let changes = crds::review(&self.cluster, &loaded.program).await?;
+        let mut changes = crds::review(&self.cluster, &loaded.program).await?;
         self.cluster.check(&loaded.program).await.map_err(Setback::Conflict)?;
+        self.webhooks.prepare(&self.cluster, &loaded.program, &mut changes).await?;
         let policy = &self.revision.settings.rollout;
         let prepare = || self.cluster.prepare(loaded.program.clone(), &self.remembered);
 

@@ -14,7 +14,7 @@ use homeostat_sandbox::Sandbox;
 use tokio_util::sync::CancellationToken;
 
 use super::board::Board;
-use super::{Host, history, server, supervisor};
+use super::{Host, history, hooks, server, supervisor};
 use crate::delivery::Pair;
 use crate::record::Replica;
 use crate::sources::{Offer, Offers, directory};
@@ -35,6 +35,7 @@ pub struct HostBuilder {
     pub(super) plugins_dir: Option<PathBuf>,
     pub(super) listen: Option<SocketAddr>,
     pub(super) history: Option<history::Options>,
+    pub(super) webhooks: Option<hooks::Door>,
     pub(super) pod_name: Option<String>,
     pub(super) lease: Timings,
 }
@@ -88,6 +89,13 @@ impl HostBuilder {
         self
     }
 
+    /// Serves webhooks at `listen`, which the API server reaches through this Service in the host's namespace.
+    pub fn webhook_service(mut self, name: &str, listen: SocketAddr) -> anyhow::Result<Self> {
+        let reach = hooks::service(name).map_err(|why| anyhow!("the webhooks' Service {name:?}: {why}"))?;
+        self.webhooks = Some((reach, Some(listen)));
+        Ok(self)
+    }
+
     /// The Pod that this process runs in, as Leases and Plugin objects are to name it.
     pub fn pod_name(mut self, name: impl Into<String>) -> Self {
         self.pod_name = Some(name.into());
@@ -109,8 +117,10 @@ impl HostBuilder {
             Some(options) => Some(options.bind().await?),
             None => None,
         };
+        let cluster = Cluster::connect(self.cluster).await.map_err(anyhow::Error::msg)?;
         let host = Host {
-            cluster: Cluster::connect(self.cluster).await.map_err(anyhow::Error::msg)?,
+            webhooks: hooks::start(&cluster, self.webhooks).await?,
+            cluster,
             sandbox: Sandbox::new(self.sandbox).context("cannot start the sandbox")?,
             board: Board::default(),
             replica: Arc::new(Replica {
@@ -134,7 +144,9 @@ impl HostBuilder {
         }
         tracing::info!("stopping once the passes in flight have finished");
         host.stopping.cancel();
-        tokio::time::timeout(STOP_TIME, supervising).await.unwrap_or_else(|_| {
+        let outcome = tokio::time::timeout(STOP_TIME, supervising).await;
+        host.webhooks.stop().await;
+        outcome.unwrap_or_else(|_| {
             tracing::warn!("some writes were never answered, so their plugins' leases are left to expire");
             Ok(())
         })

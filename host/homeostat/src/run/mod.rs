@@ -5,6 +5,7 @@ mod builder;
 mod census;
 mod duty;
 mod history;
+mod hooks;
 mod intake;
 mod job;
 mod ledger;
@@ -26,6 +27,7 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use homeostat_cluster::lease::Timings;
+use homeostat_cluster::webhooks::Webhooks;
 use homeostat_cluster::{Cluster, Options};
 use homeostat_sandbox::Sandbox;
 use tokio::signal::unix::{SignalKind, signal};
@@ -57,6 +59,8 @@ pub struct Args {
     listen: SocketAddr,
     #[command(flatten)]
     history: history::Options,
+    #[command(flatten)]
+    webhooks: hooks::Flags,
     #[command(flatten)]
     compilation: Compilation,
     /// How long the API server may take to answer a request
@@ -96,6 +100,7 @@ fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
 struct Host {
     cluster: Cluster,
     sandbox: Sandbox,
+    webhooks: Webhooks,
     board: Board,
     replica: Arc<Replica>,
     stopping: CancellationToken,
@@ -134,6 +139,7 @@ impl Args {
             plugins_dir: self.plugins,
             listen: Some(self.listen),
             history: Some(self.history),
+            webhooks: self.webhooks.door(),
             pod_name: self.pod_name.filter(|name| !name.is_empty()),
             ..HostBuilder::new()
         })

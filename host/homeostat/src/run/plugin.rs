@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use homeostat_cluster::webhooks::{self, Registrar};
 use homeostat_cluster::{Version, crds};
 use homeostat_core::object::Object;
 use homeostat_core::settings::Policy;
@@ -13,6 +14,7 @@ use tokio::time::Instant;
 
 use super::Host;
 use super::census::Census;
+use super::hooks::Hooks;
 use super::intake::Intake;
 use super::ledger::Ledger;
 use super::report::Facts;
@@ -66,6 +68,8 @@ pub struct Plugin {
     restored: Option<Instant>,
     intake: Intake,
     serving: Serving,
+    hooks: Hooks,
+    registrar: Registrar,
     watchdog: Watchdog,
     census: Census,
     ledger: Ledger,
@@ -94,6 +98,8 @@ impl Plugin {
             restored: None,
             intake: Intake::default(),
             serving: Serving::default(),
+            hooks: Hooks::default(),
+            registrar: Registrar::default(),
             watchdog: Watchdog::default(),
             census: Census::default(),
             ledger: Ledger::new(host.cluster.clone(), name.clone(), record.as_deref(), written),
@@ -176,8 +182,11 @@ impl Plugin {
                 let rival =
                     live.and_then(|live| self.serving.for_shadow(&cluster, live.label.digest, &remembered));
                 let (sandbox, name) = (self.host.sandbox.clone(), self.name.clone());
-                self.intake
-                    .try_out(&self.host, Trial { cluster, sandbox, name, revision, need, rival, remembered });
+                let webhooks = self.host.webhooks.clone();
+                self.intake.try_out(
+                    &self.host,
+                    Trial { cluster, sandbox, webhooks, name, revision, need, rival, remembered },
+                );
             }
             _ => {}
         }
@@ -307,7 +316,22 @@ impl Plugin {
         self.answer(record.as_deref()).await;
     }
 
+    /// Unlike passes, webhooks are served from the moment that the live version is loaded.
+    async fn keep_webhooks(&mut self) {
+        let (live, offer) = (self.status.rollout.live.as_ref(), self.choice.offer());
+        let standing = match live.and_then(|live| self.serving.loaded.get(&live.label.digest)) {
+            _ if offer.is_none() => webhooks::Standing::Removed,
+            Some(loaded) => webhooks::Standing::Live(loaded.program.clone()),
+            None => webhooks::Standing::Loading,
+        };
+        self.hooks.serve(&self.host, &self.name, standing, offer);
+        self.registrar
+            .keep(&self.host.webhooks, &self.host.cluster, &self.name, &mut self.status.webhooks)
+            .await;
+    }
+
     async fn forget(&mut self) {
+        self.keep_webhooks().await;
         if let Err(error) = async { self.ledger.kept().await?.retain(&[]).await }.await {
             tracing::warn!(plugin = %self.name, "cannot delete the copies of its versions: {error}");
         }
@@ -344,6 +368,7 @@ impl Plugin {
         }
         let to_keep = self.status.rollout.to_keep();
         self.ledger.keep(&to_keep, &self.serving.loaded).await;
+        self.keep_webhooks().await;
         self.report();
         self.ledger.write(&self.status).await;
         self.serve();
@@ -382,13 +407,18 @@ impl Plugin {
         let doubt = self.watchdog.note.as_ref().map(|note| format!("Since it began to serve, {note}"));
         let unkept =
             self.ledger.unkept().map(|why| format!("Its copies in the cluster are not up to date: {why}"));
+        let unregistered = self
+            .registrar
+            .problem
+            .as_ref()
+            .map(|why| format!("Its webhooks are not registered as they should be: {why}"));
         let facts = Facts {
             name: &self.name,
             namespace: self.host.cluster.namespace(),
             setback: self.intake.setback.as_ref(),
             is_busy: self.intake.is_busy(),
             bound: self.census.bound.as_ref(),
-            remarks: problems.chain(doubt).chain(unkept).collect(),
+            remarks: problems.chain(doubt).chain(unkept).chain(unregistered).collect(),
         };
         facts.describe(&mut self.status);
 

@@ -25,6 +25,7 @@ pub fn scrape(host: &Host) -> Sheet {
     let version = [("version", env!("CARGO_PKG_VERSION"))];
     sheet.gauge("homeostat_build_info", "1, with the version of the host.", &version, 1.0);
     host.cluster.report(&mut sheet, "");
+    host.webhooks.report(&mut sheet);
     of_process(&mut sheet);
     sheet
 }

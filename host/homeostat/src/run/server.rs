@@ -33,8 +33,8 @@ pub async fn start(address: SocketAddr, host: Host) -> anyhow::Result<Job<std::i
 }
 
 async fn ready(State(host): State<Host>) -> (StatusCode, String) {
-    match host.stopping.is_cancelled().then(|| "it is stopping".into()).or_else(|| host.board.why_not_ready())
-    {
+    let stopping = host.stopping.is_cancelled().then(|| "it is stopping".into());
+    match stopping.or_else(|| host.board.why_not_ready()).or_else(|| host.webhooks.why_not_ready()) {
         Some(why) => (StatusCode::SERVICE_UNAVAILABLE, format!("not ready: {why}\n")),
         None => (StatusCode::OK, "ok\n".into()),
     }

@@ -1,20 +1,24 @@
-//! A plugin that another replica runs. Its code is compiled ahead into the cache on disk, and nothing is watched.
+//! A plugin that another replica runs. Its code is compiled ahead into the cache on disk, and only its webhooks are served.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use homeostat_cluster::lease::{Claim, Fitness};
+use homeostat_cluster::webhooks::Standing;
+use homeostat_core::program::Program;
 use homeostat_core::sha256::Sha256;
 use homeostat_core::text;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::Host;
+use super::hooks::Hooks;
 use super::job::Job;
 use super::plugin::Inbox;
 use crate::delivery::Setback;
-use crate::record::Status;
 use crate::record::kept::Kept;
+use crate::record::{State, Status};
 use crate::rollout::Loaded;
 
 const TICK: Duration = Duration::from_millis(500);
@@ -26,16 +30,21 @@ pub struct Standby {
     name: String,
     inbox: watch::Receiver<Inbox>,
     /// The versions that have been compiled. Only those with webhooks stay in memory.
-    prepared: BTreeMap<Sha256, Option<Loaded>>,
+    prepared: BTreeMap<Sha256, Option<Arc<Program>>>,
+    hooks: Hooks,
     /// The version that is being prepared, or that could not be.
     next: Option<Sha256>,
     job: Job<Result<Loaded, Setback>>,
     retry: Option<(Instant, Duration)>,
 }
 
+fn status(inbox: &Inbox) -> Status {
+    inbox.record.as_deref().and_then(|record| Status::of(record).ok()).unwrap_or_default()
+}
+
 /// The live version, and then a canary.
 fn serving(inbox: &Inbox) -> Vec<Sha256> {
-    let status = inbox.record.as_deref().and_then(|record| Status::of(record).ok()).unwrap_or_default();
+    let status = status(inbox);
     let canary = status.rollout.canary.map(|canary| canary.label.digest);
     status.digest.into_iter().flat_map(|live| [Some(live), canary]).flatten().collect()
 }
@@ -55,13 +64,23 @@ fn fitness(inbox: &Inbox, is_prepared: bool) -> Fitness {
 
 impl Standby {
     pub fn new(host: Host, name: String, inbox: watch::Receiver<Inbox>) -> Self {
-        Self { host, name, inbox, prepared: BTreeMap::new(), next: None, job: Job::default(), retry: None }
+        Self {
+            host,
+            name,
+            inbox,
+            prepared: BTreeMap::new(),
+            hooks: Hooks::default(),
+            next: None,
+            job: Job::default(),
+            retry: None,
+        }
     }
 
     /// Returns when no source offers the plugin and it has no Plugin object.
     pub async fn run(mut self, claim: &Claim) {
         loop {
             let inbox = self.inbox.borrow_and_update().clone();
+            self.serve_webhooks(&inbox);
             if inbox.is_empty() {
                 return;
             }
@@ -77,6 +96,18 @@ impl Standby {
                 () = tokio::time::sleep(TICK) => {}
             }
         }
+    }
+
+    fn serve_webhooks(&mut self, inbox: &Inbox) {
+        let status = status(inbox);
+        let standing = match status.digest.and_then(|live| self.prepared.get(&live)) {
+            _ if inbox.is_empty() || status.state == State::Removed => Standing::Removed,
+            Some(Some(program)) => Standing::Live(program.clone()),
+            Some(None) => Standing::WithoutWebhooks,
+            None => Standing::Loading,
+        };
+        let chosen = inbox.offers.iter().find(|offer| Some(&offer.source) == status.source.as_ref());
+        self.hooks.serve(&self.host, &self.name, standing, chosen.or(inbox.offers.first()));
     }
 
     fn prepare(&mut self, wanted: &[Sha256]) {
@@ -97,9 +128,8 @@ impl Standby {
 
     fn take_in(&mut self, outcome: Result<Loaded, Setback>) {
         match outcome {
-            Ok(loaded) => {
-                let is_needed = loaded.program.manifest.needs_webhooks();
-                self.prepared.insert(loaded.revision.digest, is_needed.then_some(loaded));
+            Ok(Loaded { revision, program }) => {
+                self.prepared.insert(revision.digest, program.manifest.needs_webhooks().then_some(program));
             }
             Err(setback) => {
                 if self.retry.is_none() {

@@ -1,0 +1,187 @@
+//! Which versions of each plugin answer its webhooks.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use homeostat_core::program::Program;
+use tokio::sync::{Semaphore, watch};
+use tokio::time::Instant;
+
+use super::served::Served;
+use crate::Cluster;
+
+/// For this long a version that has been replaced answers what the API server still sends it.
+const LINGER: Duration = Duration::from_secs(30);
+const MAX_LENT: usize = 2;
+const CONVERSIONS_AT_ONCE: usize = 8;
+
+#[derive(Clone)]
+pub enum Standing {
+    /// It has no version in memory yet. Its requests wait.
+    Loading,
+    /// Also while it is paused, and beside a canary.
+    Live(Arc<Program>),
+    /// Its live version has no webhooks.
+    WithoutWebhooks,
+    /// No source offers it.
+    Removed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Loading,
+    Loaded,
+    Removed,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub stage: Stage,
+    /// None where the live version has no webhooks.
+    pub live: Option<Arc<Served>>,
+    /// The version before, where it was registered otherwise.
+    pub former: Option<Arc<Served>>,
+    /// Versions that convert what the live one cannot, the newest first.
+    pub lent: Vec<Arc<Program>>,
+    /// Counts the changes that a registration may have to follow.
+    pub revision: u64,
+    changed: Option<Instant>,
+    /// Apart from admission's workers, which may all be waiting for a cache that needs a conversion.
+    pub converting: Arc<Semaphore>,
+    pub lacks_converter: Arc<AtomicBool>,
+}
+
+impl Default for Entry {
+    fn default() -> Self {
+        Self {
+            stage: Stage::Loading,
+            live: None,
+            former: None,
+            lent: Vec::new(),
+            revision: 0,
+            changed: None,
+            converting: Arc::new(Semaphore::new(CONVERSIONS_AT_ONCE)),
+            lacks_converter: Arc::default(),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Roster {
+    pub cluster: Cluster,
+    entries: watch::Sender<BTreeMap<String, Entry>>,
+}
+
+/// True where `program` converts between all versions that `other` does, as it does where `other` converts nothing.
+fn converts_all_of(program: Option<&Program>, other: &Program) -> bool {
+    other.manifest.converted_crds().all(|theirs| {
+        let mut crds = program.into_iter().flat_map(|program| program.manifest.converted_crds());
+        crds.any(|ours| {
+            ours.name() == theirs.name()
+                && theirs.versions().all(|version| ours.versions().any(|it| it == version))
+        })
+    })
+}
+
+impl Entry {
+    fn program(&self) -> Option<&Arc<Program>> {
+        self.live.as_ref().map(|live| &live.program)
+    }
+
+    /// In the order in which they are asked.
+    pub fn converters(&self) -> impl Iterator<Item = &Arc<Program>> {
+        self.program().into_iter().chain(&self.lent)
+    }
+
+    fn lend(&mut self, program: Option<Arc<Program>>) {
+        let live = self.program().cloned();
+        let newer = program.as_deref();
+        self.lent.retain(|lent| !converts_all_of(newer, lent));
+        self.lent.splice(..0, program);
+        self.lent.retain(|lent| !converts_all_of(live.as_deref(), lent));
+        self.lent.truncate(MAX_LENT);
+        self.lacks_converter.store(false, Ordering::Relaxed);
+        self.revision += 1;
+    }
+}
+
+impl Roster {
+    pub fn new(cluster: &Cluster) -> Self {
+        Self { cluster: cluster.clone(), entries: watch::Sender::default() }
+    }
+
+    pub fn entry(&self, plugin: &str) -> Option<Entry> {
+        self.entries.borrow().get(plugin).cloned()
+    }
+
+    pub fn lacks_converter(&self, plugin: &str) -> bool {
+        self.entry(plugin).is_some_and(|entry| entry.lacks_converter.load(Ordering::Relaxed))
+    }
+
+    /// Waits until `pick` finds what it looks for in the plugin's entry.
+    pub async fn wait_for<T>(&self, plugin: &str, pick: impl Fn(&Entry) -> Option<T>) -> T {
+        let mut entries = self.entries.subscribe();
+        loop {
+            if let Some(found) = entries.borrow_and_update().get(plugin).and_then(&pick) {
+                return found;
+            }
+            // The sender lives as long as `self`.
+            let _ = entries.changed().await;
+        }
+    }
+
+    pub fn set(&self, plugin: &str, standing: Standing) {
+        let (stage, program) = match standing {
+            Standing::Loading => (Stage::Loading, None),
+            Standing::Live(program) => {
+                (Stage::Loaded, Some(program).filter(|it| it.manifest.needs_webhooks()))
+            }
+            Standing::WithoutWebhooks => (Stage::Loaded, None),
+            Standing::Removed => (Stage::Removed, None),
+        };
+        self.entries.send_if_modified(|entries| {
+            let is_new = !entries.contains_key(plugin);
+            let entry = entries.entry(plugin.into()).or_default();
+            let is_same =
+                entry.stage == stage && entry.program().map(Arc::as_ptr) == program.as_ref().map(Arc::as_ptr);
+            // What answers goes on doing so while this replica loads it again, as it may on taking a lease.
+            if is_same || (stage == Stage::Loading && entry.stage == Stage::Loaded) {
+                return is_new;
+            }
+            let live = program.map(|program| Arc::new(Served::new(&self.cluster, program)));
+            let old = std::mem::replace(&mut entry.live, live);
+            entry.lend(old.as_ref().map(|old| old.program.clone()));
+            let differs = |old: &Arc<Served>| {
+                entry.program().is_some_and(|new| new.manifest.webhooks != old.program.manifest.webhooks)
+            };
+            entry.former = old.filter(differs);
+            (entry.stage, entry.changed) = (stage, Some(Instant::now()));
+            true
+        });
+    }
+
+    pub fn lend(&self, program: &Arc<Program>) {
+        let lend = |entries: &mut BTreeMap<String, Entry>| {
+            entries.entry(program.manifest.name.clone()).or_default().lend(Some(program.clone()));
+        };
+        self.entries.send_modify(lend);
+    }
+
+    /// Frees the versions that have lingered for long enough.
+    pub async fn sweep(self) {
+        loop {
+            tokio::time::sleep(LINGER / 4).await;
+            self.entries.send_if_modified(|entries| {
+                for entry in
+                    entries.values_mut().filter(|it| it.changed.is_some_and(|at| at.elapsed() > LINGER))
+                {
+                    entry.former = None;
+                    entry.lent.retain(|_| entry.stage != Stage::Removed);
+                }
+                false
+            });
+        }
+    }
+}

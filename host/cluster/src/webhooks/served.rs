@@ -1,0 +1,121 @@
+//! One version of a plugin as its webhooks need it: its workers, and the caches of what it may read.
+
+use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
+
+use async_trait::async_trait;
+use homeostat_core::contract::{Failure, HostError, Level, ObjectRef, reason};
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::object::Object;
+use homeostat_core::permissions::Permissions;
+use homeostat_core::program::Program;
+use homeostat_core::selector::Selector;
+use homeostat_core::view::Found;
+use homeostat_core::webhook::admission::{Admission, Answer, Outcome, Review};
+use homeostat_core::webhook::{Reader, Route, Webhook};
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout_at};
+
+use crate::cluster::{Cache, Cluster};
+use crate::plugin_log::PluginLog;
+use crate::version::watched;
+
+const LOOK_AGAIN: Duration = Duration::from_millis(20);
+
+pub struct Served {
+    pub program: Arc<Program>,
+    pub workers: Semaphore,
+    permissions: Arc<Permissions>,
+    /// Shared with the plugin's passes, where this replica runs those.
+    caches: Vec<Arc<Cache>>,
+    log: PluginLog,
+}
+
+impl Served {
+    pub fn new(cluster: &Cluster, program: Arc<Program>) -> Self {
+        let (manifest, namespace) = (&program.manifest, cluster.namespace());
+        let permissions = Arc::new(Permissions::new(manifest, &program.terms.grant, namespace));
+        let mut read = watched(&program, &permissions, &[], namespace);
+        read.retain(|(kind, filter)| {
+            !manifest.webhooks.is_empty() && filter.labels.is_none() && permissions.reads(kind)
+        });
+        Self {
+            workers: Semaphore::new(program.terms.limits.admission_workers.get() as usize),
+            caches: read.into_iter().map(|(kind, filter)| cluster.cache(&kind, filter)).collect(),
+            log: PluginLog::new(&manifest.name),
+            permissions,
+            program,
+        }
+    }
+
+    pub fn webhook(&self, route: &Route) -> Option<&Webhook> {
+        let manifest = &self.program.manifest;
+        manifest.webhooks.iter().find(|webhook| webhook.route(&manifest.name) == *route)
+    }
+
+    pub fn time(&self) -> Duration {
+        Duration::from_millis(self.program.terms.limits.admission_ms.get().into())
+    }
+
+    pub async fn admit(self: &Arc<Self>, webhook: &Webhook, review: &Review, deadline: Instant) -> Answer {
+        let (program, permissions, reader) = (&self.program, &self.permissions, self.clone());
+        let now_ms = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+        let admission = Admission { program, permissions, webhook, reader, now_ms, seed: rand::random() };
+        let answer = timeout_at(deadline, admission.answer(review)).await.unwrap_or_else(|_| {
+            let limit = program.terms.limits.admission_ms;
+            let mut message = format!("it did not answer within limits.admissionMs ({limit})");
+            let unreadable = self.caches.iter().find_map(|cache| cache.resource().err());
+            message.extend(unreadable.map(|error| format!(", and {error}")));
+            Answer::failed(&program.manifest.name, webhook, &Failure::new(reason::TIMEOUT, message))
+        });
+        if let Outcome::Failed(why, _) = &answer.outcome {
+            self.log(Level::Warn, &review.subject(), why);
+        }
+        answer
+    }
+
+    fn caches_of(&self, kind: &Kind) -> impl Iterator<Item = &Arc<Cache>> {
+        self.caches.iter().filter(move |cache| cache.kind == *kind)
+    }
+}
+
+fn outside(what: impl std::fmt::Display) -> HostError {
+    HostError::new(reason::DENIED, format!("{what} is outside what the plugin may read"))
+}
+
+#[async_trait]
+impl Reader for Served {
+    /// A request that was admitted on an empty list could not be mended later, as a pass can.
+    async fn filled(&self, kind: &Kind) -> Result<Resource, HostError> {
+        let is_coming = |error: &HostError| {
+            error.is(reason::NOT_SYNCED)
+                || (error.is(reason::NOT_SERVED) && self.program.manifest.crd_of(kind).is_some())
+        };
+        while self.caches_of(kind).any(|cache| cache.resource().is_err_and(|error| is_coming(&error))) {
+            tokio::time::sleep(LOOK_AGAIN).await;
+        }
+        self.caches_of(kind)
+            .map(|cache| cache.resource())
+            .reduce(Result::or)
+            .unwrap_or_else(|| Err(outside(kind)))
+    }
+
+    fn get(&self, target: &ObjectRef) -> Found {
+        let (kind, namespace) = (Kind::of(target), target.namespace.as_deref());
+        let cache = self.caches_of(&kind).find(|cache| cache.covers(namespace, Some(&target.name)));
+        cache.ok_or_else(|| outside(target))?.read(|contents| contents.get(namespace, &target.name).cloned())
+    }
+
+    fn find(
+        &self,
+        kind: &Kind,
+        namespace: Option<&str>,
+        selector: &Selector,
+    ) -> Result<Vec<Arc<Object>>, HostError> {
+        crate::store::find(self.caches_of(kind), namespace, selector)
+    }
+
+    fn log(&self, level: Level, subject: &str, message: &str) {
+        self.log.write(level, &subject, message);
+    }
+}
