@@ -110,6 +110,7 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
     let api = Api::new(Path::new(dev.says("export KUBECONFIG=").trim_matches('\'')), "default");
     dev.says("Ready WebApp default/web");
     api.kubectl(&["wait", "webapp/web", "--for=condition=Ready", "--timeout=0"]);
+    api.within("homeostat-system").wait_until_present(SECRET, "homeostat-webhook-tls");
     let host = dev.id_of("homeostat run");
 
     project.edit("src/lib.rs", "fn desire", "fn desire oops");

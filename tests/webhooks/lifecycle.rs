@@ -64,6 +64,22 @@ fn patch_from(host: &Host, authorities: &str, namespace: &str) -> Option<String>
     reply.parse::<Value>().unwrap()["response"].get("patch").map(decoded)
 }
 
+/// It serves version 1, with what `homeostat rbac` prints for a plugin that has a webhook of each type.
+fn host_with_least_rights(world: &World) -> Host {
+    let webhooks = [webhook("a", "mutating"), webhook("b", "validating")];
+    let both = puppet(json!({"name": "demo", "version": "1", "webhooks": webhooks}), json!({}));
+    let mut host = world.stopped_host_as(&world.service_account("homeostat"), [both]);
+    let mut rbac = homeostat();
+    rbac.current_dir(host.plugins_dir()).args(["rbac", "demo.wasm", "--settings=demo.yaml", "--with-host"]);
+    let roles = rbac.args(["--namespace", &world.host_namespace]).output().unwrap();
+    assert!(roles.status.success(), "{roles:?}");
+    world.apply_yaml(&String::from_utf8(roles.stdout).unwrap());
+    host.install(&version("1", "edit"));
+    host.args = vec!["--webhook-url=https://127.0.0.1:0".into(), "--await-roles".into()];
+    host.start();
+    host
+}
+
 /// Ends a loop in another thread, also where the test fails.
 struct Raise<'a>(&'a AtomicBool);
 
@@ -153,7 +169,7 @@ fn a_new_certificate_satisfies_an_api_server_that_knows_only_the_old_authority()
 #[test]
 fn the_registration_follows_the_live_version_through_a_pause_a_canary_and_its_removal() {
     let world = World::shared();
-    let (mut host, name) = (host(&world, [version("1", "edit")]), configuration(&world, "demo"));
+    let (mut host, name) = (host_with_least_rights(&world), configuration(&world, "demo"));
     wait_for_mark(&world, "edit", "1");
 
     host.install(&version("1", "edit").with(json!({"paused": true})));

@@ -28,8 +28,8 @@ use answer::Answerer;
 use keeper::{Identity, Keeper};
 use metrics::Metrics;
 pub use registrar::{Registered, Registrar, unregister};
-use roster::Roster;
 pub use roster::Standing;
+use roster::{Roster, Stage};
 
 const DRAIN_TIME: Duration = Duration::from_secs(1);
 const FIRST_CERTIFICATE_TIME: Duration = Duration::from_secs(10);
@@ -70,7 +70,9 @@ impl Webhooks {
     }
 
     pub fn report(&self, sheet: &mut Sheet) {
-        self.answerer.metrics.report(sheet);
+        let Answerer { roster, metrics } = &*self.answerer;
+        metrics.forget(|plugin| roster.entry(plugin).is_none_or(|entry| entry.stage == Stage::Removed));
+        metrics.report(sheet);
         if let Some(Ok(identity)) = self.door.as_ref().map(|door| door.identity.borrow().clone()) {
             let (name, help) = (
                 "homeostat_webhook_certificate_expiry_timestamp_seconds",

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use homeostat_core::webhook::Route;
 use homeostat_core::webhook::admission::Outcome;
 use http::StatusCode;
 use parking_lot::Mutex;
@@ -34,6 +35,13 @@ pub struct Flight<'a> {
 }
 
 impl Metrics {
+    /// Drops the series of plugins that have gone.
+    pub fn forget(&self, has_gone: impl Fn(&str) -> bool) {
+        let is_stale = |path: &str| Route::parse(path).is_some_and(|route| has_gone(route.plugin()));
+        self.paths.lock().retain(|path, counts| counts.in_flight > 0 || !is_stale(path));
+        self.admissions.lock().retain(|(plugin, ..), _| !has_gone(plugin));
+    }
+
     pub fn report(&self, sheet: &mut Sheet) {
         for (path, Path { in_flight, codes, latency }) in self.paths.lock().iter() {
             let labels = [("webhook", path.as_str())];
