@@ -7,6 +7,7 @@ mod build;
 mod bundle;
 mod contract;
 mod delivery;
+mod deploy;
 mod dev;
 mod embedding;
 mod etcd;

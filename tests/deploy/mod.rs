@@ -1,0 +1,212 @@
+//! deploy/, the roles that `push` makes, and `preflight`, with the real helm and kubectl.
+
+mod chart;
+mod install;
+mod pod;
+mod preflight;
+mod roles;
+
+use std::ffi::OsString;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use homeostat_lab::Programs;
+
+use crate::support::*;
+use pod::RunningPod;
+
+const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
+const ROLE: Kind = ("rbac.authorization.k8s.io/v1", "Role");
+const CLUSTER_ROLE: Kind = ("rbac.authorization.k8s.io/v1", "ClusterRole");
+
+/// A `PATH` that has helm.
+fn path_with_helm() -> &'static OsString {
+    static PATH: LazyLock<OsString> = LazyLock::new(|| {
+        let installed = block_on(Programs::from_env().package("kubernetes-helm", "4")).or_fail("get helm");
+        let path = env::var_os("PATH").unwrap_or_default();
+        env::join_paths([installed].into_iter().chain(env::split_paths(&path))).unwrap()
+    });
+    &PATH
+}
+
+/// A program that keeps helm's files in `home`, and finds no cluster unless it is given one.
+fn with_helm(program: impl AsRef<Path>, home: &Path) -> Command {
+    let mut command = Command::new(program.as_ref());
+    command
+        .env_clear()
+        .env("PATH", path_with_helm())
+        .env("HOME", home)
+        .env("KUBECONFIG", "/nonexistent/kubeconfig");
+    command
+}
+
+/// Checks the exit code, and returns what was printed to standard output and then to standard error.
+#[track_caller]
+fn expect(command: &mut Command, code: i32) -> (String, String) {
+    let output = command.output().or_fail("run a command");
+    let [out, err] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+    assert_eq!(output.status.code(), Some(code), "{:?}\n{out}\n{err}", command.get_args());
+    (out, err)
+}
+
+#[track_caller]
+fn assert_says(text: &str, words: &[&str]) {
+    words.iter().for_each(|words| assert!(text.contains(words), "{words:?} is not in:\n{text}"));
+}
+
+fn documents(text: &str) -> Vec<Value> {
+    serde_saphyr::from_multiple(text).or_fail("read the YAML")
+}
+
+/// A cluster, and someone who installs the host there and gives it plugins.
+struct Stage {
+    world: World,
+    /// At home in the host's namespace.
+    system: Api,
+    /// Whom helm and homeostat act as.
+    user: PathBuf,
+    files: Scratch,
+}
+
+impl Deref for Stage {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+impl Stage {
+    fn on(world: World) -> Self {
+        let (system, user) = (world.within(&world.host_namespace), world.kubeconfig.clone());
+        Self { world, system, user, files: Scratch::new().unwrap() }
+    }
+
+    /// On the shared control plane, where no other test should meet an admission policy.
+    fn installed() -> Self {
+        let stage = Self::on(World::shared());
+        stage.install(json!({"guard": {"enabled": false}, "webhooks": {"enabled": false}}));
+        stage
+    }
+
+    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.files.path().join(name);
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    fn helm(&self, arguments: &[&str]) -> Command {
+        let mut command = with_helm("helm", self.files.path());
+        command.env("KUBECONFIG", &self.user).args(arguments).args(["--namespace", &self.host_namespace]);
+        command
+    }
+
+    /// `helm install` or `helm upgrade`.
+    #[track_caller]
+    fn release(&self, verb: &str, values: Value) {
+        let mut command =
+            self.helm(&[verb, "homeostat", "--set", "image.repository=registry.invalid/homeostat"]);
+        expect(
+            command
+                .arg(repository("deploy/chart"))
+                .arg("-f")
+                .arg(self.file("values.json", values.to_string())),
+            0,
+        );
+    }
+
+    #[track_caller]
+    fn install(&self, values: Value) {
+        self.release("install", values);
+    }
+
+    /// A command for the host in this namespace.
+    fn homeostat(&self, arguments: &[&str]) -> Command {
+        let mut command = homeostat();
+        command
+            .env("KUBECONFIG", &self.user)
+            .env("HOMEOSTAT_NAMESPACE", &self.host_namespace)
+            .args(arguments);
+        command
+    }
+
+    /// The same, about a plugin and its settings.
+    fn about(&self, plugin: &Plugin, arguments: &[&str]) -> Command {
+        let mut command = self.homeostat(arguments);
+        command.arg(self.file(&format!("{}.wasm", plugin.name), &plugin.code));
+        command
+            .arg("--settings")
+            .arg(self.file(&format!("{}.yaml", plugin.name), plugin.settings.to_string()));
+        command
+    }
+
+    /// New roles and CRDs take a moment to count.
+    #[track_caller]
+    fn wait_for_preflight(&self) {
+        until(
+            "preflight to pass",
+            || self.homeostat(&["preflight"]).output().unwrap(),
+            |it| it.status.success(),
+        );
+    }
+
+    /// Returns what it says about the host's rights.
+    #[track_caller]
+    fn push(&self, plugin: &Plugin) -> String {
+        expect(&mut self.about(plugin, &["push", "--timeout=5m"]), 0).1
+    }
+
+    /// From now on, acts as a service account that may do all in these namespaces, and nothing elsewhere.
+    fn act_as_owner_of(&mut self, namespaces: &[&str]) {
+        self.user = self.files.path().join("owner.kubeconfig");
+        self.service_account("owner").write_kubeconfig(&self.user).unwrap();
+        let account = format!("--serviceaccount={}:owner", self.host_namespace);
+        for namespace in namespaces {
+            self.within(namespace).kubectl(&[
+                "create",
+                "rolebinding",
+                "owner",
+                "--clusterrole=cluster-admin",
+                &account,
+            ]);
+            eventually("the binding to count", || self.may("owner", &["*", "*", "-n", namespace]));
+        }
+    }
+
+    /// Asks `kubectl auth can-i` about a service account in the host's namespace.
+    #[track_caller]
+    fn may(&self, account: &str, question: &[&str]) -> bool {
+        let user = format!("--as=system:serviceaccount:{}:{account}", self.host_namespace);
+        let output = self.try_kubectl(&[&["auth", "can-i", &user], question].concat(), "");
+        assert!(output.stdout.starts_with(b"yes") || output.stdout.starts_with(b"no"), "{output:?}");
+        output.status.success()
+    }
+
+    #[track_caller]
+    fn wait_for_state(&self, plugin: &str, state: &str, says: &str) {
+        self.system.wait_for(PLUGIN, plugin, |plugin| {
+            plugin["status"]["state"] == state && plugin["status"]["message"].to_string().contains(says)
+        });
+    }
+
+    /// The plugin `demo`, which gives each Thing a child of each of these kinds.
+    fn demo(&self, version: &str, owns: &[Kind]) -> Plugin {
+        let mut manifest = self.manifest("demo", "Thing", owns);
+        manifest["version"] = version.into();
+        let children: Vec<Value> = owns.iter().map(|kind| object(*kind, "${name}", json!({}))).collect();
+        Plugin::puppet(manifest).with(json!({
+            "config": {"script": {"children": children}},
+            "grant": {"namespaces": [self.namespace]},
+            "rollout": {"allowDeleteAll": true},
+        }))
+    }
+
+    fn demo_role(&self) -> String {
+        format!("homeostat:{}:plugin:demo", self.host_namespace)
+    }
+}
