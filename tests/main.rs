@@ -29,5 +29,6 @@ mod restarter;
 mod rust_schemas;
 mod rust_sdk;
 mod sandbox;
+mod verify;
 mod watches;
 mod webhooks;

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
 
 use crate::logging;
 use crate::outcome::Format;
@@ -38,6 +39,7 @@ commands! {
     New => new,
     Dev => dev,
     Build => build,
+    Verify => verify,
     Run => run,
     Status => status,
     Inspect => inspect,
@@ -68,7 +70,12 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    logging::start(if let Command::Run(args) = &command { args.log_format } else { Format::Text })?;
+    match &command {
+        Command::Run(args) => logging::start(args.log_format, LevelFilter::INFO)?,
+        // Its hosts are meant to meet errors, and its report says which of them matter.
+        Command::Verify(_) => logging::start(Format::Text, LevelFilter::OFF)?,
+        _ => logging::start(Format::Text, LevelFilter::INFO)?,
+    }
     // An error means that a provider is installed already.
     #[expect(
         deprecated,

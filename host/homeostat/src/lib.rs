@@ -38,5 +38,6 @@ mod run;
 mod sources;
 mod status;
 mod uninstall;
+mod verify;
 
 pub use run::HostBuilder;

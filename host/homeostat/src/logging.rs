@@ -9,8 +9,9 @@ use tracing_subscriber::prelude::*;
 
 use crate::outcome::Format;
 
-pub fn start(format: Format) -> anyhow::Result<()> {
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+/// `level` holds where `RUST_LOG` is not set.
+pub fn start(format: Format, level: LevelFilter) -> anyhow::Result<()> {
+    let filter = EnvFilter::builder().with_default_directive(level.into()).from_env_lossy();
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
     let lines = match format {
         Format::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),

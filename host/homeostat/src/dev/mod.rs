@@ -27,6 +27,7 @@ use tokio::{
     sync::mpsc,
 };
 
+pub(crate) use self::say::quote;
 use self::{
     board::Board,
     examples::Examples,

@@ -1,0 +1,167 @@
+//! Stands between the host and a plugin's code. It notes what each parent's last pass asked for, and can set
+//! the plugin's clock ahead.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use homeostat_cluster::ParentId;
+use homeostat_core::contract::{
+    Action, Change, Child, Context, Failure, HostError, Json, Level, ObjectRef, Outcome, Plan, Query, Reply,
+    Request, Retry,
+};
+use homeostat_core::kind::Kind;
+use homeostat_core::limits::Limits;
+use homeostat_core::object::Object;
+use homeostat_core::options::ChildOptions;
+use homeostat_core::plugin::{Exports, Instance, Observe, Plugin, Usage};
+use homeostat_core::strict;
+use parking_lot::Mutex;
+
+#[derive(Clone, Default)]
+pub struct LastPass {
+    /// A probe or a call that it made.
+    pub request: Option<String>,
+    /// After how long it asked to run again.
+    pub timer: Option<Duration>,
+    /// The diff, with the options that `desire` gave each child.
+    pub children: Vec<(Change, ChildOptions)>,
+}
+
+#[derive(Default)]
+pub struct Notes {
+    pub passes: Mutex<BTreeMap<ParentId, LastPass>>,
+    pub clock_ahead_ms: AtomicU64,
+}
+
+pub struct Spy {
+    pub code: Arc<dyn Plugin>,
+    pub notes: Arc<Notes>,
+}
+
+struct Watched {
+    instance: Box<dyn Instance>,
+    world: Arc<World>,
+    options: Vec<ChildOptions>,
+}
+
+struct World {
+    real: Arc<dyn Observe>,
+    notes: Arc<Notes>,
+    probe: Mutex<Option<String>>,
+}
+
+#[async_trait]
+impl Plugin for Spy {
+    async fn describe(&self, config: &str, limits: &Limits) -> Result<Json, Failure> {
+        self.code.describe(config, limits).await
+    }
+
+    fn exports(&self) -> Exports {
+        self.code.exports()
+    }
+
+    async fn instantiate(
+        &self,
+        real: Arc<dyn Observe>,
+        limits: &Limits,
+    ) -> Result<Box<dyn Instance>, Failure> {
+        let world = Arc::new(World { real, notes: self.notes.clone(), probe: Mutex::default() });
+        let instance = self.code.instantiate(world.clone(), limits).await?;
+        Ok(Box::new(Watched { instance, world, options: Vec::new() }))
+    }
+}
+
+impl Watched {
+    fn note(&mut self, context: &Context, diff: &[Change], result: Result<&Plan, &Failure>) {
+        let Ok(parent) = Object::parse(&context.parent, &Kind::new("", "")) else { return };
+        let id = ParentId {
+            controller: context.controller.clone(),
+            namespace: parent.namespace().map(Into::into),
+            name: parent.name().into(),
+        };
+        let call = result.iter().flat_map(|plan| &plan.steps).find_map(|step| match &step.action {
+            Action::Call(request) => Some(request.to_string()),
+            _ => None,
+        });
+        let timer = match result {
+            Ok(plan) => plan.again_in_ms,
+            Err(Failure { retry: Retry::AfterMs(ms), .. }) => Some(*ms),
+            Err(_) => None,
+        };
+        let options = self.options.drain(..).chain(std::iter::repeat_with(ChildOptions::default));
+        let pass = LastPass {
+            request: self.world.probe.lock().clone().or(call),
+            timer: timer.map(Duration::from_millis),
+            children: diff.iter().cloned().zip(options).collect(),
+        };
+        self.world.notes.passes.lock().insert(id, pass);
+    }
+}
+
+#[async_trait]
+impl Instance for Watched {
+    async fn desire(&mut self, context: &Context) -> Result<Vec<Child>, Failure> {
+        let desired = self.instance.desire(context).await;
+        match &desired {
+            Ok(children) => {
+                let options = |child: &Child| strict::options(child.options.as_deref()).unwrap_or_default();
+                self.options = children.iter().map(options).collect();
+            }
+            Err(failure) => self.note(context, &[], Err(failure)),
+        }
+        desired
+    }
+
+    async fn reconcile(&mut self, context: &Context, diff: &[Change]) -> Result<Plan, Failure> {
+        let plan = self.instance.reconcile(context, diff).await;
+        self.note(context, diff, plan.as_ref());
+        plan
+    }
+
+    fn usage(&self) -> Usage {
+        self.instance.usage()
+    }
+}
+
+#[async_trait]
+impl Observe for World {
+    fn config(&self) -> Json {
+        self.real.config()
+    }
+
+    async fn get(&self, target: ObjectRef) -> Result<Option<Json>, HostError> {
+        self.real.get(target).await
+    }
+
+    async fn find(&self, query: Query) -> Result<Vec<Json>, HostError> {
+        self.real.find(query).await
+    }
+
+    async fn children(&self, api_version: String, kind: String) -> Result<Vec<Json>, HostError> {
+        self.real.children(api_version, kind).await
+    }
+
+    async fn probe(&self, request: Request) -> Result<Reply, HostError> {
+        *self.probe.lock() = Some(request.to_string());
+        self.real.probe(request).await
+    }
+
+    fn last_outcomes(&self) -> Vec<Outcome> {
+        self.real.last_outcomes()
+    }
+
+    fn now_ms(&self) -> u64 {
+        self.real.now_ms() + self.notes.clock_ahead_ms.load(Ordering::Relaxed)
+    }
+
+    fn fill_random(&self, bytes: &mut [u8]) {
+        self.real.fill_random(bytes);
+    }
+
+    fn log(&self, level: Level, message: &str) {
+        self.real.log(level, message);
+    }
+}

@@ -1,0 +1,116 @@
+//! What is amiss with a parent once nothing moves any more, and whether the plugin is to blame.
+
+use homeostat_cluster::Failing;
+use homeostat_core::contract::{ObjectRef, State, reason};
+use homeostat_core::json::items;
+use homeostat_core::options::Update;
+use serde_json::Value;
+
+use super::spy::LastPass;
+
+/// The host's reasons for refusing what a plugin asked, which no wait would mend.
+const REFUSALS: [&str; 5] =
+    [reason::INVALID, reason::INVALID_CHILD, reason::INVALID_PLAN, reason::DENIED, reason::FOREIGN];
+
+/// The worst comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nature {
+    /// Its code broke, which no input excuses.
+    Trapped,
+    /// It claims to be ready, with a child that is not as desired.
+    Behind,
+    /// Its pass fails, as it rightly may for a spec that makes no sense.
+    Failing,
+    /// It has children left to change, and does nothing about them.
+    Stuck,
+    /// It waits for something that this control plane may never give.
+    Stalled,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trouble {
+    pub nature: Nature,
+    pub parent: ObjectRef,
+    /// A sentence that starts with the parent.
+    pub text: String,
+}
+
+pub struct Parent<'a> {
+    pub target: ObjectRef,
+    pub object: &'a Value,
+    pub pass: &'a LastPass,
+    pub failing: Option<&'a Failing>,
+    /// The manifest has probes or calls, so the plugin may be waiting for an address to send them to.
+    pub talks: bool,
+}
+
+impl Parent<'_> {
+    fn ready(&self) -> &Value {
+        let mut conditions = items(&self.object["status"]["conditions"]).iter();
+        conditions.find(|condition| condition["type"] == "Ready").unwrap_or(&Value::Null)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.ready()["status"] == "True" && !self.is_deleting()
+    }
+
+    fn is_deleting(&self) -> bool {
+        !self.object["metadata"]["deletionTimestamp"].is_null()
+    }
+
+    /// A child that is not as desired. A surplus one may be kept on purpose, as old backups are.
+    fn lagging(&self) -> Option<String> {
+        self.pass.children.iter().find_map(|(change, options)| match &change.state {
+            State::Missing => Some(format!("{} {} is missing", change.target.kind, change.target.name)),
+            State::Drifted(drift) if options.update != Some(Update::Hold) => {
+                let path = drift.first().map_or("", |drift| &drift.path);
+                Some(format!("{} {} differs from desire at {path}", change.target.kind, change.target.name))
+            }
+            _ => None,
+        })
+    }
+
+    pub fn trouble(&self) -> Option<Trouble> {
+        let (nature, text) = self.diagnosis()?;
+        Some(Trouble { nature, parent: self.target.clone(), text: format!("{} {text}", self.target) })
+    }
+
+    fn diagnosis(&self) -> Option<(Nature, String)> {
+        let (ready, waits) = (self.ready(), self.talks || self.pass.timer.is_some());
+        let fails = |failing: &Failing| format!("fails with {}: {}", failing.reason, failing.message);
+        let why = match self.talks {
+            true => ". The plugin has probes or calls, and the simulated node runs nothing that could answer",
+            false => "",
+        };
+        let text = |field: &str| ready[field].as_str().unwrap_or_default();
+        let unready = format!("is not Ready ({}: {}){why}", text("reason"), text("message"));
+        Some(match (self.failing, &self.pass.request) {
+            (Some(failing), _) if failing.reason == reason::TRAPPED => (Nature::Trapped, fails(failing)),
+            (_, Some(request)) => (
+                Nature::Stalled,
+                format!("needs an answer to {request}, and verify sends no probes or calls"),
+            ),
+            (Some(failing), _) if REFUSALS.contains(&&*failing.reason) => (Nature::Failing, fails(failing)),
+            (Some(failing), _) if waits || failing.reason == reason::NOT_SERVED => {
+                (Nature::Stalled, fails(failing) + why)
+            }
+            (Some(failing), _) => (Nature::Failing, fails(failing)),
+            _ if self.is_deleting() && self.pass.timer.is_some() => {
+                (Nature::Stalled, "waits for a timer before it goes".into())
+            }
+            _ if self.is_deleting() => return None,
+            _ => match (self.lagging(), ready["status"].as_str()) {
+                (None, None | Some("True")) => return None,
+                (Some(child), None | Some("True")) if waits => {
+                    (Nature::Stalled, format!("waits while {child}{why}"))
+                }
+                (Some(child), Some("True")) => (Nature::Behind, format!("is Ready, but {child}")),
+                (Some(child), None) => (Nature::Stuck, format!("does nothing, though {child}")),
+                (Some(child), _) if !waits && ready["reason"] == "Progressing" => {
+                    (Nature::Stuck, format!("does nothing, though {child}"))
+                }
+                _ => (Nature::Stalled, unready),
+            },
+        })
+    }
+}

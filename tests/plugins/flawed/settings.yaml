@@ -1,0 +1,3 @@
+grant:
+  rules:
+    - {kind: ConfigMap, verbs: [patch], names: [directory]}
