@@ -35,7 +35,7 @@ fn a_backup_restored_to_an_empty_cluster_gives_the_same_children_and_passwords()
         child(CONFIG_MAP, "${name}-plain", json!({"data": {"k": "v"}}), json!({})),
         child(SERVICE, "${name}", json!({"spec": {"ports": [{"port": 80}]}}), once),
     ]});
-    let manifest = old.manifest("demo", "Thing", &[SECRET, CONFIG_MAP, SERVICE, thing]);
+    let manifest = old.manifest("lodger", "Thing", &[SECRET, CONFIG_MAP, SERVICE, thing]);
     let settings = json!({"config": {"script": script}, "grant": {"namespaces": [old.namespace]}});
     let host = old.host([]);
     push(&old, &Plugin::puppet(manifest).with(settings));
@@ -54,10 +54,10 @@ fn a_backup_restored_to_an_empty_cluster_gives_the_same_children_and_passwords()
 
     run(&old, &["backup", &file]).expect(0, "Saved 2 of Secret").expect(0, "Saved 2 of ConfigMap");
     assert_eq!(std::fs::metadata(&file).unwrap().permissions().mode() & 0o077, 0);
-    run(&old, &["restore", &file, "--dry-run"]).expect(0, "Would restore plugin demo");
+    run(&old, &["restore", &file, "--dry-run"]).expect(0, "Would restore plugin lodger");
     run(&old, &["restore", &file])
         .expect(0, "Left 3 of Thing, there already")
-        .expect(0, "demo is there already");
+        .expect(0, "lodger is there already");
 
     // The first try loses its Secrets. The host, which then runs the plugin, must not make new ones.
     let new = World::private(Options::default());
@@ -66,7 +66,7 @@ fn a_backup_restored_to_an_empty_cluster_gives_the_same_children_and_passwords()
     let mut failing = homeostat();
     failing.args(["restore", &file, "-n", &new.host_namespace]).arg("--kubeconfig").arg(proxy.kubeconfig());
     Ran::of(&mut failing).expect(1, "it stays paused");
-    api.wait_for_condition(thing, "a", &reconciled("demo", "main"), "Unknown");
+    api.wait_for_condition(thing, "a", &reconciled("lodger", "main"), "Unknown");
     assert_eq!(api.names(SECRET), [""; 0]);
 
     Ran::fed(&mut command(&new, &["restore", "-"]), &std::fs::read(&file).unwrap())
@@ -81,8 +81,8 @@ fn a_backup_restored_to_an_empty_cluster_gives_the_same_children_and_passwords()
         to_children.len() == 2 && to_children.iter().all(|name| name.ends_with("-plain")),
         "{to_children:?}"
     );
-    let source = new.within(&new.host_namespace).get(CONFIG_MAP, "demo.plugin");
-    assert!(source["data"]["demo.yaml"].as_str().unwrap().starts_with("# as written"));
+    let source = new.within(&new.host_namespace).get(CONFIG_MAP, "lodger.plugin");
+    assert!(source["data"]["lodger.yaml"].as_str().unwrap().starts_with("# as written"));
 
     // The restored status is the plugin's to change again.
     api.patch(thing, "a", json!({"spec": {"status": {"other": "field"}}}));
@@ -95,16 +95,16 @@ fn a_backup_that_cannot_be_whole_leaves_the_earlier_file_and_a_damaged_one_resto
     let file = folder.path().join("backup.json").display().to_string();
     std::fs::write(&file, "earlier").unwrap();
     run(&world, &["backup", &file]).expect(1, "no plugin serves in the namespace");
-    let _host = world.host([Plugin::puppet(world.manifest("demo", "Thing", &[]))]);
-    world.within(&world.host_namespace).wait_for(PLUGIN, "demo", |it| it["status"]["state"] == "Live");
-    run(&world, &["backup", &file, "--plugin", "demo", "--plugin", "absent"])
+    let _host = world.host([Plugin::puppet(world.manifest("lodger", "Thing", &[]))]);
+    world.within(&world.host_namespace).wait_for(PLUGIN, "lodger", |it| it["status"]["state"] == "Live");
+    run(&world, &["backup", &file, "--plugin", "lodger", "--plugin", "absent"])
         .expect(1, "cannot save plugin absent");
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "earlier");
 
-    let mut backup = run(&world, &["backup", "-"]).expect(0, "Saved plugin demo 1.0.0").json();
+    let mut backup = run(&world, &["backup", "-"]).expect(0, "Saved plugin lodger 1.0.0").json();
     backup["plugins"][0]["code"] = "AGFzbQ==".into();
     for (text, says) in
-        [(backup.to_string(), "plugin demo"), (backup.to_string()[..90].to_owned(), "cut short")]
+        [(backup.to_string(), "plugin lodger"), (backup.to_string()[..90].to_owned(), "cut short")]
     {
         // It has no cluster to reach, and so fails before it would write.
         Ran::fed(homeostat().args(["restore", "-"]), text.as_bytes()).expect(1, says);

@@ -35,5 +35,5 @@ fn child(kind: Kind, name: &str, mut fields: Value, options: Value) -> Value {
 
 #[track_caller]
 fn succeeds(api: &Api, kind: Kind, name: &str) -> Value {
-    api.wait_for_condition(kind, name, &reconciled("demo", "main"), "True")
+    api.wait_for_condition(kind, name, &reconciled("lodger", "main"), "True")
 }

@@ -13,7 +13,7 @@ impl Installed {
     /// One Thing, which has a finalizer, a child `a` and a child `kept`. `copy` only bears their marks.
     fn new(is_pushed: bool) -> Self {
         let world = World::shared();
-        let (thing, mut manifest) = (world.kind("Thing"), world.manifest("demo", "Thing", &[CONFIG_MAP]));
+        let (thing, mut manifest) = (world.kind("Thing"), world.manifest("lodger", "Thing", &[CONFIG_MAP]));
         manifest["controllers"][0]["finalize"] = true.into();
         let kept = |name: &str| child(CONFIG_MAP, name, json!({}), json!({"keep": true}));
         let children = json!([child(CONFIG_MAP, "a", json!({}), json!({})), kept("kept")]);
@@ -56,20 +56,20 @@ impl Installed {
 fn it_asks_then_lets_the_plugin_clean_up_and_removes_the_resources_the_crd_and_the_plugin() {
     let installed = Installed::new(true);
     let (world, crd) = (&installed.world, installed.crd());
-    let asked = |answer: &str| Ran::fed(&mut command(world, &["uninstall", "demo"]), answer.as_bytes());
+    let asked = |answer: &str| Ran::fed(&mut command(world, &["uninstall", "lodger"]), answer.as_bytes());
     let shown = asked("")
         .expect(1, "nothing was removed")
         .expect(1, &format!("- delete CustomResourceDefinition {crd}"));
     shown.expect(1, &format!("- delete the child ConfigMap {}/a\n", world.namespace));
-    let plan = run(world, &["uninstall", "demo", "--dry-run", "-o", "json"]).expect(0, "").json();
+    let plan = run(world, &["uninstall", "lodger", "--dry-run", "-o", "json"]).expect(0, "").json();
     assert_eq!(plan["plan"]["releasedChildren"][0]["name"], "kept");
     assert!(world.get(installed.thing, "one")["metadata"]["deletionTimestamp"].is_null());
 
-    asked("y\n").expect(0, "Plugin demo is uninstalled.");
+    asked("y\n").expect(0, "Plugin lodger is uninstalled.");
     installed.host.settle();
     installed.assert_gone_but_for(&["copy", "farewell", "kept"]);
     assert!(world.get(CRD, &crd).is_null());
-    run(world, &["uninstall", "demo", "--yes"]).expect(1, "there is no plugin demo");
+    run(world, &["uninstall", "lodger", "--yes"]).expect(1, "there is no plugin lodger in the namespace");
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn with_keep_the_children_go_on_with_no_owner_and_a_crd_with_others_objects_stay
     let installed = Installed::new(true);
     let (world, outside) = (&installed.world, installed.world.add_namespace("outside"));
     outside.apply(object(installed.thing, "theirs", json!({"spec": {}})));
-    run(world, &["uninstall", "demo", "--keep", "--yes"]).expect(0, "theirs is outside the grant");
+    run(world, &["uninstall", "lodger", "--keep", "--yes"]).expect(0, "theirs is outside the grant");
     installed.host.settle();
     installed.assert_gone_but_for(&["a", "copy", "kept"]);
     assert_eq!((world.names(installed.thing).len(), outside.names(installed.thing).len()), (0, 1));
@@ -87,10 +87,10 @@ fn with_keep_the_children_go_on_with_no_owner_and_a_crd_with_others_objects_stay
 fn the_finalizers_of_a_plugin_that_is_gone_are_released() {
     let installed = Installed::new(false);
     let world = &installed.world;
-    run(world, &["uninstall", "demo", "--keep", "--yes"]).expect(1, "must stop first");
+    run(world, &["uninstall", "lodger", "--keep", "--yes"]).expect(1, "must stop first");
     installed.host.remove(&installed.plugin.name);
-    world.within(&world.host_namespace).wait_for(PLUGIN, "demo", |it| it["status"]["state"] == "Removed");
-    run(world, &["uninstall", "demo", "--yes"]).expect(0, "release, with no clean-up, Thing");
+    world.within(&world.host_namespace).wait_for(PLUGIN, "lodger", |it| it["status"]["state"] == "Removed");
+    run(world, &["uninstall", "lodger", "--yes"]).expect(0, "release, with no clean-up, Thing");
     installed.assert_gone_but_for(&["copy", "kept"]);
 }
 
@@ -99,9 +99,9 @@ fn with_no_host_it_says_what_holds_a_resource_and_goes_on_only_by_force() {
     let mut installed = Installed::new(true);
     installed.host.stop();
     let world = &installed.world;
-    run(world, &["uninstall", "demo", "--yes", "--timeout", "1s"])
-        .expect(1, "homeostat.dev/demo.main holds it");
+    run(world, &["uninstall", "lodger", "--yes", "--timeout", "1s"])
+        .expect(1, "homeostat.dev/lodger.main holds it");
     assert!(!world.get(CRD, &installed.crd()).is_null());
-    run(world, &["uninstall", "demo", "--yes", "--force"]).expect(0, "uninstalled");
+    run(world, &["uninstall", "lodger", "--yes", "--force"]).expect(0, "uninstalled");
     installed.assert_gone_but_for(&["copy", "kept"]);
 }

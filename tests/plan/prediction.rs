@@ -219,5 +219,5 @@ fn the_conformance_cases_are_predicted() {
 
     let report = hold_against_run(&world, &mut host, &plugin);
     assert_eq!(report["summary"]["parents"], cases.len() + 1);
-    assert_eq!(report["summary"]["steps"]["create"], 4, "{report:#}");
+    assert_eq!(report["summary"]["steps"]["create"], 1, "{report:#}");
 }

@@ -2,7 +2,7 @@
 
 mod trace;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -206,15 +206,15 @@ fn edit(current: Option<&Value>, mut object: Value) -> (PatchFormat, Value) {
         marks::strip(&mut object);
         return (PatchFormat::Apply, object);
     };
-    let fields = |object: &Value| object.as_object().cloned().unwrap_or_default();
-    let pointer = |name: &str| format!("/{}", name.replace('~', "~0").replace('/', "~1"));
-    let gone = fields(current).into_iter().filter(|(name, _)| object.get(name).is_none());
-    let mut operations: Vec<Value> =
-        gone.map(|(name, _)| json!({"op": "remove", "path": pointer(&name)})).collect();
-    // The server counts generations, and a dry run needs no fence.
-    object["metadata"]["generation"] = current["metadata"]["generation"].clone();
-    object["metadata"]["resourceVersion"] = Value::Null;
-    let set = fields(&object).into_iter();
-    operations.extend(set.map(|(name, value)| json!({"op": "add", "path": pointer(&name), "value": value})));
-    (PatchFormat::JsonPatch, operations.into())
+    let fields = [current, &object].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys());
+    let content = fields.filter(|name| !matches!(name.as_str(), "metadata" | "status"));
+    let pointers = content.map(|name| format!("/{}", name.replace('~', "~0").replace('/', "~1")));
+    let pointers =
+        pointers.chain(["labels", "annotations", "finalizers"].map(|it| format!("/metadata/{it}")));
+    // The rest stays as the server has it, so a controller's write meanwhile is no conflict.
+    let operation = |path: String| match (current.pointer(&path), object.pointer(&path)) {
+        (_, Some(value)) => Some(json!({"op": "add", "path": path, "value": value})),
+        (old, None) => old.map(|_| json!({"op": "remove", "path": path})),
+    };
+    (PatchFormat::JsonPatch, pointers.collect::<BTreeSet<_>>().into_iter().filter_map(operation).collect())
 }

@@ -1,6 +1,6 @@
 //! What one plugin has in a cluster: its CRDs, their objects, and its parents' children.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Error, Result};
@@ -15,8 +15,8 @@ use homeostat_sandbox::Sandbox;
 use serde_json::{Value, json};
 
 use crate::delivery::Revision;
-use crate::record::Status;
 use crate::record::kept::Kept;
+use crate::record::{self, Status};
 use crate::{local, outcome};
 
 pub struct Footprint {
@@ -29,6 +29,8 @@ pub struct Footprint {
     pub kinds: Vec<Resource>,
     /// False where the user may not see CRDs, which are then an administrator's to remove.
     pub sees_crds: bool,
+    /// The plugins of this name under other hosts, by their namespaces.
+    pub namesakes: BTreeMap<String, Status>,
     /// None for all.
     namespaces: Option<BTreeSet<String>>,
 }
@@ -69,6 +71,17 @@ fn stored_resource(crd: &Value) -> Option<Resource> {
     })
 }
 
+async fn namesakes(cluster: &Cluster, name: &str) -> Result<BTreeMap<String, Status>> {
+    let records = match cluster.api().list(&record::resource(), None, None).await {
+        Err(error) if error.is(reason::NOT_FOUND) || error.is(reason::FORBIDDEN) => Vec::new(),
+        listed => listed.context("cannot list the plugins")?,
+    };
+    let others = records.iter().filter(|it| it.name() == name && it.namespace() != Some(cluster.namespace()));
+    Ok(others
+        .map(|it| (it.namespace().unwrap_or_default().into(), Status::of(it).unwrap_or_default()))
+        .collect())
+}
+
 impl Footprint {
     pub async fn of(cluster: &Cluster, sandbox: &Sandbox, name: &str) -> Result<Self> {
         let status = outcome::find(cluster, name).await?;
@@ -76,17 +89,23 @@ impl Footprint {
             Some(live) => Kept::open(cluster, name).await?.read(live.label.digest).await.ok(),
             None => None,
         };
-        let (definitions, sees_crds): (Vec<Value>, _) =
-            match (crds::installed_by(cluster, name).await, &revision) {
-                (Err(error), Some(revision)) if error.is(reason::FORBIDDEN) => {
-                    let checked =
-                        local::check(sandbox, &revision.component, revision.settings.text_with(None)).await?;
-                    (crds::marked(&checked.program), false)
-                }
-                (listed, _) => {
-                    (listed.context("cannot list CRDs")?.iter().map(Object::value).collect(), true)
-                }
-            };
+        let namesakes = namesakes(cluster, name).await?;
+        let installed = match crds::installed_by(cluster, name).await {
+            Err(error) if error.is(reason::FORBIDDEN) && revision.is_some() => None,
+            listed => Some(listed.context("cannot list CRDs")?),
+        };
+        let mut definitions: Vec<Value> = installed.iter().flatten().map(Object::value).collect();
+        // A CRD bears the plugin's name alone, so beside a namesake only the manifest can say which are its own.
+        if installed.is_none() || !namesakes.is_empty() {
+            let mut declared = Vec::new();
+            if let Some(Revision { component, settings, .. }) = &revision {
+                declared =
+                    crds::marked(&local::check(sandbox, component, settings.text_with(None)).await?.program);
+            }
+            definitions
+                .retain(|crd| declared.iter().any(|it| it["metadata"]["name"] == crd["metadata"]["name"]));
+            definitions.extend(declared.into_iter().filter(|_| installed.is_none()));
+        }
         let controllers = status.iter().flat_map(|status| &status.controllers);
         let mut namespaces: BTreeSet<String> = controllers.flat_map(|it| it.namespaces.clone()).collect();
         if namespaces.is_empty() {
@@ -100,8 +119,15 @@ impl Footprint {
             namespaces: Some(namespaces).filter(|names| !names.is_empty() && !names.contains(ANY)),
             status,
             revision,
-            sees_crds,
+            sees_crds: installed.is_some(),
+            namesakes,
         })
+    }
+
+    /// The namespace of another host that may use this kind's CRD.
+    pub fn sharer(&self, kind: &Kind) -> Option<&str> {
+        let may_use = |status: &Status| status.controllers.iter().any(|it| it.parent.group() == kind.group());
+        self.namesakes.iter().find(|(_, status)| may_use(status)).map(|(namespace, _)| namespace.as_str())
     }
 
     pub fn is_confined(&self) -> bool {

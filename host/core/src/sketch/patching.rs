@@ -8,7 +8,7 @@ use crate::contract::{HostError, ObjectRef, PatchFormat, reason};
 use crate::fields::{Managed, Set};
 use crate::json::{self, is_within, is_zero, items, same};
 use crate::kind::Kind;
-use crate::path::{Segment, has_key};
+use crate::path::{Path, Segment, has_key};
 use crate::view::ApiPatch;
 
 /// The fields by which the lists of Kubernetes' own kinds are merged, with the likeliest first.
@@ -73,6 +73,9 @@ fn apply(kind: &Kind, object: &mut Value, mut body: Value, patch: &ApiPatch, own
         let identity =
             json!({"apiVersion": null, "kind": null, "metadata": {"name": null, "namespace": null}});
         json_patch::merge(&mut body, &identity);
+        if body["metadata"] == json!({}) {
+            Path::of(&["metadata"]).remove(&mut body);
+        }
         let entry = json!({"manager": patch.manager, "operation": "Apply", "subresource": subresource});
         entries
             .retain(|other| ["manager", "operation", "subresource"].iter().any(|it| other[it] != entry[it]));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 use homeostat_cluster::Cluster;
-use homeostat_core::contract::{ObjectRef, reason};
+use homeostat_core::contract::ObjectRef;
 use homeostat_core::kind::Resource;
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ use super::objects::bound;
 use super::traces;
 use crate::changes::signed;
 use crate::footprint::{Footprint, Found};
-use crate::record::{self, State, Status};
+use crate::record::{State, Status};
 use crate::roles;
 
 /// Of each kind, in the text.
@@ -42,21 +42,30 @@ pub fn crd_name(resource: &Resource) -> String {
     format!("{}.{}", resource.plural, resource.kind.group())
 }
 
-/// The other namespaces in which a host has a plugin of this name, and so may use its CRDs.
-async fn namesakes(cluster: &Cluster, name: &str) -> Result<Vec<String>> {
-    let records = match cluster.api().list(&record::resource(), None, None).await {
-        Err(error) if error.is(reason::NOT_FOUND) || error.is(reason::FORBIDDEN) => Vec::new(),
-        listed => listed?,
-    };
-    let namespaces = records.iter().filter(|record| record.name() == name).filter_map(|it| it.namespace());
-    Ok(namespaces.filter(|namespace| *namespace != cluster.namespace()).map(str::to_owned).collect())
+/// Why the CRD of one of the plugin's kinds must stay, if it must. `ours` are the UIDs of what is to go.
+async fn why_it_stays(
+    cluster: &Cluster,
+    footprint: &Footprint,
+    resource: &Resource,
+    ours: &HashSet<&str>,
+) -> Result<Option<String>> {
+    if !footprint.sees_crds {
+        return Ok(Some("it is an administrator's to delete".into()));
+    } else if let Some(namespace) = footprint.sharer(&resource.kind) {
+        return Ok(Some(format!("the host in {namespace} has this plugin too")));
+    }
+    let all = cluster.api().list(resource, None, None).await?;
+    let other = all.iter().find(|object| !ours.contains(object.uid()));
+    Ok(other.map(|it| format!("{} is outside the grant", resource.kind.object(it.namespace(), it.name()))))
 }
 
 impl Agenda {
     pub async fn draw_up(cluster: &Cluster, footprint: &Footprint, keep: bool, force: bool) -> Result<Self> {
         let (name, namespace, status) = (&footprint.name, cluster.namespace(), footprint.status.as_ref());
-        let (sources, others) = (traces::sources(cluster, name).await?, namesakes(cluster, name).await?);
-        if let Some(other) = others.first().filter(|_| status.is_none()) {
+        let sources = traces::sources(cluster, name).await?;
+        if let Some(other) =
+            footprint.namesakes.keys().next().filter(|_| status.is_none() && sources.is_empty())
+        {
             bail!(
                 "there is no plugin {name} in the namespace {namespace}, but there is one in {other}; give that --namespace"
             );
@@ -78,13 +87,15 @@ impl Agenda {
         );
 
         // With nothing that says which namespaces were this host's, the resources may all be the other's.
-        let is_shared = !others.is_empty();
-        ensure!(
-            !is_shared || footprint.is_confined() || footprint.kinds.is_empty(),
-            "a host in {} has a plugin {name} too, and this one has no grant that says which resources are its own; \
-             delete its source and its Plugin object by hand",
-            others.join(", ")
-        );
+        let is_everywhere = |it: &&Resource| !it.namespaced || !footprint.is_confined();
+        if let Some(other) =
+            footprint.kinds.iter().filter(is_everywhere).find_map(|it| footprint.sharer(&it.kind))
+        {
+            bail!(
+                "the host in {other} has a plugin {name} too, and no grant says which resources are whose; delete \
+                 this one's source and its Plugin object by hand"
+            );
+        }
         let resources = footprint.resources().await?;
         let (released, deleted): (Vec<_>, Vec<_>) =
             footprint.children().await?.into_iter().partition(|child| keep || child.is_kept);
@@ -110,27 +121,10 @@ impl Agenda {
         };
         let ours: HashSet<&str> = resources.iter().map(|found| found.object.uid()).collect();
         for resource in &footprint.kinds {
-            let why = match footprint.sees_crds {
-                false => "it is an administrator's to delete".to_owned(),
-                true if is_shared => format!("a host in {} has this plugin too", others.join(", ")),
-                true => match cluster
-                    .api()
-                    .list(resource, None, None)
-                    .await?
-                    .iter()
-                    .find(|it| !ours.contains(it.uid()))
-                {
-                    Some(other) => format!(
-                        "{} is outside the grant",
-                        resource.kind.object(other.namespace(), other.name())
-                    ),
-                    None => {
-                        agenda.crds.push(crd_name(resource));
-                        continue;
-                    }
-                },
-            };
-            agenda.notes.push(format!("the CRD {} stays: {why}", crd_name(resource)));
+            match why_it_stays(cluster, footprint, resource, &ours).await? {
+                Some(why) => agenda.notes.push(format!("the CRD {} stays: {why}", crd_name(resource))),
+                None => agenda.crds.push(crd_name(resource)),
+            }
         }
         if is_in_folder {
             agenda.notes.push(format!(

@@ -1,7 +1,7 @@
 //! Removes the plugin itself: its files, its webhooks, what the host stores about it, and its RBAC.
 
 use anyhow::{Context, Result};
-use homeostat_cluster::{Address, Cluster, Write};
+use homeostat_cluster::{Address, Cluster, Write, lease};
 use homeostat_core::kind::Resource;
 use serde_json::json;
 
@@ -53,7 +53,8 @@ pub async fn remove(cluster: &Cluster, name: &str) -> Result<()> {
     }
     let copies = async { Kept::open(cluster, name).await?.retain(&[]).await };
     copies.await.context("cannot delete the host's copies of its code")?;
-    delete_named(cluster, record::resource(), name).await
+    delete_named(cluster, record::resource(), name).await?;
+    delete_named(cluster, lease::resource(), &lease::of_plugin(name)).await
 }
 
 async fn delete_named(cluster: &Cluster, resource: Resource, name: &str) -> Result<()> {
