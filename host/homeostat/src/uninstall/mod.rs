@@ -114,5 +114,5 @@ async fn stop(cluster: &Cluster, footprint: &Footprint, args: &Args) -> Result<(
             "no host has stopped plugin {name}; if the host has gone, add --force"
         );
     }
-    Ok(())
+    traces::remove_webhooks(cluster, name).await
 }

@@ -1,7 +1,7 @@
 //! Removes the plugin itself: its files, its webhooks, what the host stores about it, and its RBAC.
 
-use anyhow::{Context, Result};
-use homeostat_cluster::{Address, Cluster, Write, lease};
+use anyhow::{Context, Error, Result};
+use homeostat_cluster::{Address, Cluster, Write, lease, webhooks};
 use homeostat_core::kind::Resource;
 use serde_json::json;
 
@@ -11,7 +11,7 @@ use crate::footprint::Found;
 use crate::push::destination::CHUNK_LABEL;
 use crate::record::kept::Kept;
 use crate::sources::{self, config_maps};
-use crate::{builtin, record, roles};
+use crate::{builtin, outcome, record, roles};
 
 async fn labelled(cluster: &Cluster, selector: &str) -> Result<Vec<Found>> {
     let (resource, namespace) = (builtin::config_maps(), cluster.namespace());
@@ -42,6 +42,12 @@ pub async fn remove_sources(cluster: &Cluster, name: &str) -> Result<()> {
         written.with_context(|| format!("cannot change {}", source.target()))?;
     }
     Ok(())
+}
+
+/// A host does this itself when a plugin goes, but there may be none.
+pub async fn remove_webhooks(cluster: &Cluster, name: &str) -> Result<()> {
+    let Some(mut status) = outcome::find(cluster, name).await? else { return Ok(()) };
+    webhooks::unregister(cluster, name, &mut status.webhooks).await.map_err(Error::msg)
 }
 
 pub async fn remove(cluster: &Cluster, name: &str) -> Result<()> {
