@@ -23,7 +23,8 @@ fn measure(plugin: Plugin, parents: usize, rounds: usize) -> Timings {
     let (disks, mut timings) = (Scratch::new().unwrap(), Timings::default());
     for round in 0..rounds {
         // As in a rolling update: a new Pod with an empty disk, and the old one is stopped once that is ready.
-        let mut successor = world.stopped_host([plugin.clone()]);
+        // Every other one also brings a new version of the plugin.
+        let mut successor = world.stopped_host([plugin.clone().rebuilt(&(round / 2).to_string())]);
         successor.args.push(format!("--pod-name=pod-{round}"));
         let disk = disks.path().join(round.to_string());
         successor.env.push(("HOMEOSTAT_CACHE_DIR".into(), disk.display().to_string()));

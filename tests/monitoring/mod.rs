@@ -168,9 +168,8 @@ fn the_metrics_count_what_happened_and_go_with_their_plugin_and_the_log_is_json(
     let log = host.log();
     let whole_lines = log.split_inclusive('\n').filter(|line| line.ends_with('\n'));
     let lines: Vec<Value> = whole_lines.map(|line| serde_json::from_str(line).or_fail(line)).collect();
-    let failure =
-        lines.iter().find(|line| line["level"] == "WARN" && line["parent"].to_string().contains("bad"));
-    let failure = failure.unwrap_or_else(|| panic!("{log}"));
-    assert!(failure["plugin"] == "toys" && failure["timestamp"].is_string(), "{failure}");
-    assert!(failure["message"].as_str().unwrap().starts_with("Trapped"), "{failure}");
+    let is_the_failure = |line: &&Value| line["message"].as_str().unwrap().starts_with("Trapped");
+    let failure = lines.iter().find(is_the_failure).unwrap_or_else(|| panic!("{log}"));
+    assert!(failure["level"] == "WARN" && failure["timestamp"].is_string(), "{failure}");
+    assert!(failure["plugin"] == "toys" && failure["parent"].to_string().contains("/bad"), "{failure}");
 }

@@ -23,12 +23,13 @@ fn unpack() -> PathBuf {
         // From Debian 13 on, promtool is a package of its own.
         let script = r#"
             set -e
-            apt() { apt-get -qq -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Acquire::Retries=3 "$@"; }
-            mkdir -p lists/partial
-            apt update
-            apt download prometheus
-            dpkg-deb -x prometheus_*.deb root
-            [ -e root/usr/bin/promtool ] || { apt download promtool; dpkg-deb -x promtool_*.deb root; }
+            own_lists() { apt-get -qq -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Acquire::Retries=3 "$@"; }
+            fetch() {
+                apt-get -qq download "$1" || { mkdir -p lists/partial; own_lists update; own_lists download "$1"; }
+                dpkg-deb -x "$1"_*.deb root
+            }
+            fetch prometheus
+            [ -e root/usr/bin/promtool ] || fetch promtool
         "#;
         let output = Command::new("sh").args(["-c", script]).current_dir(&work).output().unwrap();
         let error = String::from_utf8_lossy(&output.stderr);
