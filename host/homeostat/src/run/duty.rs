@@ -46,12 +46,14 @@ impl Duty {
 
     /// Returns when the host stops, or when the plugin has been removed and its Plugin object deleted.
     pub async fn run(self) {
-        while let Some(Some(term)) = self.host.stopping.run_until_cancelled(self.stand_by()).await {
+        while let Some(Some((term, has_stood_by))) =
+            self.host.stopping.run_until_cancelled(self.stand_by()).await
+        {
             tracing::info!(plugin = %self.name, "this replica holds the lease");
             self.host.board.update(&self.name, |notice| {
                 (notice.fence, notice.is_busy) = (Some(term.fence.clone()), true);
             });
-            let outcome = self.hold(&term).await;
+            let outcome = self.hold(&term, has_stood_by).await;
             self.host.board.update(&self.name, |notice| (notice.fence, notice.operator) = (None, None));
             if outcome == Outcome::Forgotten {
                 return;
@@ -61,21 +63,24 @@ impl Duty {
         }
     }
 
-    /// Waits for the lease. None where there is no such plugin any more.
-    async fn stand_by(&self) -> Option<Term> {
+    /// Waits for the lease, and says whether it was not to be had at first. None where the plugin is no more.
+    async fn stand_by(&self) -> Option<(Term, bool)> {
+        let mut has_stood_by = false;
         let elected = self.claim.until(|role| if let Role::Holder(term) = role { Some(term) } else { None });
         let standing_by = async {
             self.claim.until(|role| matches!(role, Role::Standby).then_some(())).await;
+            has_stood_by = true;
             Standby::new(self.host.clone(), self.name.clone(), self.inbox.clone()).run(&self.claim).await;
         };
-        tokio::select! {
+        let term = tokio::select! {
             biased;
-            term = elected => Some(term),
-            () = standing_by => None,
-        }
+            term = elected => term,
+            () = standing_by => return None,
+        };
+        Some((term, has_stood_by))
     }
 
-    async fn hold(&self, term: &Term) -> Outcome {
+    async fn hold(&self, term: &Term, has_stood_by: bool) -> Outcome {
         let (ending, stopping) = (CancellationToken::new(), &self.host.stopping);
         let host =
             Host { cluster: self.host.cluster.during(term), stopping: ending.clone(), ..self.host.clone() };
@@ -84,7 +89,7 @@ impl Duty {
                 return Outcome::TermOver;
             }
             if !self.inbox.borrow().is_empty() {
-                Plugin::new(host, self.name.clone(), self.inbox.clone()).run().await;
+                Plugin::new(host, self.name.clone(), self.inbox.clone(), has_stood_by).run().await;
             }
             if ending.is_cancelled() { Outcome::TermOver } else { Outcome::Forgotten }
         };

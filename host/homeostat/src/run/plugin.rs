@@ -66,6 +66,8 @@ pub struct Plugin {
     wants_pause: bool,
     /// When the versions that served last were loaded from their copies.
     restored: Option<Instant>,
+    /// It served on another replica until now, so there is no head start to give.
+    is_handed_over: bool,
     intake: Intake,
     serving: Serving,
     hooks: Hooks,
@@ -84,7 +86,7 @@ fn now() -> i64 {
 }
 
 impl Plugin {
-    pub fn new(host: Host, name: String, inbox: watch::Receiver<Inbox>) -> Self {
+    pub fn new(host: Host, name: String, inbox: watch::Receiver<Inbox>, is_handed_over: bool) -> Self {
         let record = inbox.borrow().record.clone();
         let read = |record: &Object| {
             Status::of(record).inspect_err(|error| tracing::warn!("{error}; it starts afresh")).ok()
@@ -96,6 +98,7 @@ impl Plugin {
             policy: Policy::default(),
             wants_pause: status.paused,
             restored: None,
+            is_handed_over,
             intake: Intake::default(),
             serving: Serving::default(),
             hooks: Hooks::default(),
@@ -310,7 +313,7 @@ impl Plugin {
     /// No source offers the plugin. Its objects, and all that is remembered of it, stay.
     async fn retire(&mut self) {
         self.serving.stop().await;
-        (self.restored, self.watchdog) = (None, Watchdog::default());
+        (self.restored, self.is_handed_over, self.watchdog) = (None, false, Watchdog::default());
         finalizers::update(&mut self.status.controllers, &[]);
         let record = self.inbox.borrow().record.clone();
         self.answer(record.as_deref()).await;
@@ -341,7 +344,10 @@ impl Plugin {
     fn lineup(&self) -> Option<Lineup> {
         let Status { rollout, paused, .. } = &self.status;
         let may_serve = self.restored.is_some_and(|at| {
-            self.serving.operator.is_some() || !self.intake.is_busy() || at.elapsed() > HEAD_START
+            self.is_handed_over
+                || self.serving.operator.is_some()
+                || !self.intake.is_busy()
+                || at.elapsed() > HEAD_START
         });
         let canary = rollout.canary.as_ref().and_then(|canary| {
             // Beside a version that is refused, the settings may say nothing of a canary.
