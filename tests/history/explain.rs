@@ -43,7 +43,7 @@ fn a_pod_leads_to_its_webapp_whose_tree_says_who_changed_a_field_with_a_host_or_
     let pod = child("Deployment")["children"][0]["children"][0]["target"]["name"].as_str().unwrap();
     let tree =
         [" is below WebApp ", "─ Deployment web  ", "└─ ReplicaSet web-", &format!("└─ Pod {pod}  ready")];
-    let ran = desk.run(&["explain", &format!("po/{pod}"), "--passes", "16"]);
+    let ran = desk.run(&["explain", &format!("po/{pod}"), "--passes", "32"]);
     ran.says(0, &tree);
     ran.says(0, &["by vandal", "Service web changed", "Next pass"]);
 
@@ -108,6 +108,12 @@ fn each_pass_says_what_woke_it_what_it_read_and_did_and_the_last_when_the_next_r
     desk.run(&["explain", "gizmo/a"]).says(1, &["no kind \"gizmo\""]);
     desk.run(&["explain", "a"]).says(2, &["a kind and a name"]);
     desk.run(&["record", &a, "--failed"]).says(1, &["no pass of it has failed"]);
+    desk.run(&["record", &c, "--next"]).says(0, &["failed in desire with Broken"]);
+    world.patch(world.kind("Toy"), "a", json!({"metadata": {"labels": {"homeostat.dev/paused": "true"}}}));
+    desk.explained(&a, |it| {
+        has_pass(it, |pass| pass["problem"].as_str().is_some_and(|it| it.starts_with("Paused")))
+    });
+    desk.run(&["record", &a]).says(1, &["the plugin does not run for it"]);
 }
 
 #[test]

@@ -103,9 +103,9 @@ fn config_map(name: &str, value: &str) -> Value {
     object(CONFIG_MAP, name, json!({"data": {"value": value}}))
 }
 
-/// A puppet of Toys that owns and reads ConfigMaps.
+/// A puppet of Toys that owns ConfigMaps and Services, and reads ConfigMaps.
 fn toy_manifest(world: &World) -> Value {
-    let mut manifest = world.manifest("toys", "Toy", &[CONFIG_MAP]);
+    let mut manifest = world.manifest("toys", "Toy", &[CONFIG_MAP, SERVICE]);
     manifest["reads"] = json!([{"apiVersion": "v1", "kind": "ConfigMap"}]);
     manifest
 }

@@ -82,6 +82,20 @@ fn a_pass_that_failed_in_desire_gives_a_fixed_plugin_its_diff_and_names_what_was
     let (file, code) = (saved["file"].as_str().unwrap(), saved["code"].as_str().unwrap());
     desk.offline(&["replay", file]).says(0, &["gave a plan of 0 steps", "same is in sync"]);
 
+    let service = |label: &str| {
+        let spec = json!({"clusterIP": "None", "ports": [{"name": "http", "port": 80}]});
+        json!([{"apiVersion": "v1", "kind": "Service", "metadata": {"name": "b", "labels": {"l": label}}, "spec": spec}])
+    };
+    let b = toy(&world, "b", json!({"children": service("1")}));
+    desk.explained(&b, |it| it["parent"]["children"][0]["state"] == "in sync");
+    desk.run(&["record", &b, "--file", "b.json"]).says(0, &[]);
+    let mut relabelled: Value = serde_json::from_str(&desk.read("b.json")).unwrap();
+    relabelled["config"]["override"] = json!({"children": service("2")});
+    desk.write("b.json", relabelled.to_string());
+    let drift =
+        desk.offline(&["replay", "b.json", "-o", "json"]).json(1)["result"]["diff"][0]["drift"].take();
+    assert_eq!(list(&drift).len(), 1, "a port's default protocol is no drift: {drift:#}");
+
     let children = json!([config_map("same", "1"), config_map("old", "2"), config_map("new", "1")]);
     toy(&world, "a", json!({"children": children, "desire": [{"panic": "no such key"}]}));
     let recording = desk.record_failure(&a, "bug.json", &[]);
@@ -106,7 +120,8 @@ fn a_pass_that_failed_in_desire_gives_a_fixed_plugin_its_diff_and_names_what_was
         "gave a plan of 3 steps",
         "more was not recorded",
         &format!("nothing holds the name of ConfigMap {place}/new"),
-        &format!("+ step: \"delete ConfigMap {place}/gone\""),
+        &format!("  delete ConfigMap {place}/gone"),
+        r#".data.value: "1" -> "2""#,
     ];
     desk.offline(&["replay", "fixed.json"]).says(1, &expected);
 

@@ -308,7 +308,7 @@ fn by_value(
     }
     if let Some(ours) = managed.applied_by(us, None) {
         let applied = compare::doubts(&ours.extract(live), desired, Some(ours), Evidence::Values);
-        let dropped = applied.into_iter().filter(|difference| difference.actual.is_none());
+        let dropped = applied.into_iter().filter(|it| it.actual.is_none() && !it.path.is_set_in(desired));
         doubts.extend(dropped.map(|difference| Difference {
             desired: None,
             actual: difference.desired.clone(),

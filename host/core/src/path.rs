@@ -60,6 +60,19 @@ impl Path {
         self.0.iter().try_fold(value, |value, segment| segment.get(value))
     }
 
+    /// True also where an item on the way leaves part of its key to a default, as a port does its protocol.
+    pub fn is_set_in(&self, value: &Value) -> bool {
+        let fits = |item: &Value, key: &Map<String, Value>| {
+            key.keys().any(|name| item.get(name).is_some())
+                && key.iter().all(|(name, value)| item.get(name).is_none_or(|found| json::same(found, value)))
+        };
+        let found = self.0.iter().try_fold(value, |value, segment| match (segment.get(value), segment) {
+            (None, Segment::Key(key)) => json::items(value).iter().find(|item| fits(item, key)),
+            (found, _) => found,
+        });
+        found.is_some()
+    }
+
     pub fn remove(&self, value: &mut Value) {
         let Some((last, leading)) = self.0.split_last() else { return };
         match (leading.iter().try_fold(value, |value, segment| segment.get_mut(value)), last) {

@@ -15,7 +15,7 @@ use crate::version::ParentId;
 use shelf::Shelf;
 
 const SUMMARY_BYTES: usize = 4 << 20;
-const SUMMARIES_EACH: usize = 16;
+const SUMMARIES_EACH: usize = 32;
 const FAILURE_BYTES: usize = 8 << 20;
 /// A kept pass keeps its version's code in memory.
 const FAILED_VERSIONS: usize = 2;

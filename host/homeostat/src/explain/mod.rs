@@ -25,7 +25,7 @@ const EVENTS: usize = 5;
 pub struct Args {
     #[command(flatten)]
     subject: Subject,
-    /// How many passes to show, of the 16 that the host remembers. JSON has them all
+    /// How many passes to show, of the 32 that the host remembers. JSON has them all
     #[arg(long, value_name = "N", default_value_t = 5)]
     passes: usize,
     /// How to report

@@ -149,6 +149,8 @@ fn text(
         None => say("Replayed", &format!("{build} gave the same bytes")),
         Some(_) => say("Replayed", &format!("{build} {}", ending(&replayed.result))),
     }
+    // Against a pass that never came to a diff, all would be listed as new.
+    let fields = fields.filter(|_| !result["diff"].is_null() || replayed.result["diff"].is_null());
     for (label, text) in outline::sections(&replayed.result, fields.is_none()) {
         say(label, &text);
     }

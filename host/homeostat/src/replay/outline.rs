@@ -7,6 +7,7 @@ use homeostat_core::contract::ObjectRef;
 use homeostat_core::json::items;
 use homeostat_core::kind::Kind;
 use homeostat_core::redact::Redactor;
+use homeostat_core::text::cut;
 use serde_json::{Value, json};
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
@@ -34,10 +35,17 @@ fn step(step: &Value) -> String {
 }
 
 fn state(change: &Value) -> String {
-    let paths: Vec<String> = items(&change["drift"]).iter().map(|drift| text(&drift["path"])).collect();
-    let paths = if paths.is_empty() { String::new() } else { format!(" in {}", paths.join(", ")) };
     let state = text(&change["state"]).replace("inSync", "in sync");
-    format!("{} is {state}{paths}", target(&change["target"]).unwrap_or_default())
+    format!("{} is {state}", target(&change["target"]).unwrap_or_default())
+}
+
+/// With a line for each field that has drifted.
+fn state_in_full(change: &Value) -> String {
+    let value = |value: &Value| if value.is_null() { "absent".into() } else { cut(&value.to_string(), 80) };
+    let line = |drift: &Value| {
+        format!("\n  {}: {} -> {}", text(&drift["path"]), value(&drift["actual"]), value(&drift["desired"]))
+    };
+    state(change) + &items(&change["drift"]).iter().map(line).collect::<String>()
 }
 
 fn each(list: &Value, word: fn(&Value) -> String) -> Vec<String> {
@@ -55,7 +63,7 @@ pub fn sections(result: &Value, whole: bool) -> Vec<(&'static str, String)> {
     if whole {
         let status = Some(status(result)).filter(|status| !status.is_null()).map(Value::to_string);
         sections.extend([
-            ("Diff", each(&result["diff"], state)),
+            ("Diff", each(&result["diff"], state_in_full)),
             ("Steps", each(&result["plan"]["steps"], step)),
             ("Status", Vec::from_iter(status)),
         ]);
