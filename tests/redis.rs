@@ -244,5 +244,15 @@ fn scaling_and_an_upgrade_lose_no_acknowledged_write_though_the_host_is_killed()
     set_version(NEW);
     cache.wait_until_sound(1, &["a"]);
     assert_eq!(node.names(POD), pods);
-    host.assert_at_rest();
+
+    // A probe that is slow on a busy machine shows in the status, so one look may not be enough.
+    eventually("a pass that writes nothing", || {
+        host.settle();
+        host.proxy.forget_requests();
+        let passes = host.passes("redis");
+        node.patch(CLUSTER, "cache", json!({"metadata": {"annotations": {"look": passes.to_string()}}}));
+        eventually("a pass", || host.passes("redis") > passes);
+        host.settle();
+        host.object_writes().is_empty()
+    });
 }

@@ -111,9 +111,10 @@ fn reconcile(cluster: &RedisCluster, course: Course, diff: &Diff, pass: &Pass) -
     for (pod, order) in &decision.orders {
         let Some((member, server)) = survey.server(pod) else { continue };
         let call = Step::call(server.call(order, &member.address, &secret));
-        let sent = plan.push(later(call.label(pod)));
-        if let Some(event) = event_of(pod, order, &survey, &decision) {
-            plan.push(event.after(sent));
+        plan.push(later(call.label(pod)));
+        // Before any primary has run there is nothing to lose or to take over.
+        if let Some(event) = cluster.status.version.as_ref().and(event_of(pod, order, &survey, &decision)) {
+            plan.push(later(event));
         }
     }
     for outcome in pass.last_outcomes() {
