@@ -27,6 +27,10 @@ pub struct Options {
     pub users: Vec<User>,
     /// Added to the API server's flags, which they override.
     pub api_server_flags: Vec<String>,
+    /// Those of the controller manager's controllers that are not to run, by their names in `--controllers`.
+    pub idle_controllers: Vec<&'static str>,
+    /// The API server collects its garbage less often, and so is quicker and larger.
+    pub spends_memory: bool,
 }
 
 impl Options {
@@ -112,7 +116,8 @@ impl ControlPlane {
             let program = Programs::from_env().find(Program::ControllerManager).await?;
             let dir = self.folder.path();
             let log = dir.join("kube-controller-manager.log");
-            self.controller_manager = Some(Process::start(&mut controllers_command(&program, dir), &log)?);
+            self.controller_manager =
+                Some(Process::start(&mut controllers_command(&program, dir, options), &log)?);
             let first_work = "/api/v1/namespaces/default/serviceaccounts/default";
             self.wait_for(Program::ControllerManager, first_work).await?;
         }
@@ -271,11 +276,12 @@ fn api_server_command(program: &Path, dir: &Path, port: &Port, etcd: &Port, opti
         // Nothing would make the ServiceAccount that this admission plugin wants for each Pod.
         command.arg("--disable-admission-plugins=ServiceAccount");
     }
-    command.args(&options.api_server_flags);
+    command.args(&options.api_server_flags).envs(options.spends_memory.then_some(("GOGC", "400")));
     command
 }
 
-fn controllers_command(program: &Path, dir: &Path) -> Command {
+fn controllers_command(program: &Path, dir: &Path, options: &Options) -> Command {
+    let idle: String = options.idle_controllers.iter().map(|name| format!(",-{name}")).collect();
     let mut command = isolated(program, dir);
     command.args([
         "--kubeconfig=kubeconfig",
@@ -286,7 +292,7 @@ fn controllers_command(program: &Path, dir: &Path) -> Command {
         "--kube-api-qps=500",
         "--kube-api-burst=1000",
         // The simulated node sends no heartbeats, and would be declared dead.
-        "--controllers=*,-nodelifecycle",
+        &format!("--controllers=*,-nodelifecycle{idle}"),
         // The default is a system folder, which the program would try to create.
         "--flex-volume-plugin-dir=volume-plugins",
     ]);

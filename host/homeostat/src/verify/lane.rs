@@ -1,9 +1,11 @@
 //! A namespace with a host of its own, in which scenarios are played one after another.
 
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures::future::try_join_all;
 use homeostat_cluster::Write;
 use homeostat_core::contract::ObjectRef;
 use homeostat_core::json::{self, Digest};
@@ -40,6 +42,8 @@ pub struct Lane<'a> {
 pub struct Fresh {
     pub state: State,
     pub noise: Noise,
+    /// There was a second start, to learn the noise from.
+    pub is_repeated: bool,
 }
 
 pub struct Run {
@@ -94,6 +98,7 @@ impl<'a> Lane<'a> {
             return Ok(None);
         };
         known.noise.learn(&known.state, &rest.state);
+        known.is_repeated = true;
         Ok(Some(known.clone()))
     }
 
@@ -114,7 +119,7 @@ impl<'a> Lane<'a> {
             None => self.settle(patience).await?,
         };
         if let Some(rest) = start.sound().filter(|_| fault.is_none()) {
-            let fresh = || Fresh { state: rest.state.clone(), noise: Noise::default() };
+            let fresh = || Fresh { state: rest.state.clone(), noise: Noise::default(), is_repeated: false };
             self.fresh.entry(key(&objects)).or_insert_with(fresh);
         }
         let end = match &start {
@@ -226,4 +231,28 @@ impl<'a> Lane<'a> {
         }
         Ok(None)
     }
+}
+
+/// Gives the results in the order of the jobs, up to the first that `is_last`, however the lanes were timed.
+pub async fn spread<'a, Job, Done>(
+    lanes: &mut [Lane<'a>],
+    jobs: Vec<Job>,
+    work: impl AsyncFn(&mut Lane<'a>, Job) -> Result<Done>,
+    is_last: impl Fn(&Done) -> bool,
+) -> Result<Vec<Done>> {
+    let (jobs, is_over) = (RefCell::new(jobs.into_iter().enumerate()), Cell::new(false));
+    let next = || jobs.borrow_mut().next().filter(|_| !is_over.get());
+    let workers = lanes.iter_mut().map(async |lane| {
+        let mut results = Vec::new();
+        while let Some((position, job)) = next() {
+            let done = work(lane, job).await?;
+            is_over.set(is_over.get() || is_last(&done));
+            results.push((position, done));
+        }
+        anyhow::Ok(results)
+    });
+    let mut results: Vec<(usize, Done)> = try_join_all(workers).await?.into_iter().flatten().collect();
+    results.sort_by_key(|(position, _)| *position);
+    results.truncate(results.iter().position(|(_, done)| is_last(done)).map_or(usize::MAX, |last| last + 1));
+    Ok(results.into_iter().map(|(_, done)| done).collect())
 }

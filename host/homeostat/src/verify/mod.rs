@@ -4,6 +4,7 @@
 //! `judge` compares the end `state` with that of a fresh start from the same objects.
 
 mod checks;
+mod choice;
 mod host;
 mod install;
 mod judge;
@@ -17,6 +18,7 @@ mod state;
 mod survey;
 mod trouble;
 mod variation;
+mod varying;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -27,11 +29,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Error, Result, bail, ensure};
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
+use clap::error::ErrorKind;
 use homeostat_core::marks;
 use homeostat_core::plugin::Plugin;
 use homeostat_core::program::Program;
 use homeostat_core::settings::Settings;
-use homeostat_lab::{ControlPlane, Options};
+use homeostat_lab::ControlPlane;
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::checks::Checks;
@@ -189,8 +192,7 @@ impl Args {
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     if args.wanted().is_empty() {
-        eprintln!("error: --skip leaves no check to run");
-        return Ok(ExitCode::from(2));
+        bail!(clap::Error::raw(ErrorKind::ArgumentConflict, "--skip leaves no check to run\n"));
     }
     let listen = |kind| signal(kind).context("cannot listen for signals");
     let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
@@ -205,7 +207,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 async fn verify(args: &Args) -> Result<bool> {
     let started = Instant::now();
     let examples = examples(args)?;
-    let storage = async { Ok(ControlPlane::start_storage(&Options::full()).await?) };
+    let storage = async { Ok(ControlPlane::start_storage(&site::options()).await?) };
     let loaded = async {
         let (code, program) = load(args).await?;
         site::check_safety(&program.manifest, &examples).map(|()| (code, program))

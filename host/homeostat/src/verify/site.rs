@@ -16,7 +16,7 @@ use homeostat_core::object::Object;
 use homeostat_lab::{Access, ControlPlane};
 use serde_json::{Value, json};
 
-pub use self::opening::{check_safety, is_crd};
+pub use self::opening::{check_safety, is_crd, options};
 use super::scenario::Example;
 use super::survey::{Survey, built_in};
 use crate::builtin;

@@ -90,6 +90,8 @@ fn change(
                 names.extend(properties(schema).map(|(name, _)| name.as_str()));
                 names.extend(schema["additionalProperties"].is_object().then_some(WORDS[0]));
             }
+            // An edit is printed, and a Secret's values must not be.
+            names.retain(|name| current["kind"] != "Secret" || !["data", "stringData"].contains(name));
             let Some(name) = names.choose(rng).copied() else { return Some(invent(schema, 0, rng)) };
             let inner = schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]);
             path.0.push(Segment::Field(name.into()));

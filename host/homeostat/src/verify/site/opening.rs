@@ -24,6 +24,14 @@ use crate::verify::survey::{self, built_in};
 /// An object of one of these kinds tells the API server to connect to somewhere.
 const DIALS: [&str; 3] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService"];
 
+const ENDPOINT_CONTROLLERS: [&str; 3] = ["endpoint", "endpointslice", "endpointslicemirroring"];
+
+/// Most of a run's time is the API server's, which here has one user and need not be fair.
+pub fn options() -> Options {
+    let api_server_flags = vec!["--enable-priority-and-fairness=false".into()];
+    Options { api_server_flags, spends_memory: true, ..Options::full() }
+}
+
 pub fn is_crd(kind: &Kind) -> bool {
     (kind.group(), kind.kind.as_str()) == ("apiextensions.k8s.io", "CustomResourceDefinition")
 }
@@ -68,7 +76,10 @@ impl Site {
         };
         site.install_crds(examples).await?;
         site._webhooks = Some(install(&site.cluster, site.plane.client(), program).await?);
-        site.plane.start_controllers(&Options::full()).await?;
+        // They write twice for each change to a Pod, which only a plugin that reads those kinds could notice.
+        let reads_endpoints = named().any(|kind| ["Endpoints", "EndpointSlice"].contains(&&*kind.kind));
+        let idle_controllers = if reads_endpoints { Vec::new() } else { ENDPOINT_CONTROLLERS.to_vec() };
+        site.plane.start_controllers(&Options { idle_controllers, ..options() }).await?;
 
         let surveyed = survey::kinds(
             named().filter(|kind| !is_crd(kind) || program.manifest.kinds().any(|it| it == *kind)),

@@ -1,0 +1,64 @@
+//! Derives the scenarios of the later checks from what the earlier ones have seen.
+
+use homeostat_core::contract::ObjectRef;
+use homeostat_core::path::{Path, Segment};
+use homeostat_lab::proxy::Request;
+
+use super::host::describe;
+use super::scenario::{Act, Fault, Mishap, Scenario, Variation};
+use super::state::{Item, Noise};
+
+/// A scenario that went well, and the writes of its act.
+pub type Story = (Scenario, Vec<Request>);
+
+/// Each story once for each of its writes. A status sets nothing off that an absent host could miss.
+pub fn spoilt(stories: &[&Story], mishap: Mishap) -> Vec<Scenario> {
+    let mut scenarios = Vec::new();
+    for (scenario, writes) in stories {
+        let mut writes: Vec<String> = writes.iter().map(describe).collect();
+        // In an order that does not depend on how they raced.
+        writes.sort();
+        for (position, write) in writes.iter().enumerate() {
+            if mishap != Mishap::Absence || !write.ends_with("/status") {
+                let after = writes[..position].iter().filter(|earlier| *earlier == write).count();
+                let fault = Some(Fault { mishap, write: write.clone(), after });
+                scenarios.push(Scenario { fault, ..scenario.clone() });
+            }
+        }
+    }
+    scenarios
+}
+
+/// Changes that go well when they are seen, by way of another state that the host does not see.
+pub fn unseen(changes: &[Story]) -> Vec<Scenario> {
+    const MOST: usize = 3;
+    let ends = changes.iter().filter_map(|(scenario, _)| match &scenario.act {
+        Act::Change { to, .. } => Some((scenario, to.clone())),
+        _ => None,
+    });
+    let ends: Vec<(&Scenario, Variation)> = ends.take(MOST).collect();
+    let by_way_of = |scenario: &Scenario, unseen: &Variation, to: &Variation| Scenario {
+        act: Act::Change { unseen: Some(unseen.clone()), to: to.clone() },
+        ..scenario.clone()
+    };
+    let there_and_back = ends.first().map(|(scenario, to)| by_way_of(scenario, to, &Vec::new()));
+    let onward = ends.iter().zip(ends.iter().cycle().skip(1)).filter(|(one, other)| one.1 != other.1);
+    onward
+        .map(|((scenario, to), (_, unseen))| by_way_of(scenario, unseen, to))
+        .chain(there_and_back)
+        .collect()
+}
+
+/// The fields whose edit must be undone. A password that is read back need not be, nor can `immutable`. With
+/// another key, an item of a list is a new item, which the host leaves alone.
+pub fn editable(child: &ObjectRef, item: &Item, noise: &Noise) -> Vec<Path> {
+    let forces = item.options.as_ref().is_some_and(|options| options.force != Some(false));
+    let is_followed = |path: &&String| forces && !item.fixed.contains(*path) && !noise.covers(child, path);
+    let paths = item.fields.keys().filter(is_followed).filter_map(|path| path.parse::<Path>().ok());
+    let is_plain = |path: &Path| match path.0.as_slice() {
+        [.., Segment::Key(key), Segment::Field(name)] => !key.contains_key(name),
+        [Segment::Field(name), ..] => name != "immutable" && name != "status",
+        _ => false,
+    };
+    paths.filter(is_plain).collect()
+}
