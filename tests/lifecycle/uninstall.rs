@@ -17,8 +17,9 @@ impl Installed {
         manifest["controllers"][0]["finalize"] = true.into();
         let kept = |name: &str| child(CONFIG_MAP, name, json!({}), json!({"keep": true}));
         let children = json!([child(CONFIG_MAP, "a", json!({}), json!({})), kept("kept")]);
-        let script =
-            json!({"children": children, "deleting": {"children": [kept("kept"), kept("farewell")]}});
+        let farewell = json!([{"apply": {"kind": "ConfigMap", "name": "farewell"}}]);
+        let deleting = json!({"children": [kept("kept"), kept("farewell")], "steps": farewell});
+        let script = json!({"children": children, "deleting": deleting});
         let settings = json!({"config": {"script": script}, "grant": {"namespaces": [world.namespace]}});
         let plugin = Plugin::puppet(manifest).with(settings);
         let host = world.host((!is_pushed).then(|| plugin.clone()));

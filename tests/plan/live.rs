@@ -26,8 +26,9 @@ fn an_edit_is_shown_field_by_field_and_a_dump_gives_the_same_plan_offline() {
     ran.expect(0, &format!(r#"~ {container}.image: "nginx:1" -> "nginx:2""#));
     let live =
         outline(&desk.live(&world, &["-f", "web.yaml", "--exit-code", "-o", "json"]).expect(1, "").json());
-    let [removed, image] = [r#".env[name="B"]"#, ".image"].map(|field| format!("{container}{field}"));
-    assert_eq!(live, [format!("update Deployment web {removed} {image}")]);
+    let [name, value, image] = [r#".env[name="B"].name"#, r#".env[name="B"].value"#, ".image"]
+        .map(|field| format!("{container}{field}"));
+    assert_eq!(live, [format!("update Deployment web {name} {value} {image}")]);
 
     let dump = |flags: &[&str]| {
         world.kubectl(&[&["get", "webapps,deployments,services,pods", "-o", "yaml"], flags].concat())
