@@ -43,8 +43,7 @@ fn a_backup_restores_its_keys_into_a_new_cluster_and_into_one_that_lost_its_quor
 
     let old_claims = claims_of(&stage, "first");
     for member in &names(&first["members"])[..2] {
-        stage.lose_disk(member);
-        stage.wait_until_it_refuses_to_start(member);
+        stage.wipe(member);
     }
     let stuck = stage.reach("first", "NoQuorum", |_| true);
     assert_eq!(names(&stuck["members"]), names(&first["members"]));
@@ -88,8 +87,7 @@ fn a_lone_member_outlives_its_pod_but_never_starts_empty_and_a_schedule_keeps_th
     stage.wait_for(POD, member, |new| new["metadata"]["uid"] != pod["metadata"]["uid"]);
     assert_eq!(keys(&client::endpoint_of(&status["members"][0])), saved);
 
-    stage.lose_disk(member);
-    stage.wait_until_it_refuses_to_start(member);
+    stage.wipe(member);
     assert_eq!(names(&stage.reach("first", "NoQuorum", |_| true)["members"]), [member]);
 }
 

@@ -19,13 +19,13 @@ impl Chaos {
         Self { rng: ChaCha8Rng::seed_from_u64(seed), due: Instant::now(), kills: 0, reloads: 0 }
     }
 
-    pub fn strike_if_due(&mut self, host: &mut Host) {
+    pub fn strike_if_due(&mut self, api: &Api, host: &mut Host) {
         if Instant::now() < self.due {
             return;
         }
         match self.rng.random_range(0..4) {
-            _ if self.kills > 2 * self.reloads => self.reload(host),
-            0 => self.reload(host),
+            _ if self.kills > 2 * self.reloads => self.reload(api, host),
+            0 => self.reload(api, host),
             1 => self.kill(host, None),
             2 => self.kill(host, Some(Fault::Hold)),
             _ => self.kill(host, Some(Fault::HoldReply)),
@@ -50,11 +50,12 @@ impl Chaos {
     }
 
     /// Goes back and forth between two builds, so that each is compiled once.
-    fn reload(&mut self, host: &Host) {
-        let reloads = || host.metric("homeostat_reloads_total", &[("plugin", "etcd")]);
-        let before = reloads();
+    fn reload(&mut self, api: &Api, host: &Host) {
+        let (system, kind) = (api.within(&host.namespace), ("homeostat.dev/v1", "Plugin"));
+        let serving = || system.get(kind, "etcd")["status"]["shortDigest"].as_str().map(str::to_owned);
+        let before = eventually("a version to serve", serving);
         host.install(&if self.reloads.is_multiple_of(2) { plugin().rebuilt("other") } else { plugin() });
-        eventually_within(PATIENCE_FOR_MEMBERS, "the reload", || reloads() > before);
+        eventually_within(PATIENCE_FOR_MEMBERS, "the reload", || serving().is_some_and(|now| now != before));
         self.reloads += 1;
     }
 }

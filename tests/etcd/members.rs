@@ -64,9 +64,12 @@ fn live_a_life(stage: &mut Stage, storage: Value, destroy: impl Fn(&Stage, &str)
 
     let destroyed = leader(stage);
     destroy(stage, &destroyed);
+    let stays = |member: &Value| member["name"] == destroyed && member["stage"] == "Voting";
+    stage.wait_for(CLUSTER, NAME, |cluster| !items(&cluster["status"]["members"]).iter().any(stays));
+    stage.change(NAME, json!({"replaceAfterSeconds": null}));
     writer.check(&stage.reach(NAME, "Ready", |status| !names(&status["members"]).contains(&destroyed)));
 
-    stage.change(NAME, json!({"version": "3.9.0", "replaceAfterSeconds": null}));
+    stage.change(NAME, json!({"version": "3.9.0"}));
     stage.reach(NAME, "VersionRefused", |status| status["version"] == old);
     stage.change(NAME, json!({"version": new}));
     let status = settle_at(stage, 3, 3..=4);
@@ -84,8 +87,7 @@ fn live_a_life(stage: &mut Stage, storage: Value, destroy: impl Fn(&Stage, &str)
 #[test]
 fn a_cluster_grows_shrinks_loses_its_leader_and_upgrades_with_no_acknowledged_write_lost() {
     live_a_life(&mut Stage::new(None), json!({"size": "1Gi"}), |stage, member| {
-        stage.lose_disk(member);
-        stage.wait_until_it_refuses_to_start(member);
+        stage.wipe(member);
         stage.change(NAME, json!({"replaceAfterSeconds": 3}));
     });
 }

@@ -60,7 +60,7 @@ impl Stage {
     fn reach(&mut self, name: &str, reason: &str, mut test: impl FnMut(&Value) -> bool) -> Value {
         eventually_within(PATIENCE_FOR_MEMBERS, &format!("{name} to be {reason}"), || {
             if let Some(chaos) = &mut self.chaos {
-                chaos.strike_if_due(&mut self.host);
+                chaos.strike_if_due(&self.node, &mut self.host);
             }
             let mut cluster = self.node.get(CLUSTER, name);
             let ready = condition(&cluster, "Ready");
@@ -79,10 +79,13 @@ impl Stage {
         self.reach(name, "Ready", |_| true)
     }
 
-    /// Waits until the Pod's etcd has exited again, having found no data and no cluster to join.
+    /// Empties a member's disk, and waits until its etcd has started again and exited for want of data.
     #[track_caller]
-    fn wait_until_it_refuses_to_start(&self, pod: &str) {
-        eventually("etcd to refuse to start", || self.log(pod).contains("cannot fetch cluster info"));
+    fn wipe(&self, member: &str) {
+        let refusals = || self.log(member).matches("cannot fetch cluster info").count();
+        let before = refusals();
+        self.lose_disk(member);
+        eventually("etcd to refuse to start", || refusals() > before);
     }
 }
 
