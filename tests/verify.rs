@@ -209,6 +209,7 @@ fn bundle_passes() {
 fn sidecar_passes_with_its_webhooks_served() {
     let report = Report::of("plugins/sidecar", json!({}), "--variations 3");
     assert!(report.that("failed").is_empty() && report.that("passed").contains(&"change"));
+    assert!(report.that("skipped").contains(&"fields"));
 }
 
 #[test]

@@ -43,9 +43,22 @@ fn counted() -> Match {
     Match::writes().when(|request| request.resource != "events")
 }
 
+/// A name that holds its parent's UID is another in each scenario, though the write is the same.
+fn without_uid(name: &str) -> String {
+    const SHAPE: &[u8] = b"00000000-0000-0000-0000-000000000000";
+    let fits =
+        |(byte, shape): (&u8, &u8)| if *shape == b'-' { *byte == b'-' } else { byte.is_ascii_hexdigit() };
+    match name.as_bytes().windows(SHAPE.len()).position(|part| part.iter().zip(SHAPE).all(fits)) {
+        Some(at) => format!("{}UID{}", &name[..at], &name[at + SHAPE.len()..]),
+        None => name.into(),
+    }
+}
+
 pub fn describe(write: &Request) -> String {
     let verb = format!("{:?}", write.verb).to_lowercase();
-    format!("{verb} {}/{}/{}", write.resource, write.name, write.subresource).trim_end_matches('/').into()
+    format!("{verb} {}/{}/{}", write.resource, without_uid(&write.name), write.subresource)
+        .trim_end_matches('/')
+        .into()
 }
 
 impl Host {

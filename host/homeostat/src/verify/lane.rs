@@ -170,10 +170,12 @@ impl<'a> Lane<'a> {
                 self.host.set_clock_ahead(if jumps { CLOCK_JUMP } else { Duration::ZERO });
                 story.push(format!("Restart the host{}.", if jumps { ", a minute later" } else { "" }));
             }
+            Act::DeleteChild(child) | Act::EditChild(child, _)
+                if self.site.api().get(&self.site.address(child, &self.home)).await?.is_none() =>
+            {
+                return Ok(Some(format!("a {} has another name each time", child.kind)));
+            }
             Act::DeleteChild(child) => {
-                if self.site.api().get(&self.site.address(child, &self.home)).await?.is_none() {
-                    return Ok(Some(format!("{child} has another name each time")));
-                }
                 self.site.delete(child, &self.home, &in_background).await?;
                 story.push(format!("Delete {child}."));
             }

@@ -72,6 +72,7 @@ impl Checks<'_> {
             all.change.note(why);
             all.fields.note(why);
         }
+        let judges_fields = args.wants(Check::Fields) && self.manifest.webhooks.is_empty();
         let work = async |lane: &mut Lane<'_>, variation: Variation| {
             let change = |from: &Variation, to: &Variation| Scenario {
                 from: from.clone(),
@@ -83,7 +84,7 @@ impl Checks<'_> {
             }
             let scenario = change(&Vec::new(), &variation);
             let judged = lane.judge(&scenario).await?;
-            let warning = match args.wants(Check::Fields) {
+            let warning = match judges_fields {
                 true => idleness(lane, examples, &variation).await?,
                 false => None,
             };
@@ -91,6 +92,9 @@ impl Checks<'_> {
         };
         for tried in spread(&mut self.lanes, variations, work, |_| false).await? {
             all.add(tried);
+        }
+        if !judges_fields {
+            all.fields = Tally::skipped("a field may matter only to the plugin's webhooks");
         }
         Ok(all)
     }
