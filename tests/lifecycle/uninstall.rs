@@ -1,5 +1,8 @@
 //! `uninstall` removes what it showed, and nothing else.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use super::*;
 
 struct Installed {
@@ -105,4 +108,20 @@ fn with_no_host_it_says_what_holds_a_resource_and_goes_on_only_by_force() {
     assert!(!world.get(CRD, &installed.crd()).is_null());
     run(world, &["uninstall", "lodger", "--yes", "--force"]).expect(0, "uninstalled");
     installed.assert_gone_but_for(&["copy", "kept"]);
+}
+
+#[test]
+fn a_resource_that_is_made_while_it_asks_stops_it() {
+    let installed = Installed::new(true);
+    let world = &installed.world;
+    let mut asking = command(world, &["uninstall", "lodger"]);
+    let mut asking =
+        asking.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut plan = BufReader::new(asking.stdout.take().unwrap()).lines();
+    assert!(plan.any(|line| line.unwrap().contains("delete its Plugin object")));
+    world.apply(object(installed.thing, "late", json!({"spec": {"children": []}})));
+    asking.stdin.take().unwrap().write_all(b"y\n").unwrap();
+    let said = String::from_utf8(asking.wait_with_output().unwrap().stderr).unwrap();
+    assert!(said.contains("late has been made since the plan"), "{said}");
+    assert_eq!(world.names(installed.thing), ["late", "one"]);
 }

@@ -109,3 +109,32 @@ fn someone_who_may_only_read_gets_an_estimate_and_is_told_so() {
     let ran = until("the role to count", || desk.live_as(&world, &reader, &[]), |ran| ran.code == 0);
     ran.expect(0, "~ .spec.replicas: 1 -> 3").expect(0, "estimated");
 }
+
+#[test]
+fn a_previewed_rotation_shows_neither_the_old_password_nor_the_new() {
+    let world = World::shared();
+    let mut manifest = world.manifest("copier", "Thing", &[CONFIG_MAP]);
+    manifest["reads"] = json!([{"apiVersion": "v1", "kind": "Secret"}]);
+    let copy = object(CONFIG_MAP, "copy", json!({"data": {"k": "is ${reads.secret.data.k}"}}));
+    let script = json!({"reads": {"secret": {"get": {"kind": "Secret", "name": "s"}}}, "children": [copy]});
+    let settings =
+        json!({"config": {"script": script}, "grant": {"rules": [{"kind": "Secret", "verbs": ["read"]}]}});
+    let plugin = confined(Plugin::puppet(manifest).with(settings), &world);
+    let secret = |value: &str| {
+        object(SECRET, "s", json!({"metadata": {"namespace": world.namespace}, "data": {"k": value}}))
+    };
+    let (old, new) = ("aHVudGVyMg==", "c3dvcmRmaXNo");
+    world.apply(secret(old));
+    let (_host, desk) = (world.host([plugin.clone()]), Desk::new(&plugin));
+    world.apply(object(world.kind("Thing"), "a", json!({"spec": {}})));
+    world.wait_until_present(CONFIG_MAP, "copy");
+
+    desk.write("good.json", secret(new).to_string());
+    let shown = desk.live(&world, &["-f", "good.json"]);
+    shown.expect(0, r#"~ .data.k: "is (hidden)" -> "is (hidden)""#);
+    let mut bad = secret(new);
+    bad["immutable"] = "true".into();
+    desk.write("bad.json", bad.to_string());
+    let refused = desk.live(&world, &["-f", "bad.json"]).expect(1, "bad.json: Secret");
+    assert!(!refused.err.contains(old) && !refused.err.contains(new), "{refused:#?}");
+}

@@ -123,7 +123,7 @@ pub struct Pki {
 }
 
 impl Pki {
-    #[expect(clippy::new_without_default, reason = "each is a different authority")]
+    #[allow(clippy::new_without_default, reason = "each is a different authority")]
     pub fn new() -> Self {
         let mut parameters = CertificateParams::default();
         parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);

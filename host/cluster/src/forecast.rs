@@ -16,9 +16,11 @@ use homeostat_core::object::Object;
 use homeostat_core::pass::Pass;
 use homeostat_core::permissions::Permissions;
 use homeostat_core::program::Program;
+use homeostat_core::redact::Redactor;
 use homeostat_core::sha256::Sha256;
 use homeostat_core::sketch::{self, Layer, Sketch};
 use homeostat_core::view::View;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 pub use trace::{Act, Action, Outlook};
 
@@ -39,6 +41,8 @@ pub struct Forecast {
     /// None where there is no cluster.
     live: Option<Arc<Version>>,
     sketch: Arc<Sketch>,
+    /// No pass sees these, while children may still hold copies of their values.
+    replaced_secrets: Mutex<Vec<Arc<Object>>>,
     sends_probes: bool,
     now_ms: u64,
 }
@@ -51,6 +55,7 @@ impl Forecast {
             program,
             live: None,
             sketch: Arc::new(Sketch::new(resources)),
+            replaced_secrets: Mutex::default(),
             sends_probes: false,
             now_ms: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64),
         }
@@ -88,6 +93,8 @@ impl Forecast {
             (None, Some(live)) => live.api.get(&address).await.map_err(|error| error.message)?.map(Arc::new),
             (sketched, _) => sketched.flatten(),
         };
+        let is_secret = resource.kind.is_secret();
+        self.replaced_secrets.lock().extend(current.clone().filter(|_| is_secret));
         let current = current.map(|current| current.value());
         let crd = self.program.manifest.crd_of(&resource.kind).map(Crd::to_install).unwrap_or_default();
         let version = items(&crd["spec"]["versions"]).iter().find(|it| it["name"] == resource.kind.version());
@@ -102,10 +109,22 @@ impl Forecast {
             None => None,
         };
         let object = match tried {
-            Some(answer) => answer.map_err(|error| error.message)?.value(),
+            Some(Ok(object)) => object.value(),
+            Some(Err(error)) => {
+                let mut redactor = self.redactor();
+                let sent = sketch::admit(target, None, given, &Value::Null).ok().filter(|_| is_secret);
+                sent.iter().for_each(|secret| redactor.learn(secret));
+                return Err(redactor.apply(&error.message));
+            }
             None => sketch::admit(target, current.as_ref(), given, schema)?,
         };
         self.sketch.put(target, object).map(drop).map_err(|error| error.message)
+    }
+
+    fn redactor(&self) -> Redactor {
+        let mut redactor = Redactor::default();
+        self.replaced_secrets.lock().iter().for_each(|secret| redactor.watch_for(secret));
+        redactor
     }
 
     /// For the parents among `only` and those that their passes write, or else for every parent.
@@ -118,8 +137,10 @@ impl Forecast {
         while !due.is_empty() {
             due.sort();
             due.dedup();
-            let turns: Vec<_> =
-                due.drain(..).map(|it| (traces.remove(&it).unwrap_or_default(), it)).collect();
+            let turns: Vec<_> = due
+                .drain(..)
+                .map(|it| (traces.remove(&it).unwrap_or_else(|| Trace::new(self.redactor())), it))
+                .collect();
             let turns = stream::iter(turns).map(async |(mut trace, subject)| {
                 let written = self.turn(&subject, &mut trace).await;
                 (subject, trace, written)

@@ -1,9 +1,9 @@
 //! What one plugin has in a cluster: its CRDs, their objects, and its parents' children.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, bail};
 use homeostat_cluster::{Address, Cluster, crds};
 use homeostat_core::contract::{ObjectRef, reason};
 use homeostat_core::grant::ANY;
@@ -14,7 +14,7 @@ use homeostat_core::object::Object;
 use homeostat_sandbox::Sandbox;
 use serde_json::{Value, json};
 
-use crate::delivery::Revision;
+use crate::delivery::{Revision, Setback};
 use crate::record::kept::Kept;
 use crate::record::{self, Status};
 use crate::{local, outcome};
@@ -31,8 +31,6 @@ pub struct Footprint {
     pub sees_crds: bool,
     /// The plugins of this name under other hosts, by their namespaces.
     pub namesakes: BTreeMap<String, Status>,
-    /// None for all.
-    namespaces: Option<BTreeSet<String>>,
 }
 
 #[derive(Clone)]
@@ -86,11 +84,16 @@ impl Footprint {
     pub async fn of(cluster: &Cluster, sandbox: &Sandbox, name: &str) -> Result<Self> {
         let status = outcome::find(cluster, name).await?;
         let revision = match status.as_ref().and_then(|status| status.rollout.live.as_ref()) {
-            Some(live) => Kept::open(cluster, name).await?.read(live.label.digest).await.ok(),
+            Some(live) => match Kept::open(cluster, name).await?.read(live.label.digest).await {
+                Err(Setback::Waiting(why)) => bail!("cannot read the host's copy of plugin {name}: {why}"),
+                read => read.ok(),
+            },
             None => None,
         };
         let namesakes = namesakes(cluster, name).await?;
         let installed = match crds::installed_by(cluster, name).await {
+            // Such a host takes the CRDs that it finds, whoever installed them.
+            _ if cluster.options().only_namespaces.is_some() && revision.is_some() => None,
             Err(error) if error.is(reason::FORBIDDEN) && revision.is_some() => None,
             listed => Some(listed.context("cannot list CRDs")?),
         };
@@ -106,17 +109,10 @@ impl Footprint {
                 .retain(|crd| declared.iter().any(|it| it["metadata"]["name"] == crd["metadata"]["name"]));
             definitions.extend(declared.into_iter().filter(|_| installed.is_none()));
         }
-        let controllers = status.iter().flat_map(|status| &status.controllers);
-        let mut namespaces: BTreeSet<String> = controllers.flat_map(|it| it.namespaces.clone()).collect();
-        if namespaces.is_empty() {
-            namespaces
-                .extend(revision.iter().flat_map(|revision| revision.settings.grant.namespaces.clone()));
-        }
         Ok(Self {
             cluster: cluster.clone(),
             name: name.into(),
             kinds: definitions.iter().filter_map(stored_resource).collect(),
-            namespaces: Some(namespaces).filter(|names| !names.is_empty() && !names.contains(ANY)),
             status,
             revision,
             sees_crds: installed.is_some(),
@@ -131,18 +127,28 @@ impl Footprint {
     }
 
     pub fn is_confined(&self) -> bool {
-        self.namespaces.is_some()
+        !self.namespaces().iter().any(|name| name == ANY)
     }
 
-    /// As a grant has them.
+    /// Those of the grant that served last; all where that is not known. An earlier grant's may be another's now.
     pub fn namespaces(&self) -> Vec<String> {
-        self.namespaces.as_ref().map_or_else(|| vec![ANY.into()], |names| names.iter().cloned().collect())
+        self.revision.as_ref().map_or_else(|| vec![ANY.into()], |it| it.settings.grant.namespaces.clone())
+    }
+
+    pub fn covers(&self, namespace: Option<&str>) -> bool {
+        let is_granted = |name: &str| {
+            self.namespaces()
+                .iter()
+                .any(|granted| granted == name || (granted == ANY && name != "kube-system"))
+        };
+        namespace.is_none_or(|name| name != self.cluster.namespace() && is_granted(name))
     }
 
     async fn list(&self, resource: &Resource, labels: Option<&str>) -> Result<Vec<Found>> {
-        let scopes: Vec<Option<&str>> = match self.namespaces.as_ref().filter(|_| resource.namespaced) {
-            Some(names) => names.iter().map(|name| Some(name.as_str())).collect(),
-            None => vec![None],
+        let names = self.namespaces();
+        let scopes: Vec<Option<&str>> = match self.is_confined() && resource.namespaced {
+            true => names.iter().map(|name| Some(name.as_str())).collect(),
+            false => vec![None],
         };
         let mut found = Vec::new();
         for scope in scopes {
@@ -150,7 +156,8 @@ impl Footprint {
                 Err(error) if error.is(reason::NOT_FOUND) => continue,
                 listed => listed.with_context(|| format!("cannot list {}", resource.kind))?,
             };
-            found.extend(objects.into_iter().map(|object| Found { resource: resource.clone(), object }));
+            let covered = objects.into_iter().filter(|object| self.covers(object.namespace()));
+            found.extend(covered.map(|object| Found { resource: resource.clone(), object }));
         }
         Ok(found)
     }
@@ -188,8 +195,7 @@ impl Footprint {
     fn child(&self, found: Found) -> Option<Child> {
         let mark = Mark::on(&found.object).filter(|mark| mark.plugin == self.name)?;
         let (namespace, name) = mark.parent();
-        if namespace.zip(self.namespaces.as_ref()).is_some_and(|(namespace, ours)| !ours.contains(namespace))
-        {
+        if !self.covers(namespace) {
             return None;
         }
         let controllers = self.status.iter().flat_map(|status| &status.controllers);

@@ -264,7 +264,7 @@ fn follow(
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
     };
-    block_on(async { AbortOnDropHandle::new(tokio::spawn(task)) })
+    AbortOnDropHandle::new(block_on(async { tokio::runtime::Handle::current() }).spawn(task))
 }
 
 fn text(value: &Value) -> &str {

@@ -98,6 +98,10 @@ pub struct Trace {
 }
 
 impl Trace {
+    pub fn new(redactor: Redactor) -> Self {
+        Self { redactor: Arc::new(Mutex::new(redactor)), ..Self::default() }
+    }
+
     pub fn passes(&self) -> usize {
         self.passes
     }

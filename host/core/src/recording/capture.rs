@@ -180,7 +180,7 @@ impl Capture {
             (recording, again) = self.run_on(&stand_ins, &real).await?;
         }
         let exact = result::digest(&again.trace) == result::digest(&self.trace);
-        let live = (!exact).then(|| result::ending(&real.result));
+        let live = (!exact).then(|| stand_ins.text(&result::ending(&real.result)));
         Ok(Recording {
             probes: probes(&again.trace),
             result: again.result,

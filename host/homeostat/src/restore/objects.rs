@@ -9,7 +9,7 @@ use homeostat_cluster::{Address, Cluster, Write};
 use homeostat_core::contract::{HostError, ObjectRef, reason};
 use homeostat_core::json::items;
 use homeostat_core::kind::{Kind, Resource};
-use homeostat_core::marks::{Mark, PAUSED};
+use homeostat_core::marks::{OWNER, PAUSED};
 use homeostat_core::object::Object;
 use homeostat_core::path::Path;
 use homeostat_core::portable;
@@ -173,15 +173,16 @@ impl Restoration {
     /// The object with its owners' new UIDs. A reference to one that is not here would have it collected.
     async fn mended(&self, cluster: &Cluster, item: &Item) -> Result<Value> {
         let (mut object, mut uids) = (item.object.clone(), HashMap::new());
-        let controller =
-            Object::parse(&object.to_string(), &Kind::of(&item.target)).map_err(anyhow::Error::msg)?;
-        let needed = Mark::on(&controller)
-            .map(|mark| mark.uid)
-            .filter(|uid| controller.controller().is_some_and(|controller| *controller.uid == **uid));
+        // A child that is kept may well have outlived its parent.
+        let mark = object["metadata"]["annotations"][OWNER]
+            .as_str()
+            .and_then(|it| serde_json::from_str::<Value>(it).ok());
+        let needed =
+            item.parent.as_ref().filter(|_| mark.is_some_and(|mark| mark["keep"] != true)).map(|it| &it.uid);
         for owner in item.owners() {
             match self.find(cluster, &owner).await? {
                 Some(uid) => drop(uids.insert(owner.uid, uid)),
-                None if needed.as_ref() == Some(&owner.uid) => {
+                None if needed == Some(&owner.uid) => {
                     bail!("its parent, {}, is not here; create that paused, and restore again", owner.target)
                 }
                 None => {}

@@ -23,7 +23,7 @@ const NAMED: usize = 5;
 pub struct Agenda {
     /// The plugin runs, and sees to its own resources' deletion.
     pub finalizes: bool,
-    resources: Vec<ObjectRef>,
+    pub resources: Vec<ObjectRef>,
     deleted_children: Vec<ObjectRef>,
     released_children: Vec<ObjectRef>,
     /// The parents that lose a finalizer without its clean-up.
@@ -97,8 +97,16 @@ impl Agenda {
             );
         }
         let resources = footprint.resources().await?;
-        let (released, deleted): (Vec<_>, Vec<_>) =
-            footprint.children().await?.into_iter().partition(|child| keep || child.is_kept);
+        ensure!(
+            force || footprint.revision.is_some() || resources.is_empty(),
+            "the host has no copy of plugin {name}, so its grant is not known. With --force, its resources are \
+             deleted in every namespace; add --dry-run to see them"
+        );
+        let ours: HashSet<&str> = resources.iter().map(|found| found.object.uid()).collect();
+        let children = footprint.children().await?.into_iter();
+        let (released, deleted): (Vec<_>, Vec<_>) = children
+            .filter(|child| !ours.contains(child.found.object.uid()))
+            .partition(|child| keep || child.is_kept);
         let finalized: HashSet<&str> =
             resources.iter().filter(|_| finalizes).map(|it| it.object.uid()).collect();
         let held = bound(cluster, footprint).await?;
@@ -119,7 +127,6 @@ impl Agenda {
                 .collect(),
             notes: Vec::new(),
         };
-        let ours: HashSet<&str> = resources.iter().map(|found| found.object.uid()).collect();
         for resource in &footprint.kinds {
             match why_it_stays(cluster, footprint, resource, &ours).await? {
                 Some(why) => agenda.notes.push(format!("the CRD {} stays: {why}", crd_name(resource))),

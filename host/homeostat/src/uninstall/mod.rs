@@ -82,7 +82,7 @@ fn is_confirmed() -> Result<bool> {
 async fn carry_out(cluster: &Cluster, footprint: &Footprint, agenda: &Agenda, args: &Args) -> Result<()> {
     let objects = Objects { cluster, footprint, patience: &args.patience };
     if agenda.finalizes {
-        objects.delete_resources().await?;
+        objects.delete_resources(&agenda.resources).await?;
         objects.delete_crds(&agenda.crds).await?;
     }
     stop(cluster, footprint, args).await?;
@@ -90,7 +90,7 @@ async fn carry_out(cluster: &Cluster, footprint: &Footprint, agenda: &Agenda, ar
     objects.settle_children(args.keep).await?;
     objects.release_finalizers().await?;
     if !agenda.finalizes {
-        objects.delete_resources().await?;
+        objects.delete_resources(&agenda.resources).await?;
         objects.delete_crds(&agenda.crds).await?;
     }
     traces::remove(cluster, &args.name).await

@@ -1,11 +1,12 @@
 //! Removes or lets go of what a plugin has looked after: resources, children, finalizers and CRDs.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures::{StreamExt, TryStreamExt, stream};
 use homeostat_cluster::{Address, Cluster, Write, crds};
-use homeostat_core::contract::reason;
+use homeostat_core::contract::{ObjectRef, reason};
 use homeostat_core::marks::Mark;
 use serde_json::json;
 use tokio::time::Instant;
@@ -41,6 +42,7 @@ pub async fn bound(cluster: &Cluster, footprint: &Footprint) -> Result<Vec<Bound
                 .with_context(|| format!("cannot list {}", any.parent))?,
         );
     }
+    bound.retain(|bound| footprint.covers(bound.parent.namespace()));
     Ok(bound)
 }
 
@@ -75,9 +77,18 @@ impl Objects<'_> {
         Ok(())
     }
 
-    pub async fn delete_resources(&self) -> Result<()> {
+    /// Those that the plan `listed`, and those that the plugin itself has made since.
+    pub async fn delete_resources(&self, listed: &[ObjectRef]) -> Result<()> {
+        let listed: HashSet<&ObjectRef> = listed.iter().collect();
+        let is_agreed = |found: &Found| {
+            listed.contains(&found.target())
+                || Mark::on(&found.object).is_some_and(|mark| mark.plugin == self.footprint.name)
+        };
         self.until_done(async || {
             let left = self.footprint.resources().await?;
+            if let Some(new) = left.iter().find(|found| !is_agreed(found)) {
+                bail!("{} has been made since the plan. Run this again", new.target());
+            }
             all(left.iter().filter(|it| !it.object.is_deleting()).map(|it| delete(self.cluster, it))).await?;
             Ok(left.first().map(|found| {
                 let cause = match (found.object.finalizers(), Mark::on(&found.object)) {
