@@ -100,7 +100,7 @@ fn the_example_is_valid_and_mistakes_are_refused_by_the_api_server() {
     eventually("the example to be valid", || try_apply(&example).status.success());
     for (right, wrong, field) in [
         ("size: 3", "size: 0", "spec.size"),
-        ("version: 3.6.", "version: 3.3.", "spec.version"),
+        ("version: 3.5.", "version: 3.3.", "spec.version"),
         ("compactAfter: 1h", "compactAfter: 1d", "spec.compactAfter"),
         ("keep: 6", "keep: 0", "spec.keep"),
     ] {

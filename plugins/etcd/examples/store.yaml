@@ -4,7 +4,7 @@ metadata:
   name: store
 spec:
   size: 3
-  version: 3.6.18
+  version: 3.5.37
   storage: {size: 8Gi}
   compactAfter: 1h
   recovery: {backup: hourly}
