@@ -20,7 +20,7 @@ pub struct BackupSpec {
     /// or @every and a time such as 15m. Without it, there is only the first.
     #[schemars(length(max = 200))]
     pub schedule: Option<String>,
-    /// How many snapshots are kept. The oldest goes once a new one is complete.
+    /// How many snapshots are kept for each cluster UID. The oldest goes once a new one is complete.
     #[serde(default = "three")]
     #[schemars(range(min = 1, max = 500))]
     pub keep: usize,
@@ -57,6 +57,9 @@ pub struct Snapshot {
     pub taken_at: Time,
     /// The cluster's version at that time.
     pub version: Version,
+    /// Tells the cluster from an earlier or later one of the same name.
+    #[serde(default)]
+    pub cluster_uid: String,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

@@ -8,7 +8,7 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use api::{BackupStatus, EtcdBackup, Running, Setback, Snapshot};
@@ -58,7 +58,7 @@ fn reconcile(backup: &EtcdBackup, diff: &Diff, pass: &Pass) -> Result<Plan> {
     }
     let claims = claims(backup, pass)?;
     status.snapshots.retain(|snapshot| claims.contains(&snapshot.number));
-    status.snapshots.truncate(backup.spec.keep);
+    keep_latest(&mut status.snapshots, backup.spec.keep);
 
     let mut obstacle = None;
     match seconds_until_due(&status, schedule.as_ref(), &now) {
@@ -67,6 +67,16 @@ fn reconcile(backup: &EtcdBackup, diff: &Diff, pass: &Pass) -> Result<Plan> {
         Some(_) => obstacle = begin(backup, &mut status, pass, now)?,
     }
     Ok(plan.condition(ready(&status, obstacle)).status(status))
+}
+
+/// Counts for each cluster, so that one which is made again empty never pushes out its namesake's snapshots.
+fn keep_latest(snapshots: &mut Vec<Snapshot>, keep: usize) {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    snapshots.retain(|snapshot| {
+        let count = counts.entry(snapshot.cluster_uid.clone()).or_default();
+        *count += 1;
+        *count <= keep
+    });
 }
 
 /// The numbers of the snapshots whose claims are there to stay.
@@ -111,7 +121,9 @@ fn seconds_until_due(status: &BackupStatus, schedule: Option<&Schedule>, now: &T
 /// Plans a snapshot, or says why there can be none yet.
 fn begin(backup: &EtcdBackup, status: &mut BackupStatus, pass: &Pass, now: Time) -> Result<Option<String>> {
     let name = &backup.spec.cluster;
-    let Some(cluster) = pass.get::<EtcdCluster>(name)?.map(|cluster| cluster.status) else {
+    let Some((cluster_uid, cluster)) =
+        pass.get::<EtcdCluster>(name)?.map(|found| (found.metadata.uid, found.status))
+    else {
         return Ok(Some(format!("There is no EtcdCluster {name}")));
     };
     let (true, Some(endpoint), Some(version)) =
@@ -120,7 +132,8 @@ fn begin(backup: &EtcdBackup, status: &mut BackupStatus, pass: &Pass, now: Time)
         return Ok(Some(format!("EtcdCluster {name} is not available")));
     };
     let number = status.next_snapshot;
-    let snapshot = Snapshot { name: claim_name(&backup.metadata, number), number, taken_at: now, version };
+    let snapshot =
+        Snapshot { name: claim_name(&backup.metadata, number), number, taken_at: now, version, cluster_uid };
     (status.running, status.next_snapshot) = (Some(Running { snapshot, endpoint }), number + 1);
     Ok(None)
 }

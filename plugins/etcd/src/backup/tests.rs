@@ -89,3 +89,17 @@ fn neither_a_bad_schedule_nor_an_erased_status_costs_a_snapshot() {
     assert_eq!(harness.pass().unwrap_err().reason, "StatusLost");
     assert!(!harness.object::<PersistentVolumeClaim>("b-0-u").is_null());
 }
+
+#[test]
+fn a_cluster_that_is_made_again_pushes_out_only_its_own_snapshots() {
+    let mut harness = backup(Some("@every 1h"));
+    for (number, uid) in ["old", "old", "new", "new", "new"].into_iter().enumerate() {
+        let mut cluster = cluster(true);
+        cluster["metadata"]["uid"] = uid.into();
+        harness.insert(cluster);
+        after(&mut harness, 3600);
+        harness.make_ready::<Job>(&format!("b-{number}-u"));
+        after(&mut harness, 0);
+    }
+    assert_eq!(after(&mut harness, 0), ["claim 0", "claim 1", "claim 3", "claim 4"]);
+}

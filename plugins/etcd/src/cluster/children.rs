@@ -5,7 +5,7 @@ use k8s_openapi::api::{core::v1::Service, policy::v1::PodDisruptionBudget};
 
 use super::api::EtcdCluster;
 use super::observe;
-use super::pod::{MemberPod, SERVING};
+use super::pod::{MemberPod, SEALED, SERVING};
 use super::roster::{CLIENT_PORT, Member, PEER_PORT, Stage};
 use crate::image::Images;
 use crate::numbered::{NUMBER, check_name};
@@ -74,12 +74,18 @@ fn member_service(cluster: &EtcdCluster, member: &Member) -> Child {
     )
 }
 
-/// Lets a drain take one voter at a time, and none that the quorum needs.
+/// Lets a drain take one member at a time, and none that the quorum needs.
+///
+/// It covers all sealed members, since one that is Learning or Leaving may have a vote. It may also have none, so
+/// it comes on top of the majority. The spec's size keeps the budget from falling as dead members are removed.
 fn budget(cluster: &EtcdCluster) -> Child {
-    let voters = cluster.status.roster.at(Stage::Voting).count();
+    let roster = &cluster.status.roster;
+    let sealed = roster.members.iter().filter(|member| member.stage.is_sealed()).count();
+    let voters = roster.at(Stage::Voting).count();
+    let all_but_one = sealed.max(cluster.spec.size).saturating_sub(1);
     let spec = json!({
-        "minAvailable": voters.saturating_sub(1).max(voters / 2 + 1),
-        "selector": {"matchLabels": selector(cluster, SERVING, "true")},
+        "minAvailable": all_but_one.max(voters / 2 + 1 + (sealed - voters)),
+        "selector": {"matchLabels": selector(cluster, SEALED, "true")},
     });
     let fields = json!({"metadata": {"labels": cluster_labels(cluster)}, "spec": spec});
     Child::of::<PodDisruptionBudget>(&cluster.metadata.name, fields)

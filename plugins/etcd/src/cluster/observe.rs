@@ -6,7 +6,7 @@ use homeostat_sdk::prelude::*;
 use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Pod, Service};
 
 use super::gateway;
-use super::pod::{SEALED, SERVING};
+use super::pod::{RESTORER, SEALED, SERVING};
 use super::roster::{Member, Roster, Stage};
 use super::seen::{PodSigns, Seen, Signs};
 use crate::clock::{self, Time};
@@ -19,11 +19,14 @@ pub fn children(roster: &Roster, pass: &Pass) -> Result<Seen> {
     let claims = numbered::children::<PersistentVolumeClaim>(pass, roster.next_member)?;
     let now = clock::now(pass);
 
-    let signs_of = |number: &u32| Signs {
-        address: services.get(number).and_then(cluster_ip),
-        claim: claims.get(number).is_some_and(|claim| !is_going(claim)),
-        pod: pods.get(number).map(|pod| pod_signs(pod, &now)),
-        healthy: false,
+    let signs_of = |number: &u32| {
+        let claim = claims.get(number).is_some_and(|claim| !is_going(claim));
+        Signs {
+            address: services.get(number).and_then(cluster_ip),
+            claim,
+            pod: pods.get(number).map(|pod| pod_signs(pod, claim, &now)),
+            healthy: false,
+        }
     };
     let signs = roster.members.iter().map(|member| (member.number, signs_of(&member.number))).collect();
     let is_left = |(number, child): (&u32, &Value)| {
@@ -54,7 +57,7 @@ pub fn cluster_ip(service: &Value) -> Option<IpAddr> {
     service["spec"]["clusterIP"].as_str()?.parse().ok()
 }
 
-fn pod_signs(pod: &Value, now: &Time) -> PodSigns {
+fn pod_signs(pod: &Value, has_claim: bool, now: &Time) -> PodSigns {
     let (metadata, status) = (&pod["metadata"], &pod["status"]);
     let condition = |type_: &str| {
         items(&status["conditions"]).find(|condition| condition["type"] == type_).unwrap_or(&Value::Null)
@@ -65,14 +68,27 @@ fn pod_signs(pod: &Value, now: &Time) -> PodSigns {
 
     let containers = items(&status["initContainerStatuses"]).chain(items(&status["containerStatuses"]));
     let mut reasons = containers.filter_map(|container| container["state"]["waiting"]["reason"].as_str());
+    let sealed = metadata["annotations"][SEALED] == "true";
+    // A reboot runs the restorer again, and once sealed it can only fail. The next Pod on the claim has none.
+    let is_stuck = sealed && has_claim && restorer_has_failed(status);
     PodSigns {
         running: status["phase"] == "Running",
-        going: is_going(pod) || status["phase"] == "Failed" || status["phase"] == "Succeeded",
-        sealed: metadata["annotations"][SEALED] == "true",
+        going: is_going(pod) || is_stuck || status["phase"] == "Failed" || status["phase"] == "Succeeded",
+        sealed,
         serving: metadata["labels"][SERVING] == "true",
         unready_since: (ready["status"] != "True").then(|| since.unwrap_or_else(|| now.clone())),
         trouble: reasons.next().or(condition("PodScheduled")["reason"].as_str()).map(str::to_owned),
     }
+}
+
+/// Goes by the last run that ended.
+fn restorer_has_failed(status: &Value) -> bool {
+    items(&status["initContainerStatuses"]).filter(|container| container["name"] == RESTORER).any(
+        |restorer| {
+            let code = |state: &str| restorer[state]["terminated"]["exitCode"].as_i64();
+            code("state").or(code("lastState")).is_some_and(|code| code != 0)
+        },
+    )
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {

@@ -19,10 +19,13 @@ use crate::storage::claim_name;
 use crate::version::Version;
 
 pub const SERVING: &str = "etcd.examples.homeostat.dev/serving";
+/// Both an annotation and a label.
 pub const SEALED: &str = "etcd.examples.homeostat.dev/sealed";
 const INITIAL_CLUSTER: &str = "etcd.examples.homeostat.dev/initial-cluster";
 const INITIAL_STATE: &str = "etcd.examples.homeostat.dev/initial-cluster-state";
 const SNAPSHOT: &str = "etcd.examples.homeostat.dev/snapshot";
+
+pub const RESTORER: &str = "restore";
 
 const DATA_VOLUME: &str = "/var/lib/etcd";
 /// Further than a cluster is likely to have come since its snapshot.
@@ -39,6 +42,7 @@ impl MemberPod<'_> {
     pub fn child(&self) -> Child {
         let mut labels = member_labels(self.cluster, self.member);
         labels[SERVING] = (self.member.stage == Stage::Voting).to_string().into();
+        labels[SEALED] = self.member.stage.is_sealed().to_string().into();
         let metadata = json!({"labels": labels, "annotations": self.annotations()});
         Child::of::<Pod>(&self.member.name, json!({"metadata": metadata, "spec": self.spec()}))
             .options(ChildOptions::new().ignore(".spec"))
@@ -148,7 +152,7 @@ impl MemberPod<'_> {
         }
         // etcdutl came with 3.5, and etcdctl lost the command with 3.6.
         let program = if version >= Version::v3(5, 0) { "etcdutl" } else { "etcdctl" };
-        let mut restorer = self.images.container("restore", version, program, arguments);
+        let mut restorer = self.images.container(RESTORER, version, program, arguments);
         restorer["env"] = json!([from_annotation("SNAPSHOT", SNAPSHOT)]);
         restorer["resources"] = json!(member.setup.resources);
         restorer["volumeMounts"] = json!([

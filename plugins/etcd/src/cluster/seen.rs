@@ -34,7 +34,7 @@ pub struct Signs {
 pub struct PodSigns {
     /// Its container has been started, so it may answer.
     pub running: bool,
-    /// It is being deleted, or has ended.
+    /// It is being deleted, has ended, or must make way for another on the same claim.
     pub going: bool,
     /// It cannot start without its data.
     pub sealed: bool,

@@ -161,3 +161,69 @@ fn a_name_that_no_service_can_have_is_refused() {
         assert!(harness.pass().unwrap_err().message.contains("at most 40 characters"));
     }
 }
+
+#[test]
+fn the_budget_covers_all_that_may_vote_and_does_not_fall_with_a_dismissal() {
+    for (size, stages, least) in [
+        (1, "Voting", 1),
+        (3, "Voting Voting Voting", 2),
+        (3, "Voting Voting Voting Learning", 3),
+        (3, "Voting Voting Voting Leaving", 3),
+        (3, "Voting Voting Leaving", 3),
+        (3, "Voting Voting Learning", 3),
+        (5, "Voting Voting Voting Voting Joining", 4),
+    ] {
+        let mut harness = formed();
+        let stages: Vec<&str> = stages.split(' ').collect();
+        let member = |(number, stage): (usize, &&str)| {
+            json!({
+                "name": format!("e-{number}"), "number": number, "stage": stage, "version": "3.5.21",
+                "healthy": true, "since": "2023-01-01T00:00:00Z",
+            })
+        };
+        let mut members: Vec<Value> = stages.iter().enumerate().map(member).collect();
+        // The one that has a Pod takes the last stage.
+        let last = members.len() - 1;
+        members[0] = harness.parent()["status"]["members"][0].clone();
+        (members[0]["stage"], members[last]["stage"]) = (stages[last].into(), stages[0].into());
+        let parent = harness.parent_mut();
+        parent["spec"]["size"] = size.into();
+        (parent["status"]["nextMember"], parent["status"]["members"]) =
+            (members.len().into(), members.into());
+        harness.pass().unwrap();
+
+        let budget = &harness.object::<PodDisruptionBudget>("e")["spec"];
+        assert_eq!(budget["minAvailable"], least, "{stages:?}");
+        let label = &harness.object::<Pod>("e-0")["metadata"]["labels"][pod::SEALED];
+        assert_eq!(*label == budget["selector"]["matchLabels"][pod::SEALED], stages[last] != "Joining");
+    }
+}
+
+#[test]
+fn a_sealed_pod_whose_restorer_fails_is_made_again_without_it_if_it_has_a_claim() {
+    let ended = |code: i32| json!({"terminated": {"exitCode": code}});
+    let waiting = json!({"waiting": {"reason": "CrashLoopBackOff"}});
+    for (is_sealed, has_claim, state, is_replaced) in [
+        (true, true, ended(1), true),
+        (true, true, waiting, true),
+        (true, true, ended(0), false),
+        (true, false, ended(1), false),
+        (false, true, ended(1), false),
+    ] {
+        let storage = has_claim.then(|| json!({"size": "1Gi"}));
+        let mut harness =
+            cluster(json!({"version": "3.5.21", "storage": storage, "restore": {"backup": "b"}}));
+        harness.insert(backup_of("3.5.21"));
+        if is_sealed {
+            answer_with(&mut harness, &[]);
+        }
+        run(&mut harness);
+        run(&mut harness);
+        let restorer = json!({"name": "restore", "state": state, "lastState": ended(1)});
+        harness.object_mut::<Pod>("e-0")["status"]["initContainerStatuses"] = json!([restorer]);
+        run(&mut harness);
+        let spec = &harness.object::<Pod>("e-0")["spec"];
+        assert!(spec.is_object());
+        assert_eq!(spec["initContainers"].is_null(), is_replaced, "{is_sealed} {has_claim} {state}");
+    }
+}

@@ -28,7 +28,13 @@ fn setup(persistent: bool) -> Setup {
 }
 
 fn source() -> Source {
-    let snapshot = Snapshot { name: "s".into(), number: 0, taken_at: clock::at(0), version: VERSIONS[0] };
+    let snapshot = Snapshot {
+        name: "s".into(),
+        number: 0,
+        taken_at: clock::at(0),
+        version: VERSIONS[0],
+        cluster_uid: String::new(),
+    };
     Source { snapshots: vec![snapshot], lack: String::new() }
 }
 
