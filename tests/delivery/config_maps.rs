@@ -122,6 +122,7 @@ fn a_dry_run_reaches_no_cluster_and_prints_what_client_side_apply_accepts() {
             "--settings",
             "demo.yaml",
             "--dry-run",
+            "--no-rbac",
         ]);
         Ran::of(command.args(["-o", "yaml", "-n", &stage.host_namespace])).expect(0, "kind: ConfigMap").out
     };

@@ -54,7 +54,8 @@ fn push_publishes_a_wasm_artifact_which_the_host_pulls_by_digest_with_a_secret()
     assert!(layer["mediaType"] == "application/wasm" && blob(layer) == stage.demo("1").code);
     assert_eq!([&config["architecture"], &config["os"]], ["wasm", "wasip2"]);
     assert_eq!(config["layerDigests"], json!([layer["digest"]]));
-    assert_eq!(config["component"]["exports"], json!(["homeostat:plugin/reconciler@1.0.0"]));
+    let exports = ["admission", "conversion", "reconciler"].map(|it| format!("homeostat:plugin/{it}@1.0.0"));
+    assert_eq!(config["component"]["exports"], json!(exports));
 
     registry.stop();
     stage.replace_pod(&mut host);
@@ -72,8 +73,9 @@ fn a_layer_that_the_registry_has_changed_is_not_run() {
     set_pull_secret(&stage, &registry, PASSWORD);
 
     let plugin = stage.demo("2").rebuilt("right");
-    let planned = publish(&stage, &registry, &plugin, &["--dry-run"]).expect(0, "@sha256:");
-    let published = publish(&stage, &registry, &plugin, &["--publish-only"]).expect(0, "Published");
+    let planned = publish(&stage, &registry, &plugin, &["--dry-run", "--no-rbac"]).expect(0, "@sha256:");
+    let published =
+        publish(&stage, &registry, &plugin, &["--publish-only", "--no-rbac"]).expect(0, "Published");
     assert_eq!(planned.out, published.out);
     let layer = registry.file(manifest(&registry, &published)["layers"][0]["digest"].as_str().unwrap());
     fs::write(&layer, stage.demo("2").rebuilt("wrong").code).unwrap();

@@ -26,7 +26,8 @@ const CLUSTER_ROLE: Kind = ("rbac.authorization.k8s.io/v1", "ClusterRole");
 /// A `PATH` that has helm.
 fn path_with_helm() -> &'static OsString {
     static PATH: LazyLock<OsString> = LazyLock::new(|| {
-        let installed = block_on(Programs::from_env().package("kubernetes-helm", "4")).or_fail("get helm");
+        let installed =
+            block_on(Programs::from_env().package("kubernetes-helm", "4.2.0")).or_fail("get helm");
         let path = env::var_os("PATH").unwrap_or_default();
         env::join_paths([installed].into_iter().chain(env::split_paths(&path))).unwrap()
     });

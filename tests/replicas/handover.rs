@@ -58,8 +58,6 @@ fn a_standby_compiles_ahead_watches_nothing_and_takes_over_on_sigterm_while_a_pa
     let [mut a, mut b] = ["a", "b"].map(|pod| replica(&world, pod, NEVER_EXPIRES, [gated(&world, &gate)]));
     a.start();
     let first = wait_until_run_by(&world, "ants", "a");
-    world.apply(object(world.kind("Ant"), "one", json!({})));
-    let _stuck = gate.wait();
     b.env.push(("HOMEOSTAT_CACHE_DIR".into(), cache.path().display().to_string()));
     b.start();
     let has_files =
@@ -67,6 +65,8 @@ fn a_standby_compiles_ahead_watches_nothing_and_takes_over_on_sigterm_while_a_pa
     assert!(cache.path().read_dir().unwrap().flatten().any(has_files));
     assert!(b.proxy.requests(&Match::any().namespace(&world.namespace)).is_empty() && b.writes().is_empty());
 
+    world.apply(object(world.kind("Ant"), "one", json!({})));
+    let _stuck = gate.wait();
     a.stop();
     drop(gate.wait());
     world.wait_until_present(CONFIG_MAP, "one");

@@ -68,6 +68,9 @@ fn sidecar_injects_pods_denies_a_bad_set_converts_and_never_blocks_the_hosts_own
     let selector = json!({"matchExpressions": [{"key": "tier", "operator": "Exists"}]});
     let rich = json!({"spec": {"sidecars": sidecars, "selector": selector, "imagePullSecrets": ["s"]}});
     let mut whole = world.patch(SET, "mesh", rich)["spec"].take();
+    // kubectl's replace fails if the status is written while it runs.
+    world.wait_for(SET, "mesh", |set| set["status"]["observedGeneration"] == set["metadata"]["generation"]);
+    host.settle();
     let mut old = world.get(ALPHA, "mesh");
     old["spec"]["containers"][1]["image"] = "b:2".into();
     old["metadata"].as_object_mut().unwrap().remove("resourceVersion");

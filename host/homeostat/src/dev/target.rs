@@ -8,7 +8,6 @@ use std::{
 
 use anyhow::{Context, Result};
 use homeostat_lab::{Client, ControlPlane, Options, Program, Programs};
-use serde_json::json;
 
 use super::say::{self, Tone, quote, say};
 
@@ -57,8 +56,7 @@ impl Target {
     }
 
     async fn with_namespace(self) -> Result<Self> {
-        let namespace =
-            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}});
+        let namespace = crate::builtin::namespace(&self.namespace);
         let made = self.client.apply(&namespace, "", "homeostat-dev").await;
         made.with_context(|| format!("cannot use the cluster of {}", self.kubeconfig.display()))?;
         Ok(self)

@@ -113,11 +113,11 @@ impl HostBuilder {
             None => None,
         };
         let identity = Identity::new(&self.pod_name.clone().unwrap_or_else(machine_name));
+        let cluster = Cluster::connect(self.cluster).await.map_err(anyhow::Error::msg)?;
         let history = match self.history {
             Some(options) => Some(options.bind().await?),
             None => None,
         };
-        let cluster = Cluster::connect(self.cluster).await.map_err(anyhow::Error::msg)?;
         let host = Host {
             webhooks: hooks::start(&cluster, self.webhooks).await?,
             cluster,

@@ -11,7 +11,6 @@ use homeostat_cluster::{Address, Feed};
 use homeostat_core::contract::{HostError, reason};
 use homeostat_core::manifest::check_plugin_name;
 use homeostat_core::object::Object;
-use serde_json::json;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -24,7 +23,7 @@ use crate::{builtin, record};
 
 const RETRY: Duration = Duration::from_secs(1);
 /// How long a host that stops tries to release its Leases.
-const RELEASE_TIME: Duration = Duration::from_secs(3);
+const RELEASE_TIME: Duration = Duration::from_secs(10);
 
 /// Those beside the labelled ConfigMaps, with the best claim first.
 pub struct Sources {
@@ -86,7 +85,7 @@ async fn furnish(host: &Host) {
     }
     let (api, name) = (cluster.api(), cluster.namespace());
     if let Ok(None) = api.get(&Address::new(&builtin::namespaces(), None, name)).await {
-        let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
+        let namespace = builtin::namespace(name);
         match api.create(&builtin::namespaces(), None, &namespace).await {
             Ok(_) => tracing::info!("made the namespace {name}"),
             Err(error) if error.is(reason::CONFLICT) => {}

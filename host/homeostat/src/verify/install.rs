@@ -8,7 +8,6 @@ use homeostat_cluster::crds::{self, Obstacle};
 use homeostat_cluster::webhooks::{Reach, Registered, Registrar, Standing, Webhooks};
 use homeostat_core::program::Program;
 use homeostat_lab::Client;
-use serde_json::json;
 use tokio::net::TcpListener;
 
 /// The webhooks are served for as long as the result lives. A crash in a scenario leaves them up, as another
@@ -16,8 +15,7 @@ use tokio::net::TcpListener;
 pub async fn install(cluster: &Cluster, client: &Client, program: &Arc<Program>) -> Result<Webhooks> {
     let mut door = None;
     if program.manifest.needs_webhooks() {
-        let namespace =
-            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": cluster.namespace()}});
+        let namespace = crate::builtin::namespace(cluster.namespace());
         client.apply(&namespace, "", "homeostat-lab").await.context("cannot make the host's namespace")?;
         let listener = TcpListener::bind("127.0.0.1:0").await.context("cannot listen on loopback")?;
         let url = format!("https://{}", listener.local_addr()?).parse()?;

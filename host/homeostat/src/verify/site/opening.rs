@@ -13,7 +13,7 @@ use homeostat_core::permissions::Permissions;
 use homeostat_core::program::Program;
 use homeostat_core::{ask, grant};
 use homeostat_lab::{ControlPlane, Options};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{MANAGER, Site, connect};
 use crate::verify::SETTINGS;
@@ -145,7 +145,7 @@ impl Site {
         }
         let all: Vec<&str> = named.into_iter().chain(self.namespaces.iter().map(String::as_str)).collect();
         for name in &all {
-            let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
+            let namespace = crate::builtin::namespace(&name);
             let made = self.plane.client().apply(&namespace, "", "homeostat-lab").await;
             made.with_context(|| format!("cannot make the namespace {name}"))?;
         }
