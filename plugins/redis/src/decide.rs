@@ -21,6 +21,8 @@ pub struct Member {
     pub has_restarted: bool,
     /// It is being deleted.
     pub is_leaving: bool,
+    /// Neither `is_ready` nor `is_leaving` has changed lately.
+    pub is_settled: bool,
     pub is_outdated: bool,
     /// An error says why there is no answer.
     pub server: Result<Server, String>,
@@ -39,6 +41,8 @@ pub struct Decision {
     pub message: String,
     /// The Pod that is promoted holds nothing, or only a snapshot, and none holds more.
     pub may_lose_data: bool,
+    /// A silent replica that may hold more than the Pod that is promoted.
+    pub given_up: Option<String>,
 }
 
 /// `members` are oldest name first, and `recorded` is the primary that the Service names.
@@ -54,6 +58,12 @@ pub fn decide(members: &[Member], recorded: Option<&str>, replicas: usize) -> De
         decision.order(member, Order::Enrol);
     }
     let primary = members.iter().find(|member| Some(&*member.name) == recorded);
+    if let Some((primary, heir)) = primary.and_then(|primary| Some((primary, relief(primary, &staying)?))) {
+        decision.order(primary, Order::HandOver(heir.address.clone()));
+        decision
+            .say(FailingOver, format!("{} is out of service, and hands over to {}", primary.name, heir.name));
+        return decision;
+    }
     match primary.map(|primary| (primary, &primary.server)) {
         Some((primary, Ok(server))) if server.is_handing_over => {
             let is_heir = |(member, _): (&Member, &Server)| server.follows.as_ref() == Some(&member.address);
@@ -61,7 +71,8 @@ pub fn decide(members: &[Member], recorded: Option<&str>, replicas: usize) -> De
             if !server.is_primary() && !answering(&staying).any(is_heir) {
                 decision.order(primary, Order::AbortHandover);
             }
-            decision.say(Upgrading, format!("{} is handing over to a replica", primary.name));
+            let phase = if primary.is_ready && !primary.is_leaving { Upgrading } else { FailingOver };
+            decision.say(phase, format!("{} is handing over to a replica", primary.name));
         }
         // It lets its replicas catch up before it exits.
         Some((primary, Ok(server))) if server.is_primary() && primary.is_leaving => {
@@ -113,9 +124,21 @@ impl Decision {
             ))
         });
 
-        let is_worth_waiting_for = |member: &Member| member.is_ready || (member.has_run && !has_current);
-        let mut silent = members.iter().filter_map(|member| Some((*member, member.server.as_ref().err()?)));
-        if let Some((Member { name, .. }, why)) = silent.find(|(member, _)| is_worth_waiting_for(member)) {
+        // A winner that is recorded or is a primary was chosen earlier, and no replica has got ahead of it since.
+        let is_other = |member: &Member| Some(&*member.name) != recorded;
+        let is_open =
+            has_current && winner.is_some_and(|(member, server)| is_other(member) && !server.is_primary());
+        let may_be_ahead = |member: &Member| is_open && member.has_run && is_other(member);
+        // Every replica turns unready soon after it loses its primary, so that alone does not show that it is down.
+        let is_worth_waiting_for = |member: &Member| {
+            member.is_ready
+                || (member.has_run && !has_current)
+                || (may_be_ahead(member) && !member.is_settled)
+        };
+        let silent = members.iter().filter_map(|member| Some((*member, member.server.as_ref().err()?)));
+        if let Some((Member { name, .. }, why)) =
+            silent.clone().find(|(member, _)| is_worth_waiting_for(member))
+        {
             self.message = match recorded {
                 Some(_) => format!(
                     "{name} may hold the latest data, but {why}. To go on without it, delete that Pod"
@@ -133,6 +156,8 @@ impl Decision {
             self.primary = Some(winner.name.clone());
             if !server.is_primary() {
                 self.may_lose_data = recorded.is_some() && !has_current;
+                let rival = silent.map(|(member, _)| member).find(|member| may_be_ahead(member));
+                self.given_up = rival.map(|member| member.name.clone());
                 self.order(winner, Order::Promote);
             }
         }
@@ -197,6 +222,21 @@ impl Decision {
     fn say(&mut self, phase: ClusterPhase, message: String) {
         (self.phase, self.message) = (phase, message);
     }
+}
+
+/// The replica to take over from a primary that runs on where the Service does not lead, as when its kubelet has died.
+fn relief<'a>(primary: &Member, members: &[&'a Member]) -> Option<&'a Member> {
+    let server = primary.server.as_ref().ok()?;
+    let is_stranded = primary.is_settled && (!primary.is_ready || primary.is_leaving);
+    if !is_stranded || !server.is_primary() || server.is_handing_over || !server.takes_orders {
+        return None;
+    }
+    // The heir must be settled too: just after an election, a replica can turn ready before the winner does.
+    let heirs = answering(members).filter(|(member, server)| {
+        let is_linked = server.is_linked && server.follows.as_ref() == Some(&primary.address);
+        member.is_ready && member.is_settled && is_linked && server.takes_orders
+    });
+    heirs.max_by_key(|(_, server)| server.offset).map(|(member, _)| member)
 }
 
 fn answering<'a>(members: &[&'a Member]) -> impl Iterator<Item = (&'a Member, &'a Server)> {

@@ -171,6 +171,11 @@ fn running_version(cluster: &RedisCluster, survey: &Survey) -> Option<String> {
 }
 
 fn event_of(pod: &str, order: &Order, survey: &Survey, decision: &Decision) -> Option<Step> {
+    if let (Order::Promote, Some(silent)) = (order, &decision.given_up) {
+        let message =
+            format!("{pod} takes over without {silent}, which does not answer and may hold later writes");
+        return Some(Step::warning("DataMayBeLost", message));
+    }
     Some(match (order, &survey.recorded) {
         (Order::Promote, _) if decision.may_lose_data => Step::warning(
             "DataMayBeLost",
@@ -181,9 +186,7 @@ fn event_of(pod: &str, order: &Order, survey: &Survey, decision: &Decision) -> O
         (Order::Promote, Some(old)) if old != pod => {
             Step::warning("FailedOver", format!("{pod} takes over from {old} as the primary"))
         }
-        (Order::HandOver(_), _) => {
-            Step::event("HandingOver", format!("{pod} hands over to an updated replica"))
-        }
+        (Order::HandOver(_), _) => Step::event("HandingOver", format!("{pod} hands over to a replica")),
         _ => return None,
     })
 }

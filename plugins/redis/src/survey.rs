@@ -1,12 +1,18 @@
 //! Looks at a cluster: its Service, its Pods and their servers.
 
+use std::time::{SystemTime, UNIX_EPOCH};
+
 use homeostat_sdk::{Kind, prelude::*};
 use k8s_openapi::api::core::v1::{Pod, Service};
+use k8s_openapi::jiff::Timestamp;
 
 use crate::api::RedisCluster;
 use crate::children::{self, POD_LABEL, TEMPLATE_ANNOTATION};
 use crate::decide::Member;
 use crate::server::{self, Server};
+
+/// How long a Pod stays as it is before that is taken to last.
+const SETTLE_SECONDS: i64 = 30;
 
 pub struct Survey {
     /// The primary that the Service names or, where that was deleted, the status.
@@ -46,6 +52,17 @@ fn name_of(pod: &Value) -> &str {
     pod["metadata"]["name"].as_str().unwrap_or_default()
 }
 
+/// Whether the Pod's making, the last change of its `ready` condition and any request to delete it are all long ago.
+pub fn is_settled(metadata: &Value, ready: &Value, now: SystemTime) -> bool {
+    let second = |time: &Value| Some(time.as_str()?.parse::<Timestamp>().ok()?.as_second());
+    // A deletionTimestamp is the end of the grace period.
+    let grace = metadata["deletionGracePeriodSeconds"].as_i64().unwrap_or_default();
+    let deleted = second(&metadata["deletionTimestamp"]).map(|end| end.saturating_sub(grace));
+    let changes = [second(&metadata["creationTimestamp"]), second(&ready["lastTransitionTime"]), deleted];
+    let now = now.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64);
+    changes.into_iter().flatten().all(|change| change < now - SETTLE_SECONDS)
+}
+
 fn member(pod: &Value, template: &str, secret: &str, pass: &Pass) -> Member {
     let (metadata, status) = (&pod["metadata"], &pod["status"]);
     let entry = |list: &str, key: &str, value: &str| {
@@ -71,13 +88,15 @@ fn member(pod: &Value, template: &str, secret: &str, pass: &Pass) -> Member {
         &container["state"]["terminated"],
         &container["lastState"]["terminated"],
     ];
+    let ready = entry("conditions", "type", "Ready");
     Member {
         name: name_of(pod).to_owned(),
         address: address.to_owned(),
-        is_ready: entry("conditions", "type", "Ready")["status"] == "True",
+        is_ready: ready["status"] == "True",
         has_run: states.iter().any(|state| state.is_object()),
         has_restarted: container["restartCount"].as_u64() > Some(0),
         is_leaving: !metadata["deletionTimestamp"].is_null(),
+        is_settled: is_settled(metadata, ready, pass.now()),
         is_outdated: metadata["annotations"][TEMPLATE_ANNOTATION] != template,
         server,
     }

@@ -76,3 +76,26 @@ fn an_order_logs_in_as_a_user_that_only_the_probed_process_has() {
     let Exchange::Tcp { send, .. } = server.call(&Order::Promote, "10.0.0.1", "s").exchange else { panic!() };
     assert!(send.starts_with(b"AUTH operator-ab12 "));
 }
+
+#[test]
+fn a_pod_is_settled_30_seconds_after_its_readiness_changed_or_its_deletion_was_asked_for() {
+    let ready = json!({"lastTransitionTime": "1970-01-01T00:01:00Z"});
+    let staying = json!({"creationTimestamp": "1970-01-01T00:00:00Z"});
+    let leaving = json!({"deletionTimestamp": "1970-01-01T00:03:00Z", "deletionGracePeriodSeconds": 60});
+    for (metadata, ready, last) in
+        [(&staying, &Value::Null, 30), (&staying, &ready, 90), (&leaving, &ready, 150)]
+    {
+        let at = |second: u64| {
+            survey::is_settled(metadata, ready, std::time::UNIX_EPOCH + Duration::from_secs(second))
+        };
+        assert_eq!((at(0), at(last), at(last + 1)), (false, false, true), "{metadata} {ready}");
+    }
+}
+
+#[test]
+fn giving_up_on_a_replica_is_a_warning_that_names_it() {
+    let survey = Survey { recorded: Some("a".into()), members: vec![], taken: vec![] };
+    let decision = Decision { given_up: Some("cache-2".into()), ..Decision::default() };
+    let event = format!("{:?}", event_of("b", &Order::Promote, &survey, &decision));
+    assert!(event.contains("DataMayBeLost") && event.contains("cache-2"), "{event}");
+}

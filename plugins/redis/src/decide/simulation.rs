@@ -95,6 +95,7 @@ impl Cluster {
     fn survey(&self) -> Vec<Member> {
         let seen = |pod: &Pod| Member {
             is_ready: !pod.is_frozen && (pod.server.is_primary() || pod.server.is_linked),
+            is_settled: self.random >> 63 == 1,
             is_outdated: pod.version != self.version,
             server: if pod.is_frozen { Err("is frozen".into()) } else { Ok(pod.server.clone()) },
             ..pod.member.clone()
@@ -129,6 +130,7 @@ impl Cluster {
                 has_run: true,
                 has_restarted: false,
                 is_leaving: false,
+                is_settled: false,
                 is_outdated: false,
                 server: Err(String::new()),
             };

@@ -10,6 +10,7 @@ fn member(name: &str, server: Server) -> Member {
         has_run: true,
         has_restarted: false,
         is_leaving: false,
+        is_settled: true,
         is_outdated: false,
         server,
     }
@@ -31,6 +32,14 @@ fn restarted(name: &str) -> Member {
 
 fn silent(name: &str, is_ready: bool) -> Member {
     Member { is_ready, server: Err("does not answer".into()), ..restarted(name) }
+}
+
+fn unready(member: Member) -> Member {
+    Member { is_ready: false, ..member }
+}
+
+fn lately(member: Member) -> Member {
+    Member { is_settled: false, ..member }
 }
 
 fn outdated(member: Member) -> Member {
@@ -75,6 +84,45 @@ fn a_primary_that_only_the_host_cannot_reach_stays() {
 fn an_election_waits_for_a_replica_that_is_ready_but_not_for_one_that_is_down() {
     expect(&[restarted("a"), replica("b", 5), silent("c", true)], "a", &[]);
     expect(&[restarted("a"), replica("b", 5), silent("c", false)], "b", &[("b", Order::Promote)]);
+}
+
+#[test]
+fn an_election_waits_a_while_for_an_unready_replica_and_names_it_on_giving_up() {
+    let (a, b, c) = (lately(silent("a", false)), unready(replica("b", 5)), silent("c", false));
+    let promote = [("b", Order::Promote)];
+    for has_restarted in [false, true] {
+        expect(&[a.clone(), b.clone(), lately(Member { has_restarted, ..c.clone() })], "a", &[]);
+    }
+    assert_eq!(expect(&[a.clone(), b.clone(), c.clone()], "b", &promote).given_up, Some("c".into()));
+    // Neither the lost primary nor a Pod that never ran holds it up.
+    assert_eq!(expect(&[a, b, lately(Member { has_run: false, ..c })], "b", &promote).given_up, None);
+}
+
+#[test]
+fn a_promotion_or_handover_that_has_begun_waits_for_no_unready_pod() {
+    let c = lately(silent("c", false));
+    assert_eq!(expect(&[replica("a", 5), c.clone()], "a", &[("a", Order::Promote)]).given_up, None);
+    expect(&[replica("a", 5), primary("b", 5), c], "b", &[]);
+}
+
+#[test]
+fn a_primary_that_answers_but_stays_out_of_service_hands_over() {
+    for a in [unready(primary("a", 9)), Member { is_leaving: true, ..primary("a", 9) }] {
+        let (b, c) = (replica("b", 9), replica("c", 8));
+        let decision = expect(&[a.clone(), b.clone(), c.clone()], "a", &[("a", Order::HandOver("B".into()))]);
+        assert_eq!(decision.phase, FailingOver);
+        expect(&[lately(a.clone()), b.clone()], "a", &[]);
+        for unfit in [unready(b.clone()), lately(b.clone()), changed(b.clone(), |b| b.is_linked = false)] {
+            expect(&[a.clone(), unfit], "a", &[]);
+        }
+        let busy = changed(a.clone(), |a| a.is_handing_over = true);
+        assert_eq!(expect(&[busy, b], "a", &[]).phase, FailingOver);
+
+        let a = changed(a, |a| a.follows = Some("B".into()));
+        let b =
+            changed(primary("b", 9), |b| (b.history, b.earlier_history) = ("second".into(), "first".into()));
+        expect(&[a, b, c], "b", &[]);
+    }
 }
 
 #[test]
