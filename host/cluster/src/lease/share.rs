@@ -134,7 +134,7 @@ mod tests {
             let holdings = names.iter().zip(starts).map(|(plugin, at)| held(plugin, at.map(|at| &*names[at % count])));
             let mut plan = share(&members, &holdings.collect::<Vec<_>>());
             let again = |plan: &BTreeMap<_, _>| {
-                share(&members, &plan.iter().map(|(plugin, holder)| held(plugin, Some(*holder))).collect::<Vec<_>>())
+                share(&members, &plan.iter().map(|(&plugin, &holder)| held(plugin, Some(holder))).collect::<Vec<_>>())
             };
             plan = again(&plan);
             let loads = || members.iter().map(|it| plan.values().filter(|holder| **holder == it.identity).count());

@@ -145,7 +145,7 @@ impl Site {
         }
         let all: Vec<&str> = named.into_iter().chain(self.namespaces.iter().map(String::as_str)).collect();
         for name in &all {
-            let namespace = crate::builtin::namespace(&name);
+            let namespace = crate::builtin::namespace(name);
             let made = self.plane.client().apply(&namespace, "", "homeostat-lab").await;
             made.with_context(|| format!("cannot make the namespace {name}"))?;
         }
