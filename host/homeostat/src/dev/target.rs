@@ -56,7 +56,7 @@ impl Target {
     }
 
     async fn with_namespace(self) -> Result<Self> {
-        let namespace = crate::builtin::namespace(&self.namespace);
+        let namespace = crate::builtin::namespace(self.namespace);
         let made = self.client.apply(&namespace, "", "homeostat-dev").await;
         made.with_context(|| format!("cannot use the cluster of {}", self.kubeconfig.display()))?;
         Ok(self)
