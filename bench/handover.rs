@@ -30,6 +30,8 @@ fn measure(plugin: Plugin, parents: usize, rounds: usize) -> Timings {
         successor.env.push(("HOMEOSTAT_CACHE_DIR".into(), disk.display().to_string()));
         successor.start();
         holder.settle();
+        // A version that has only just gone live is still being compiled there.
+        successor.settle();
 
         // The holder never hears of this change, so it is left for the successor.
         holder.proxy.hold_events(Match::any().resource("webapps"));

@@ -50,7 +50,8 @@ fn a_file_that_is_wrong_is_named_with_the_cause() {
     let desk = Desk::new(&Plugin::webapp());
     for (content, cause) in [
         (app("a").replace("image", "imag"), "bad.yaml: WebApp default/a: its CRD has no field .spec.imag"),
-        (app("a").replace("/v1", "/v2"), "the plugin reads examples.homeostat.dev/v1"),
+        (app("a").replace("/v1", "/v2"), "the plugin reads WebApp (examples.homeostat.dev/v1)"),
+        (app("a").replace("WebApp", "Webapp"), "the plugin reads WebApp"),
         (
             app("a").replace("  name: a\n", "  generateName: a\n"),
             "bad.yaml: object 1: it has no metadata.name",

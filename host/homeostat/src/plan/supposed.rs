@@ -52,14 +52,14 @@ pub async fn enter(
         if resources.contains_key(&kind) {
             continue;
         }
+        // Offline, no server would refuse a kind in the wrong case, and the object would go unnoticed.
+        let is_meant = |it: &Kind| {
+            it.kind.eq_ignore_ascii_case(&kind.kind) && it.group().eq_ignore_ascii_case(kind.group())
+        };
         if !manifest.kinds().any(|it| it == kind)
-            && let Some(known) = manifest.kinds().find(|it| it.is_same(&kind))
+            && let Some(known) = manifest.kinds().find(is_meant)
         {
-            bail!(
-                "{origin}: {target} is written in {}, and the plugin reads {}",
-                kind.api_version,
-                known.api_version
-            );
+            bail!("{origin}: {} is written as {kind}, and the plugin reads {known}", target.name);
         }
         let resource = match cluster.filter(|_| manifest.crd_of(&kind).is_none()) {
             Some(cluster) => cluster.resource(&kind).await.with_context(|| format!("{origin}: {target}"))?,
