@@ -8,18 +8,11 @@ const FLAWED: &str = "tests/plugins/flawed";
 const CHECKS: [&str; 9] =
     ["converge", "rest", "repair", "change", "fields", "cleanup", "crash", "lost-reply", "missed"];
 
-struct Said {
-    code: Option<i32>,
-    out: String,
-    errors: String,
-}
-
-fn said(command: &mut Command) -> Said {
-    let output = command.output().unwrap();
-    let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-    let said = Said { code: output.status.code(), out: text(output.stdout), errors: text(output.stderr) };
-    println!("{}{}", said.out, said.errors);
-    said
+/// A test that fails shows the whole report.
+fn said(command: &mut Command) -> Ran {
+    let ran = Ran::of(command);
+    println!("{}{}", ran.out, ran.err);
+    ran
 }
 
 /// Verifies the project at `dir`, as the tests have built it, with `settings` merged into its own.
@@ -42,7 +35,7 @@ impl Report {
         let scratch = Scratch::new().unwrap();
         let said = said(command(dir, settings, &scratch).args(["-o", "json"]).args(flags.split_whitespace()));
         let report: Value = serde_json::from_str(&said.out).expect("a report");
-        assert_eq!(said.code, Some(if report["passed"] == true { 0 } else { 1 }));
+        assert_eq!(said.code, if report["passed"] == true { 0 } else { 1 });
         Self(report)
     }
 
@@ -144,7 +137,7 @@ fn a_field_that_is_ignored_after_creation_fails_change_and_the_printed_command_r
     let scratch = Scratch::new().unwrap();
     let mut command = command(FLAWED, json!({"config": {"bug": "greets-as-at-first"}}), &scratch);
     let first = said(command.args(["--check", "cleanup,change", "--variations", "3", "--seed", "7"]));
-    assert_eq!(first.code, Some(1));
+    assert_eq!(first.code, 1);
     for part in
         [" passed  cleanup ", " FAILED  change ", "kind: Greeter", "ConfigMap hello: .data.greeting is "]
     {
@@ -196,7 +189,7 @@ fn no_probe_or_call_is_sent_and_the_checks_that_need_them_do_not_apply() {
 #[test]
 fn webapp_passes_with_the_defaults() {
     let said = said(homeostat().arg("verify").arg(repository("plugins/webapp")));
-    assert!(said.code == Some(0) && said.out.contains("webapp: 9 passed, in "));
+    assert!(said.code == 0 && said.out.contains("webapp: 9 passed, in "));
 }
 
 #[test]
@@ -252,6 +245,6 @@ fn what_cannot_be_verified_is_refused_with_the_cause() {
         let mut command = homeostat();
         command.arg("verify").arg(project.path()).arg("--plugin").arg(&plugin).args(flags.split_whitespace());
         let said = said(&mut command);
-        assert!(said.code == Some(code) && said.errors.contains(why), "{why}");
+        assert!(said.code == code && said.err.contains(why), "{why}");
     }
 }

@@ -18,31 +18,6 @@ struct Desk {
     host_namespace: String,
 }
 
-#[derive(Debug)]
-struct Ran {
-    code: i32,
-    out: String,
-    error: String,
-}
-
-impl Ran {
-    #[track_caller]
-    fn json(&self, code: i32) -> Value {
-        assert_eq!(self.code, code, "{self:#?}");
-        serde_json::from_str(&self.out).unwrap()
-    }
-
-    #[track_caller]
-    fn says(&self, code: i32, texts: &[&str]) {
-        let all = format!("{}{}", self.out, self.error);
-        assert!(
-            self.code == code && texts.iter().all(|text| all.contains(text)),
-            "{texts:?}, {}:\n{all}",
-            self.code
-        );
-    }
-}
-
 impl Desk {
     fn of(world: &World) -> Self {
         Self {
@@ -55,9 +30,7 @@ impl Desk {
 
     /// With no way to find a cluster.
     fn offline(&self, arguments: &[&str]) -> Ran {
-        let output = homeostat().current_dir(self.folder.path()).args(arguments).output().unwrap();
-        let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap(), out, error }
+        Ran::of(homeostat().current_dir(self.folder.path()).args(arguments))
     }
 
     fn run(&self, arguments: &[&str]) -> Ran {
@@ -73,7 +46,7 @@ impl Desk {
         eventually("the explanation", || {
             let ran = self.run(&["explain", object, "-o", "json"]);
             let found = serde_json::from_str::<Value>(&ran.out).unwrap_or_default()["controllers"][0].clone();
-            (found["history"].is_object() && test(&found)).then_some(found).ok_or(ran.out + &ran.error)
+            (found["history"].is_object() && test(&found)).then_some(found).ok_or(ran.out + &ran.err)
         })
     }
 

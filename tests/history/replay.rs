@@ -47,7 +47,7 @@ fn a_pass_with_reads_probes_outcomes_time_chance_and_drift_replays_to_the_same_b
     assert_eq!(recording["probes"][0]["reply"]["body"], "answer to /probe");
     let states = list(&recording["result"]["diff"]).iter().map(|change| change["state"].as_str().unwrap());
     assert_eq!(Vec::from_iter(states), ["drifted", "missing", "surplus"]);
-    let replayed = desk.offline(&["replay", "real.json", "-o", "json"]).json(0);
+    let replayed = desk.offline(&["replay", "real.json", "-o", "json"]).report(0);
     assert_eq!((&replayed["result"], &replayed["exact"]), (&recording["result"], &json!(true)));
     assert_eq!((&replayed["unrecorded"], &replayed["assumed"]), (&json!([]), &json!([])));
     desk.offline(&["replay", "real.json"])
@@ -78,7 +78,7 @@ fn a_pass_that_failed_in_desire_gives_a_fixed_plugin_its_diff_and_names_what_was
     desk.explained(&a, |it| {
         list(&it["parent"]["children"]).iter().filter(|it| it["state"] == "in sync").count() == 3
     });
-    let saved = desk.run(&["record", &a, "-o", "json"]).json(0);
+    let saved = desk.run(&["record", &a, "-o", "json"]).report(0);
     let (file, code) = (saved["file"].as_str().unwrap(), saved["code"].as_str().unwrap());
     desk.offline(&["replay", file]).says(0, &["gave a plan of 0 steps", "same is in sync"]);
 
@@ -93,7 +93,7 @@ fn a_pass_that_failed_in_desire_gives_a_fixed_plugin_its_diff_and_names_what_was
     relabelled["config"]["override"] = json!({"children": service("2")});
     desk.write("b.json", relabelled.to_string());
     let drift =
-        desk.offline(&["replay", "b.json", "-o", "json"]).json(1)["result"]["diff"][0]["drift"].take();
+        desk.offline(&["replay", "b.json", "-o", "json"]).report(1)["result"]["diff"][0]["drift"].take();
     assert_eq!(list(&drift).len(), 1, "a port's default protocol is no drift: {drift:#}");
 
     let children = json!([config_map("same", "1"), config_map("old", "2"), config_map("new", "1")]);
@@ -112,7 +112,8 @@ fn a_pass_that_failed_in_desire_gives_a_fixed_plugin_its_diff_and_names_what_was
     fixed["config"]["override"] =
         json!({"desire": [], "reads": {"more": {"get": {"kind": "ConfigMap", "name": "more"}}}});
     desk.write("fixed.json", format!("\u{feff}{fixed:#}").replace('\n', "\r\n"));
-    let (replayed, place) = (desk.offline(&["replay", "fixed.json", "-o", "json"]).json(1), &world.namespace);
+    let (replayed, place) =
+        (desk.offline(&["replay", "fixed.json", "-o", "json"]).report(1), &world.namespace);
     let states = list(&replayed["result"]["diff"]).iter().map(|change| change["state"].as_str().unwrap());
     assert_eq!(Vec::from_iter(states), ["inSync", "drifted", "missing", "surplus"]);
     assert_eq!(replayed["unrecorded"], json!([format!("get ConfigMap {place}/more")]));

@@ -67,7 +67,7 @@ fn secrets_and_their_copies_in_children_config_probes_replies_and_logs_are_left_
     // A pass that makes nothing of the values is exact without them.
     desk.run(&["record", &b, "--file", "b.json"]).says(0, &[]);
     assert!(!desk.read("b.json").contains(READ) && !desk.read("b.json").contains(&BASE64.encode(READ)));
-    assert_eq!(desk.offline(&["replay", "b.json", "-o", "json"]).json(0)["exact"], true);
+    assert_eq!(desk.offline(&["replay", "b.json", "-o", "json"]).report(0)["exact"], true);
 
     desk.run(&["record", &a, "--with-secrets"]).says(1, &["--record-secrets"]);
     host.args.push("--record-secrets".into());
@@ -77,6 +77,6 @@ fn secrets_and_their_copies_in_children_config_probes_replies_and_logs_are_left_
         .says(0, &["holds the values of Secrets"]);
     assert!(desk.read("real.json").contains(&BASE64.encode(&random)));
     let replayed = desk.offline(&["replay", "real.json", "-o", "json"]);
-    assert_eq!(replayed.json(0)["exact"], true);
+    assert_eq!(replayed.report(0)["exact"], true);
     assert_clean(&replayed.out);
 }

@@ -30,8 +30,21 @@ impl Ran {
 
     #[track_caller]
     pub fn expect(self, code: i32, says: &str) -> Self {
-        assert!(self.code == code && (self.out.contains(says) || self.err.contains(says)), "{self:#?}");
+        self.says(code, &[says]);
         self
+    }
+
+    #[track_caller]
+    pub fn says(&self, code: i32, texts: &[&str]) {
+        let is_said = |text: &&str| self.out.contains(text) || self.err.contains(text);
+        assert!(self.code == code && texts.iter().all(is_said), "{texts:?}: {self:#?}");
+    }
+
+    /// The JSON of a command that must have ended with this code.
+    #[track_caller]
+    pub fn report(&self, code: i32) -> Value {
+        self.says(code, &[]);
+        self.json()
     }
 
     #[track_caller]
