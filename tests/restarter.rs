@@ -78,8 +78,10 @@ fn a_restart_signals_real_processes_in_batches_and_reports_those_that_do_not_res
     let etcd = "etcd:v3.4.16";
     program_of(etcd, "etcd");
     let node = ProcessNode::start();
-    let _host = node.host([plugin]);
+    // A running host might hear of the Deployment first, and roll it when the ConfigMap appears.
     node.apply_yaml(&read("examples/web.yaml"));
+    let _host = node.host([plugin]);
+    until("the Deployment's record", || node.names(SECRET), |names| names.len() == 1);
     let pod = |name: &str, image: &str, command: &[&str]| {
         let spec = json!({"containers": [{"name": "main", "image": image, "command": command}]});
         node.apply(object(POD, name, json!({"metadata": {"labels": {"app": "odd"}}, "spec": spec})));

@@ -135,6 +135,8 @@ fn states_arrive_typed_and_every_action_takes_effect() {
     for name in ["taken", "patched", "doomed"] {
         world.apply(config_map(name));
     }
+    // Pods are refused until their namespace has it.
+    world.wait_until_present(ACCOUNT, "default");
     for name in ["evicted", "noted"] {
         world.apply(object(POD, name, json!({"spec": {"containers": [{"name": "main", "image": "a"}]}})));
     }

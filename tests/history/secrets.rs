@@ -19,9 +19,9 @@ fn secrets_and_their_copies_in_children_config_probes_replies_and_logs_are_left_
         (json!([{"apiVersion": "v1", "kind": "Secret"}]), endpoints.clone());
     let grant = json!({"probes": endpoints, "rules": [{"kind": "Secret", "verbs": ["read"]}]});
     let plugin = Plugin::puppet(manifest).with(json!({"grant": grant, "config": {"token": CONFIGURED}}));
-    let (mut host, desk) = (world.host([plugin]), Desk::of(&world));
     let given = object(SECRET, "given", json!({"stringData": {"key": READ}}));
     world.kubectl_with_input(&["apply", "-f", "-"], &given.to_string());
+    let (mut host, desk) = (world.host([plugin]), Desk::of(&world));
 
     let (get, encoded) = (json!({"get": {"kind": "Secret", "name": "given"}}), "${reads.a.data.key}");
     let probe = json!({"probe": {"http": {"method": "GET", "url": server.url(&format!("/{encoded}"))}}});

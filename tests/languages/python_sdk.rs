@@ -85,8 +85,10 @@ fn metacontroller_hooks_make_roll_and_finalize_their_children() {
     load(SHARDS);
     let world = World::shared();
     world.wait_until_present(("v1", "ServiceAccount"), "default");
-    let host = world.host([Plugin::built("shards", SHARDS)]);
     let tune = |size: &str| world.apply(object(CONFIG_MAP, "tuning", json!({"data": {"CACHE": size}})));
+    // A running host might hear of the parent first, and make Pods that it then has to replace.
+    tune("64");
+    let host = world.host([Plugin::built("shards", SHARDS)]);
     let wait_for_shards = |size: &str| {
         for name in ["db-0", "db-1", "db-2"] {
             world.wait_for(POD, name, |pod| {
@@ -104,7 +106,6 @@ fn metacontroller_hooks_make_roll_and_finalize_their_children() {
         writes.iter().map(|write| format!("{:?} {}", write.verb, write.name)).collect::<Vec<_>>()
     };
 
-    tune("64");
     let spec = json!({"image": "redis", "shards": 3, "settings": "tuning"});
     let parent = world.apply(object(SHARD_SET, "db", json!({"spec": spec})));
     wait_for_shards("64");

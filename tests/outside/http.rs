@@ -82,9 +82,10 @@ fn a_reply_that_is_too_large_too_late_or_cut_short_is_an_error_that_says_so() {
     assert_error(&sender.probe(get(&server.url("/endless"))), "LimitExceeded", "limits.replyKib");
     assert_error(&sender.probe(get(&server.url("/cut"))), "Unavailable", "/cut failed");
 
-    let late = sender.probe(with_options(get(&server.url("/silent")), json!({"timeoutMs": 1000})));
+    // On a busy machine the time may be up before anything is sent.
+    let silent = || sender.probe(with_options(get(&server.url("/silent")), json!({"timeoutMs": 1000})));
+    let late = until("a request that was sent", silent, |told| told["error"]["maybeApplied"] == true);
     assert_error(&late, "Timeout", "1000 ms");
-    assert_eq!(late["error"]["maybeApplied"], true);
     let refused = sender.probe(get(&format!("http://{}/", closed.address())));
     assert_error(&refused, "Unavailable", "refused");
     assert_eq!(refused["error"]["maybeApplied"], false);

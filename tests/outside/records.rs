@@ -84,8 +84,11 @@ fn records_follow_their_parents_through_errors_timeouts_and_a_host_restart() {
 
     service.lock().refuses_changes = true;
     world.delete(RECORD, "b");
-    let failure = world.wait_for_condition(RECORD, "b", &reconciled("records", "record"), "False");
-    assert!(failure["message"].as_str().unwrap().contains("500"), "{failure}");
+    world.wait_for(RECORD, "b", |record| {
+        let failure = condition(record, &reconciled("records", "record"));
+        let message = failure["message"].as_str().unwrap_or_default();
+        failure["status"] == "False" && message.contains("was answered with 500")
+    });
 
     host.kill();
     world.delete(RECORD, "c");

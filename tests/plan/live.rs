@@ -128,6 +128,7 @@ fn a_previewed_rotation_shows_neither_the_old_password_nor_the_new() {
     let (_host, desk) = (world.host([plugin.clone()]), Desk::new(&plugin));
     world.apply(object(world.kind("Thing"), "a", json!({"spec": {}})));
     world.wait_until_present(CONFIG_MAP, "copy");
+    world.wait_for_condition(world.kind("Thing"), "a", &reconciled("copier", "main"), "True");
 
     desk.write("good.json", secret(new).to_string());
     let shown = desk.live(&world, &["-f", "good.json"]);

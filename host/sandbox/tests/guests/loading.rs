@@ -131,10 +131,15 @@ async fn a_compiler_that_takes_too_long_is_killed() {
     let note = tempfile::NamedTempFile::new().unwrap();
     let compiler = shell(r#"echo $$ > "$0"; exec sleep 600"#, note.path());
     let sandbox = Sandbox::new(Options { cache_dir: None, compiler }).unwrap();
-    let error = sandbox.load(binary(&text("", "")), &limits(r#"{"compileSeconds": 2}"#)).await.err().unwrap();
-    assert!(error.to_string().contains("limits.compileSeconds"), "{error}");
+    // On a busy machine it may be killed before it has written its id.
+    let noted = || fs::read_to_string(note.path()).unwrap().trim().parse::<i32>();
+    for _ in (0..10).take_while(|_| noted().is_err()) {
+        let error =
+            sandbox.load(binary(&text("", "")), &limits(r#"{"compileSeconds": 2}"#)).await.err().unwrap();
+        assert!(error.to_string().contains("limits.compileSeconds"), "{error}");
+    }
 
-    let pid = fs::read_to_string(note.path()).unwrap().trim().parse().unwrap();
+    let pid = noted().unwrap();
     let gone = async {
         while rustix::process::test_kill_process(rustix::process::Pid::from_raw(pid).unwrap()).is_ok() {
             tokio::time::sleep(Duration::from_millis(10)).await;

@@ -36,10 +36,11 @@ fn plugin() -> Plugin {
 
 fn reconcile(record: &Custom<RecordSpec>, _: &Diff, pass: &Pass) -> Result<Plan> {
     let url = format!("http://127.0.0.1:{}/records/{}", pass.config::<Config>()?.port, record.metadata.name);
+    // The time includes reading the Secret from an API server that may be busy.
     let request = |method| {
         Request::http(method, &url)
             .credentials(Credentials::bearer("records-token"))
-            .timeout(Duration::from_secs(1))
+            .timeout(Duration::from_secs(8))
     };
     let reply = pass.probe(request("GET"))?;
     let stored = match reply.code {
