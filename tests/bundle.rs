@@ -52,8 +52,8 @@ fn manifests_of_every_default_kind_take_one_write_each_and_then_none_across_a_re
 
     host.proxy.forget_requests();
     host.restart();
+    eventually("a pass", || host.passes("bundle") > 0);
     host.assert_no_writes();
-    assert!(host.passes("bundle") > 0);
 
     world.delete(BUNDLE, "all");
     objects.iter().map(identity).for_each(|(kind, name)| world.wait_until_gone(kind, name));
@@ -175,7 +175,12 @@ fn an_outside_change_to_any_field_that_it_sets_is_repaired() {
         !edits.contains(&0) && edits.iter().sum::<usize>() > 180,
         "the server took too few edits: {edits:?}"
     );
-    host.assert_at_rest();
+    host.settle();
+    host.proxy.forget_requests();
+    host.settle();
+    // The status follows the cluster's own controllers, which may still be working through the edits.
+    let writes = host.object_writes();
+    assert!(writes.iter().all(|write| write.resource == "bundles"), "the host wrote: {writes:#?}");
 }
 
 #[test]

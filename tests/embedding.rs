@@ -29,8 +29,9 @@ fn the_example_runs_its_plugin_until_told_to_stop_and_can_run_again() {
         } else {
             host.abort();
         }
+        // Until then a dropped run could make the Deployment that is to show that the next one works.
+        eventually("its tasks to end", || runtime.metrics().num_alive_tasks() == 0);
     }
-    eventually("its tasks to end", || runtime.metrics().num_alive_tasks() == 0);
     assert!(lease()["spec"]["leaseTransitions"].as_u64() >= Some(2));
 }
 

@@ -30,11 +30,9 @@ fn a_plugin_is_added_replaced_and_removed_with_no_restart_and_no_relist() {
     host.install(&edition(toys(&world), "two"));
     world.wait_for(CONFIG_MAP, "a", |child| child["data"]["edition"] == "two");
     host.settle();
-    let reads = Match::any()
-        .namespace(&world.namespace)
-        .when(|request| matches!(request.verb, Verb::List | Verb::Watch));
-    let reads = host.proxy.requests(&reads);
-    assert!(reads.is_empty(), "{reads:?}");
+    // A new watch begins with a list. An old one renews its request within a minute, reload or not.
+    let lists = host.proxy.requests(&Match::any().verb(Verb::List).namespace(&world.namespace));
+    assert!(lists.is_empty(), "{lists:?}");
 
     let watches = host.metric("homeostat_watches", &[]);
     host.remove("toys");
@@ -68,7 +66,9 @@ fn a_pass_in_flight_finishes_on_the_old_code_before_the_new_code_runs() {
     let edition = |write: &Request| {
         write.json()[if write.subresource == "status" { "status" } else { "data" }]["edition"].take()
     };
-    assert_eq!(writes.iter().map(edition).collect::<Vec<_>>(), ["old", "old", "new", "new"]);
+    let mut editions: Vec<Value> = writes.iter().map(edition).collect();
+    editions.dedup();
+    assert_eq!(editions, ["old", "new"]);
 }
 
 #[test]

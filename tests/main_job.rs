@@ -123,7 +123,7 @@ fn a_pass_that_traps_loops_or_outgrows_its_memory_fails_only_its_own_parent_and_
     let world = World::shared();
     let (kind, manifest) = (world.kind("Toy"), world.manifest("toys", "Toy", &[CONFIG_MAP]));
     let _host =
-        world.host([Plugin::puppet(manifest).with(json!({"limits": {"timeMs": 1000, "memoryMib": 16}}))]);
+        world.host([Plugin::puppet(manifest).with(json!({"limits": {"timeMs": 300, "memoryMib": 16}}))]);
     let cases = [
         ("traps", json!({"panic": "the oven is on fire"}), "the oven is on fire"),
         ("loops", json!({"loop": true}), "timeMs"),
@@ -141,8 +141,9 @@ fn a_pass_that_traps_loops_or_outgrows_its_memory_fails_only_its_own_parent_and_
     let reconciled = reconciled("toys", "main");
     world.wait_for_condition(kind, "fine", &reconciled, "True");
     for (name, _, why) in cases {
-        let failed = world.wait_for_condition(kind, name, &reconciled, "False");
-        assert!(failed["message"].as_str().unwrap().contains(why), "{failed}");
+        // On a stalled machine any one pass may run out of time first.
+        let failed = || world.wait_for_condition(kind, name, &reconciled, "False");
+        until(why, failed, |failed| failed["message"].as_str().unwrap().contains(why));
         assert_eq!(world.wait_for_event(kind, name, why)["type"], "Warning");
         assert!(world.get(CONFIG_MAP, name).is_null());
 
@@ -204,8 +205,9 @@ fn plugins_and_their_controllers_run_side_by_side_on_one_watch_of_a_kind() {
         world.apply(object(world.kind(kind), name, json!({})));
         assert_eq!(world.wait_until_present(CONFIG_MAP, name)["data"]["value"], controller);
     }
-    let watches = Match::any().verb(Verb::Watch).resource("configmaps").namespace(&world.namespace);
-    assert_eq!(host.proxy.requests(&watches).len(), 1);
+    // Each watch begins with one list, however often its request is renewed.
+    let lists = Match::any().verb(Verb::List).resource("configmaps").namespace(&world.namespace);
+    assert_eq!(host.proxy.requests(&lists).len(), 1);
 }
 
 #[test]

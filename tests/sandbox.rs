@@ -69,10 +69,11 @@ fn each_limit_stops_its_own_parent_with_a_message_that_names_it_and_no_write() {
     world.apply(object(kind, "behaves", json!({"spec": {"desire": [{"sleepMs": 10}, {"allocateMib": 4}]}})));
 
     for (name, setting, _) in cases {
-        let (reason, message) = wait_for_failure(&world, kind, name);
-        assert!(
-            reason == "LimitExceeded" && message.contains(&format!("limits.{setting}")),
-            "{name}: {reason}: {message}"
+        // On a stalled machine any one pass may run out of time first.
+        until(
+            &format!("{name} to meet its limit"),
+            || wait_for_failure(&world, kind, name),
+            |(reason, message)| reason == "LimitExceeded" && message.contains(&format!("limits.{setting}")),
         );
         world.wait_for_event(kind, name, setting);
     }

@@ -134,11 +134,14 @@ impl Stage {
 
     /// The writes to children and other objects that the server accepted, as `resource/name`, sorted.
     fn accepted(&self) -> Vec<String> {
-        let writes = self
-            .host
-            .object_writes()
-            .into_iter()
-            .filter(|write| write.resource != "shows" && write.status < Some(300));
+        let of_others = || {
+            let mut writes = self.host.object_writes();
+            writes.retain(|write| write.resource != "shows");
+            writes
+        };
+        let are_answered = |writes: &Vec<Request>| writes.iter().all(|write| write.status.is_some());
+        let writes = until("every write to be answered", of_others, are_answered);
+        let writes = writes.into_iter().filter(|write| write.status < Some(300));
         let mut names: Vec<_> = writes.map(|write| format!("{}/{}", write.resource, write.name)).collect();
         names.sort();
         names

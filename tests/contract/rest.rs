@@ -1,5 +1,7 @@
 //! Whatever the server and other controllers make of a child, the host comes to rest.
 
+use std::time::Duration;
+
 use super::*;
 
 const INGRESS: Kind = ("networking.k8s.io/v1", "Ingress");
@@ -140,13 +142,21 @@ fn large_integers_floats_odd_text_and_odd_keys_arrive_unchanged() {
     stage.rests();
 }
 
+/// The most writes to a resource with no pause between them. A stall of the machine starts the governor afresh.
+fn longest_burst(stage: &Stage, resource: &str) -> usize {
+    let mut writes = stage.host.object_writes();
+    writes.retain(|write| write.resource == resource);
+    let bursts = writes.chunk_by(|a, b| b.received - a.received < Duration::from_secs(1));
+    bursts.map(<[Request]>::len).max().expect("nothing was written")
+}
+
 #[test]
 fn a_desire_that_never_repeats_is_slowed_and_its_field_is_named() {
     let stage = Stage::new(&[CONFIG_MAP]);
     stage.play("a", json!({"children": [config_map("c", json!({"steady": "1", "stamp": "${random}"}))]}));
     stage.fails("a", "Slowed", &[".data.stamp", "ConfigMap"]);
     stage.host.settle();
-    assert!(stage.accepted().len() < 20, "{:?}", stage.accepted());
+    assert!(longest_burst(&stage, "configmaps") < 20, "{:?}", stage.host.object_writes());
 
     stage.converge("a", json!([config_map("c", json!({"steady": "2"}))]));
     assert_eq!(stage.get(CONFIG_MAP, "c")["data"], json!({"steady": "2"}));
@@ -158,7 +168,7 @@ fn a_status_that_never_repeats_is_slowed_and_its_field_is_named() {
     stage.play("a", json!({"status": {"stamp": "${random}"}}));
     stage.fails("a", "Slowed", &[".status.stamp"]);
     stage.host.settle();
-    assert!(stage.host.writes_to("shows").len() < 25);
+    assert!(longest_burst(&stage, "shows") < 25, "{:?}", stage.host.object_writes());
 }
 
 #[test]

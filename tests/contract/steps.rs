@@ -128,7 +128,8 @@ fn a_delete_takes_its_propagation_and_grace_period_from_the_step() {
     let stage = changing(DEPLOYMENT, &["delete"], &[]);
     stage.apply(deployment("web", json!({})));
     let replica_set = ("apps/v1", "ReplicaSet");
-    eventually("a ReplicaSet", || stage.list(replica_set).len() == 1);
+    // The garbage collector orphans only the dependents that the controller manager has heard of.
+    stage.wait_for(DEPLOYMENT, "web", |web| web["status"]["readyReplicas"] == 1);
     let options = json!({"propagation": "Orphan", "gracePeriodSeconds": 7});
     stage.play("a", json!({"steps": [{"delete": target(DEPLOYMENT, "web"), "options": options}]}));
     stage.wait_until_gone(DEPLOYMENT, "web");

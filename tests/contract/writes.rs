@@ -67,6 +67,8 @@ fn a_write_never_lands_on_a_namesake_or_brings_an_object_back() {
     }));
     eventually("the writes to be on their way", || held.hits() == 5);
     stage.patch(SHOW, "a", json!({"metadata": {"annotations": {"homeostat.dev/paused": "true"}}}));
+    // One watch brings both parents in order, so after this the host knows of the pause.
+    stage.converge("later", json!([]));
     names.iter().for_each(|name| stage.delete(CONFIG_MAP, name));
     let namesakes = ["deleted", "patched", "released", "updated"]
         .map(|name| stage.apply(config_map(name, json!({"v": "theirs"}))));
@@ -98,7 +100,7 @@ fn a_password_is_made_once_though_the_watch_lags_and_a_reply_is_lost() {
         stage.succeeds(name);
         assert_eq!(stage.get(SECRET, name), first);
     }
-    assert!(lag.hits() > 0);
+    eventually("an event to be held", || lag.hits() > 0);
     assert_eq!(stage.host.proxy.requests(&Match::writes().resource("secrets").name("lagging")).len(), 1);
 }
 
@@ -118,7 +120,11 @@ fn a_child_that_is_invalid_or_over_quota_fails_alone_and_the_parent_says_why() {
     let stage = Stage::new(&[CONFIG_MAP, SECRET]);
     let quota = ("v1", "ResourceQuota");
     stage.apply(object(quota, "none", json!({"spec": {"hard": {"secrets": "0"}}})));
-    stage.wait_for(quota, "none", |quota| quota["status"]["used"]["secrets"] == "0");
+    // Admission learns of the quota's status from a watch of its own.
+    eventually("the quota to be enforced", || {
+        let tried = stage.try_kubectl(&["create", "secret", "generic", "trial", "--dry-run=server"], "");
+        String::from_utf8_lossy(&tried.stderr).contains("exceeded quota")
+    });
     stage.play("a", json!({"children": [
         config_map("bad", json!({"no spaces": "1"})), object(SECRET, "costly", json!({})), config_map("good", json!({})),
     ]}));
