@@ -4,10 +4,14 @@ use std::fs;
 use std::io::Write;
 use std::os::unix::fs::symlink;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::*;
+
+/// How long the host bears with a file that is absent, or open for writing.
+const GRACE: Duration = Duration::from_secs(5);
 
 /// As the kubelet does it: a new folder, a swap of the `..data` link, and the old folder deleted.
 fn project(volume: &Path, plugin: &Plugin, folder: &str) {
@@ -28,9 +32,28 @@ fn project(volume: &Path, plugin: &Plugin, folder: &str) {
 }
 
 /// Returns once the host has read the directory as it is now.
-fn wait_until_read(stage: &Stage, host: &Host, marker: &str) {
+fn wait_until_read(host: &Host) {
+    let marker = format!("marker{}", fs::read_dir(host.plugins_dir()).unwrap().count());
     host.write_file(&format!("{marker}.wasm"), b"no code");
-    stage.wait_for_state_of(marker, "Refused", "");
+    eventually("the host to see the marker", || host.http("/metrics").1.contains(&format!("\"{marker}\"")));
+}
+
+/// Checks how many reloads come of a lapse, which returns the version that is to serve after it.
+/// One that outlasts the host's grace shows nothing, and is repeated.
+#[track_caller]
+fn assert_reloads(stage: &Stage, host: &Host, expected: u64, mut lapse: impl FnMut() -> String) {
+    let caused = eventually("a lapse that ends within the host's grace", || {
+        host.settle();
+        let (before, started) = (reloads(host), Instant::now());
+        let version = lapse();
+        wait_until_read(host);
+        let was_brief = started.elapsed() < GRACE;
+        stage.wait_for_version("a", &version);
+        stage.assert_served_by("a", &version);
+        host.settle();
+        was_brief.then(|| reloads(host) - before)
+    });
+    assert_eq!(caused, expected);
 }
 
 #[test]
@@ -44,7 +67,7 @@ fn a_swap_of_a_mounted_config_map_is_one_reload_though_both_files_change() {
 
     project(&host.plugins_dir(), &stage.demo("2").rebuilt("2"), "..second");
     stage.wait_for_version("a", "2");
-    wait_until_read(&stage, &host, "marker");
+    wait_until_read(&host);
     host.assert_at_rest();
     assert_eq!(reloads(&host), before + 1);
 }
@@ -61,33 +84,36 @@ fn a_file_that_is_half_written_absent_or_saved_again_never_stops_the_old_version
     host.write_file("demo.wasm", &code);
     stage.wait_for_state("Live", "");
 
-    for (file, marker) in [(&wasm, "no-code"), (&yaml, "no-settings")] {
-        fs::rename(file, &aside).unwrap();
-        wait_until_read(&stage, &host, marker);
-        fs::rename(&aside, file).unwrap();
-        stage.assert_served_by("a", "1");
-    }
     fs::write(&wasm, &code).unwrap();
-    wait_until_read(&stage, &host, "same-bytes");
+    wait_until_read(&host);
     host.settle();
     assert_eq!((reloads(&host), stage.wait_for_state("Live", "")["version"].as_str()), (before, Some("1")));
+
+    for file in [&wasm, &yaml] {
+        assert_reloads(&stage, &host, 0, || {
+            fs::rename(file, &aside).unwrap();
+            wait_until_read(&host);
+            fs::rename(&aside, file).unwrap();
+            "1".to_owned()
+        });
+    }
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn settings_are_not_read_while_their_writer_has_them_open() {
     let (stage, host) = Stage::serving(&["a"]);
-    let (before, settings) = (reloads(&host), stage.demo("2").settings);
-    let mut file = fs::File::create(host.plugins_dir().join("demo.yaml")).unwrap();
-    // Valid by itself, and without the grant.
-    writeln!(file, "config: {}", settings["config"]).unwrap();
-    stage.assert_served_by("a", "1");
-    host.settle();
-    writeln!(file, "grant: {}", settings["grant"]).unwrap();
-    drop(file);
-    stage.wait_for_version("a", "2");
-    host.settle();
-    assert_eq!(reloads(&host), before + 1);
+    let mut versions = 2_u32..;
+    assert_reloads(&stage, &host, 1, || {
+        let version = versions.next().unwrap().to_string();
+        let settings = stage.demo(&version).settings;
+        let mut file = fs::File::create(host.plugins_dir().join("demo.yaml")).unwrap();
+        // Valid by itself, and without the grant.
+        writeln!(file, "config: {}", settings["config"]).unwrap();
+        host.settle();
+        writeln!(file, "grant: {}", settings["grant"]).unwrap();
+        version
+    });
 }
 
 #[test]
@@ -123,7 +149,8 @@ fn bytes_that_are_no_plugin_are_refused_by_name_and_the_last_good_version_outliv
     }
     stage.replace_pod(&mut host);
     stage.assert_served_by("a", "1");
-    assert!(stage.system.kubectl(&["describe", "plugin", "demo"]).contains("another contract"));
+    let describe = || stage.system.kubectl(&["describe", "plugin", "demo"]);
+    until("the refusal", describe, |text| text.contains("another contract"));
 }
 
 #[test]

@@ -77,10 +77,14 @@ impl Stage {
         self.demo(version).with(json!({"config": {"script": {"when": when}}}))
     }
 
+    /// The condition shows that the host too knows of each child, which a shadow run goes by.
     #[track_caller]
     fn add_parents(&self, names: &[&str], version: &str) {
         names.iter().for_each(|name| self.set_note(name, ""));
-        names.iter().for_each(|name| self.wait_for_version(name, version));
+        for name in names {
+            self.wait_for_version(name, version);
+            self.wait_for_condition(self.thing, name, &reconciled("demo", "main"), "True");
+        }
     }
 
     #[track_caller]

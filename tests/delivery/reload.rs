@@ -54,7 +54,11 @@ fn a_hundred_reloads_under_a_stream_of_changes_lose_none_and_list_nothing() {
     let lists = host.proxy.requests(&Match::any().verb(Verb::List));
     assert!(lists.is_empty(), "{lists:#?}");
     assert_eq!(host.metric("homeostat_watches", &[]), watches);
-    assert_eq!(stage.labelled("homeostat.dev/kept-for=demo").len(), 2);
+    until(
+        "only two copies to be left",
+        || stage.labelled("homeostat.dev/kept-for=demo"),
+        |kept| kept.len() == 2,
+    );
 }
 
 #[test]

@@ -79,6 +79,7 @@ fn more_than_ten_and_a_tenth_of_the_children_need_an_approval_which_the_settings
     eventually("every child", || children_at(&stage, "1") == 40);
     host.install(&with_children("2", 30));
     eventually("ten to go", || children_at(&stage, "2") == 30 && children_at(&stage, "1") == 0);
+    host.settle();
 
     host.install(&with_children("3", 19));
     let held = stage.wait_for_state("Held", "11 objects, more than both 10 and 10% of the 30 children");
@@ -97,6 +98,9 @@ fn a_child_that_is_going_anyway_does_not_hide_the_loss_of_all_the_others() {
     let (stage, host) = Stage::serving(&["a", "b"]);
     stage.patch(CONFIG_MAP, "b", json!({"metadata": {"finalizers": ["example.com/slow"]}}));
     stage.delete(CONFIG_MAP, "b");
+    // One watch tells of both, so the host knows of the first once it has mended the second.
+    stage.delete(CONFIG_MAP, "a");
+    stage.wait_for_version("a", "1");
     host.settle();
     host.install(&stage.childless("2"));
     stage.wait_for_state("Held", "all of the plugin's children (1)");
@@ -195,7 +199,8 @@ fn rollback_restores_code_and_settings_once_and_the_next_version_ends_it() {
     stage.run(&["rollback", "demo", "-o", "json"]).expect(0, first["digest"].as_str().unwrap());
     stage.run(&["rollback", "demo"]).expect(1, "no earlier version");
 
-    host.install(&stage.demo("3"));
+    // Only one file changes. Between two, the host may find a version that would be the one to return to.
+    host.install(&stage.demo("3").rebuilt("other code"));
     stage.wait_for_version("a", "3");
     stage.run(&["rollback", "demo"]).expect(0, "Version 1");
     stage.wait_for_version("a", "1");
@@ -273,6 +278,7 @@ fn a_pause_stops_what_serves_even_while_the_offered_version_is_held() {
     host.install(&stage.childless("2").with(json!({"paused": true})));
     stage.wait_for_state("Held", "is paused");
     stage.set_note("a", "meanwhile");
+    stage.wait_for_condition(stage.thing, "a", &reconciled("demo", "main"), "Unknown");
     host.settle();
     assert_eq!(stage.get(CONFIG_MAP, "a")["data"]["note"], "n");
 

@@ -49,8 +49,9 @@ fn preflight_names_each_obstacle_with_its_fix_and_writes_nothing() {
 
     let binding = ("rbac.authorization.k8s.io/v1", "RoleBinding");
     stage.system.delete(binding, &format!("homeostat:{}", stage.host_namespace));
-    let found =
-        until("a failure", || failures(&mut stage.homeostat(&["preflight"])), |found| !found.is_empty());
+    // The binding may stop counting halfway through a run's questions.
+    let names_leases = |found: &Vec<String>| found.concat().contains("leases.coordination.k8s.io");
+    let found = until("a failure", || failures(&mut stage.homeostat(&["preflight"])), names_leases);
     assert_says(&found[0], &["host-rights: ", "leases.coordination.k8s.io", "Install the chart again"]);
 
     let is_question = |request: &Request| request.dry_run || request.group == "authorization.k8s.io";

@@ -75,8 +75,10 @@ fn a_backup_restored_to_an_empty_cluster_gives_the_same_children_and_passwords()
     host.settle();
     assert_eq!(children(&api, thing), before);
     assert_eq!(api.get(thing, "a")["status"]["remembered"], "yes");
+    // A host that hears of the end of the pause before the Secret tries to make that, and is refused.
+    let changes_a_child = |write: &Request| write.resource != "things" && write.status != Some(409);
     let to_children: Vec<_> =
-        host.object_writes().into_iter().filter(|it| it.resource != "things").map(|it| it.name).collect();
+        host.object_writes().into_iter().filter(changes_a_child).map(|it| it.name).collect();
     assert!(
         to_children.len() == 2 && to_children.iter().all(|name| name.ends_with("-plain")),
         "{to_children:?}"

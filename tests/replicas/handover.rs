@@ -22,7 +22,8 @@ fn a_replica_that_wakes_past_its_deadline_sends_nothing_though_it_has_heard_of_n
     let config = json!({"manifest": {"calls": calls}, "script": {"steps": steps}});
     let plugin = gated(&world, &gate).with(json!({"grant": {"calls": calls}, "config": config}));
     let flags = ["--lease-duration=4s", "--request-timeout=3s"];
-    let [mut a, mut b] = ["a", "b"].map(|pod| replica(&world, pod, &flags, [plugin.clone()]));
+    let mut a = replica(&world, "a", &flags, [plugin.clone()]);
+    let mut b = replica(&world, "b", NEVER_EXPIRES, [plugin]);
     a.start();
     wait_until_run_by(&world, "ants", "a");
     world.apply(object(world.kind("Ant"), "one", json!({})));

@@ -69,14 +69,15 @@ fn sidecar_injects_pods_denies_a_bad_set_converts_and_never_blocks_the_hosts_own
     let rich = json!({"spec": {"sidecars": sidecars, "selector": selector, "imagePullSecrets": ["s"]}});
     let mut whole = world.patch(SET, "mesh", rich)["spec"].take();
     // kubectl's replace fails if the status is written while it runs.
-    world.wait_for(SET, "mesh", |set| set["status"]["observedGeneration"] == set["metadata"]["generation"]);
+    let is_observed = |set: &Value| set["status"]["observedGeneration"] == set["metadata"]["generation"];
+    world.wait_for(SET, "mesh", is_observed);
     host.settle();
     let mut old = world.get(ALPHA, "mesh");
     old["spec"]["containers"][1]["image"] = "b:2".into();
     old["metadata"].as_object_mut().unwrap().remove("resourceVersion");
     world.kubectl_with_input(&["replace", "-f=-"], &old.to_string());
     whole["sidecars"][1]["container"]["image"] = "b:2".into();
-    assert_eq!(world.get(SET, "mesh")["spec"], whole);
+    assert_eq!(world.wait_for(SET, "mesh", is_observed)["spec"], whole);
     host.assert_at_rest();
 
     host.kill();
