@@ -54,6 +54,10 @@ impl Peer {
             Self::KubeRs => &*KUBE_RS,
             Self::Kopf => &*PYTHON,
         });
+        if self == Self::ControllerRuntime {
+            // The control plane's etcd is too old for streaming lists, which client-go would try first.
+            command.env("KUBE_FEATURE_WatchListClient", "false");
+        }
         if self == Self::Kopf {
             command.args(["-m", "kopf", "run", "--standalone", "--all-namespaces", "--quiet"]);
             command.arg(repository("bench/peers/kopf/webapp.py")).env("PYTHONDONTWRITEBYTECODE", "1");
