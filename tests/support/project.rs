@@ -44,8 +44,10 @@ impl Editable {
         project
     }
 
+    /// In one step, so that nothing reads half of it.
     pub fn write(&self, file: &str, text: &str) {
-        fs::write(self.0.join(file), text).unwrap();
+        fs::write(self.0.join(".saving"), text).unwrap();
+        fs::rename(self.0.join(".saving"), self.0.join(file)).unwrap();
     }
 
     #[track_caller]

@@ -10,6 +10,7 @@ use anyhow::Result;
 use homeostat_lab::Client;
 use serde_json::{Value, json};
 
+use super::saves::{Stamps, stamps};
 use super::say::{self, Tone, say};
 use crate::documents;
 
@@ -19,6 +20,7 @@ const MANAGER: &str = "homeostat-dev";
 
 /// A CRD that was installed a moment ago takes a little longer to be served.
 const KIND_PATIENCE: Duration = Duration::from_secs(5);
+const SAVE_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Examples {
     folder: PathBuf,
@@ -41,7 +43,7 @@ impl Examples {
             Err(_) if !self.folder.exists() => Vec::new(),
             Err(error) => return say::error(&error),
         };
-        let deadline = Instant::now() + KIND_PATIENCE;
+        let (deadline, as_read) = (Instant::now() + KIND_PATIENCE, stamps(&files));
         let (mut wanted, mut all_well) = (Vec::new(), true);
         for file in &files {
             let name = format!("{FOLDER}/{}", file.file_name().unwrap_or_default().display());
@@ -64,13 +66,20 @@ impl Examples {
             }
         }
         // A file that is half typed must not delete what it held.
-        if all_well {
+        let has_lost_some = self.applied.keys().any(|path| !wanted.contains(path));
+        if all_well && has_lost_some && self.stays(&as_read).await {
             self.forget_all_but(&wanted).await;
         }
         if files.is_empty() {
             let hint = format!("there is no YAML file in {}. Add one, or use kubectl", self.folder.display());
             say(Tone::Plain, "Note", hint);
         }
+    }
+
+    /// False where a save was under way, in which a file is empty or absent for a moment. Its end is news again.
+    async fn stays(&self, as_read: &Stamps) -> bool {
+        tokio::time::sleep(SAVE_TIME).await;
+        stamps(&documents::files_in(&self.folder, 0).unwrap_or_default()) == *as_read
     }
 
     /// The object's path, and whether it had to be sent.

@@ -27,7 +27,7 @@ pub(super) enum Part {
     Examples,
 }
 
-type Stamps = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
+pub(super) type Stamps = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
 
 pub(super) struct Saves {
     dir: PathBuf,
@@ -103,6 +103,12 @@ impl Saves {
 /// Cargo's output and a Python environment are marked, whatever the folder is called.
 fn is_cache(folder: &Path) -> bool {
     ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| folder.join(mark).exists())
+}
+
+pub(super) fn stamps(files: &[PathBuf]) -> Stamps {
+    let mut stamps = Stamps::new();
+    files.iter().for_each(|file| stamp(file.clone(), &mut stamps));
+    stamps
 }
 
 fn stamp(file: PathBuf, stamps: &mut Stamps) {
