@@ -72,10 +72,7 @@ fn a_plan_can_ask_to_run_again_and_each_pass_gets_a_fresh_instance() {
 fn on_sigterm_a_pass_in_flight_finishes_and_no_other_starts() {
     let world = World::shared();
     let (gate, kind, mut host) = gated(&world);
-    // A plan that does more than write children never leaves the status to the next pass.
-    let steps = json!([{"emit": {"reason": "Hello", "message": "there"}}]);
-    let spec =
-        json!({"children": [object(CONFIG_MAP, "child", json!({}))], "steps": steps, "converge": true});
+    let spec = json!({"children": [object(CONFIG_MAP, "child", json!({}))]});
     world.apply(object(kind, "a", json!({"spec": spec})));
     let pass = gate.wait();
     host.signal(Signal::TERM);

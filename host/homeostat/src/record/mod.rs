@@ -166,6 +166,8 @@ impl Status {
         };
         let (api, address) = (cluster.api(), address(cluster, name));
         match api.patch(&address, &write).await {
+            // Whoever deletes the object of a removed plugin means it to stay away.
+            Err(error) if error.is(reason::NOT_FOUND) && self.source.is_none() => return Ok(()),
             Err(error) if error.is(reason::NOT_FOUND) => {}
             outcome => return outcome.map(drop),
         }
