@@ -150,6 +150,9 @@ impl Call {
 /// The server reads an apply as YAML, which folds or refuses some characters that JSON leaves bare.
 fn as_yaml(body: &Value) -> String {
     let json = body.to_string();
+    if json.is_ascii() && !json.contains('\u{7f}') {
+        return json;
+    }
     let mut text = String::with_capacity(json.len());
     for c in json.chars() {
         match c {

@@ -99,9 +99,7 @@ impl Caches {
     pub(crate) fn of<'a>(caches: impl IntoIterator<Item = &'a Arc<Cache>>) -> Self {
         let mut sizes = Self::default();
         for cache in caches {
-            let size = cache.read(|contents| {
-                (contents.all().len(), contents.all().map(|object| object.json().len()).sum())
-            });
+            let size = cache.read(|contents| (contents.all().len(), contents.bytes()));
             let (objects, bytes): (usize, usize) = size.unwrap_or_default();
             sizes.watches += 1;
             sizes.unsynced += usize::from(!cache.is_settled());

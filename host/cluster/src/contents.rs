@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use homeostat_core::object::Object;
+use homeostat_core::object::{Object, Packer};
 use homeostat_core::selector::Selector;
 
 use crate::interest::{Change, hash};
@@ -29,6 +29,9 @@ pub struct Contents {
     /// The resource version that the watch has reached.
     position: u64,
     listing: Option<Listing>,
+    packer: Packer,
+    /// Of the objects' JSON.
+    bytes: usize,
 }
 
 struct Left {
@@ -52,6 +55,10 @@ impl Contents {
 
     pub fn all(&self) -> impl ExactSizeIterator<Item = &Arc<Object>> {
         self.objects.values()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// Sorted by namespace, then name.
@@ -93,11 +100,14 @@ impl Contents {
     }
 
     fn set(&mut self, key: Key, after: Option<Arc<Object>>) -> Option<Change> {
+        let after = after.map(|object| object.packed(&mut self.packer).map_or(object, Arc::new));
         let key = self.objects.get_key_value(&key).map_or(key, |(held, _)| held.clone());
         let before = match &after {
             Some(after) => self.objects.insert(key.clone(), after.clone()),
             None => Some(self.objects.remove(&key)?),
         };
+        let size = |object: &Option<Arc<Object>>| object.as_ref().map_or(0, |object| object.size());
+        self.bytes = self.bytes + size(&after) - size(&before);
         for (label, index) in &mut self.indexes {
             let entry =
                 |object: &Option<Arc<Object>>| Some((hash(object.as_ref()?.label(label)?), key.clone()));
@@ -290,6 +300,7 @@ mod tests {
             events.into_iter().for_each(|event| drop(deliver(&mut contents, event)));
             prop_assert_eq!(contents.all().next().map(|held| held.version()), stored.map(|stored| stored.version()));
             prop_assert!(contents.left.is_empty());
+            prop_assert_eq!(contents.bytes(), contents.all().map(|held| held.json().len()).sum::<usize>());
         }
     }
 }

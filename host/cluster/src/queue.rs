@@ -1,6 +1,6 @@
 //! One plugin's queue: one entry for each parent, three priorities, timers, and never two passes on one parent.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -43,7 +43,7 @@ pub const GONE: u64 = u64::MAX;
 
 impl Stirs {
     /// True where anything but these objects woke the parent.
-    pub fn beyond(&self, uids: &[u64]) -> bool {
+    pub fn beyond(&self, uids: &HashSet<u64>) -> bool {
         self.other || self.objects.keys().any(|uid| !uids.contains(uid))
     }
 

@@ -1,5 +1,6 @@
 //! A plugin's workers: the queue that they share, and the place that one pass holds among them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Instant;
@@ -94,7 +95,7 @@ impl Seat {
     }
 
     /// True where anything but the objects with these UID hashes woke the parent, before this pass or during it.
-    pub fn is_stirred_beyond(&self, uids: &[u64]) -> bool {
+    pub fn is_stirred_beyond(&self, uids: &HashSet<u64>) -> bool {
         self.stirs.beyond(uids)
             || self.workers.queue.lock().stirs(&self.id).is_some_and(|stirs| stirs.beyond(uids))
     }

@@ -58,7 +58,7 @@ impl Version {
         };
         let decided = match pass.course() {
             Course::Nothing | Course::Paused(_) => return None,
-            Course::Run(phase) => pass.decide(phase, &parent.value(), &mut Memory::default()).await,
+            Course::Run(phase) => pass.decide(phase, &mut Memory::default()).await,
             Course::CleanUp(phase) => pass.clean_up(phase, &mut Memory::default()).await,
         };
         let redacted =

@@ -2,12 +2,13 @@
 
 mod chronicle;
 mod report;
+mod second_look;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use homeostat_core::contract::{Drift, Event, HostError, Outcome, reason};
+use homeostat_core::contract::{Drift, Event, HostError, Outcome, Phase, reason};
 use homeostat_core::governor::{Attempt, Nature};
 use homeostat_core::memory::{Memory, content};
 use homeostat_core::object::Object;
@@ -66,10 +67,10 @@ pub struct Turn<'a> {
 impl Turn<'_> {
     pub async fn take(mut self) -> Next {
         let (parent, version) = (self.pass.owner.parent.clone(), self.writer.sight.version.id());
-        let (value, course) = (parent.value(), self.pass.course());
+        let course = self.pass.course();
         let (generation, earlier, setbacks) = self.record.setbacks;
         let setbacks = if (generation, earlier) == (parent.generation(), version) { setbacks } else { 0 };
-        self.record.memory.governor.begin(content(value.clone()), version);
+        self.record.memory.governor.begin(content(&parent), version);
         self.record.events.begin_pass();
         // A reply is shown to one pass only, which may have nowhere but the status to put what it learns.
         let had_replies = self.record.memory.outcomes.iter().any(|outcome| outcome.reply.is_some());
@@ -81,14 +82,22 @@ impl Turn<'_> {
             Course::Run(phase) | Course::CleanUp(phase) => {
                 let decided = match course {
                     Course::Run(_) => {
-                        let (decided, trace) = self.pass.trace(phase, &value, &mut self.record.memory).await;
+                        let (decided, trace) = self.pass.trace(phase, &mut self.record.memory).await;
                         chronicle.trace = trace;
                         decided
                     }
                     _ => self.pass.clean_up(phase, &mut self.record.memory).await,
                 };
                 match decided {
-                    Ok(decision) => self.carry_out(decision).await,
+                    Ok(decision) => {
+                        let may_look_again =
+                            phase == Phase::Active && !had_replies && second_look::may_help(&decision);
+                        let mut ending = self.carry_out(decision).await;
+                        if may_look_again && ending.progressed && ending.errors.is_empty() {
+                            self.second_look(&mut ending).await;
+                        }
+                        ending
+                    }
                     Err(failure) => failure.into(),
                 }
             }
@@ -196,10 +205,8 @@ impl Turn<'_> {
 
     /// Puts off the writes and calls that keep repeating.
     fn govern(&mut self, tasks: &mut [Task]) {
-        let targets: Vec<u64> =
-            tasks.iter().filter_map(|task| task.write()?.uid.as_deref()).map(hash).collect();
-        let own: Vec<u64> =
-            targets.into_iter().chain(self.writer.written.lock().iter().map(|(uid, _)| *uid)).collect();
+        let targets = tasks.iter().filter_map(|task| task.write()?.uid.as_deref()).map(hash);
+        let own = targets.chain(self.writer.written.lock().iter().map(|(uid, _)| *uid)).collect();
         let (stirred, now) = (self.seat.is_stirred_beyond(&own), Instant::now());
         let does = |task: &Task, effects: &[Effect]| {
             task.write().is_some_and(|write| effects.contains(&write.effect))
@@ -255,7 +262,7 @@ impl Turn<'_> {
             _ => {}
         }
         if let Some(parent) = object.filter(|object| object.uid() == owner.parent.uid()) {
-            memory.governor.changed_parent(content(parent.value()));
+            memory.governor.changed_parent(content(&parent));
         }
         let what = match &task.work {
             Work::Write(write) => Some(write.to_string()),

@@ -28,6 +28,10 @@ pub struct Desired {
     pub digest: Digest,
 }
 
+fn hash(digest: Digest) -> String {
+    format!("1:{}", hex::encode(digest))
+}
+
 impl Desired {
     /// `place` gives a reference its true namespace.
     pub fn parse(
@@ -81,8 +85,13 @@ impl Desired {
         let hidden = data.map(|data| data.values_mut().for_each(|value| *value = Value::Null)).is_some();
         self.hash = match self.update() {
             Update::CreateOnly => marks::APPLIED_ONCE.into(),
-            _ => format!("1:{}", hex::encode(if hidden { json::digest(&compared) } else { whole })),
+            _ if hidden => Self::hash_of(&compared),
+            _ => hash(whole),
         };
+    }
+
+    pub(crate) fn hash_of(compared: &Value) -> String {
+        hash(json::digest(compared))
     }
 
     /// What must hold for the child to be in sync: the body without its identity and the ignored paths.

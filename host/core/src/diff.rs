@@ -9,6 +9,7 @@ use crate::clash::Place;
 use crate::compare::{self, Difference, Evidence};
 use crate::contract::{Change, Drift, HostError, ObjectRef, State, reason};
 use crate::desired::Desired;
+use crate::evident::Case;
 use crate::fields::Managed;
 use crate::grant::Verb;
 use crate::marks::{self, APPLIED, OWNER, Standing};
@@ -243,12 +244,15 @@ async fn judge(
     let shown = |differences: Vec<Difference>| {
         differences.into_iter().map(|difference| difference.into_drift(desired.kind.is_secret())).collect()
     };
+    let evident =
+        || Case { desired, live: &live, managed: &managed, us: &manager, applied: applied? }.drift();
     let drift = match &earlier {
         _ if is_applied && doubts.is_empty() => Vec::new(),
         Some(earlier) if earlier.content == content && earlier.intruders.is_empty() => earlier.drift.clone(),
         _ if manner.guesses && !is_applied && !doubts.is_empty() => {
             shown(by_value(doubts, &compared, (&live, &managed), &manager))
         }
+        _ if let Some(differences) = evident() => shown(differences),
         _ => {
             let update = writes::update(&world.owner, desired, child, false, false);
             let differences = match world.view.dry_run(&desired.target, &update).await {

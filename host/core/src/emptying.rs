@@ -13,7 +13,7 @@ use crate::view::ApiPatch;
 /// The patch that must go before `apply`, fenced by the object's resource version; none where it needs none.
 pub fn before(apply: &ApiPatch, object: &Object) -> Option<ApiPatch> {
     let is_built_in = !apply.body["apiVersion"].as_str()?.contains('.');
-    let mut live = (!is_built_in).then(|| object.value())?;
+    let mut live = (!is_built_in && has_empty_part(&apply.body)).then(|| object.value())?;
     let managed = Managed::take(&mut live);
     let ours = managed.applied_by(&apply.manager, apply.subresource.as_deref())?;
     let others: Vec<Set> =
@@ -26,6 +26,14 @@ pub fn before(apply: &ApiPatch, object: &Object) -> Option<ApiPatch> {
     operations
         .push(json!({"op": "add", "path": "/metadata/resourceVersion", "value": object.resource_version()}));
     Some(ApiPatch { format: PatchFormat::JsonPatch, body: operations.into(), force: false, ..apply.clone() })
+}
+
+fn has_empty_part(value: &Value) -> bool {
+    match value {
+        Value::Object(map) => map.is_empty() || map.values().any(has_empty_part),
+        Value::Array(list) => list.is_empty() || list.iter().any(has_empty_part),
+        _ => false,
+    }
 }
 
 fn walk(

@@ -22,7 +22,7 @@ impl<'a> Set<'a> {
     }
 
     pub fn field(self, name: &str) -> Option<Self> {
-        self.0.get(&format!("f:{name}"))?.as_object().map(Set)
+        self.0.get(&["f:", name].concat())?.as_object().map(Set)
     }
 
     /// The items of a list that is merged by key.
@@ -127,6 +127,17 @@ impl Managed {
     /// Those who wrote to the object itself, and not to a subresource.
     pub fn managers(&self) -> impl Iterator<Item = &str> {
         items(&self.0).iter().filter(|entry| is_on(entry, None)).map(manager)
+    }
+
+    /// How many values managers other than `us` have written, outside the status and the metadata.
+    pub fn written_by_others(&self, us: &str) -> usize {
+        fn leaves(set: &Value) -> usize {
+            set.as_object().map_or(0, |set| set.values().map(leaves).sum::<usize>().max(1))
+        }
+        let sets = self.sets().filter(|(manager, _)| *manager != us).flat_map(|(_, set)| set.0);
+        sets.filter(|(name, _)| !["f:status", "f:metadata"].contains(&name.as_str()))
+            .map(|(_, set)| leaves(set))
+            .sum()
     }
 
     /// The part of `object` that any manager has written; none where there is no record.

@@ -35,7 +35,8 @@ pub enum Nature {
 
 #[derive(Default)]
 pub struct Governor {
-    streaks: BTreeMap<String, Streak>,
+    /// Boxed, since a node has room for eleven and each parent keeps one.
+    streaks: BTreeMap<String, Box<Streak>>,
     premise: (Digest, u64),
     pass: u64,
 }
@@ -90,7 +91,7 @@ impl Governor {
     pub fn admit(&mut self, attempt: &Attempt, now: Instant) -> Result<(), HostError> {
         let fresh = Streak::new(attempt, self.pass, now);
         let Some(streak) = self.streaks.get_mut(&attempt.subject) else {
-            self.streaks.insert(attempt.subject.clone(), fresh);
+            self.streaks.insert(attempt.subject.clone(), fresh.into());
             return Ok(());
         };
         if streak.wanted.0 == self.pass && streak.not_before.is_none() {
@@ -108,7 +109,7 @@ impl Governor {
                     || (since < LOOP_WINDOW && (never_rested || !attempt.stirred)))
         };
         if !continues {
-            *streak = fresh;
+            **streak = fresh;
             return Ok(());
         }
         (streak.wanted, streak.is_fight) = (fresh.wanted, is_repair);

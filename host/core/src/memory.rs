@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::clash::Place;
 use crate::contract::{Drift, HostError, ObjectRef, Outcome, reason};
@@ -42,7 +41,8 @@ pub(crate) struct Verdict {
 }
 
 /// Of what people and plugins set in an object.
-pub fn content(mut object: Value) -> Digest {
+pub fn content(object: &Object) -> Digest {
+    let mut object = object.written_value();
     marks::strip(&mut object);
     json::digest(&object)
 }
@@ -57,7 +57,7 @@ impl Memory {
                 let verdict = Verdict {
                     asked: write.asked,
                     resource_version: object.resource_version().into(),
-                    content: content(object.value()),
+                    content: content(object),
                     drift: Vec::new(),
                     outdated: false,
                     intruders: Vec::new(),

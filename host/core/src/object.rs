@@ -1,21 +1,25 @@
 //! An object as the caches hold it: its JSON text, and the few fields that the host looks at often.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::kind::Kind;
+pub use crate::labels::Labels;
+pub use crate::packing::Packer;
+use crate::packing::Text;
 
 /// Well within the 128 levels that serde_json parses. The API server stores far more.
 const SAFE_DEPTH: usize = 32;
 
 #[derive(Clone)]
 pub struct Object {
-    json: Box<str>,
+    text: Text,
     meta: Meta,
 }
 
@@ -35,7 +39,7 @@ struct Meta {
     generation: Option<i64>,
     deletion_timestamp: Option<IgnoredAny>,
     labels: Labels,
-    #[serde(deserialize_with = "own_annotations")]
+    #[serde(deserialize_with = "Labels::own")]
     annotations: Labels,
     finalizers: Box<[String]>,
     #[serde(rename = "ownerReferences", deserialize_with = "controller")]
@@ -49,32 +53,6 @@ pub struct OwnerReference {
     pub name: Box<str>,
     pub uid: Box<str>,
     controller: Option<bool>,
-}
-
-/// Keys and values, sorted by key.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Labels(Box<[(Box<str>, Box<str>)]>);
-
-impl Labels {
-    pub fn get(&self, key: &str) -> Option<&str> {
-        self.iter().find(|(found, _)| *found == key).map(|(_, value)| value)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(key, value)| (&**key, &**value))
-    }
-}
-
-impl<'de> Deserialize<'de> for Labels {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let map = Option::<BTreeMap<Box<str>, Option<Box<str>>>>::deserialize(deserializer)?;
-        Ok(Self(map.into_iter().flatten().map(|(key, value)| (key, value.unwrap_or_default())).collect()))
-    }
-}
-
-fn own_annotations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Labels, D::Error> {
-    let all = Labels::deserialize(deserializer)?;
-    Ok(Labels(all.0.into_iter().filter(|(key, _)| key.starts_with("homeostat.dev/")).collect()))
 }
 
 fn controller<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<OwnerReference>>, D::Error> {
@@ -97,6 +75,37 @@ fn upper_levels(text: &str, levels: usize) -> Value {
     .unwrap_or_default()
 }
 
+/// Reads an object or its metadata, but for one field.
+struct Without(&'static str);
+
+impl<'de> DeserializeSeed<'de> for Without {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_map(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Without {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        let mut fields = serde_json::Map::new();
+        while let Some(name) = map.next_key::<String>()? {
+            match name.as_str() {
+                "metadata" => drop(fields.insert(name, map.next_value_seed(Self("managedFields"))?)),
+                found if found == self.0 => _ = map.next_value::<IgnoredAny>()?,
+                _ => drop(fields.insert(name, map.next_value()?)),
+            }
+        }
+        Ok(fields.into())
+    }
+}
+
 impl Object {
     /// Adds `apiVersion` and `kind` where they are missing, as in the items of a list.
     /// The error quotes none of the text, which may be a Secret's.
@@ -111,16 +120,33 @@ impl Object {
                 format!(r#"{{"apiVersion":{:?},"kind":{:?},{fields}"#, kind.api_version, kind.kind).into()
             }
         };
-        Ok(Self { json, meta: header.metadata })
+        Ok(Self { text: Text::Plain(json), meta: header.metadata })
     }
 
-    pub fn json(&self) -> &str {
-        &self.json
+    /// The same object in less memory, where there is any to save.
+    pub fn packed(&self, packer: &mut Packer) -> Option<Self> {
+        Some(Self { text: packer.pack(&self.text)?, meta: self.meta.clone() })
+    }
+
+    pub fn json(&self) -> Cow<'_, str> {
+        self.text.read()
+    }
+
+    /// The length of its JSON.
+    pub fn size(&self) -> usize {
+        self.text.size()
     }
 
     /// Parses the whole text. Of an object nested too deep for that, the deepest levels are left out.
     pub fn value(&self) -> Value {
-        serde_json::from_str(&self.json).unwrap_or_else(|_| upper_levels(&self.json, SAFE_DEPTH))
+        let json = self.json();
+        serde_json::from_str(&json).unwrap_or_else(|_| upper_levels(&json, SAFE_DEPTH))
+    }
+
+    /// As [`Self::value`] without `status` and `managedFields`, which are most of the cost of parsing.
+    pub(crate) fn written_value(&self) -> Value {
+        let parsed = Without("status").deserialize(&mut serde_json::Deserializer::from_str(&self.json()));
+        parsed.unwrap_or_else(|_| self.value())
     }
 
     pub fn namespace(&self) -> Option<&str> {

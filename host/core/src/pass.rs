@@ -75,6 +75,7 @@ pub struct Decision {
     /// A task restores what the garbage collector takes from a deleted parent, whose deletion we may not have seen yet.
     pub restores: bool,
     pub children: Vec<(Kind, Arc<Object>)>,
+    pub probed: bool,
 }
 
 /// Lets other passes run. The host's work on a large plan counts against no limit of the plugin's.
@@ -137,20 +138,13 @@ impl Pass {
         }
     }
 
-    /// `parent` is the parent, parsed.
-    pub async fn decide(
-        &self,
-        phase: Phase,
-        parent: &Value,
-        memory: &mut Memory,
-    ) -> Result<Decision, Failure> {
-        self.decide_aloud(phase, parent, memory, &mut Said::default()).await
+    pub async fn decide(&self, phase: Phase, memory: &mut Memory) -> Result<Decision, Failure> {
+        self.decide_aloud(phase, memory, &mut Said::default()).await
     }
 
     pub(crate) async fn decide_aloud(
         &self,
         phase: Phase,
-        parent: &Value,
         memory: &mut Memory,
         said: &mut Said,
     ) -> Result<Decision, Failure> {
@@ -164,7 +158,7 @@ impl Pass {
             options: None,
         };
         let expect_others = !self.program.terms.grant.take_over.field_managers.is_empty()
-            || status::last_reason(&self.owner, parent) == Some(reason::FOREIGN);
+            || status::tells_of_foreign(&self.owner, &context.parent);
 
         let ran = async {
             let mut instance = self.program.code.instantiate(world.clone(), limits).await?;
@@ -326,9 +320,9 @@ impl Pass {
                     .any(|write| write.effect == Effect::Create && !owner.can_be_referenced_by(&write.target))
         };
         let obstacles = obstacles(world, phase, entries, &tasks);
-        let probed = world.probed.load(Ordering::Relaxed).then_some(PROBE_INTERVAL);
+        let probed = world.probed.load(Ordering::Relaxed);
         Ok(Decision {
-            again: plan.again_in_ms.map(Duration::from_millis).or(probed),
+            again: plan.again_in_ms.map(Duration::from_millis).or(probed.then_some(PROBE_INTERVAL)),
             lets_go: !needs_finalizer && obstacles.iter().all(|obstacle| obstacle.is(reason::FOREIGN)),
             needs_finalizer: needs_finalizer && phase == Phase::Active,
             children: world.family.list(),
@@ -336,6 +330,7 @@ impl Pass {
             status,
             obstacles,
             restores,
+            probed,
         })
     }
 }
@@ -353,10 +348,9 @@ fn check_failure(failure: Failure, probed: bool) -> Failure {
 }
 
 fn obstacles(world: &World, phase: Phase, entries: &[Entry], tasks: &[Task]) -> Vec<HostError> {
-    let is_written =
-        |entry: &Entry| tasks.iter().filter_map(Task::write).any(|write| write.target == entry.change.target);
+    let written: HashSet<_> = tasks.iter().filter_map(Task::write).map(|write| &write.target).collect();
     let of_child = |entry: &Entry| match &entry.change.state {
-        State::Foreign(whose) if !is_written(entry) => {
+        State::Foreign(whose) if !written.contains(&entry.change.target) => {
             Some(HostError::new(reason::FOREIGN, format!("{}: {whose}", entry.change.target)))
         }
         State::Blocked(error) => {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::compare::{self, Evidence};
-use crate::contract::Drift;
+use crate::contract::{Drift, reason};
 use crate::fields::{Managed, Set};
 use crate::json::{drop_nulls, is_within, is_zero, items};
 use crate::marks::Owner;
@@ -52,11 +52,26 @@ fn condition_type(owner: &Owner) -> String {
     format!("{}.{}{CONDITION_SUFFIX}", owner.controller, owner.plugin)
 }
 
-/// The reason in this controller's condition on the parent.
-pub(crate) fn last_reason<'a>(owner: &Owner, parent: &'a Value) -> Option<&'a str> {
-    let ours = condition_type(owner);
-    items(&parent["status"]["conditions"]).iter().find(|condition| type_of(condition) == ours)?["reason"]
-        .as_str()
+/// True where this controller's condition on the parent, whose text this is, says that a child is foreign.
+pub(crate) fn tells_of_foreign(owner: &Owner, parent: &str) -> bool {
+    let is_it = |it: &Value| it["reason"] == reason::FOREIGN && type_of(it) == condition_type(owner);
+    parent.contains(reason::FOREIGN) && items(&owner.parent.value()["status"]["conditions"]).iter().any(is_it)
+}
+
+/// True where `earlier` holds nothing that a plugin could want back: `later` differs from it only in `Ready`,
+/// and in the messages of conditions.
+pub fn supersedes(later: &Map<String, Value>, earlier: &Map<String, Value>) -> bool {
+    let lasting = |status: &Map<String, Value>| {
+        let mut status = status.clone();
+        for condition in status.get_mut("conditions").and_then(Value::as_array_mut).into_iter().flatten() {
+            match type_of(condition) {
+                "Ready" => *condition = "Ready".into(),
+                _ => condition["message"] = Value::Null,
+            }
+        }
+        status
+    };
+    lasting(later) == lasting(earlier)
 }
 
 /// Checks the status that a plugin gave.

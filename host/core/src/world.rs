@@ -113,7 +113,7 @@ impl World {
         if kind.is_secret() {
             objects.iter().for_each(|secret| self.redactor.lock().watch_for(secret));
         }
-        let texts = objects.iter().map(|object| object.json().to_owned()).collect();
+        let texts = objects.iter().map(|object| object.json().into()).collect();
         self.seen.lock().push((kind, objects));
         texts
     }
@@ -122,7 +122,7 @@ impl World {
 /// Refuses to copy more into the plugin than its memory could hold.
 pub(crate) fn check_size(limits: &Limits, kind: &Kind, objects: &[Arc<Object>]) -> Result<(), HostError> {
     let limit = limits.memory_mib;
-    if objects.iter().map(|object| object.json().len() as u64).sum::<u64>() <= u64::from(limit.get()) << 20 {
+    if objects.iter().map(|object| object.size() as u64).sum::<u64>() <= u64::from(limit.get()) << 20 {
         return Ok(());
     }
     let message = format!("the {} objects found of {kind} exceed limits.memoryMib ({limit})", objects.len());

@@ -184,7 +184,7 @@ impl Turn<'_> {
                 self.note(&format!("paused: {why}"));
                 return self.report(Ending { paused: Some(why), ..Ending::default() }, course).await;
             }
-            Course::Run(phase) => pass.decide(phase, &pass.owner.parent.value(), memory).await,
+            Course::Run(phase) => pass.decide(phase, memory).await,
             Course::CleanUp(phase) => pass.clean_up(phase, memory).await,
         };
         let ending = match decided {

@@ -97,13 +97,15 @@ impl Turn<'_> {
             }
             .write(parent)
         };
-        let Some(needed) = write(ending, &self.health(ending), &parent) else { return Ok(()) };
+        let first_health = self.health(ending);
+        let Some(needed) = write(ending, &first_health, &parent) else { return Ok(()) };
         if needed.is_doubtful {
             let tried = self.pass.view.dry_run(&owner.parent_ref(), &needed.patch).await;
             if tried.is_ok_and(|after| after.value()["status"] == parent.value()["status"]) {
                 return Ok(());
             }
         }
+        let mut is_slowed = false;
         if let Some(status) = ending.status.as_ref().filter(|_| !needed.drift.is_empty()) {
             let is_contested = needed.drift.iter().any(|drift| drift.manager.is_some());
             let attempt = Attempt {
@@ -111,14 +113,17 @@ impl Turn<'_> {
                 asked: json::digest(&status.clone().into()),
                 drift: &needed.drift,
                 nature: if is_contested { Nature::Contestable } else { Nature::Uncontested },
-                stirred: ending.progressed || self.seat.is_stirred_beyond(&[hash(parent.uid())]),
+                stirred: ending.progressed || self.seat.is_stirred_beyond(&[hash(parent.uid())].into()),
             };
-            if self.record.memory.governor.admit(&attempt, Instant::now()).is_err() {
-                ending.status = None;
-            }
+            is_slowed = self.record.memory.governor.admit(&attempt, Instant::now()).is_err();
         }
+        ending.status.take_if(|_| is_slowed);
         let health = self.health(ending);
-        let apply = |parent: &Object| write(ending, &health, parent).map(|needed| needed.patch);
+        let still_holds = !is_slowed && health == first_health;
+        let apply = |now: &Object| match still_holds && now.resource_version() == parent.resource_version() {
+            true => Some(needed.patch.clone()),
+            false => write(ending, &health, now).map(|needed| needed.patch),
+        };
         if emptying::before(&needed.patch, &parent).is_some() {
             self.edit_parent(|parent| emptying::before(&apply(parent)?, parent)).await?;
         }

@@ -32,9 +32,9 @@ pub async fn convert_all(
             };
             let wanted = api_version(version);
             for object in objects.iter().step_by(objects.len().div_ceil(SAMPLE).max(1)) {
-                let Err(failure) = convert(program, &[object.json()], &wanted).await else { continue };
+                let Err(failure) = convert(program, &[&object.json()], &wanted).await else { continue };
                 match rival.filter(knows) {
-                    Some(rival) if convert(rival, &[object.json()], &wanted).await.is_err() => {}
+                    Some(rival) if convert(rival, &[&object.json()], &wanted).await.is_err() => {}
                     _ => return Err(format!("it cannot convert {}", failure.message)),
                 }
             }

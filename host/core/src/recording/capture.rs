@@ -106,7 +106,7 @@ impl Capture {
             .chain(log.iter().map(|(_, line)| line.len()))
             .chain(outcomes.iter().map(|outcome| outcome.reply.as_ref().map_or(0, reply_size)))
             .chain(self.errors.iter().map(|error| error.message.len()))
-            .chain([self.owner.parent.json().len(), remembered.len() * PER_ITEM]);
+            .chain([self.owner.parent.size(), remembered.len() * PER_ITEM]);
         bytes + items.map(|bytes| bytes + PER_ITEM).sum::<usize>()
     }
 

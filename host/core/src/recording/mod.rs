@@ -203,14 +203,14 @@ impl Body {
 
     /// Reads the whole text.
     pub fn target(&self) -> ObjectRef {
-        let kind: Kind = serde_json::from_str(self.0.json()).unwrap_or_else(|_| Kind::new("", ""));
+        let kind: Kind = serde_json::from_str(&self.0.json()).unwrap_or_else(|_| Kind::new("", ""));
         kind.object(self.0.namespace(), self.0.name())
     }
 }
 
 impl Serialize for Body {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serde_json::from_str::<&RawValue>(self.0.json()).map_err(ser::Error::custom)?.serialize(serializer)
+        serde_json::from_str::<&RawValue>(&self.0.json()).map_err(ser::Error::custom)?.serialize(serializer)
     }
 }
 

@@ -100,7 +100,7 @@ impl Recording {
             orphaning: self.host.orphaning,
             ..Memory::default()
         };
-        let (_, trace) = pass.trace(self.phase, &self.parent.0.value(), &mut memory).await;
+        let (_, trace) = pass.trace(self.phase, &mut memory).await;
 
         let mut redactor = pass.redactor.lock();
         let (mut unrecorded, mut assumed) = (view.unknown_probes.lock().clone(), BTreeSet::new());

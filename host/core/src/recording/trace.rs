@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use serde_json::Value;
 
 use super::{Body, Look, Question, Remembered};
 use crate::contract::{
@@ -61,12 +60,7 @@ impl Trace {
 
 impl Pass {
     /// As [`Self::decide`], and tells what went on.
-    pub async fn trace(
-        &mut self,
-        phase: Phase,
-        parent: &Value,
-        memory: &mut Memory,
-    ) -> (Result<Decision, Failure>, Trace) {
+    pub async fn trace(&mut self, phase: Phase, memory: &mut Memory) -> (Result<Decision, Failure>, Trace) {
         let names = memory.names.iter().map(|(target, verdict)| (target.clone(), verdict.clone()));
         let trace = Trace {
             remembered: names.map(|(target, verdict)| Remembered { target, verdict }).collect(),
@@ -77,7 +71,7 @@ impl Pass {
         let (tape, mut said) =
             (Arc::new(Tape { view: self.view.clone(), trace: trace.into() }), Said::default());
         self.view = tape.clone();
-        let decided = self.decide_aloud(phase, parent, memory, &mut said).await;
+        let decided = self.decide_aloud(phase, memory, &mut said).await;
         self.view = tape.view.clone();
         let trace = std::mem::take(&mut *tape.trace.lock());
         let failure = decided.as_ref().err().cloned();
@@ -93,7 +87,7 @@ struct Tape {
 impl Tape {
     fn note(&self, question: Question, answer: Result<&[Arc<Object>], &HostError>) {
         let (objects, mut trace) = (answer.unwrap_or_default(), self.trace.lock());
-        if trace.has_room(objects.iter().map(|object| object.json().len()).sum()) {
+        if trace.has_room(objects.iter().map(|object| object.size()).sum()) {
             let objects = objects.iter().cloned().map(Body).collect();
             trace.looks.push(Look { question, objects, error: answer.err().cloned() });
         }

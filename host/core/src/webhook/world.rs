@@ -83,7 +83,7 @@ impl World {
         if kind.is_secret() {
             objects.iter().for_each(|secret| self.redactor.lock().watch_for(secret));
         }
-        Ok(objects.iter().map(|object| object.json().to_owned()).collect())
+        Ok(objects.iter().map(|object| object.json().into()).collect())
     }
 }
 

@@ -1,0 +1,34 @@
+//! Saves a write: a status that only tells of children that the pass has since put right is out of date already.
+
+use homeostat_core::contract::Phase;
+use homeostat_core::pass::Decision;
+use homeostat_core::status;
+use homeostat_core::task::{Effect, Work};
+
+use super::Turn;
+use crate::ending::Ending;
+
+/// True where the plan does nothing but write children, and wants to hear nothing of how that went.
+pub(super) fn may_help(decision: &Decision) -> bool {
+    let is_plain = |work: &Work| match work {
+        Work::Write(write) => matches!(write.effect, Effect::Create | Effect::Update | Effect::Delete),
+        work => matches!(work, Work::Nothing),
+    };
+    decision.status.is_some()
+        && !decision.probed
+        && decision.tasks.iter().all(|task| task.label.is_none() && is_plain(&task.work))
+}
+
+impl Turn<'_> {
+    /// Asks the plugin again, about the same parent. Of its answer, only the status may be used.
+    pub(super) async fn second_look(&mut self, ending: &mut Ending) {
+        let Ok(second) = self.pass.decide(Phase::Active, &mut self.record.memory).await else { return };
+        let is_at_rest = second.tasks.iter().all(|task| matches!(task.work, Work::Nothing));
+        if let (Some(first), Some(later)) = (&mut ending.status, second.status)
+            && is_at_rest
+            && status::supersedes(&later, first)
+        {
+            *first = later;
+        }
+    }
+}
