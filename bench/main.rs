@@ -16,6 +16,7 @@ mod fairness;
 mod handover;
 mod languages;
 mod memory;
+mod pass;
 mod reload;
 mod timings;
 
@@ -29,6 +30,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("go-types", languages::go_types),
     ("handover", handover::run),
     ("languages", languages::run),
+    ("pass", pass::run),
     ("push", reload::first_change),
     ("reloads", reload::memory),
 ];
