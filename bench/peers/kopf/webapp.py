@@ -1,7 +1,8 @@
 """The operator of plugins/webapp, written with kopf.
 
-It has only indexes and event handlers. kopf's create and update handlers would each cost another write, for the
-annotation in which they keep the last state, and its timers and daemons a finalizer.
+It has only event handlers. kopf's create and update handlers would cost another write, for the annotation in which
+they keep the last state, and its timers and daemons a finalizer. Its caches are dictionaries, since the time that
+kopf takes to fill its indexes at the start grows with the square of the number of objects.
 """
 
 import asyncio
@@ -16,13 +17,17 @@ import kopf
 
 Json = dict[str, Any]
 Key = tuple[str, str]
-Index = kopf.Index[Key, Json]
 
 APPS = "examples.homeostat.dev/v1", "webapps"
 DEPLOYMENTS = "apps/v1", "deployments"
 SERVICES = "v1", "services"
+OURS = "app.kubernetes.io/name=webapp"
 
-# kopf's own worker_limit counts idle workers, and those that wait for the indexes to fill.
+apps: dict[Key, Json] = {}
+deployments: dict[Key, Json] = {}
+services: dict[Key, Json] = {}
+
+# kopf's own worker_limit also counts workers that are idle.
 workers = asyncio.Semaphore(int(os.environ.get("WORKERS", "16")))
 locks: WeakValueDictionary[Key, asyncio.Lock] = WeakValueDictionary()
 session: aiohttp.ClientSession
@@ -41,7 +46,7 @@ async def start(settings: kopf.OperatorSettings, **_: Any) -> None:
     settings.scanning.disabled = True
     settings.persistence.diffbase_storage = NoDiffBase()
     for kind in DEPLOYMENTS, SERVICES:
-        settings.watching.label_selectors[kind] = "app.kubernetes.io/name=webapp"
+        settings.watching.label_selectors[kind] = OURS
 
     global session
     login = kopf.login_with_kubeconfig(settings=settings)
@@ -51,49 +56,55 @@ async def start(settings: kopf.OperatorSettings, **_: Any) -> None:
     connector = aiohttp.TCPConnector(ssl=login.as_ssl_context(), limit=0)
     session = aiohttp.ClientSession(login.server, connector=connector, headers=headers, raise_for_status=True)
 
+    # kopf may deliver a parent before its children, and the pass would take them for missing.
+    for cache, path in (deployments, "/apis/apps/v1/deployments"), (services, "/api/v1/services"):
+        async with session.get(path, params={"labelSelector": OURS, "resourceVersion": "0"}) as response:
+            for child in (await response.json())["items"]:
+                remember(cache, child)
+
 
 @kopf.on.cleanup()
 async def stop(**_: Any) -> None:
     await session.close()
 
 
-@kopf.index(*APPS, id="apps")
-@kopf.index(*DEPLOYMENTS, id="deployments")
-@kopf.index(*SERVICES, id="services")
-async def by_name(body: kopf.Body, **_: Any) -> dict[Key, Json]:
-    metadata = {name: value for name, value in body["metadata"].items() if name != "managedFields"}
-    return {(metadata["namespace"], metadata["name"]): {**body, "metadata": metadata}}
-
-
 @kopf.on.event(*APPS)
-async def app_changed(event: kopf.RawEvent, body: kopf.Body, **kwargs: Any) -> None:
+async def app_changed(event: kopf.RawEvent, body: kopf.Body, **_: Any) -> None:
+    key = remember(apps, dict(body), gone=event["type"] == "DELETED")
     if event["type"] != "MODIFIED" or body.status.get("observedGeneration") != body.meta["generation"]:
-        await run_pass(**kwargs)
+        await run_pass(key)
 
 
-@kopf.on.event(*DEPLOYMENTS)
-@kopf.on.event(*SERVICES)
-async def child_changed(event: kopf.RawEvent, **kwargs: Any) -> None:
+@kopf.on.event(*DEPLOYMENTS, id="deployment", param=deployments)
+@kopf.on.event(*SERVICES, id="service", param=services)
+async def child_changed(event: kopf.RawEvent, body: kopf.Body, param: Any, **_: Any) -> None:
+    key = remember(param, dict(body), gone=event["type"] == "DELETED")
     # A child appears because a pass made it, or at the start, when every parent gets a pass anyway.
     if event["type"] in ("MODIFIED", "DELETED"):
-        await run_pass(**kwargs)
+        await run_pass(key)
 
 
-async def run_pass(namespace: str, name: str, apps: Index, deployments: Index, services: Index, **_: Any) -> None:
+def remember(cache: dict[Key, Json], body: Json, gone: bool = False) -> Key:
+    metadata = body["metadata"]
+    metadata.pop("managedFields", None)
+    key = metadata["namespace"], metadata["name"]
+    if not gone:
+        cache[key] = body
+    elif key in cache and cache[key]["metadata"]["uid"] == metadata["uid"]:
+        del cache[key]
+    return key
+
+
+async def run_pass(key: Key) -> None:
     """One at a time for each parent, until it succeeds: kopf does not retry event handlers."""
-    key = namespace, name
     async with locks.setdefault(key, asyncio.Lock()):
         while True:
             try:
                 async with workers:
-                    return await reconcile(cached(apps, key), cached(deployments, key), cached(services, key))
+                    return await reconcile(apps.get(key, {}), deployments.get(key, {}), services.get(key, {}))
             except (aiohttp.ClientError, TimeoutError) as error:
-                logging.warning("%s/%s: %s", namespace, name, error)
+                logging.warning("%s/%s: %s", *key, error)
                 await asyncio.sleep(1)
-
-
-def cached(index: Index, key: Key) -> Json:
-    return next(iter(index[key])) if key in index else {}
 
 
 async def reconcile(app: Json, deployment: Json, service: Json) -> None:
@@ -102,14 +113,16 @@ async def reconcile(app: Json, deployment: Json, service: Json) -> None:
     namespace, name = app["metadata"]["namespace"], app["metadata"]["name"]
     wanted_deployment, wanted_service = children(app)
     if not covers(deployment, wanted_deployment):
-        deployment = await apply(f"/apis/apps/v1/namespaces/{namespace}/deployments/{name}", wanted_deployment)
+        body = {"apiVersion": "apps/v1", "kind": "Deployment", **wanted_deployment}
+        deployment = await apply(f"/apis/apps/v1/namespaces/{namespace}/deployments/{name}", body)
     if not covers(service, wanted_service):
-        await apply(f"/api/v1/namespaces/{namespace}/services/{name}", wanted_service)
+        body = {"apiVersion": "v1", "kind": "Service", **wanted_service}
+        await apply(f"/api/v1/namespaces/{namespace}/services/{name}", body)
     status = next_status(app, deployment)
     if status != app.get("status"):
         body = {"apiVersion": app["apiVersion"], "kind": app["kind"], "status": status}
         await apply(f"/apis/{app['apiVersion']}/namespaces/{namespace}/webapps/{name}/status", body)
-        # The next pass may start before the index has this write, and would repeat it.
+        # The next pass may start before the cache has this write, and would repeat it.
         app["status"] = status
 
 
@@ -149,10 +162,7 @@ def children(app: Json) -> tuple[Json, Json]:
         "template": {"metadata": {"labels": labels}, "spec": {"containers": [container]}},
     }
     service = {"selector": labels, "ports": [{"name": "http", "port": spec["port"], "targetPort": spec["port"]}]}
-    return (
-        {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": deployment},
-        {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": service},
-    )
+    return {"metadata": metadata, "spec": deployment}, {"metadata": metadata, "spec": service}
 
 
 def next_status(app: Json, deployment: Json) -> Json:
