@@ -11,7 +11,7 @@ use k8s_openapi::{
         },
     },
     apimachinery::pkg::{
-        apis::meta::v1::{Condition, LabelSelector, ObjectMeta, Time},
+        apis::meta::v1::{Condition, LabelSelector, ObjectMeta, OwnerReference, Time},
         util::intstr::IntOrString,
     },
     jiff::Timestamp,
@@ -136,7 +136,9 @@ impl WebApp {
             name: self.metadata.name.clone(),
             namespace: self.namespace(),
             labels: self.child_labels(),
-            owner_references: self.controller_owner_ref(&()).map(|owner| vec![owner]),
+            owner_references: self
+                .controller_owner_ref(&())
+                .map(|owner| vec![OwnerReference { block_owner_deletion: Some(true), ..owner }]),
             ..Default::default()
         }
     }
