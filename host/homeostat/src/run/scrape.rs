@@ -4,6 +4,7 @@ use std::fs;
 
 use homeostat_cluster::metrics::Sheet;
 use homeostat_cluster::{Fence, Operator, lease};
+use tokio::runtime::Handle;
 
 use super::Host;
 use super::board::Notice;
@@ -24,6 +25,8 @@ pub fn scrape(host: &Host) -> Sheet {
     }
     let version = [("version", env!("CARGO_PKG_VERSION"))];
     sheet.gauge("homeostat_build_info", "1, with the version of the host.", &version, 1.0);
+    let tasks = Handle::current().metrics().num_alive_tasks();
+    sheet.gauge("homeostat_tasks", "Asynchronous tasks that have not ended.", &[], tasks as f64);
     host.cluster.report(&mut sheet, "");
     host.webhooks.report(&mut sheet);
     of_process(&mut sheet);
