@@ -1,6 +1,7 @@
 //! How soon a pushed version changes an object, and what many reloads do to the host's memory.
 
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -11,10 +12,23 @@ use crate::support::*;
 use crate::timings::{Timings, at_most};
 
 /// Two versions of `webapp`, which give their Pods different specs.
-fn versions() -> [Plugin; 2] {
+pub fn versions() -> [Plugin; 2] {
     let project = Editable::copy_of_webapp("pushed-webapp");
     project.edit("src/lib.rs", r#""name": "web","#, r#""name": "web", "workingDir": "/new","#);
-    [Plugin::webapp(), Plugin::built("webapp", project.0.to_str().unwrap())]
+    // In the repository's target folder, where its dependencies are already built.
+    let (target, file) =
+        (Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap(), project.0.join("webapp.wasm"));
+    let built = homeostat()
+        .env("CARGO_TARGET_DIR", target)
+        .arg("build")
+        .arg(&project.0)
+        .arg("-o")
+        .arg(&file)
+        .output()
+        .unwrap();
+    let code =
+        fs::read(file).map_err(|_| String::from_utf8_lossy(&built.stderr)).or_fail("build the edited webapp");
+    [Plugin::webapp(), Plugin { code, ..Plugin::webapp() }]
 }
 
 /// A host whose cache of compiled code is empty, and that serves `parents` WebApps.
