@@ -12,13 +12,16 @@ mod project;
 #[path = "../tests/languages/stage.rs"]
 mod stage;
 
+mod direct;
 mod fairness;
 mod handover;
 mod languages;
 mod memory;
 mod pass;
 mod reload;
+mod scaling;
 mod timings;
+mod variants;
 
 use std::process::ExitCode;
 
@@ -33,6 +36,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("pass", pass::run),
     ("push", reload::first_change),
     ("reloads", reload::memory),
+    ("scaling", scaling::run),
 ];
 
 fn main() -> ExitCode {
