@@ -20,6 +20,7 @@ mod memory;
 mod pass;
 mod reload;
 mod scaling;
+mod soak;
 mod timings;
 mod variants;
 
@@ -37,6 +38,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("push", reload::first_change),
     ("reloads", reload::memory),
     ("scaling", scaling::run),
+    ("soak", soak::run),
 ];
 
 fn main() -> ExitCode {
