@@ -1,6 +1,7 @@
 //! The benchmarks, on a real control plane: `cargo bench` runs all, and `cargo bench -- NAME` one.
 //!
 //! Each prints its figures, and fails where a ratio misses its target. `--small` is a quick check that one works.
+//! `cargo test` makes that check of a few. `cargo test --bench bench -- NAME --bench` runs one in full, unoptimised.
 
 #[allow(dead_code, unused_imports, reason = "benchmarks use a part of the tests' harness")]
 #[path = "../tests/support/mod.rs"]
@@ -17,14 +18,18 @@ mod fairness;
 mod handover;
 mod languages;
 mod memory;
+mod operators;
 mod pass;
+mod peers;
 mod reload;
 mod scaling;
 mod soak;
 mod timings;
 mod variants;
 
-use std::process::ExitCode;
+use std::{env, process::ExitCode, sync::LazyLock};
+
+use clap::{CommandFactory, Parser, builder::PossibleValuesParser};
 
 /// Takes whether to run at a small size, and says whether its targets were met.
 type Benchmark = fn(bool) -> bool;
@@ -34,6 +39,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("go-types", languages::go_types),
     ("handover", handover::run),
     ("languages", languages::run),
+    ("operators", |small| operators::run(small, &ARGUMENTS.operators)),
     ("pass", pass::run),
     ("push", reload::first_change),
     ("reloads", reload::memory),
@@ -41,19 +47,62 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("soak", soak::run),
 ];
 
-fn main() -> ExitCode {
-    let (flags, names): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
-    let known: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
-    if let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) {
-        eprintln!("there is no benchmark named {name}: choose from {}", known.join(", "));
-        return ExitCode::from(2);
+/// Those whose small runs assert no time, and so can be among the tests.
+const TESTED: &[&str] = &["operators", "pass", "scaling", "soak"];
+
+#[derive(Default, Parser)]
+#[command(bin_name = "cargo bench --")]
+struct Arguments {
+    /// The benchmarks to run [default: all].
+    #[arg(value_parser = PossibleValuesParser::new(BENCHMARKS.iter().map(|(name, _)| *name)))]
+    names: Vec<String>,
+    /// Only check that they work.
+    #[arg(long)]
+    small: bool,
+    /// `cargo bench` passes it, and `cargo test` does not.
+    #[arg(long, hide = true)]
+    bench: bool,
+    #[command(flatten)]
+    operators: operators::Flags,
+}
+
+static ARGUMENTS: LazyLock<Arguments> = LazyLock::new(|| {
+    let words: Vec<String> = env::args().skip(1).collect();
+    let command = Arguments::command();
+    let is_given = |flag: &str| words.iter().any(|word| word.split('=').next() == Some(&format!("--{flag}")));
+    if !command.get_arguments().filter_map(|argument| argument.get_long()).any(is_given) {
+        return Arguments { names: chosen_as_tests(&words), small: true, ..Arguments::default() };
     }
+    let mut arguments = Arguments::parse();
+    if arguments.names.is_empty() {
+        arguments.names = BENCHMARKS.iter().map(|(name, _)| name.to_string()).collect();
+    }
+    arguments
+});
+
+/// `cargo test` passes on the words that are meant for libtest. A filter must be a benchmark's whole name.
+fn chosen_as_tests(words: &[String]) -> Vec<String> {
+    let (mut words, mut filters, mut skipped) = (words.iter().map(String::as_str), Vec::new(), Vec::new());
+    while let Some(word) = words.next() {
+        match word {
+            "--list" | "--ignored" | "--help" | "-h" => return Vec::new(),
+            "--skip" => skipped.extend(words.next()),
+            "--test-threads" | "--color" | "--format" | "--logfile" | "--shuffle-seed" | "-Z" => {
+                _ = words.next()
+            }
+            flag if flag.starts_with('-') => skipped.extend(flag.strip_prefix("--skip=")),
+            filter => filters.push(filter),
+        }
+    }
+    let is_chosen = |name: &&&str| (filters.is_empty() || filters.contains(name)) && !skipped.contains(name);
+    TESTED.iter().filter(is_chosen).map(|name| name.to_string()).collect()
+}
+
+fn main() -> ExitCode {
     let mut met = true;
-    for (name, run) in
-        BENCHMARKS.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|one| one == name))
-    {
+    for (name, run) in BENCHMARKS.iter().filter(|(name, _)| ARGUMENTS.names.iter().any(|one| one == name)) {
         println!("\n{name}");
-        met &= run(flags.iter().any(|flag| flag == "--small"));
+        met &= run(ARGUMENTS.small);
     }
     if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -156,6 +156,16 @@ impl ControlPlane {
         Ok(Access { token: answer["status"]["token"].as_str().map(str::to_owned), ..self.admin.clone() })
     }
 
+    /// None for a program that does not run here.
+    pub fn process_id(&self, program: Program) -> Option<u32> {
+        match program {
+            Program::Etcd => Some(self.etcd.id()),
+            Program::ApiServer => self.api_server.as_ref().map(Process::id),
+            Program::ControllerManager => self.controller_manager.as_ref().map(Process::id),
+            Program::Kubectl => None,
+        }
+    }
+
     /// Kills the API server. Its address stays reserved, and etcd keeps the objects.
     pub fn stop_api_server(&mut self) {
         self.api_server = None;

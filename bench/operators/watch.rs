@@ -1,0 +1,72 @@
+//! Waiting for a change to a collection, at the cost of one watch.
+
+use std::{pin::Pin, time::Instant};
+
+use futures::{AsyncBufRead, AsyncBufReadExt};
+use http::Request;
+use serde::Deserialize;
+
+use super::server::{Header, Server, parse};
+use crate::support::OrFail;
+
+pub const DEPLOYMENTS: &str = "/apis/apps/v1/deployments";
+
+#[derive(Deserialize)]
+struct Event {
+    r#type: String,
+    object: Header,
+}
+
+pub struct Watch<'a> {
+    server: &'a Server,
+    collection: String,
+    resource_version: String,
+    events: Pin<Box<dyn AsyncBufRead>>,
+}
+
+impl<'a> Watch<'a> {
+    pub async fn of_parents(server: &'a Server, group: &str) -> Self {
+        Self::open(server, &format!("/apis/{group}/v1/webapps")).await
+    }
+
+    /// Sees the changes from now on.
+    pub async fn open(server: &'a Server, collection: &str) -> Self {
+        let list: Header = parse(&server.get(&format!("{collection}?limit=1")).await);
+        Self::resume(server, collection, &list.metadata.resource_version).await
+    }
+
+    async fn resume(server: &'a Server, collection: &str, version: &str) -> Self {
+        let request = Request::get(format!("{collection}?watch=true&resourceVersion={version}"));
+        let events = server.client.request_stream(request.body(Vec::new()).unwrap()).await;
+        let events = Box::pin(events.or_fail(&format!("watch {collection}")));
+        Self { server, collection: collection.to_owned(), resource_version: version.to_owned(), events }
+    }
+
+    /// The name of the next object to be written whose JSON holds `text`.
+    pub async fn next_with(&mut self, text: &str) -> String {
+        loop {
+            let mut line = String::new();
+            // The server ends a watch whose reader falls behind.
+            if self.events.read_line(&mut line).await.is_err() || !line.ends_with('\n') {
+                *self = Self::resume(self.server, &self.collection, &self.resource_version).await;
+                continue;
+            }
+            let Event { r#type, object } = parse(&line);
+            assert!(
+                r#type == "ADDED" || r#type == "MODIFIED",
+                "the watch of {} gave {line}",
+                self.collection
+            );
+            self.resource_version = object.metadata.resource_version;
+            if line.contains(text) {
+                return object.metadata.name;
+            }
+        }
+    }
+
+    /// When the object `name` was next written with `text` in its JSON.
+    pub async fn sees(&mut self, name: &str, text: &str) -> Instant {
+        while self.next_with(text).await != name {}
+        Instant::now()
+    }
+}
