@@ -16,6 +16,7 @@ const CONVERGENCE: Duration = Duration::from_secs(600);
 struct Cost {
     cpu_seconds: f64,
     peak_mib: f64,
+    writes: usize,
 }
 
 pub fn run(small: bool) -> bool {
@@ -54,6 +55,7 @@ fn of_children(bundle: &Plugin, parents: usize, children: usize) -> Cost {
             is_reconciled(parent, &bundle.name, "True") && parent["status"]["readyObjects"] == children
         });
     });
+    assert!(cost.writes <= parents * (children + 2), "more than a write for each child and two statuses");
     let made = world.list(CONFIG_MAP);
     assert_eq!(made.len(), parents * children);
     made.iter().for_each(|child| assert_eq!(child["data"]["name"], child["metadata"]["name"]));
@@ -74,6 +76,10 @@ fn of_plugins(variants: &[Variant], parents: usize) -> Cost {
             wait_for_all(&world, variant.kind(), |parent| is_reconciled(parent, &variant.name, "True"));
         }
     });
+    assert!(
+        cost.writes <= variants.len() * parents * 3,
+        "more than two children and one status for each parent"
+    );
     for variant in variants {
         for kind in [DEPLOYMENT, SERVICE] {
             let made = world.select(kind, &format!("app.kubernetes.io/name={}", variant.name));
@@ -99,13 +105,10 @@ fn measure(load: &str, world: &World, converge: impl FnOnce(&Host)) -> Cost {
     let (began, cpu_before) = (Instant::now(), cpu_seconds(pid));
     converge(&host);
     eventually("the last passes to end", || host.metric("homeostat_queue_busy", &[]) == 0.0);
-    let cost = Cost { cpu_seconds: cpu_seconds(pid) - cpu_before, peak_mib: peak_mib(pid) };
-    let seconds = began.elapsed().as_secs_f64();
+    let (cpu_seconds, peak_mib, seconds) =
+        (cpu_seconds(pid) - cpu_before, peak_mib(pid), began.elapsed().as_secs_f64());
     let [passes, writes] =
-        ["homeostat_passes_total", "homeostat_writes_total"].map(|name| host.metric(name, &[]));
-    println!(
-        "| {load} | {seconds:.1} s | {passes} | {writes} | {:.2} s | {:.1} MiB |",
-        cost.cpu_seconds, cost.peak_mib
-    );
-    cost
+        ["homeostat_passes_total", "homeostat_writes_total"].map(|name| host.metric(name, &[]) as usize);
+    println!("| {load} | {seconds:.1} s | {passes} | {writes} | {cpu_seconds:.2} s | {peak_mib:.1} MiB |");
+    Cost { cpu_seconds, peak_mib, writes }
 }

@@ -79,6 +79,12 @@ pub fn run(small: bool) -> bool {
     (0..soak.size.rounds).for_each(|round| soak.round(round, &visitor));
     let seconds = began.elapsed().as_secs_f64();
     soak.converge();
+    // Children that are left would count as the host's growth. A small run ends before the collector knows the kind.
+    if !small {
+        eventually("the children of deleted parents to go", || {
+            [DEPLOYMENT, SERVICE].into_iter().all(|kind| world.list(kind).len() == soak.size.parents)
+        });
+    }
 
     let Soak { size: Size { parents, rounds, .. }, operations, held, samples, .. } = &soak;
     let (live, passes) = (soak.logic_of.len() - 1, soak.host.passes("webapp"));
