@@ -93,7 +93,10 @@ fn build_kube_rs() -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     // Cargo sets these for this process. Some build scripts would run again on seeing them.
     for (name, _) in env::vars_os() {
-        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"]
+            .iter()
+            .any(|start| name.to_string_lossy().starts_with(start))
+        {
             cargo.env_remove(name);
         }
     }
