@@ -19,29 +19,27 @@ fn desire(app: &WebApp, _: &Pass) -> Result<Vec<Child>> {
     let (name, spec) = (&app.metadata.name, &app.spec);
     let labels = json!({"app.kubernetes.io/name": "webapp", "app.kubernetes.io/instance": name});
     let env: Value = spec.env.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
-    let container = json!({
-        "name": "web",
-        "image": spec.image,
-        "ports": [{"name": "http", "containerPort": spec.port}],
-        "env": env,
-        "resources": spec.resources,
-    });
-    let deployment = json!({
+    let deployment = json!({"metadata": {"labels": labels}, "spec": {
         "replicas": spec.replicas,
         "selector": {"matchLabels": labels},
-        "template": {"metadata": {"labels": labels}, "spec": {"containers": [container]}},
-    });
-    let port = json!({"name": "http", "port": spec.port, "targetPort": spec.port});
-    let service = json!({"selector": labels, "ports": [port]});
-    Ok(vec![
-        Child::of::<Deployment>(name, json!({"metadata": {"labels": labels}, "spec": deployment})),
-        Child::of::<Service>(name, json!({"metadata": {"labels": labels}, "spec": service})),
-    ])
+        "template": {"metadata": {"labels": labels}, "spec": {"containers": [{
+            "name": "web",
+            "image": spec.image,
+            "ports": [{"name": "http", "containerPort": spec.port}],
+            "env": env,
+            "resources": spec.resources,
+        }]}},
+    }});
+    let service = json!({"metadata": {"labels": labels}, "spec": {
+        "selector": labels,
+        "ports": [{"name": "http", "port": spec.port, "targetPort": spec.port}],
+    }});
+    Ok(vec![Child::of::<Deployment>(name, deployment), Child::of::<Service>(name, service)])
 }
 
-fn reconcile(app: &WebApp, diff: &Diff, pass: &Pass) -> Result<Plan> {
-    let deployment: Value = pass.get_as(&pass.target::<Deployment>(&app.metadata.name))?.unwrap_or_default();
-    let ready_replicas = deployment["status"]["readyReplicas"].as_i64().unwrap_or(0);
+fn reconcile(app: &WebApp, diff: &Diff, _: &Pass) -> Result<Plan> {
+    let deployment = diff.status_of::<Deployment>(&app.metadata.name)?;
+    let ready_replicas = deployment["readyReplicas"].as_i64().unwrap_or(0);
     Ok(diff.converge().status(WebAppStatus { ready_replicas }).condition(diff.ready()))
 }
 

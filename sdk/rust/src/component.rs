@@ -9,11 +9,11 @@ use bindings::homeostat::plugin::{log, observe, types};
 use serde_json::Value;
 
 use crate::child::Update;
-use crate::controller::{Desired, Reported, undecodable_parent};
+use crate::controller::{Desired, Reported, discard};
 use crate::diff::{Drift, State};
 use crate::failure::{Failure, HostError, Result, Retry};
 use crate::host::Host;
-use crate::json::parse;
+use crate::json::{parse, print};
 use crate::kind::{Kind, ObjectRef};
 use crate::pass::{Level, Phase, Query};
 use crate::plan::{Action, PatchFormat, Plan, Step};
@@ -72,9 +72,11 @@ impl<E: Entry> wit::Guest for E {
     }
 
     fn desire(context: wit::Context) -> Result<Vec<wit::Child>, types::Failure> {
-        let desired = desire(&E::plugin(&observe::config).map_err(failure)?, context).map_err(failure)?;
+        let plugin = E::plugin(&observe::config).map_err(failure)?;
+        let desired = desire(&plugin, context).map_err(failure)?;
+        discard(plugin);
         let children = desired.children.iter().map(|child| wit::Child {
-            body: child.body.to_string(),
+            body: print(&child.body),
             options: child.options.0.clone().into_options(),
         });
         let children = children.collect();
@@ -116,8 +118,7 @@ fn desire(plugin: &Plugin, context: wit::Context) -> Result<Desired> {
         wit::Phase::Deleting => Phase::Deleting,
         wit::Phase::Deselected => Phase::Deselected,
     };
-    let parent = parse(&context.parent).map_err(undecodable_parent)?;
-    plugin.named(&context.controller)?.desire(parent, phase, Rc::new(Imports))
+    plugin.named(&context.controller)?.desire(&context.parent, phase, Rc::new(Imports))
 }
 
 struct Imports;
@@ -236,7 +237,7 @@ fn failure(Failure { reason, message, retry, status }: Failure) -> types::Failur
 
 fn plan(plan: Plan) -> wit::Plan {
     wit::Plan {
-        status: plan.whole_status().map(|status| status.to_string()),
+        status: plan.whole_status().as_ref().map(print),
         again_in_ms: plan.delay().map(millis),
         finished: plan.is_finished(),
         steps: plan.into_steps().into_iter().map(step).collect(),

@@ -1,19 +1,18 @@
 //! A controller, and the two halves of its pass.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::access::Owns;
 use crate::child::{Child, Update};
-use crate::diff::{Change, Diff, State};
+use crate::diff::{Change, Diff, Live, State};
 use crate::failure::{Failure, Result, Retry};
 use crate::host::Host;
-use crate::json::{Fields, decode};
+use crate::json::{Fields, decode_text};
 use crate::kind::{Kind, ObjectRef, Resource};
 use crate::pass::{Pass, Phase};
+use crate::pick::pick;
 use crate::plan::Plan;
 
 type Desire<P> = Box<dyn Fn(&P, &Pass) -> Result<Vec<Child>>>;
@@ -89,8 +88,8 @@ impl<P: DeserializeOwned + 'static> Controller<P> {
 
     pub(crate) fn erase(self) -> AnyController {
         let Self { entry, parent, desire, reconcile } = self;
-        let start = move |parent: Value, pass: &Pass| {
-            let parent: P = decode(parent).map_err(undecodable_parent)?;
+        let start = move |parent: &str, pass: &Pass| {
+            let parent: P = decode_text(parent, pass.parent.kind == "Secret").map_err(undecodable_parent)?;
             let children = desire(&parent, pass)?;
             let reconcile = reconcile.clone();
             Ok((children, Box::new(move |diff: &Diff, pass: &Pass| reconcile(&parent, diff, pass)) as Finish))
@@ -99,12 +98,12 @@ impl<P: DeserializeOwned + 'static> Controller<P> {
     }
 }
 
-pub(crate) fn undecodable_parent(cause: String) -> Failure {
+fn undecodable_parent(cause: String) -> Failure {
     Failure::new("Undecodable", format!("the parent cannot be decoded: {cause}")).retry(Retry::OnChange)
 }
 
 type Finish = Box<dyn FnOnce(&Diff, &Pass) -> Result<Plan>>;
-type Start = Box<dyn Fn(Value, &Pass) -> Result<(Vec<Child>, Finish)>>;
+type Start = Box<dyn Fn(&str, &Pass) -> Result<(Vec<Child>, Finish)>>;
 
 /// A controller without its parent's type.
 pub(crate) struct AnyController {
@@ -129,8 +128,9 @@ pub(crate) struct Reported {
 }
 
 impl AnyController {
-    pub fn desire(&self, parent: Value, phase: Phase, host: Rc<dyn Host>) -> Result<Desired> {
-        let pass = Pass { host, parent: ObjectRef::of(&parent), phase };
+    pub fn desire(&self, parent: &str, phase: Phase, host: Rc<dyn Host>) -> Result<Desired> {
+        let names = pick(parent, ObjectRef::FIELDS).map_err(undecodable_parent)?;
+        let pass = Pass { host, parent: Rc::new(ObjectRef::of(&names)), phase };
         let (children, finish) = (self.start)(parent, &pass)?;
         Ok(Desired { children, pass, finish })
     }
@@ -146,9 +146,19 @@ impl Desired {
             outdated,
             update,
             desired: bodies.next(),
-            live: OnceCell::new(),
+            live: Live::default(),
             pass: pass.clone(),
         });
-        finish(&Diff { changes: changes.collect(), phase: pass.phase }, &pass)
+        let diff = Diff { changes: changes.collect(), phase: pass.phase };
+        let plan = finish(&diff, &pass);
+        discard(diff);
+        plan
+    }
+}
+
+/// A component's memory goes all at once when its pass ends, so freeing it piece by piece would be wasted.
+pub(crate) fn discard<T>(value: T) {
+    if cfg!(target_family = "wasm") {
+        std::mem::forget(value);
     }
 }

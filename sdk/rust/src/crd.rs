@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::custom::Spec;
 use crate::failure::{Failure, Result};
-use crate::json::{Fields, items, text};
+use crate::json::{Fields, text};
 use crate::schema;
 use crate::version::Version;
 
@@ -16,6 +16,7 @@ pub struct Crd {
     namespaced: bool,
     names: Fields,
     pub(crate) version: Fields,
+    columns: Vec<Column>,
     others: Vec<Version>,
     /// Every pass makes the plugin anew, and only `describe` needs the schema.
     schema: fn() -> Value,
@@ -30,6 +31,7 @@ impl Crd {
             namespaced: S::NAMESPACED,
             names: Fields::default().with("kind", S::KIND).with("plural", plural(S::KIND)),
             version: Fields::default().with("served", true),
+            columns: Vec::new(),
             others: Vec::new(),
             schema: schema::of_resource::<S>,
         }
@@ -55,7 +57,7 @@ impl Crd {
 
     /// Adds a column to `kubectl get`. `Age` stays, as the last.
     pub fn column(mut self, column: Column) -> Self {
-        self.version.push(COLUMNS, column.0);
+        self.columns.push(column);
         self
     }
 
@@ -106,9 +108,10 @@ impl Crd {
         let mut version =
             self.version.clone().with("name", split(self.api_version).1).with("storage", is_stored);
         version.set("schema", Fields::default().with("openAPIV3Schema", (self.schema)()));
-        let columns = items(version.get(COLUMNS));
-        if !columns.is_empty() && !columns.iter().any(|column| column["name"] == "Age") {
-            version.push(COLUMNS, Column::date("Age", ".metadata.creationTimestamp").0);
+        let lacks_age = !self.columns.is_empty() && self.columns.iter().all(|column| column.name != "Age");
+        let age = lacks_age.then(|| Column::date("Age", ".metadata.creationTimestamp"));
+        for column in self.columns.iter().chain(&age) {
+            version.push("additionalPrinterColumns", column.fields());
         }
         version
     }
@@ -133,8 +136,6 @@ impl Crd {
     }
 }
 
-const COLUMNS: &str = "additionalPrinterColumns";
-
 /// The group and the version.
 fn split(api_version: &str) -> (&str, &str) {
     api_version.rsplit_once('/').unwrap_or(("", api_version))
@@ -153,7 +154,12 @@ fn plural(kind: &str) -> String {
 /// A column of `kubectl get`, from a path such as `.spec.image`.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Column(Fields);
+pub struct Column {
+    type_: &'static str,
+    name: String,
+    path: String,
+    wide: bool,
+}
 
 impl Column {
     /// Text.
@@ -186,12 +192,20 @@ impl Column {
         Self::string(type_, &format!(r#".status.conditions[?(@.type=="{type_}")].status"#))
     }
 
-    fn of(type_: &str, name: &str, path: &str) -> Self {
-        Self(Fields::default().with("type", type_).with("name", name).with("jsonPath", path))
+    fn of(type_: &'static str, name: &str, path: &str) -> Self {
+        Self { type_, name: name.to_owned(), path: path.to_owned(), wide: false }
     }
 
     /// Shows the column only with `-o wide`.
     pub fn wide(self) -> Self {
-        Self(self.0.with("priority", 1))
+        Self { wide: true, ..self }
+    }
+
+    fn fields(&self) -> Fields {
+        let fields = Fields::default()
+            .with("type", self.type_)
+            .with("name", &*self.name)
+            .with("jsonPath", &*self.path);
+        if self.wide { fields.with("priority", 1) } else { fields }
     }
 }

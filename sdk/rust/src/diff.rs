@@ -8,8 +8,10 @@ use serde_json::Value;
 use crate::child::{Update, WAVE};
 use crate::condition::Condition;
 use crate::failure::{Failure, HostError, Result};
+use crate::json::parse;
 use crate::kind::{ObjectRef, Resource};
-use crate::pass::{Pass, Phase};
+use crate::pass::{Pass, Phase, undecodable};
+use crate::pick::pick;
 use crate::plan::{Plan, Step};
 use crate::readiness::Readiness;
 
@@ -30,8 +32,26 @@ pub struct Change {
     /// The child's `update` option.
     pub update: Update,
     pub(crate) desired: Option<Value>,
-    pub(crate) live: OnceCell<Result<Option<Value>, HostError>>,
+    pub(crate) live: Live,
     pub(crate) pass: Pass,
+}
+
+/// A child as it is now. It is read once, and parsed no further than it is looked at.
+#[derive(Default)]
+pub(crate) struct Live {
+    text: Lazy<String>,
+    whole: Lazy<Value>,
+    /// Its status, and what else tells whether it is ready.
+    signs: Lazy<Value>,
+}
+
+type Lazy<T> = OnceCell<Result<Option<T>, HostError>>;
+
+fn once<T>(
+    cell: &Lazy<T>,
+    make: impl FnOnce() -> Result<Option<T>, HostError>,
+) -> Result<Option<&T>, HostError> {
+    cell.get_or_init(make).as_ref().map(Option::as_ref).map_err(Clone::clone)
 }
 
 /// How a child stands against what `desire` asked for.
@@ -79,11 +99,22 @@ impl Change {
 
     /// The child as it is now, with its status. None unless it exists and is this parent's.
     pub fn live(&self) -> Result<Option<&Value>, HostError> {
-        let live = self.live.get_or_init(|| match self.state {
-            State::Missing | State::Foreign(_) | State::Blocked(_) => Ok(None),
-            _ => self.pass.get_json(&self.target),
-        });
-        live.as_ref().map(Option::as_ref).map_err(Clone::clone)
+        match self.state {
+            State::Blocked(_) => Ok(None),
+            _ => once(&self.live.whole, || self.read(parse)),
+        }
+    }
+
+    fn signs(&self) -> Result<Option<&Value>, HostError> {
+        once(&self.live.signs, || self.read(|text| pick(text, Readiness::FIELDS)))
+    }
+
+    fn read(&self, parse: fn(&str) -> Result<Value, String>) -> Result<Option<Value>, HostError> {
+        let text = once(&self.live.text, || match self.state {
+            State::Missing | State::Foreign(_) => Ok(None),
+            _ => self.pass.host.get(&self.target),
+        })?;
+        text.map(|text| parse(text)).transpose().map_err(|cause| undecodable(&self.target, &cause))
     }
 
     /// Whether the child is what `desire` asked for, and at work. An outside edit that is held does not count.
@@ -105,7 +136,7 @@ impl Change {
         if self.target.api_version == "v1" && matches!(&*self.target.kind, "ConfigMap" | "Secret") {
             return Readiness::Ready;
         }
-        match self.live() {
+        match self.signs() {
             Ok(Some(object)) => Readiness::of(object),
             Ok(None) => Readiness::waiting("it does not exist yet"),
             Err(error) => Readiness::Waiting(error.message),
@@ -157,6 +188,12 @@ impl Diff {
     /// The change to the child of this kind and name.
     pub fn child<K: Resource>(&self, name: &str) -> Option<&Change> {
         self.iter().find(|change| change.target.is::<K>() && change.target.name == name)
+    }
+
+    /// The `status` of the child of this kind and name, or null. It costs far less than [`Change::live`].
+    pub fn status_of<K: Resource>(&self, name: &str) -> Result<&Value, HostError> {
+        let signs = self.child::<K>(name).map_or(Ok(None), Change::signs)?;
+        Ok(signs.map_or(&Value::Null, |child| &child["status"]))
     }
 
     /// The default plan: apply what is missing or drifted and not held, and delete what is surplus.

@@ -13,6 +13,11 @@ pub(crate) fn encode(value: impl Serialize) -> Value {
     }
 }
 
+/// As `to_string`, which is slower for going through a formatter.
+pub(crate) fn print(value: &Value) -> String {
+    serde_json::to_string(value).expect("a Value has a JSON form")
+}
+
 /// Reads text from the host, which sends nothing but JSON. Nesting that is too deep is the one failure.
 pub(crate) fn parse(text: &str) -> Result<Value, String> {
     serde_json::from_str(text).map_err(|error| error.to_string())
@@ -23,12 +28,21 @@ pub(crate) fn decode<T: DeserializeOwned>(value: Value) -> Result<T, String> {
     serde_path_to_error::deserialize(value).map_err(|error| explain(&error, secret))
 }
 
+/// As [`parse`] and then [`decode`], but builds nothing for the fields that `T` lacks.
+pub(crate) fn decode_text<T: DeserializeOwned>(text: &str, secret: bool) -> Result<T, String> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
+        .map_err(|error| explain(&error, secret))
+}
+
 fn explain(error: &serde_path_to_error::Error<serde_json::Error>, secret: bool) -> String {
+    let inner = error.inner();
     // serde quotes the value that it refuses, and this text ends up in Events and logs.
-    let cause = if secret { "it is not of the expected form".to_owned() } else { error.inner().to_string() };
+    let cause = if secret { "it is not of the expected form".to_owned() } else { inner.to_string() };
+    // The place in a text that nobody sees would change the message with each change to the object.
+    let cause = cause.trim_end_matches(&format!(" at line {} column {}", inner.line(), inner.column()));
     match error.path().iter().next() {
         Some(_) => format!("{}: {cause}", error.path()),
-        None => cause,
+        None => cause.to_owned(),
     }
 }
 

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::json::{Fields, text};
+use crate::pick::Field::{self, Part, Whole};
 
 /// A type that stands for a kind. The k8s-openapi types and [`Custom`](crate::Custom) have it already.
 ///
@@ -101,6 +102,10 @@ impl ObjectRef {
         let is_namespace = self.api_version == "v1" && self.kind == "Namespace";
         if is_namespace { Some(&self.name) } else { self.namespace.as_deref() }
     }
+
+    /// All that [`Self::of`] looks at.
+    pub(crate) const FIELDS: &[Field] =
+        &[Whole("apiVersion"), Whole("kind"), Part("metadata", &[Whole("name"), Whole("namespace")])];
 
     pub(crate) fn of(object: &Value) -> Self {
         let kind = Kind::new(text(&object["apiVersion"]), text(&object["kind"]));

@@ -47,11 +47,14 @@ mod custom;
 mod diff;
 mod failure;
 mod generated;
+#[cfg(any(test, all(feature = "heap", target_family = "wasm")))]
+mod heap;
 mod host;
 mod json;
 mod kind;
 mod pass;
 mod patch;
+mod pick;
 mod plan;
 mod plugin;
 mod readiness;

@@ -18,7 +18,7 @@ use crate::request::{Outcome, Reply, Request};
 #[derive(Clone)]
 pub struct Pass {
     pub(crate) host: Rc<dyn Host>,
-    pub(crate) parent: ObjectRef,
+    pub(crate) parent: Rc<ObjectRef>,
     pub(crate) phase: Phase,
 }
 
@@ -177,6 +177,6 @@ fn read<T: DeserializeOwned>(text: &str) -> Result<T, HostError> {
     decode(object).map_err(|cause| undecodable(&name, &cause))
 }
 
-fn undecodable(what: &dyn Display, cause: &str) -> HostError {
+pub(crate) fn undecodable(what: &dyn Display, cause: &str) -> HostError {
     HostError::new("Undecodable", format!("{what} cannot be decoded: {cause}"))
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::json::{items, text};
+use crate::pick::Field::{self, Part, Whole};
 
 /// Whether an object is at work.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +17,15 @@ pub enum Readiness {
 }
 
 impl Readiness {
+    /// All that [`Self::of`] looks at.
+    pub(crate) const FIELDS: &[Field] = &[
+        Whole("apiVersion"),
+        Whole("kind"),
+        Part("metadata", &[Whole("deletionTimestamp"), Whole("generation")]),
+        Part("spec", &[Whole("replicas"), Whole("type"), Whole("updateStrategy")]),
+        Whole("status"),
+    ];
+
     /// Judges an object in API form.
     ///
     /// | kind | ready when |

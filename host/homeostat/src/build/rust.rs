@@ -22,8 +22,16 @@ const PROFILE: &str = "plugin";
 
 /// Given on the command line, so that a project needs no settings of its own. `strip` drops DWARF and
 /// keeps the function names that backtraces show. There is no LTO, which would slow every rebuild.
-const PROFILE_SETTINGS: [&str; 6] =
-    ["inherits='release'", "opt-level='s'", "lto=false", "debug=false", "strip='debuginfo'", "panic='abort'"];
+/// Most of a pass is spent in the SDK, which no edit recompiles, so that alone is optimised for speed.
+const PROFILE_SETTINGS: [&str; 7] = [
+    "inherits='release'",
+    "opt-level='s'",
+    "package.homeostat-sdk.opt-level=3",
+    "lto=false",
+    "debug=false",
+    "strip='debuginfo'",
+    "panic='abort'",
+];
 
 #[derive(Deserialize)]
 struct Workspace {

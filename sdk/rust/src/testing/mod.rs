@@ -236,7 +236,7 @@ impl Harness {
     fn decide(&mut self) -> Result<(Plan, Vec<Wanted>)> {
         let controller = self.plugin.named(&self.world.controller)?;
         let desired =
-            controller.desire(self.world.parent.clone(), self.phase, Rc::new(self.world.clone()))?;
+            controller.desire(&self.world.parent.to_string(), self.phase, Rc::new(self.world.clone()))?;
         let mut wanted = Vec::new();
         for child in &desired.children {
             wanted.push(self.accept(child, &wanted)?);

@@ -1,6 +1,7 @@
 //! Readiness, kind by kind.
 
 use homeostat_sdk::Readiness;
+use k8s_openapi::api::{apps::v1::StatefulSet, core::v1::Service};
 
 use super::*;
 
@@ -86,5 +87,39 @@ fn other_kinds_are_judged_by_their_own_signs() {
     ];
     for (kind, status, expected) in cases {
         assert_eq!(judged(kind, json!({"type": "LoadBalancer"}), status), expected, "{kind}");
+    }
+}
+
+#[test]
+fn a_child_is_judged_as_its_whole_object_would_be_and_shows_its_status() {
+    let reconcile = |_: &Thing, diff: &Diff, _: &Pass| {
+        assert_eq!(diff.status_of::<Pod>("unknown")?, &Value::Null);
+        let Some(live) = diff[0].live()? else { return Ok(diff.converge()) };
+        assert_eq!(diff[0].readiness(), Readiness::of(live));
+        Ok(Plan::new().status(json!({"pod": diff.status_of::<Pod>("a")?})).condition(diff.ready()))
+    };
+    let set = |spec| ("apps/v1", "StatefulSet", spec);
+    let status = json!({"observedGeneration": 1, "replicas": 2, "availableReplicas": 2});
+    for ((api_version, kind, spec), ready) in [
+        (set(json!({"replicas": 2, "updateStrategy": {"type": "OnDelete"}})), "True"),
+        (set(json!({"replicas": 2})), "False"),
+        (("v1", "Service", json!({"type": "LoadBalancer"})), "False"),
+        (("v1", "Pod", json!({})), "False"),
+    ] {
+        let metadata = json!({"name": "a"});
+        let child = json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec});
+        let controller = Controller::new("main", listed).reconcile(reconcile);
+        let controller = controller.owns::<StatefulSet>().owns::<Service>();
+        let mut harness = harness(controller, json!({"children": [child]}));
+        harness.pass().unwrap();
+        let live = match kind {
+            "StatefulSet" => harness.object_mut::<StatefulSet>("a"),
+            "Service" => harness.object_mut::<Service>("a"),
+            _ => harness.object_mut::<Pod>("a"),
+        };
+        live["status"] = status.clone();
+        harness.pass().unwrap();
+        assert_eq!(harness.condition("Ready")["status"], ready, "{child}");
+        assert_eq!(harness.parent()["status"]["pod"] == status, kind == "Pod");
     }
 }
