@@ -36,6 +36,7 @@ fn config() -> Config {
         .memory_guaranteed_dense_image_size(64 << 20)
         // Backtraces are read by function name, so these would only make the code larger and slower to load.
         .generate_address_map(false)
+        .debug_symbols(false)
         .native_unwind_info(false);
     config
 }

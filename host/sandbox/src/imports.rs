@@ -23,9 +23,11 @@ pub struct State {
     pub world: Arc<dyn Observe>,
     pub meter: Arc<Meter>,
     pub allocations: Allocations,
-    pub wasi: WasiCtx,
+    /// Made on first use, since most passes have none.
+    pub wasi: Option<WasiCtx>,
+    pub stdin: Bytes,
     pub handles: ResourceTable,
-    output: Arc<Output>,
+    pub output: Arc<Output>,
 }
 
 impl State {
@@ -38,7 +40,7 @@ impl State {
     ) -> Self {
         let mut handles = ResourceTable::new();
         handles.set_max_capacity(MAX_HANDLES);
-        Self { world, meter, allocations, wasi: crate::wasi::context(stdin, &output), handles, output }
+        Self { world, meter, allocations, wasi: None, stdin, handles, output }
     }
 
     pub fn random(&self, count: u64) -> Result<Vec<u8>> {

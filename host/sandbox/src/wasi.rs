@@ -33,7 +33,7 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     insecure_seed::add_to_linker::<_, HasSelf<State>>(linker, |state| state)
 }
 
-pub fn context(stdin: Bytes, output: &Arc<Output>) -> WasiCtx {
+fn context(stdin: Bytes, output: &Arc<Output>) -> WasiCtx {
     WasiCtx::builder()
         // Libraries take the program's name for granted: Go's klog reads it as it is initialised.
         .arg("plugin")
@@ -48,7 +48,8 @@ pub fn context(stdin: Bytes, output: &Arc<Output>) -> WasiCtx {
 
 impl WasiView for State {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.handles }
+        let ctx = self.wasi.get_or_insert_with(|| context(self.stdin.clone(), &self.output));
+        WasiCtxView { ctx, table: &mut self.handles }
     }
 }
 
