@@ -10,6 +10,8 @@ import re
 import sys
 from collections.abc import Iterable
 
+from homeostat._custom import Metadata
+from homeostat._decode import decode
 from homeostat._plugin import Plugin
 
 from . import chance, files, project
@@ -45,6 +47,8 @@ def prepare(*, whole: bool) -> None:
             _load(described)
         _preload([*_COMMON.split(), *described["imports" if whole else "libraries"]])
     del described
+    # Every pass decodes one, and the type hints that this reads stay read.
+    decode(Metadata, {"namespace": "a", "labels": {}, "annotations": {}, "creationTimestamp": "2000-01-01T00:00:00Z"})
     _keep_sources()
     # A collection would write to every object, and so make each pass copy every page.
     gc.collect()

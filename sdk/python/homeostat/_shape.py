@@ -48,7 +48,17 @@ class Shape(typing.NamedTuple):
         return self.arguments[position] if position < len(self.arguments) else Any
 
 
+# By identity, since equal hints can differ in the order of a union. Holding a hint keeps its id from being reused.
+_shapes: dict[int, tuple[Any, Shape]] = {}
+
+
 def shape_of(hint: Any) -> Shape:
+    if id(hint) not in _shapes:
+        _shapes[id(hint)] = (hint, _read(hint))
+    return _shapes[id(hint)][1]
+
+
+def _read(hint: Any) -> Shape:
     schemas: tuple[Schema, ...] = ()
     while True:
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)
