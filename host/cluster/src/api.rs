@@ -167,14 +167,20 @@ fn as_yaml(body: &Value) -> String {
 
 /// Serde's own message would quote the reply, which may hold a Secret.
 pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, HostError> {
-    serde_json::from_slice(bytes).map_err(|error| {
-        let message = format!("the API server's reply is unreadable at byte {}", error.column());
-        HostError { maybe_applied: true, ..HostError::new(reason::UNAVAILABLE, message) }
-    })
+    serde_json::from_str(text(bytes)?).map_err(|error| unreadable(error.column()))
 }
 
-pub(crate) fn object(raw: &RawValue, kind: &Kind) -> Result<Object, HostError> {
-    Object::parse(raw.get(), kind)
+fn text(bytes: &[u8]) -> Result<&str, HostError> {
+    str::from_utf8(bytes).map_err(|error| unreadable(error.valid_up_to()))
+}
+
+fn unreadable(at: usize) -> HostError {
+    let message = format!("the API server's reply is unreadable at byte {at}");
+    HostError { maybe_applied: true, ..HostError::new(reason::UNAVAILABLE, message) }
+}
+
+pub(crate) fn object(json: &str, kind: &Kind) -> Result<Object, HostError> {
+    Object::parse(json, kind)
         .map_err(|message| HostError { maybe_applied: true, ..HostError::new(reason::UNAVAILABLE, message) })
 }
 
@@ -271,7 +277,7 @@ impl Api {
         let call =
             Call::new(Method::GET, collection(resource, Some(namespace))).with("fieldSelector", Some(fields));
         let list: List = decode(&self.send(call).await?)?;
-        list.items.iter().map(|raw| object(raw, &resource.kind)).collect()
+        list.items.iter().map(|raw| object(raw.get(), &resource.kind)).collect()
     }
 
     /// Lists page by page, and returns the resource version to watch from.
@@ -303,7 +309,7 @@ impl Api {
             let bytes = self.send(call).await?;
             let Page { metadata, items } = decode(&bytes)?;
             let items = items.unwrap_or_default();
-            items.iter().try_for_each(|raw| object(raw, &resource.kind).map(&mut take))?;
+            items.iter().try_for_each(|raw| object(raw.get(), &resource.kind).map(&mut take))?;
             limit = (PAGE_BYTES * items.len().max(1) / bytes.len()).clamp(10, 1000);
             token = metadata.r#continue.filter(|token| !token.is_empty());
             if token.is_none() {
@@ -394,7 +400,7 @@ impl Api {
     }
 
     async fn object(&self, call: Call, kind: &Kind) -> Result<Object, HostError> {
-        object(decode(&self.send(call).await?)?, kind)
+        object(text(&self.send(call).await?)?, kind)
     }
 
     async fn send(&self, call: Call) -> Result<Bytes, HostError> {

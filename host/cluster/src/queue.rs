@@ -193,8 +193,16 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
         self.timers.extend(next.timer.map(|due| (due, id.clone())));
         match entry.stirs.priority().or(next.at_once.then_some(Priority::Routine)) {
             Some(priority) => self.line_up(id, priority),
-            None if next.timer.is_none() => drop(self.entries.remove(id)),
+            None if next.timer.is_none() => self.forget(id),
             None => entry.stirs = Stirs::default(),
+        }
+    }
+
+    fn forget(&mut self, id: &Id) {
+        self.entries.remove(id);
+        // A start or a reload queues every parent at once.
+        if self.entries.capacity() > 8 * self.entries.len().max(64) {
+            self.entries.shrink_to_fit();
         }
     }
 

@@ -45,6 +45,8 @@ pub struct Record {
     /// The passes in a row that went wrong, for one generation of the parent and one version of the plugin.
     setbacks: (Option<i64>, u64, u32),
     pub health: Option<Health>,
+    /// Stands for the last status that was written, and the parent as that left it.
+    reported: u64,
     /// The plugin failed, as against a step.
     pub in_plugin: bool,
     /// When the last turn asked for the next; at once where it had written.

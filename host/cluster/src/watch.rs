@@ -126,12 +126,12 @@ impl Watch {
         let mut line = Vec::new();
         while let Some(frame) = timeout_at(deadline, body.frame()).await.map_err(silent)? {
             let Ok(data) = frame.map_err(|error| refusal::unreachable(&error))?.into_data() else { continue };
-            for piece in data.split_inclusive(|byte| *byte == b'\n') {
-                line.extend_from_slice(piece);
-                if piece.ends_with(b"\n") {
-                    *from = self.take(&std::mem::take(&mut line))?;
-                }
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', &data) {
+                line.extend_from_slice(&data[std::mem::replace(&mut start, end + 1)..end]);
+                *from = self.take(&std::mem::take(&mut line))?;
             }
+            line.extend_from_slice(&data[start..]);
         }
         Ok(())
     }
@@ -150,7 +150,7 @@ impl Watch {
         if event.r#type == "ERROR" {
             return Err(skip(refusal::from_status(0, event.object.get().as_bytes())));
         }
-        let object = Arc::new(api::object(event.object, &self.store.kind).map_err(skip)?);
+        let object = Arc::new(api::object(event.object.get(), &self.store.kind).map_err(skip)?);
         match event.r#type {
             "ADDED" | "MODIFIED" => self.store.update(|contents| contents.watched(object.clone())),
             "DELETED" => self.store.update(|contents| contents.watched_go(&object)),

@@ -1,8 +1,10 @@
 //! A child as `desire` gave it, checked and brought into the form that is compared and applied.
 
+use std::sync::LazyLock;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::contract::{Child, ObjectRef};
 use crate::json::{self, Digest};
@@ -13,14 +15,16 @@ use crate::path::Path;
 use crate::text::cut;
 use crate::{marks, strict};
 
-const LAST_APPLIED: [&str; 3] =
-    ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
+static LAST_APPLIED: LazyLock<Path> = LazyLock::new(|| {
+    Path::of(&["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"])
+});
 
 pub struct Desired {
     pub kind: Kind,
     pub target: ObjectRef,
-    /// Without marks.
-    pub body: Value,
+    /// What must hold for the child to be in sync: the body without its identity and the ignored paths.
+    pub compared: Value,
+    with_ignored: Option<Value>,
     pub options: ChildOptions,
     /// For the `applied` annotation. It leaves out ignored paths, and a Secret's values.
     pub hash: String,
@@ -30,6 +34,23 @@ pub struct Desired {
 
 fn hash(digest: Digest) -> String {
     format!("1:{}", hex::encode(digest))
+}
+
+fn remove_identity(body: &mut Value) {
+    let Some(fields) = body.as_object_mut() else { return };
+    fields.retain(|name, value| match (name.as_str(), value) {
+        ("metadata", Value::Object(metadata)) => {
+            metadata.retain(|name, _| name != "name" && name != "namespace");
+            !metadata.is_empty()
+        }
+        (name, _) => name != "apiVersion" && name != "kind",
+    });
+}
+
+fn without_values(mut secret: Value) -> Value {
+    let data = secret.get_mut("data").and_then(Value::as_object_mut);
+    data.into_iter().flatten().for_each(|(_, value)| *value = Value::Null);
+    secret
 }
 
 impl Desired {
@@ -42,13 +63,16 @@ impl Desired {
         let mut body: Value =
             serde_json::from_str(&child.body).map_err(|error| format!("it is not JSON: {error}"))?;
         json::drop_nulls(&mut body);
-        let text = |pointer| body.pointer(pointer).and_then(Value::as_str).filter(|text| !text.is_empty());
-        let (Some(api_version), Some(kind)) = (text("/apiVersion"), text("/kind")) else {
+        let text = |path: &[&str]| {
+            path.iter().fold(&body, |value, name| &value[name]).as_str().filter(|text| !text.is_empty())
+        };
+        let (Some(api_version), Some(kind)) = (text(&["apiVersion"]), text(&["kind"])) else {
             return Err("it needs an apiVersion and a kind".into());
         };
         let kind = Kind::new(&cut(api_version, 320), &cut(kind, 100));
-        let name = text("/metadata/name").ok_or_else(|| format!("a {} has no metadata.name", kind.kind))?;
-        let target = kind.object(text("/metadata/namespace"), name);
+        let name =
+            text(&["metadata", "name"]).ok_or_else(|| format!("a {} has no metadata.name", kind.kind))?;
+        let target = kind.object(text(&["metadata", "namespace"]), name);
         let Some(owns) = controller.owns.iter().find(|owns| owns.kind() == kind) else {
             return Err(format!(
                 "{kind} is not among the kinds that controller {} owns in the manifest",
@@ -59,52 +83,42 @@ impl Desired {
         let options: ChildOptions =
             strict::options(child.options.as_deref()).map_err(|error| format!("{target}: {error}"))?;
 
-        Path::of(&LAST_APPLIED).remove(&mut body);
+        LAST_APPLIED.remove(&mut body);
         marks::strip(&mut body);
-        json_patch::merge(&mut body, &json!({"metadata": {"namespace": target.namespace}}));
         if kind.is_secret() {
             encode_secret(&mut body).map_err(|error| format!("{target}: {error}"))?;
         }
-        let mut desired = Self {
-            kind,
-            target,
-            body,
-            options: options.or(&owns.options),
-            hash: String::new(),
-            digest: Digest::default(),
-        };
-        desired.seal();
-        Ok(desired)
+        Ok(Self::new(kind, target, body, options.or(&owns.options)))
     }
 
-    fn seal(&mut self) {
-        let mut compared = self.compared();
+    fn new(kind: Kind, target: ObjectRef, mut compared: Value, options: ChildOptions) -> Self {
+        remove_identity(&mut compared);
+        let ignored = options.ignore.as_deref().unwrap_or_default();
+        let with_ignored = (!ignored.is_empty()).then(|| compared.clone());
+        ignored.iter().for_each(|path| path.remove(&mut compared));
+
         let whole = json::digest(&compared);
-        self.digest = json::digest(&json!([whole, self.options]));
-        let data = compared.get_mut("data").and_then(Value::as_object_mut).filter(|_| self.kind.is_secret());
-        let hidden = data.map(|data| data.values_mut().for_each(|value| *value = Value::Null)).is_some();
-        self.hash = match self.update() {
+        let hash = match options.update.unwrap_or_default() {
             Update::CreateOnly => marks::APPLIED_ONCE.into(),
-            _ if hidden => Self::hash_of(&compared),
+            _ if kind.is_secret() => Self::hash_of(&without_values(compared.clone())),
             _ => hash(whole),
         };
+        let digest = json::digest_of(&[&whole, &*serde_json::to_vec(&options).unwrap_or_default()].concat());
+        Self { kind, target, compared, with_ignored, options, hash, digest }
     }
 
     pub(crate) fn hash_of(compared: &Value) -> String {
         hash(json::digest(compared))
     }
 
-    /// What must hold for the child to be in sync: the body without its identity and the ignored paths.
-    pub fn compared(&self) -> Value {
-        let mut body = self.body.clone();
-        json_patch::merge(
-            &mut body,
-            &json!({"apiVersion": null, "kind": null, "metadata": {"name": null, "namespace": null}}),
-        );
-        if body["metadata"].as_object().is_some_and(Map::is_empty) {
-            Path::of(&["metadata"]).remove(&mut body);
-        }
-        self.ignored().iter().for_each(|path| path.remove(&mut body));
+    /// The whole child, without marks.
+    pub fn body(&self) -> Value {
+        let mut body = self.with_ignored.as_ref().unwrap_or(&self.compared).clone();
+        let ObjectRef { api_version, kind, namespace, name } = &self.target;
+        body["apiVersion"] = api_version.as_str().into();
+        body["kind"] = kind.as_str().into();
+        body["metadata"]["name"] = name.as_str().into();
+        namespace.iter().for_each(|namespace| body["metadata"]["namespace"] = namespace.as_str().into());
         body
     }
 
@@ -150,6 +164,8 @@ pub(crate) fn encode_secret(body: &mut Value) -> Result<(), String> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     fn secret(fields: Value) -> Result<Desired, String> {

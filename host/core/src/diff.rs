@@ -12,6 +12,7 @@ use crate::desired::Desired;
 use crate::evident::Case;
 use crate::fields::Managed;
 use crate::grant::Verb;
+use crate::json::Digest;
 use crate::marks::{self, APPLIED, OWNER, Standing};
 use crate::memory::{Memory, Verdict};
 use crate::object::Object;
@@ -74,7 +75,7 @@ pub(crate) async fn diff(
     let mut remembered = std::mem::take(&mut memory.names);
     let mut entries = Vec::with_capacity(desired.len());
     for desired in desired {
-        take_turns().await;
+        take_turns(entries.len()).await;
         let mut verdict = remembered.remove(&desired.target).flatten();
         let (state, outdated, live) = match assess(world, &desired, &mut verdict, manner).await {
             Ok(assessed) => assessed,
@@ -150,7 +151,7 @@ type Assessed = (State, bool, Option<(Arc<Object>, Standing)>);
 async fn assess(
     world: &World,
     desired: &Desired,
-    verdict: &mut Option<Verdict>,
+    verdict: &mut Option<Box<Verdict>>,
     manner: Manner,
 ) -> Result<Assessed, HostError> {
     let mut found = look_up(world, desired, manner.expect_others).await?;
@@ -209,11 +210,11 @@ async fn judge(
     world: &World,
     desired: &Desired,
     child: &Object,
-    remembered: &mut Option<Verdict>,
+    remembered: &mut Option<Box<Verdict>>,
     manner: Manner,
     is_last_look: bool,
 ) -> Result<Option<Verdict>, HostError> {
-    let earlier = remembered.clone().filter(|verdict| verdict.asked == desired.digest);
+    let earlier = remembered.as_deref().filter(|verdict| verdict.asked == desired.digest).cloned();
     if earlier.as_ref().is_some_and(|verdict| &*verdict.resource_version == child.resource_version()) {
         return Ok(earlier);
     }
@@ -222,7 +223,7 @@ async fn judge(
     let managed = Managed::take(&mut live);
     marks::strip(&mut live);
     let ours = managed.applied_by(&manager, None);
-    let compared = desired.compared();
+    let compared = &desired.compared;
 
     // A Secret's hash says nothing of its values, so a value that differs and is still ours is a new desire.
     let is_new = |(key, value): (&String, &Value)| {
@@ -233,13 +234,14 @@ async fn judge(
     let applied = child.annotation(APPLIED);
     let is_applied = applied == Some(&desired.hash) && !has_new_data;
     let doubts = compare::doubts(
-        &compared,
+        compared,
         &live,
         ours,
         if is_applied { Evidence::Ownership } else { Evidence::Values },
     );
 
-    let content = json::digest(&live);
+    let is_in_sync = is_applied && doubts.is_empty();
+    let content = if is_in_sync { Digest::default() } else { json::digest(&live) };
     let mut intruders = Vec::new();
     let shown = |differences: Vec<Difference>| {
         differences.into_iter().map(|difference| difference.into_drift(desired.kind.is_secret())).collect()
@@ -247,10 +249,10 @@ async fn judge(
     let evident =
         || Case { desired, live: &live, managed: &managed, us: &manager, applied: applied? }.drift();
     let drift = match &earlier {
-        _ if is_applied && doubts.is_empty() => Vec::new(),
+        _ if is_in_sync => Vec::new(),
         Some(earlier) if earlier.content == content && earlier.intruders.is_empty() => earlier.drift.clone(),
         _ if manner.guesses && !is_applied && !doubts.is_empty() => {
-            shown(by_value(doubts, &compared, (&live, &managed), &manager))
+            shown(by_value(doubts, compared, (&live, &managed), &manager))
         }
         _ if let Some(differences) = evident() => shown(differences),
         _ => {
@@ -277,9 +279,9 @@ async fn judge(
                 {
                     // Where the body is new, the fault may as well be in that.
                     if error.is(reason::INVALID) && is_applied && desired.options.force != Some(false) {
-                        intruders = managed.intruders(&desired.body, &live, &manager, &error.message);
+                        intruders = managed.intruders(&desired.body(), &live, &manager, &error.message);
                     }
-                    by_value(doubts, &compared, (&live, &managed), &manager)
+                    by_value(doubts, compared, (&live, &managed), &manager)
                 }
                 Err(error) => return Err(error),
             };
@@ -289,15 +291,16 @@ async fn judge(
     // A new spelling of the same body is never written, so its hash goes on differing after it was found in sync.
     let is_behind = earlier.map_or(applied.is_some() && !is_applied, |earlier| earlier.outdated);
     let outdated = is_behind && !drift.is_empty();
-    *remembered = Some(Verdict {
+    let verdict = Verdict {
         asked: desired.digest,
         resource_version: child.resource_version().into(),
         content,
         drift,
         outdated,
         intruders,
-    });
-    Ok(remembered.clone())
+    };
+    *remembered = Some(Box::new(verdict.clone()));
+    Ok(Some(verdict))
 }
 
 /// What differs, as far as can be told without the server's answer.

@@ -46,13 +46,14 @@ impl Case<'_> {
         {
             return None;
         }
-        let (mut body, ours) = (desired.compared(), managed.applied_by(us, None));
-        let mut found = compare::doubts(&body, live, ours, Evidence::Ownership);
+        let ours = managed.applied_by(us, None);
+        let mut found = compare::doubts(&desired.compared, live, ours, Evidence::Ownership);
         if applied == desired.hash {
             // Any further field of another manager's might clash with ours, which only the server can tell.
             (found.iter().all(is_plain) && managed.written_by_others(us) == found.len()).then_some(())?;
         } else {
             found.is_empty().then_some(())?;
+            let mut body = desired.compared.clone();
             found = compare::doubts(&body, live, ours, Evidence::Values);
             found.retain(is_plain);
             // If the child's values give the old hash, then these are all that `desire` has changed.

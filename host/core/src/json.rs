@@ -1,5 +1,7 @@
 //! Comparing and hashing JSON the way the API server sees it: `1.0` is `1`, and keys have no order.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Number, Value};
 use sha2::{Digest as _, Sha256};
 
@@ -102,12 +104,14 @@ fn canonical(value: &Value, text: &mut Vec<u8>) {
         }
         Value::Object(map) => {
             // A program that embeds the host may have switched serde_json to insertion order.
-            let mut entries: Vec<_> = map.iter().collect();
-            entries.sort_by_key(|(key, _)| *key);
             text.push(b'{');
-            for (key, value) in entries {
+            let entry = |(key, value): (&String, &Value)| {
                 string(key, text);
                 canonical(value, text);
+            };
+            match map.keys().is_sorted() {
+                true => map.iter().for_each(entry),
+                false => map.iter().collect::<BTreeMap<_, _>>().into_iter().for_each(entry),
             }
             text.push(b'}');
         }

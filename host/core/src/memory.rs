@@ -15,7 +15,7 @@ use crate::task::{Effect, Write};
 #[derive(Default)]
 pub struct Memory {
     /// The names that children, or objects in their way, held when last seen.
-    pub(crate) names: HashMap<ObjectRef, Option<Verdict>>,
+    pub(crate) names: HashMap<ObjectRef, Option<Box<Verdict>>>,
     /// Patches that would change nothing, each with the resource version for which that is known.
     pub(crate) idle_patches: HashMap<Digest, Box<str>>,
     pub outcomes: Vec<Outcome>,
@@ -31,7 +31,7 @@ pub(crate) struct Verdict {
     #[serde(with = "crate::recording::bytes::fixed")]
     pub asked: Digest,
     pub resource_version: Box<str>,
-    /// Of the child without its status, so that the verdict outlasts changes to that.
+    /// Of the child without its status, so that the verdict outlasts changes to that. Zero where it is cheap to reach anew.
     #[serde(with = "crate::recording::bytes::fixed")]
     pub content: Digest,
     pub drift: Vec<Drift>,
@@ -62,7 +62,7 @@ impl Memory {
                     outdated: false,
                     intruders: Vec::new(),
                 };
-                self.names.insert(write.target.clone(), Some(verdict));
+                self.names.insert(write.target.clone(), Some(verdict.into()));
             }
             (Ok(Some(object)), Effect::Patch) => {
                 drop(self.idle_patches.insert(write.asked, object.resource_version().into()))

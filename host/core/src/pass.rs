@@ -78,9 +78,10 @@ pub struct Decision {
     pub probed: bool,
 }
 
-/// Lets other passes run. The host's work on a large plan counts against no limit of the plugin's.
-pub(crate) async fn take_turns() {
-    let mut has_waited = false;
+/// Lets other passes run after every few items. The host's work on a large plan counts against no limit of the
+/// plugin's.
+pub(crate) async fn take_turns(position: usize) {
+    let mut has_waited = position % 4 != 3;
     let wait_once = |context: &mut std::task::Context| {
         if std::mem::replace(&mut has_waited, true) {
             return Poll::Ready(());
@@ -259,11 +260,11 @@ impl Pass {
                 return Err(invalid("a parent cannot be its own child".into()));
             }
             if desired.kind.is_secret() {
-                self.redactor.lock().learn(&desired.body);
+                self.redactor.lock().learn(&desired.body());
             }
             let subject = Subject::of(&desired.kind, &desired.target);
             // Kubernetes fills such a Secret with the token of any account that it names.
-            if desired.kind.is_secret() && desired.body["type"] == "kubernetes.io/service-account-token" {
+            if desired.kind.is_secret() && desired.body()["type"] == "kubernetes.io/service-account-token" {
                 self.permissions.check_written(world.actor(), Verb::Own, subject)?;
             }
             self.permissions.check(world.actor(), Verb::Own, subject)?;

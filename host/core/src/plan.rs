@@ -64,7 +64,7 @@ impl<'a> Planner<'a> {
             };
             let options: StepOptions =
                 strict::options(step.options.as_deref()).map_err(invalid).map_err(refuse)?;
-            take_turns().await;
+            take_turns(position).await;
             let mut after: Vec<usize> = step.after.iter().map(|&earlier| earlier as usize).collect();
             if let Some(later) = after.iter().find(|&&earlier| earlier >= position) {
                 return Err(refuse(invalid(format!(

@@ -17,7 +17,7 @@ const OVERRULED: &str = "ReconcileFailed";
 const MAX_MESSAGE: usize = 4096;
 
 /// How the last pass went.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Health {
     Fine,
     Paused(&'static str),

@@ -22,7 +22,7 @@ fn apply(owner: &Owner, desired: &Desired, mut body: Value, fence: Value) -> Api
 /// No stored object has the resource version 1, and the server ignores it when it creates one.
 /// So this creates the child under our field manager, or fails with a conflict.
 pub fn create(owner: &Owner, desired: &Desired) -> ApiPatch {
-    apply(owner, desired, desired.body.clone(), json!({"resourceVersion": "1"}))
+    apply(owner, desired, desired.body(), json!({"resourceVersion": "1"}))
 }
 
 /// `inherits` says that other managers' fields are about to become ours.
@@ -33,7 +33,7 @@ pub fn update(
     if_unchanged: bool,
     inherits: bool,
 ) -> ApiPatch {
-    let mut body = desired.body.clone();
+    let mut body = desired.body();
     let mut copies = false;
     if !desired.ignored().is_empty() {
         let mut live = child.value();

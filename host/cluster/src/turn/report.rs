@@ -97,7 +97,13 @@ impl Turn<'_> {
             }
             .write(parent)
         };
-        let first_health = self.health(ending);
+        let (first_health, version) = (self.health(ending), self.writer.sight.version.id());
+        let stamp = |ending: &Ending, health: &Health, parent: &Object| {
+            hash((version, owner.parent.generation(), &ending.status, health, parent.resource_version()))
+        };
+        if self.record.reported == stamp(ending, &first_health, &parent) {
+            return Ok(());
+        }
         let Some(needed) = write(ending, &first_health, &parent) else { return Ok(()) };
         if needed.is_doubtful {
             let tried = self.pass.view.dry_run(&owner.parent_ref(), &needed.patch).await;
@@ -127,6 +133,9 @@ impl Turn<'_> {
         if emptying::before(&needed.patch, &parent).is_some() {
             self.edit_parent(|parent| emptying::before(&apply(parent)?, parent)).await?;
         }
-        self.edit_parent(apply).await.map(drop)
+        if let Some(parent) = self.edit_parent(apply).await? {
+            self.record.reported = stamp(ending, &health, &parent);
+        }
+        Ok(())
     }
 }

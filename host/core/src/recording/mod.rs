@@ -103,7 +103,7 @@ struct Scope {
 #[derive(Clone, Serialize, Deserialize)]
 struct Remembered {
     target: ObjectRef,
-    verdict: Option<Verdict>,
+    verdict: Option<Box<Verdict>>,
 }
 
 /// One thing that a pass asked its view.
