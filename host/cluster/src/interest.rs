@@ -70,10 +70,13 @@ impl Interests {
                 let crowd = |buckets: &Vec<Bucket>| {
                     buckets.iter().flat_map(|bucket| self.bucket(bucket)).take(16).count()
                 };
-                (
-                    choices.min_by_key(crowd).unwrap_or_else(|| vec![Bucket::Query(namespace, None)]),
-                    Some(Arc::new(selector.clone())),
-                )
+                let kept = || Some(Arc::new(selector.clone()));
+                match choices.min_by_key(crowd) {
+                    // The buckets say all that it does, as for each parent's children.
+                    Some(buckets) if selector.is_on_one_label() => (buckets, None),
+                    Some(buckets) => (buckets, kept()),
+                    None => (vec![Bucket::Query(namespace, None)], kept()),
+                }
             }
         };
         let add = |bucket: Bucket| {

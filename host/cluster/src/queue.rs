@@ -189,12 +189,15 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
                 .and_modify(|(versions, _)| versions.retain(|seen| *seen != version));
         }
         entry.stirs.objects.retain(|_, (versions, _)| !versions.is_empty());
+        if entry.stirs.objects.is_empty() {
+            entry.stirs = Stirs { other: entry.stirs.other, ..Stirs::default() };
+        }
         (entry.state, entry.timer, entry.since) = (State::Idle, next.timer, None);
         self.timers.extend(next.timer.map(|due| (due, id.clone())));
         match entry.stirs.priority().or(next.at_once.then_some(Priority::Routine)) {
             Some(priority) => self.line_up(id, priority),
             None if next.timer.is_none() => self.forget(id),
-            None => entry.stirs = Stirs::default(),
+            None => {}
         }
     }
 

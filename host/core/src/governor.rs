@@ -1,6 +1,7 @@
 //! Slows down writes that keep repeating: a fight with another controller, or a plugin that never rests.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};
 
 use crate::contract::{Drift, HostError, reason};
@@ -35,15 +36,15 @@ pub enum Nature {
 
 #[derive(Default)]
 pub struct Governor {
-    /// Boxed, since a node has room for eleven and each parent keeps one.
-    streaks: BTreeMap<String, Box<Streak>>,
+    /// By the subject's [`key`]. A parent at rest keeps those of its last writes, so they are small.
+    streaks: HashMap<u64, Box<Streak>>,
     premise: (Digest, u64),
     pass: u64,
 }
 
 struct Streak {
     asked: Digest,
-    paths: Vec<String>,
+    paths: Box<[u64]>,
     is_fight: bool,
     repeats: u32,
     written: Instant,
@@ -52,9 +53,13 @@ struct Streak {
     complaint: Option<String>,
 }
 
+fn key(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
+}
+
 impl Streak {
     fn new(attempt: &Attempt, pass: u64, now: Instant) -> Self {
-        let paths = attempt.drift.iter().map(|drift| drift.path.clone()).collect();
+        let paths = attempt.drift.iter().map(|drift| key(&drift.path)).collect();
         let asked = attempt.asked;
         Self {
             asked,
@@ -85,20 +90,20 @@ impl Governor {
 
     /// A write failed, so backoff paces it instead.
     pub fn forget(&mut self, subject: &str) {
-        self.streaks.remove(subject);
+        self.streaks.remove(&key(subject));
     }
 
     pub fn admit(&mut self, attempt: &Attempt, now: Instant) -> Result<(), HostError> {
         let fresh = Streak::new(attempt, self.pass, now);
-        let Some(streak) = self.streaks.get_mut(&attempt.subject) else {
-            self.streaks.insert(attempt.subject.clone(), fresh.into());
+        let Some(streak) = self.streaks.get_mut(&key(&attempt.subject)) else {
+            self.streaks.insert(key(&attempt.subject), fresh.into());
             return Ok(());
         };
         if streak.wanted.0 == self.pass && streak.not_before.is_none() {
             return Ok(());
         }
         let is_repair = attempt.nature == Nature::Contestable && streak.asked == attempt.asked;
-        let recurring = attempt.drift.iter().find(|drift| streak.paths.contains(&drift.path));
+        let recurring = attempt.drift.iter().find(|drift| streak.paths.contains(&key(&drift.path)));
         let (is_waiting, never_rested) = (streak.not_before.is_some(), streak.wanted.0 + 1 >= self.pass);
         let since = now - streak.written;
         let continues = if is_repair {
@@ -142,7 +147,7 @@ impl Governor {
             let until = waits.or(Some(streak.wanted.1 + FIGHT_WINDOW).filter(|until| now < *until))?;
             Some((streak.complaint.as_deref()?, until))
         });
-        live.reduce(|(first, soonest), (_, until)| (first, soonest.min(until)))
+        live.reduce(|(first, soonest), (other, until)| (first.min(other), soonest.min(until)))
     }
 
     /// Ends a pass, and drops the streaks that nothing can continue.

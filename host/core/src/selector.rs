@@ -39,6 +39,11 @@ impl Selector {
         Self(vec![Requirement { key: key.into(), test: Test::In(vec![value.into()]) }])
     }
 
+    /// It has one requirement.
+    pub fn is_on_one_label(&self) -> bool {
+        self.0.len() == 1
+    }
+
     pub fn matches(&self, labels: &Labels) -> bool {
         self.0.iter().all(|Requirement { key, test }| {
             let value = labels.get(key);
