@@ -11,6 +11,7 @@ mod rest;
 mod status;
 mod steps;
 mod takeover;
+mod thrift;
 mod writes;
 
 use std::ops::Deref;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use homeostat_core::contract::{Drift, Event, HostError, Outcome, Phase, reason};
+use homeostat_core::contract::{Drift, Event, HostError, Outcome, reason};
 use homeostat_core::governor::{Attempt, Nature};
 use homeostat_core::memory::{Memory, content};
 use homeostat_core::object::Object;
@@ -92,8 +92,7 @@ impl Turn<'_> {
                 };
                 match decided {
                     Ok(decision) => {
-                        let may_look_again =
-                            phase == Phase::Active && !had_replies && second_look::may_help(&decision);
+                        let may_look_again = self.may_look_again(phase, &decision);
                         let mut ending = self.carry_out(decision).await;
                         if may_look_again && ending.progressed && ending.errors.is_empty() {
                             self.second_look(&mut ending).await;

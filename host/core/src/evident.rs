@@ -7,6 +7,7 @@ use crate::desired::Desired;
 use crate::fields::Managed;
 use crate::json::is_zero;
 use crate::options::Update;
+use crate::path::Path;
 
 /// A child beside what is desired of it.
 pub(crate) struct Case<'a> {
@@ -50,7 +51,12 @@ impl Case<'_> {
         let mut found = compare::doubts(&desired.compared, live, ours, Evidence::Ownership);
         if applied == desired.hash {
             // Any further field of another manager's might clash with ours, which only the server can tell.
-            (found.iter().all(is_plain) && managed.written_by_others(us) == found.len()).then_some(())?;
+            let is_counted = |it: &&Difference| {
+                !it.path.0.starts_with(&Path::of(&["metadata"]).0)
+                    && !managed.sets().any(|(_, set)| set.encloses(&it.path, live))
+            };
+            let counted = found.iter().filter(is_counted).count();
+            (found.iter().all(is_plain) && managed.written_by_others(us) == counted).then_some(())?;
         } else {
             found.is_empty().then_some(())?;
             let mut body = desired.compared.clone();
@@ -118,6 +124,20 @@ mod tests {
         ] {
             assert_eq!(changed(doubtful.clone()), None, "{doubtful}");
         }
+    }
+
+    #[test]
+    fn an_edited_label_does_not_hide_an_added_field() {
+        let body = json!({"metadata": {"labels": {"a": "ours"}}, "spec": {"mode": "ours"}});
+        let desired = &mut desired(&json!({}));
+        desired.compared = body;
+        let live = json!({"metadata": {"labels": {"a": "theirs"}}, "spec": {"mode": "theirs", "extra": 1}});
+        let fields =
+            json!({"f:metadata": {"f:labels": {"f:a": {}}}, "f:spec": {"f:mode": {}, "f:extra": {}}});
+        let entries = json!([{"manager": "them", "operation": "Update", "fieldsV1": fields}]);
+        let managed = Managed::take(&mut json!({"metadata": {"managedFields": entries}}));
+        let case = Case { desired, live: &live, managed: &managed, us: "us", applied: &desired.hash };
+        assert_eq!(case.drift(), None);
     }
 
     #[test]

@@ -48,6 +48,11 @@ pub fn content(object: &Object) -> Digest {
 }
 
 impl Memory {
+    /// For a pass that is only a question, and must leave no trace in this.
+    pub fn scratch(&self) -> Self {
+        Self { names: self.names.clone(), ..Self::default() }
+    }
+
     /// Takes note of how a write ended, with the object that the server sent back.
     pub fn wrote(&mut self, write: &Write, result: Result<Option<&Object>, &HostError>) {
         let makes = matches!(write.effect, Effect::Create | Effect::Recreate);

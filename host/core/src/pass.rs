@@ -75,7 +75,6 @@ pub struct Decision {
     /// A task restores what the garbage collector takes from a deleted parent, whose deletion we may not have seen yet.
     pub restores: bool,
     pub children: Vec<(Kind, Arc<Object>)>,
-    pub probed: bool,
 }
 
 /// Lets other passes run after every few items. The host's work on a large plan counts against no limit of the
@@ -321,9 +320,9 @@ impl Pass {
                     .any(|write| write.effect == Effect::Create && !owner.can_be_referenced_by(&write.target))
         };
         let obstacles = obstacles(world, phase, entries, &tasks);
-        let probed = world.probed.load(Ordering::Relaxed);
+        let probed = world.probed.load(Ordering::Relaxed).then_some(PROBE_INTERVAL);
         Ok(Decision {
-            again: plan.again_in_ms.map(Duration::from_millis).or(probed.then_some(PROBE_INTERVAL)),
+            again: plan.again_in_ms.map(Duration::from_millis).or(probed),
             lets_go: !needs_finalizer && obstacles.iter().all(|obstacle| obstacle.is(reason::FOREIGN)),
             needs_finalizer: needs_finalizer && phase == Phase::Active,
             children: world.family.list(),
@@ -331,7 +330,6 @@ impl Pass {
             status,
             obstacles,
             restores,
-            probed,
         })
     }
 }

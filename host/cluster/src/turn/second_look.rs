@@ -8,21 +8,25 @@ use homeostat_core::task::{Effect, Work};
 use super::Turn;
 use crate::ending::Ending;
 
-/// True where the plan does nothing but write children, and wants to hear nothing of how that went.
-pub(super) fn may_help(decision: &Decision) -> bool {
-    let is_plain = |work: &Work| match work {
-        Work::Write(write) => matches!(write.effect, Effect::Create | Effect::Update | Effect::Delete),
-        work => matches!(work, Work::Nothing),
-    };
-    decision.status.is_some()
-        && !decision.probed
-        && decision.tasks.iter().all(|task| task.label.is_none() && is_plain(&task.work))
-}
-
 impl Turn<'_> {
+    /// True where the plan does nothing but write children, and a second look would see all that the first did.
+    pub(super) fn may_look_again(&self, phase: Phase, decision: &Decision) -> bool {
+        let is_plain = |work: &Work| match work {
+            Work::Write(write) => matches!(write.effect, Effect::Create | Effect::Update | Effect::Delete),
+            work => matches!(work, Work::Nothing),
+        };
+        phase == Phase::Active
+            && decision.status.is_some()
+            && self.pass.program.manifest.probes.is_empty()
+            && self.record.memory.outcomes.is_empty()
+            && decision.tasks.iter().all(|task| task.label.is_none() && is_plain(&task.work))
+    }
+
     /// Asks the plugin again, about the same parent. Of its answer, only the status may be used.
     pub(super) async fn second_look(&mut self, ending: &mut Ending) {
-        let Ok(second) = self.pass.decide(Phase::Active, &mut self.record.memory).await else { return };
+        let Ok(second) = self.pass.decide(Phase::Active, &mut self.record.memory.scratch()).await else {
+            return;
+        };
         let is_at_rest = second.tasks.iter().all(|task| matches!(task.work, Work::Nothing));
         if let (Some(first), Some(later)) = (&mut ending.status, second.status)
             && is_at_rest
