@@ -31,6 +31,7 @@ impl PartialEq for Pair {
 }
 
 /// One version of a plugin, whole and not yet compiled.
+#[derive(Clone)]
 pub struct Revision {
     pub digest: Sha256,
     pub component: Bytes,

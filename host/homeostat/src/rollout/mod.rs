@@ -35,6 +35,13 @@ impl Loaded {
         Ok(Self { revision, program: Arc::new(program) })
     }
 
+    /// After a restart the same component has come from its copy in the cluster, and then from its source.
+    pub fn share_bytes_with(&mut self, other: &Revision) {
+        if self.revision.code == other.code && self.revision.component.as_ptr() != other.component.as_ptr() {
+            Arc::make_mut(&mut self.revision).component = other.component.clone();
+        }
+    }
+
     pub fn label(&self) -> Label {
         Label { digest: self.revision.digest, version: self.program.manifest.version.clone() }
     }

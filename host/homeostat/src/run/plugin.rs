@@ -177,6 +177,7 @@ impl Plugin {
             }
             return;
         };
+        self.serving.loaded.values_mut().for_each(|loaded| loaded.share_bytes_with(&revision));
         match self.status.rollout.offer(revision.digest, &self.policy, offer.push.as_deref(), now()) {
             Need::Nothing => self.intake.reconsider(),
             need if self.intake.may_start() => {

@@ -138,8 +138,8 @@ struct Stamp {
 
 struct Reader {
     path: PathBuf,
-    /// What need not be read again while its stamp stays.
-    files: BTreeMap<String, (Stamp, Bytes)>,
+    /// What was read last. It need not be read again while it has a stamp, and that stays.
+    files: BTreeMap<String, (Option<Stamp>, Bytes)>,
 }
 
 impl Reader {
@@ -147,7 +147,7 @@ impl Reader {
     fn read(&mut self) -> io::Result<Offers> {
         let mut before = self.stamps()?;
         for _ in 0..10 {
-            self.files.retain(|name, (stamp, _)| before.get(name) == Some(&Ok(*stamp)));
+            self.files.retain(|name, _| before.contains_key(name));
             let read = |(name, stamp): (&String, &Result<Stamp, String>)| {
                 let content = stamp.clone().and_then(|stamp| self.content(name, stamp));
                 (name.clone(), content.map_err(|error| format!("cannot read {name}: {error}")))
@@ -188,7 +188,8 @@ impl Reader {
     }
 
     fn content(&mut self, name: &str, stamp: Stamp) -> Result<Bytes, String> {
-        if let Some((_, content)) = self.files.get(name) {
+        let last = self.files.get(name);
+        if let Some((_, content)) = last.filter(|(known, _)| *known == Some(stamp)) {
             return Ok(content.clone());
         }
         let changed = SystemTime::UNIX_EPOCH + Duration::from_secs(stamp.changed.0.unsigned_abs());
@@ -199,10 +200,10 @@ impl Reader {
         let read =
             fs::File::open(self.path.join(name)).and_then(|file| file.take(limit).read_to_end(&mut content));
         read.map_err(|error| error.to_string())?;
-        let content = Bytes::from(content);
-        if is_settled {
-            self.files.insert(name.to_owned(), (stamp, content.clone()));
-        }
+        // Others hold on to the last copy.
+        let content =
+            last.map(|(_, last)| last.clone()).filter(|last| *last == content).unwrap_or(content.into());
+        self.files.insert(name.to_owned(), (is_settled.then_some(stamp), content.clone()));
         Ok(content)
     }
 }
@@ -222,6 +223,18 @@ mod tests {
         fs::write(folder.path().join("last.wasm"), "").unwrap();
         let first = events.received.recv().await.unwrap();
         assert!(first.paths[0].ends_with("last.wasm") || !cfg!(target_os = "linux"), "{first:?}");
+    }
+
+    #[test]
+    fn the_same_bytes_are_held_once_however_often_they_are_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut reader = Reader { path: folder.path().to_owned(), files: BTreeMap::new() };
+        let [first, again, other] = ["code", "code", "news"].map(|code| {
+            fs::write(folder.path().join("a.wasm"), code).unwrap();
+            reader.read().unwrap()["a"][0].pair.clone().unwrap().code.unwrap()
+        });
+        assert_eq!(first.as_ptr(), again.as_ptr());
+        assert_eq!(other, "news");
     }
 
     #[test]
