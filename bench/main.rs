@@ -31,6 +31,10 @@ use std::{env, process::ExitCode, sync::LazyLock};
 
 use clap::{CommandFactory, Parser, builder::PossibleValuesParser};
 
+/// The host's, since `pass` runs the host's code in this process.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Takes whether to run at a small size, and says whether its targets were met.
 type Benchmark = fn(bool) -> bool;
 

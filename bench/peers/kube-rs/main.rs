@@ -28,6 +28,9 @@ use serde_json::json;
 use tokio::sync::watch;
 use webapp::WebApp;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 struct Context {
     client: Client,
     apps: Store<WebApp>,
