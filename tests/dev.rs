@@ -116,6 +116,7 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
     project.edit("src/lib.rs", "fn desire", "fn desire oops");
     dev.says("still serves");
     project.edit("src/lib.rs", "fn desire oops", "fn desire");
+    project.edit("src/lib.rs", "diff: &Diff, _: &Pass", "diff: &Diff, pass: &Pass");
     project.edit(
         "src/lib.rs",
         "let ready_replicas",
