@@ -77,7 +77,7 @@ async def app_changed(event: kopf.RawEvent, body: kopf.Body, **_: Any) -> None:
 
 @kopf.on.event(*DEPLOYMENTS, id="deployment", param=deployments)
 @kopf.on.event(*SERVICES, id="service", param=services)
-async def child_changed(event: kopf.RawEvent, body: kopf.Body, param: Any, **_: Any) -> None:
+async def child_changed(event: kopf.RawEvent, body: kopf.Body, param: Any = None, **_: Any) -> None:
     key = remember(param, dict(body), gone=event["type"] == "DELETED")
     # A child appears because a pass made it, or at the start, when every parent gets a pass anyway.
     if event["type"] in ("MODIFIED", "DELETED"):

@@ -58,7 +58,7 @@ impl Packer {
         if self.poor_fits == POOR_FITS {
             *self = Self::default();
         }
-        (bytes.len() < text.len()).then(|| Text::Packed { bytes, sample, size: text.len() as u32 })
+        (bytes.len() < text.len()).then_some(Text::Packed { bytes, sample, size: text.len() as u32 })
     }
 }
 
