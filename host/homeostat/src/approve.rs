@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 
 use crate::connection::Connection;
 use crate::outcome::{self, Format, Patience};
-use crate::record::Action;
+use crate::plugin_object::Action;
 
 const SHORTEST: usize = 8;
 

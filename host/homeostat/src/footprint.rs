@@ -15,8 +15,8 @@ use homeostat_sandbox::Sandbox;
 use serde_json::{Value, json};
 
 use crate::delivery::{Revision, Setback};
-use crate::record::kept::Kept;
-use crate::record::{self, Status};
+use crate::plugin_object::kept::Kept;
+use crate::plugin_object::{self, Status};
 use crate::{local, outcome};
 
 pub struct Footprint {
@@ -70,7 +70,7 @@ fn stored_resource(crd: &Value) -> Option<Resource> {
 }
 
 async fn namesakes(cluster: &Cluster, name: &str) -> Result<BTreeMap<String, Status>> {
-    let records = match cluster.api().list(&record::resource(), None, None).await {
+    let records = match cluster.api().list(&plugin_object::resource(), None, None).await {
         Err(error) if error.is(reason::NOT_FOUND) || error.is(reason::FORBIDDEN) => Vec::new(),
         listed => listed.context("cannot list the plugins")?,
     };

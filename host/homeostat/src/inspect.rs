@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::local::{Checked, Local, Resources};
 use crate::outcome::{self, Format};
-use crate::record;
+use crate::plugin_object;
 
 /// Show all that a plugin asks for, and the grant that it needs. Exits with 1 if --settings fall short
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !args.plugin.has_file() {
-        return outcome::print_objects(vec![record::definition()], args.output == Format::Json);
+        return outcome::print_objects(vec![plugin_object::definition()], args.output == Format::Json);
     }
     let (checked, resources) = args.plugin.load().await?;
     let (manifest, grant) = (&checked.program.manifest, &checked.program.terms.grant);

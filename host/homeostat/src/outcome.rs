@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::duration;
-use crate::record::{self, Action, Request, State, Status};
+use crate::plugin_object::{self, Action, Request, State, Status};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -37,7 +37,7 @@ pub fn new_id() -> String {
 
 /// None if the plugin has no Plugin object.
 pub async fn find(cluster: &Cluster, name: &str) -> anyhow::Result<Option<Status>> {
-    match cluster.api().get(&record::address(cluster, name)).await {
+    match cluster.api().get(&plugin_object::address(cluster, name)).await {
         Ok(found) => found.map(|found| Status::of(&found).map_err(anyhow::Error::msg)).transpose(),
         Err(error) if error.is(reason::NOT_SERVED) => Ok(None),
         Err(error) => Err(error).with_context(|| format!("cannot read the state of plugin {name}")),
@@ -99,7 +99,10 @@ pub async fn send(cluster: &Cluster, name: &str, action: Action) -> anyhow::Resu
     let body = json!({"spec": {"request": request}});
     let sent = cluster
         .api()
-        .patch(&record::address(cluster, name), &homeostat_cluster::Write::merge(&body, record::MANAGER))
+        .patch(
+            &plugin_object::address(cluster, name),
+            &homeostat_cluster::Write::merge(&body, plugin_object::MANAGER),
+        )
         .await;
     sent.with_context(|| format!("cannot change Plugin {name}"))?;
     Ok(request.id)

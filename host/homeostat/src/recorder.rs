@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::history::subject::{Located, Parent, Subject};
 use crate::history::{self, Which, Wish};
 use crate::outcome::{self, Format, Patience};
-use crate::record::kept::Kept;
+use crate::plugin_object::kept::Kept;
 use crate::replay;
 
 /// Save one pass of a running host as a file, for `homeostat replay` or a test

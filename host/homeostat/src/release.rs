@@ -10,8 +10,8 @@ use serde_json::json;
 
 use crate::connection::Connection;
 use crate::outcome::{self, Format};
-use crate::record::finalizers::Controller;
-use crate::record::{Action, State};
+use crate::plugin_object::finalizers::Controller;
+use crate::plugin_object::{Action, State};
 
 /// Take the finalizers of a removed plugin, or of its removed controllers, off their parents
 ///

@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use crate::connection::Connection;
 use crate::outcome::{self, Format, Patience};
-use crate::record::Action;
+use crate::plugin_object::Action;
 
 /// End a plugin's canary, or else return to the code and settings that served before
 #[derive(clap::Args)]

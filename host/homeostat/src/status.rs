@@ -17,7 +17,7 @@ use serde_json::json;
 
 use crate::connection::Connection;
 use crate::outcome::{self, Format};
-use crate::record::{self, State, Status};
+use crate::plugin_object::{self, State, Status};
 
 /// Show each plugin with its health, the replica that runs it, and what it uses
 ///
@@ -89,7 +89,7 @@ fn row(name: &str, status: Result<Status, String>, lease: Option<&Record>) -> Ro
 }
 
 async fn plugins(cluster: &Cluster) -> anyhow::Result<Vec<Object>> {
-    match cluster.api().list(&record::resource(), Some(cluster.namespace()), None).await {
+    match cluster.api().list(&plugin_object::resource(), Some(cluster.namespace()), None).await {
         Err(error) if error.is(reason::NOT_FOUND) => {
             bail!("no host has run on this cluster; start one with `homeostat run`")
         }

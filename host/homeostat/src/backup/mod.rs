@@ -22,8 +22,8 @@ use crate::connection::Connection;
 use crate::delivery::compression;
 use crate::footprint::{Child, Footprint};
 use crate::outcome::{self, Format};
+use crate::plugin_object::{self, State, Status};
 use crate::push::destination::Destination;
-use crate::record::{self, State, Status};
 use format::{Backup, Entry, Parent, Plugin};
 
 /// Save plugins, their settings, their resources, and the children that cannot be made again
@@ -85,7 +85,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 
 async fn serving(cluster: &Cluster) -> Result<BTreeSet<String>> {
     let (namespace, mut names) = (cluster.namespace(), BTreeSet::new());
-    let records = match cluster.api().list(&record::resource(), Some(namespace), None).await {
+    let records = match cluster.api().list(&plugin_object::resource(), Some(namespace), None).await {
         Err(error) if error.is(reason::NOT_FOUND) => Vec::new(),
         listed => listed.context("cannot list the plugins")?,
     };

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     build::write_whole,
-    record::{self, State, Status},
+    plugin_object::{self, State, Status},
 };
 
 /// All that the plugin logs, and the host's warnings but for those that a status shows as well.
@@ -109,7 +109,7 @@ impl Host {
     /// Says what the host has logged and decided since the last look. An error if it has stopped.
     pub async fn look(&mut self) -> Result<()> {
         self.process.check()?;
-        let kind = record::resource().kind;
+        let kind = plugin_object::resource().kind;
         if self.records.is_none() && self.cluster.resource(&kind).await.is_ok() {
             self.records = Some(self.cluster.feed(kind, Some(self.cluster.namespace()), None));
         }

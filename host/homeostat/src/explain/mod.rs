@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::history::subject::{Located, Parent, Subject};
 use crate::outcome::{self, Format};
-use crate::record::State;
+use crate::plugin_object::State;
 use tree::Node;
 
 const EVENTS: usize = 5;

@@ -131,7 +131,7 @@ impl Page {
         self.heading("Controller");
         let version = it.version.as_deref().unwrap_or("with no version");
         self.line(&format!("  {}/{} {version}, {}", it.plugin, it.controller, it.plugin_state));
-        if it.plugin_state != crate::record::State::Live {
+        if it.plugin_state != crate::plugin_object::State::Live {
             self.line(&format!("  {}", brief(&it.plugin_message)));
         }
         if !it.conditions.is_empty() {

@@ -17,7 +17,7 @@ use homeostat_core::object::Object;
 
 use super::Wish;
 use crate::connection::namespace;
-use crate::record::{self, Status};
+use crate::plugin_object::{self, Status};
 
 /// Owner references can form a ring.
 const MOST_OWNERS: usize = 10;
@@ -166,7 +166,7 @@ impl Subject {
 
 async fn plugins(cluster: &Cluster) -> anyhow::Result<Vec<(String, Status)>> {
     let namespace = cluster.namespace();
-    let found = match cluster.api().list(&record::resource(), Some(namespace), None).await {
+    let found = match cluster.api().list(&plugin_object::resource(), Some(namespace), None).await {
         Err(error) if error.is(reason::NOT_FOUND) => Vec::new(),
         found => found.with_context(|| format!("cannot list the plugins in {namespace}"))?,
     };

@@ -7,7 +7,7 @@ use homeostat_core::rbac::site::{RBAC_GROUP, Site};
 
 use super::report::{Check, Report};
 use crate::roles::Installation;
-use crate::{builtin, record};
+use crate::{builtin, plugin_object};
 
 /// The chart's guard and its preStop hook need this minor version.
 const OLDEST: u32 = 30;
@@ -75,7 +75,7 @@ pub async fn installation(
 }
 
 pub async fn own_crd(cluster: &Cluster, site: &Site, report: &mut Report) {
-    let wanted = record::resource();
+    let wanted = plugin_object::resource();
     match cluster.resource(&wanted.kind).await {
         Ok(served) if served == wanted => report.pass(Check::Crds, "The Plugin kind is served."),
         Ok(_) => report.fail(

@@ -20,7 +20,7 @@ use crate::delivery::config_map::Room;
 use crate::delivery::{Revision, compression, oci};
 use crate::local::{Checked, Resources, check, read, read_settings};
 use crate::outcome::{self, Patience};
-use crate::record::{State, Status};
+use crate::plugin_object::{State, Status};
 use crate::roles::{self, Printing, Roles};
 use crate::sources::directory::MAX_FILE;
 use destination::Destination;

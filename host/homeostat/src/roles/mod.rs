@@ -22,8 +22,8 @@ use homeostat_sandbox::Sandbox;
 
 use crate::local::{Checked, Resources};
 use crate::outcome;
-use crate::record::Status;
-use crate::record::kept::Kept;
+use crate::plugin_object::Status;
+use crate::plugin_object::kept::Kept;
 use crate::rollout::Loaded;
 pub use admit::admit;
 pub use installation::{Installation, Reach};

@@ -13,7 +13,7 @@ use homeostat_core::rbac::Rights;
 use homeostat_core::rbac::site::{RBAC_GROUP, Site};
 use serde_json::{Value, json};
 
-use crate::record::MANAGER;
+use crate::plugin_object::MANAGER;
 
 /// Bindings come first, since they should go before their roles.
 const KINDS: [&str; 4] = ["RoleBinding", "ClusterRoleBinding", "Role", "ClusterRole"];

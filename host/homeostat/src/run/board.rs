@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::metering::Meter;
-use crate::record::State;
+use crate::plugin_object::State;
 
 /// A cache may need this host's own conversion webhook, which gets no traffic until the host is ready.
 const CACHE_WAIT: Duration = Duration::from_secs(2);

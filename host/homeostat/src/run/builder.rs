@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use super::board::Board;
 use super::{Host, history, hooks, server, supervisor};
 use crate::delivery::Pair;
-use crate::record::Replica;
+use crate::plugin_object::Replica;
 use crate::sources::{Offer, Offers, directory};
 
 /// Under the 30 seconds that Kubernetes gives a Pod by default.

@@ -7,7 +7,7 @@ use homeostat_core::contract::HostError;
 use tokio::time::Instant;
 
 use super::job::Job;
-use crate::record::finalizers::Controller;
+use crate::plugin_object::finalizers::Controller;
 
 /// Each count is a list, since nothing watches these kinds any more.
 const INTERVAL: Duration = Duration::from_secs(60);

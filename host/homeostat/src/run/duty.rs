@@ -13,7 +13,7 @@ use super::board::Notice;
 use super::metering::Meter;
 use super::plugin::{Inbox, Plugin};
 use super::standby::Standby;
-use crate::record;
+use crate::plugin_object;
 
 /// For the passes in flight, where nothing is gained by cutting them short.
 const DRAIN_TIME: Duration = Duration::from_secs(25);
@@ -116,7 +116,7 @@ impl Duty {
     async fn catch_up(&self) {
         let (cluster, mut inbox, mut has_warned) = (&self.host.cluster, self.inbox.clone(), false);
         loop {
-            match cluster.api().get(&record::address(cluster, &self.name)).await {
+            match cluster.api().get(&plugin_object::address(cluster, &self.name)).await {
                 Ok(fresh) => {
                     let is_current = |inbox: &Inbox| match (&inbox.record, &fresh) {
                         (Some(seen), Some(fresh)) => {

@@ -11,8 +11,8 @@ use homeostat_core::object::Object;
 use homeostat_core::sha256::Sha256;
 use tokio::time::Instant;
 
-use crate::record::Status;
-use crate::record::kept::Kept;
+use crate::plugin_object::Status;
+use crate::plugin_object::kept::Kept;
 use crate::rollout::Loaded;
 
 const RETRY: Duration = Duration::from_secs(3);

@@ -37,7 +37,7 @@ use crate::compile::Compilation;
 use crate::connection::Connection;
 use crate::duration;
 use crate::outcome::Format;
-use crate::record::Replica;
+use crate::plugin_object::Replica;
 use board::Board;
 pub use builder::HostBuilder;
 

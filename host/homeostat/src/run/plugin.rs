@@ -21,7 +21,7 @@ use super::report::Facts;
 use super::serving::{Lineup, Serving};
 use super::watchdog::Watchdog;
 use crate::delivery::Setback;
-use crate::record::{Action, Answer, Request, State, Status, finalizers};
+use crate::plugin_object::{Action, Answer, Request, State, Status, finalizers};
 use crate::rollout::Loaded;
 use crate::rollout::machine::{Need, Standing};
 use crate::rollout::probation::{self, Inquiry};

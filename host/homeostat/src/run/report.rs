@@ -3,7 +3,7 @@
 use homeostat_core::text;
 
 use crate::delivery::Setback;
-use crate::record::{Condition, State, Status};
+use crate::plugin_object::{Condition, State, Status};
 use crate::rollout::machine::Standing;
 
 const MAX_SENTENCE: usize = 4000;

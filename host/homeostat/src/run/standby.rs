@@ -17,8 +17,8 @@ use super::hooks::Hooks;
 use super::job::Job;
 use super::plugin::Inbox;
 use crate::delivery::Setback;
-use crate::record::kept::Kept;
-use crate::record::{State, Status};
+use crate::plugin_object::kept::Kept;
+use crate::plugin_object::{State, Status};
 use crate::rollout::Loaded;
 
 const TICK: Duration = Duration::from_millis(500);

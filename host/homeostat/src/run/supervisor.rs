@@ -19,7 +19,7 @@ use super::duty::Duty;
 use super::plugin::Inbox;
 use super::{Host, standby};
 use crate::sources::{self, Offers, config_maps};
-use crate::{builtin, record};
+use crate::{builtin, plugin_object};
 
 const RETRY: Duration = Duration::from_secs(1);
 /// How long a host that stops tries to release its Leases.
@@ -59,7 +59,7 @@ pub async fn run(host: Host, sources: Sources, identity: Identity, timings: Timi
         sources,
         config_maps: host.cluster.feed(builtin::config_maps().kind, namespace, Some(config_maps::SELECTOR)),
         labelled: None,
-        records: host.cluster.feed(record::resource().kind, namespace, None),
+        records: host.cluster.feed(plugin_object::resource().kind, namespace, None),
         inboxes: BTreeMap::new(),
         loops: JoinSet::new(),
         misnamed: BTreeSet::new(),
@@ -78,7 +78,7 @@ fn say_why_not_started(host: &Host, why: String) {
 async fn furnish(host: &Host) {
     let cluster = &host.cluster;
     while let Err(Obstacle::Refused(why) | Obstacle::Unavailable(why)) =
-        crds::install_own(cluster, record::definition()).await
+        crds::install_own(cluster, plugin_object::definition()).await
     {
         say_why_not_started(host, why);
         tokio::time::sleep(RETRY).await;

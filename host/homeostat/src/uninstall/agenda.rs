@@ -12,7 +12,7 @@ use super::objects::bound;
 use super::traces;
 use crate::changes::signed;
 use crate::footprint::{Footprint, Found};
-use crate::record::{State, Status};
+use crate::plugin_object::{State, Status};
 use crate::roles;
 
 /// Of each kind, in the text.

@@ -15,7 +15,7 @@ use crate::compile::Compilation;
 use crate::connection::Connection;
 use crate::footprint::Footprint;
 use crate::outcome::{self, Format, Patience};
-use crate::record::State;
+use crate::plugin_object::State;
 use agenda::Agenda;
 use objects::Objects;
 
@@ -101,8 +101,9 @@ async fn stop(cluster: &Cluster, footprint: &Footprint, args: &Args) -> Result<(
     let name = &args.name;
     traces::remove_sources(cluster, name).await?;
     if footprint.status.is_some() && !args.force {
-        let has_stopped =
-            |status: &crate::record::Status| status.state == State::Removed || agenda::is_in_folder(status);
+        let has_stopped = |status: &crate::plugin_object::Status| {
+            status.state == State::Removed || agenda::is_in_folder(status)
+        };
         let status = outcome::wait(cluster, name, &args.patience, |_| true, has_stopped).await?;
         if agenda::is_in_folder(&status) {
             bail!(

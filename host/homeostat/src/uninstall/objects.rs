@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use super::agenda::crd_name;
 use crate::footprint::{Child, Footprint, Found};
 use crate::outcome::Patience;
-use crate::record::finalizers::{Bound, Controller};
+use crate::plugin_object::finalizers::{Bound, Controller};
 
 const AT_ONCE: usize = 8;
 
@@ -134,7 +134,7 @@ impl Objects<'_> {
             if !keep && !child.is_kept {
                 return delete(self.cluster, &child.found).await;
             }
-            let (body, manager) = (child.owner.release(&child.found.object), crate::record::MANAGER);
+            let (body, manager) = (child.owner.release(&child.found.object), crate::plugin_object::MANAGER);
             match self.cluster.api().patch(&child.found.address(), &Write::merge(&body, manager)).await {
                 Err(error) if !error.is(reason::NOT_FOUND) && !error.is(reason::CONFLICT) => {
                     Err(error).with_context(|| format!("cannot release {}", child.found.target()))

@@ -8,10 +8,10 @@ use serde_json::json;
 use super::objects::delete;
 use crate::delivery::config_map;
 use crate::footprint::Found;
+use crate::plugin_object::kept::Kept;
 use crate::push::destination::CHUNK_LABEL;
-use crate::record::kept::Kept;
 use crate::sources::{self, config_maps};
-use crate::{builtin, outcome, record, roles};
+use crate::{builtin, outcome, plugin_object, roles};
 
 async fn labelled(cluster: &Cluster, selector: &str) -> Result<Vec<Found>> {
     let (resource, namespace) = (builtin::config_maps(), cluster.namespace());
@@ -38,7 +38,8 @@ pub async fn remove_sources(cluster: &Cluster, name: &str) -> Result<()> {
         }
         let gone: serde_json::Value = ours.into_iter().map(|key| (key, ())).collect();
         let body = json!({"data": gone, "binaryData": gone});
-        let written = cluster.api().patch(&source.address(), &Write::merge(&body, record::MANAGER)).await;
+        let written =
+            cluster.api().patch(&source.address(), &Write::merge(&body, plugin_object::MANAGER)).await;
         written.with_context(|| format!("cannot change {}", source.target()))?;
     }
     Ok(())
@@ -59,7 +60,7 @@ pub async fn remove(cluster: &Cluster, name: &str) -> Result<()> {
     }
     let copies = async { Kept::open(cluster, name).await?.retain(&[]).await };
     copies.await.context("cannot delete the host's copies of its code")?;
-    delete_named(cluster, record::resource(), name).await?;
+    delete_named(cluster, plugin_object::resource(), name).await?;
     delete_named(cluster, lease::resource(), &lease::of_plugin(name)).await
 }
 
