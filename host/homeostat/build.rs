@@ -1,4 +1,6 @@
 //! Lists the files of sdk/ for `src/carried.rs`, which builds them into the binary.
+//!
+//! This crate's sdk/ holds links to the repository's, since a package holds only what is below its own folder.
 
 use std::{
     env, fs,
@@ -8,20 +10,25 @@ use std::{
 /// What a language's tools leave behind, wherever they run.
 const LITTER: [&str; 4] = ["__pycache__", "node_modules", "target", "venv"];
 
-/// What an SDK needs only in this repository. Its copy of the contract comes from wit/.
-const NOT_CARRIED: [&str; 3] = ["check", "tests", "wit"];
+/// What an SDK needs only in this repository. `src/carried.rs` adds the licence and the contract to each.
+const NOT_CARRIED: [&str; 3] = ["LICENSE", "check", "tests"];
+
+/// Ends the name of a Cargo.toml that is carried, since cargo leaves a folder with one out of a package.
+const DISGUISE: &str = ".in";
 
 fn main() {
-    let root = Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../../sdk");
+    let root = Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("sdk");
     let mut files = Vec::new();
     for path in collect(&root, 0, &mut files) {
         println!("cargo::rerun-if-changed={}", path.display());
     }
-    // A new folder in sdk/ is not watched yet, but comes with a module here.
+    // A new link in sdk/ is not watched yet, but comes with a module here.
     println!("cargo::rerun-if-changed=src/build");
     files.sort();
-    let entry =
-        |file: &PathBuf| format!("({:?}, include_bytes!({file:?})),", file.strip_prefix(&root).unwrap());
+    let entry = |file: &PathBuf| {
+        let name = file.strip_prefix(&root).unwrap().to_str().unwrap();
+        format!("({:?}, include_bytes!({file:?})),", name.trim_end_matches(DISGUISE))
+    };
     let list: String = files.iter().map(entry).collect();
     fs::write(Path::new(&env::var_os("OUT_DIR").unwrap()).join("sdk.rs"), format!("&[{list}]")).unwrap();
 }

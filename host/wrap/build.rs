@@ -21,7 +21,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// The module or interface that a function belongs to, its name and its type.
 type Signature = (String, String, FuncType);
 
-const WIT: &str = "../../wit/plugin.wit";
+const WIT: &str = "wit/plugin.wit";
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed={WIT}");

@@ -11,7 +11,8 @@ pub const IN_PROJECT: &str = ".homeostat-sdk";
 /// By their paths below sdk/.
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sdk.rs"));
 
-const CONTRACT: File = ("wit/plugin.wit", include_bytes!("../../../wit/plugin.wit"));
+const CONTRACT: File = ("wit/plugin.wit", include_bytes!("../wit/plugin.wit"));
+const LICENSE: File = ("LICENSE", include_bytes!("../LICENSE"));
 const TEMPLATE: &str = "template/";
 
 /// A relative path and its contents.
@@ -34,9 +35,9 @@ impl Sdk {
         self.folder().filter_map(|(path, contents)| Some((path.strip_prefix(TEMPLATE)?, contents)))
     }
 
-    /// The SDK itself, and the contract as `wit/plugin.wit`.
+    /// The SDK itself, its licence, and the contract as `wit/plugin.wit`.
     pub fn files(self) -> impl Iterator<Item = File> {
-        self.folder().filter(|(path, _)| !path.starts_with(TEMPLATE)).chain([CONTRACT])
+        self.folder().filter(|(path, _)| !path.starts_with(TEMPLATE)).chain([CONTRACT, LICENSE])
     }
 
     /// Changes with any of [`Self::files`]. It names what is built from them.

@@ -8,7 +8,7 @@ pub use self::generated::{Plugin, PluginPre};
 
 mod generated {
     wasmtime::component::bindgen!({
-        path: "../../wit",
+        path: "wit",
         world: "plugin",
         imports: {
             "homeostat:plugin/observe.get": async | trappable,

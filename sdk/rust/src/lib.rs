@@ -98,8 +98,3 @@ pub mod prelude {
 pub mod __export {
     pub use crate::component::{Entry, bindings};
 }
-
-/// Compiles the tutorial's plugin.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/tutorial.md")]
-struct Tutorial;
