@@ -51,7 +51,13 @@ fn a_hundred_reloads_under_a_stream_of_changes_lose_none_and_list_nothing() {
     });
     parents.iter().for_each(|parent| stage.wait_for_version(parent, "101"));
     host.settle();
-    let lists = host.proxy.requests(&Match::any().verb(Verb::List));
+    let mut lists = host.proxy.requests(&Match::any().verb(Verb::List));
+    // The server may let any watch expire, and each that does is worth one list.
+    for watch in host.proxy.requests(&Match::any().when(|request| request.expired)) {
+        if let Some(position) = lists.iter().position(|list| list.path == watch.path) {
+            lists.remove(position);
+        }
+    }
     assert!(lists.is_empty(), "{lists:#?}");
     assert_eq!(host.metric("homeostat_watches", &[]), watches);
     until(

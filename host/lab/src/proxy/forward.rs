@@ -49,7 +49,7 @@ async fn answer(shared: &Arc<Shared>, parts: Parts, body: Bytes) -> Reply {
     let request = Request::parse(&parts, body);
     let (number, fault) = shared.admit(&request);
     let refuse = |status: u16, retry_after: Option<u32>| {
-        shared.record_status(number, status);
+        shared.record(number, |request| request.status = Some(status));
         refusal(status, retry_after)
     };
     match &fault {
@@ -60,8 +60,8 @@ async fn answer(shared: &Arc<Shared>, parts: Parts, body: Bytes) -> Reply {
         Some((rule, Fault::Hold)) => rule.until_lifted().await,
         Some((_, Fault::HoldReply | Fault::DropReply | Fault::Garble)) | None => {}
     }
-    let response = forward(shared, parts, request).await?;
-    shared.record_status(number, response.status().as_u16());
+    let response = forward(shared, parts, number, request).await?;
+    shared.record(number, |request| request.status = Some(response.status().as_u16()));
     match &fault {
         Some((_, Fault::DropReply)) => return Err(io::Error::other("the reply was dropped")),
         Some((rule, Fault::HoldReply)) => rule.until_lifted().await,
@@ -77,7 +77,7 @@ fn garble(body: Body) -> Body {
     body.map_frame(move |frame| frame.map_data(spoil)).boxed_unsync()
 }
 
-async fn forward(shared: &Arc<Shared>, mut parts: Parts, request: Request) -> Reply {
+async fn forward(shared: &Arc<Shared>, mut parts: Parts, number: usize, request: Request) -> Reply {
     let caller_upgrade = parts.extensions.remove::<OnUpgrade>();
     // Without compression, the events of a watch can be told apart.
     for name in [header::HOST, header::AUTHORIZATION, header::ACCEPT_ENCODING, header::TRANSFER_ENCODING] {
@@ -100,7 +100,7 @@ async fn forward(shared: &Arc<Shared>, mut parts: Parts, request: Request) -> Re
         .is_some_and(|format| format.as_bytes().starts_with(b"application/json"));
     let is_watch = request.verb == Verb::Watch && response.status().is_success() && json;
     let response = response.map(|body| body.map_err(io::Error::other).boxed_unsync());
-    Ok(if is_watch { response.map(|events| watch::relay(shared, request, events)) } else { response })
+    Ok(if is_watch { response.map(|events| watch::relay(shared, number, request, events)) } else { response })
 }
 
 fn refusal(code: u16, retry_after: Option<u32>) -> Reply {

@@ -134,10 +134,11 @@ impl Shared {
         (number, state.faults.iter().find(|(rule, _)| rule.catches(request)).cloned())
     }
 
-    fn record_status(&self, number: usize, status: u16) {
+    /// Adds to what is known of a request, unless it has been forgotten.
+    fn record(&self, number: usize, note: impl FnOnce(&mut Request)) {
         let mut state = self.state.lock();
         if let Some(request) = number.checked_sub(state.forgotten).and_then(|i| state.requests.get_mut(i)) {
-            request.status = Some(status);
+            note(request);
         }
     }
 }

@@ -39,6 +39,8 @@ pub struct Request {
     pub received: Instant,
     /// The server's answer, or the injected one. None while there is none.
     pub status: Option<u16>,
+    /// Whether the server itself ended this watch with a 410, after which a client must list again.
+    pub expired: bool,
 }
 
 impl Request {
@@ -75,6 +77,7 @@ impl Request {
             body,
             received: Instant::now(),
             status: None,
+            expired: false,
         };
         request.verb = match parts.method {
             Method::POST => Verb::Create,

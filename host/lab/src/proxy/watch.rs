@@ -6,7 +6,7 @@ use bytes::{Bytes, BytesMut};
 use futures::future::OptionFuture;
 use http_body_util::{BodyExt, StreamBody};
 use hyper::body::Frame;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use super::{
@@ -28,7 +28,7 @@ pub(super) struct OpenWatch {
 
 type Output = mpsc::UnboundedSender<io::Result<Frame<Bytes>>>;
 
-pub(super) fn relay(shared: &Arc<Shared>, request: Request, events: Body) -> Body {
+pub(super) fn relay(shared: &Arc<Shared>, number: usize, request: Request, events: Body) -> Body {
     let (end, ending) = oneshot::channel();
     let (output, mut frames) = mpsc::unbounded_channel();
     let mut state = shared.state.lock();
@@ -41,14 +41,14 @@ pub(super) fn relay(shared: &Arc<Shared>, request: Request, events: Body) -> Bod
             biased;
             Ok(ending) = ending => finish(ending, &output).await,
             () = output.closed() => {}
-            () = pass_events(&for_task, &request, events, &output) => {}
+            () = pass_events(&for_task, number, &request, events, &output) => {}
         }
     });
     StreamBody::new(futures::stream::poll_fn(move |context| frames.poll_recv(context))).boxed_unsync()
 }
 
 /// Keeps reading during a hold, because the server drops a watcher that falls behind.
-async fn pass_events(shared: &Shared, request: &Request, mut events: Body, output: &Output) {
+async fn pass_events(shared: &Shared, number: usize, request: &Request, mut events: Body, output: &Output) {
     let mut partial = BytesMut::new();
     let mut queue: VecDeque<(Option<Rule>, io::Result<Bytes>)> = VecDeque::new();
     let mut open = true;
@@ -66,7 +66,11 @@ async fn pass_events(shared: &Shared, request: &Request, mut events: Body, outpu
                     partial.extend_from_slice(&frame.into_data().unwrap_or_default());
                     while let Some(end) = partial.iter().position(|byte| *byte == b'\n') {
                         let hold = shared.state.lock().event_holds.iter().find(|r| r.catches(request)).cloned();
-                        queue.push_back((hold, Ok(partial.split_to(end + 1).freeze())));
+                        let event = partial.split_to(end + 1).freeze();
+                        if is_expiry(&event) {
+                            shared.record(number, |request| request.expired = true);
+                        }
+                        queue.push_back((hold, Ok(event)));
                     }
                 }
                 Some(Err(error)) => {
@@ -77,6 +81,11 @@ async fn pass_events(shared: &Shared, request: &Request, mut events: Body, outpu
             },
         }
     }
+}
+
+fn is_expiry(event: &[u8]) -> bool {
+    event.starts_with(br#"{"type":"ERROR""#)
+        && serde_json::from_slice::<Value>(event).is_ok_and(|event| event["object"]["code"] == 410)
 }
 
 async fn finish(ending: Ending, output: &Output) {

@@ -19,7 +19,8 @@ fn assert_over<T: std::fmt::Debug>(ended: Result<T, Failure>, setting: &str) -> 
 
 #[tokio::test]
 async fn a_loop_is_stopped_and_the_failure_says_where_it_was() {
-    let ended = run("(func $spin (loop br 0))", "call $spin", r#"{"timeMs": 30}"#).await;
+    // Starting the instance counts too, and must not use it all up.
+    let ended = run("(func $spin (loop br 0))", "call $spin", r#"{"timeMs": 500}"#).await;
     assert!(assert_over(ended, "timeMs").ends_with("\n  in spin\n  in desire"));
 }
 
@@ -38,7 +39,7 @@ async fn one_long_sleep_or_many_short_ones_count_against_the_time_limit() {
 
 #[tokio::test]
 async fn a_read_that_never_ends_counts_against_the_wait_limit_and_not_the_time_limit() {
-    let limits = limits(r#"{"timeMs": 50, "waitMs": 200}"#);
+    let limits = limits(r#"{"timeMs": 500, "waitMs": 1000}"#);
     assert_over(pass(load("", "call $read", &limits).await, World::answering(0), limits).await, "waitMs");
 }
 
