@@ -7,9 +7,9 @@ use std::num::NonZeroUsize;
 
 use homeostat_core::limits::Limits;
 use wasmtime::component::Component;
-use wasmtime::{Config, Enabled, Engine, OptLevel, PoolingAllocationConfig, ResourcesRequired};
+use wasmtime::{Config, Enabled, Engine, OptLevel, PoolingAllocationConfig, ResourcesRequired, WasmFeatures};
 
-use crate::Error;
+use crate::error::{Error, cut};
 
 pub const BACKTRACE_FRAMES: usize = 48;
 
@@ -23,12 +23,22 @@ const SPARE_SLOTS: u32 = 4;
 /// The host's functions run on the guest's stack, beyond the part that the guest may use.
 const HOST_STACK_BYTES: usize = 2 << 20;
 
+/// What a plugin may use, which may grow and never shrink. Wasmtime's own default changes with its version, and
+/// with the cargo features that a program which embeds the host turns on.
+const FEATURES: WasmFeatures = WasmFeatures::WASM3
+    .union(WasmFeatures::COMPONENT_MODEL)
+    .difference(WasmFeatures::THREADS)
+    .difference(WasmFeatures::EXCEPTIONS)
+    .difference(WasmFeatures::MEMORY64)
+    .difference(WasmFeatures::GC_TYPES);
+
 fn config() -> Config {
     let mut config = Config::new();
     config
+        .wasm_features(WasmFeatures::all(), false)
+        .wasm_features(FEATURES, true)
         .epoch_interruption(true)
         .wasm_backtrace_max_frames(NonZeroUsize::new(BACKTRACE_FRAMES))
-        .wasm_memory64(false)
         // A pass must give the same answer on any processor.
         .relaxed_simd_deterministic(true)
         .cranelift_nan_canonicalization(true)
@@ -160,5 +170,9 @@ fn needs(component: &Component) -> Result<ResourcesRequired, Error> {
 fn deserialize(engine: &Engine, code: &[u8]) -> Result<Component, Error> {
     // SAFETY: a `Compiled` holds only wasmtime's own output, either fresh or from a cache entry that has passed
     // its checks. Wasmtime itself refuses the output of another version or other settings.
-    unsafe { Component::deserialize(engine, code) }.map_err(Error::host)
+    unsafe { Component::deserialize(engine, code) }.map_err(|error| match error.root_cause().to_string() {
+        // Wasmtime has no type for a component that does not fit a pool's slots.
+        cause if cause.contains("exceeds the configured maximum") => Error::TooLarge(cut(&cause, 300)),
+        _ => Error::host(error),
+    })
 }

@@ -21,6 +21,11 @@ pub enum Error {
     Invalid(String),
     #[error("the component was built for another contract than homeostat:plugin@1.0.0: {0}")]
     OtherContract(String),
+    #[error(
+        "the component was built for homeostat:plugin@{version}, which is later than this host's 1.0.0: \
+         upgrade the host, or build it with an earlier SDK"
+    )]
+    LaterContract { version: String },
     #[error("the component imports {0}, which the host does not give: build it without that")]
     UnknownImport(String),
     /// The text names the limit.

@@ -9,11 +9,17 @@ use crate::imports::State;
 
 const PACKAGE: &str = "homeostat:plugin/";
 const RECONCILER: &str = "homeostat:plugin/reconciler@1.0.0";
+/// Of the version in `wit/`.
+const MINOR: u64 = 0;
 
 pub fn link(component: &Component) -> Result<PluginPre<State>, Error> {
-    let engine = component.engine();
+    let (engine, kind) = (component.engine(), component.component_type());
+    let mut names =
+        kind.imports(engine).map(|(name, _)| name).chain(kind.exports(engine).map(|(name, _)| name));
+    if let Some(version) = names.find_map(later_version) {
+        return Err(Error::LaterContract { version: cut(version, 50) });
+    }
     if component.get_export_index(None, RECONCILER).is_none() {
-        let kind = component.component_type();
         let exports: Vec<_> = kind.exports(engine).map(|(name, _)| name).collect();
         let exports = if exports.is_empty() { "nothing".into() } else { cut(&exports.join(", "), 300) };
         return Err(Error::OtherContract(format!("it exports {exports}")));
@@ -23,6 +29,13 @@ pub fn link(component: &Component) -> Result<PluginPre<State>, Error> {
     Plugin::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state).map_err(Error::host)?;
     let linked = linker.instantiate_pre(component).map_err(|error| about_import(component, &error))?;
     check_exports(&linked).and_then(|()| PluginPre::new(linked)).map_err(|error| other_contract(&error))
+}
+
+/// Wasmtime would link any 1.x to any other, and pass over an export that the plugin counts on having called.
+fn later_version(name: &str) -> Option<&str> {
+    let (_, version) = name.strip_prefix(PACKAGE)?.split_once('@')?;
+    let (minor, _) = version.strip_prefix("1.")?.split_once('.')?;
+    (minor.parse::<u64>().ok()? > MINOR).then_some(version)
 }
 
 fn other_contract(error: &wasmtime::Error) -> Error {

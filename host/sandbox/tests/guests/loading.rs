@@ -55,6 +55,39 @@ async fn a_component_for_another_contract_is_refused_with_what_differs() {
 }
 
 #[tokio::test]
+async fn a_later_minor_version_of_the_contract_is_refused_and_any_patch_of_it_or_of_wasi_runs() {
+    for interface in ["reconciler", "log"] {
+        let later = text("", "").replace(&format!("{interface}@1.0.0"), &format!("{interface}@1.1.0"));
+        assert_eq!(refusal(binary(&later)).await, Error::LaterContract { version: "1.1.0".into() });
+    }
+    let patched = text("", "call $read").replace("@1.0.0", "@1.0.7").replace("@0.2.0", "@0.2.999");
+    let plugin = try_load(binary(&patched), &Limits::default()).await.unwrap();
+    pass(plugin, World::new(), Limits::default()).await.unwrap();
+}
+
+#[tokio::test]
+async fn the_promised_features_of_webassembly_run_and_others_are_refused() {
+    let items = "
+        (memory $second 1)
+        (global i32 (i32.add (i32.const 1) (i32.const 2)))
+        (type $pair (func (result i32 i32)))
+        (func $two (type $pair) (i32.extend8_s (i32.const 1)) (i32.trunc_sat_f32_s (f32.const 2)))
+        (elem declare func $two)
+        (func $tail (type $pair) (return_call_ref $pair (ref.func $two)))";
+    let desire = "
+        (call $assert (i32.eq (i32.add (call $tail)) (i32.const 3)))
+        (memory.fill $second (i32.const 0) (i32.const 1) (i32.const 16))
+        (drop (i8x16.relaxed_swizzle (v128.load $second (i32.const 0)) (v128.const i64x2 0 0)))";
+    pass(load(items, desire, &Limits::default()).await, World::new(), Limits::default()).await.unwrap();
+
+    for items in ["(memory 1 1 shared)", "(tag)", "(memory i64 1)", "(type (struct))", "(table 1 externref)"]
+    {
+        let error = refusal(binary(&text(items, ""))).await;
+        assert!(matches!(error, Error::Invalid(_)), "{items}: {error}");
+    }
+}
+
+#[tokio::test]
 async fn an_import_that_the_host_does_not_give_is_named() {
     let import = r#"(import "wasi:http/outgoing-handler@0.2.0" (instance (export "handle" (func))))"#;
     let error = refusal(binary(&text("", "").replace(";;IMPORTS", import))).await;
@@ -73,6 +106,14 @@ async fn a_component_that_is_too_large_in_any_way_is_refused_with_the_limit() {
         let error = try_load(binary(&text(items, "")), &limits).await.err().unwrap();
         assert!(matches!(&error, Error::TooLarge(how) if how.contains(part)), "{error}");
     }
+}
+
+#[tokio::test]
+async fn a_component_that_fits_no_slot_of_a_pool_is_at_fault_and_not_the_host() {
+    let instances = format!("(core module $empty) {}", "(core instance (instantiate $empty))".repeat(30));
+    let nested = format!("(component $many {instances}) {}", "(instance (instantiate $many))".repeat(34));
+    let error = refusal(binary(&text("", "").replace(";;IMPORTS", &nested))).await;
+    assert!(matches!(&error, Error::TooLarge(how) if how.contains("core module instances")), "{error}");
 }
 
 #[tokio::test]
