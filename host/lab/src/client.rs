@@ -83,6 +83,10 @@ impl Client {
         let mut config = kubeconfig.and_then(kube::Config::try_from).map_err(|error| explain(&error))?;
         // The proxy must pass on exactly one request for each that it gets.
         config.default_retry = false;
+        // Unlike kubectl, kube would take HTTPS_PROXY for loopback too.
+        if matches!(config.cluster_url.host(), Some("127.0.0.1" | "localhost" | "[::1]")) {
+            config.proxy_url = None;
+        }
         let inner = kube::Client::try_from(config).map_err(|error| explain(&error))?;
         Ok(Self { inner, resources: Arc::default() })
     }
