@@ -4,8 +4,8 @@ use crate::support::*;
 
 /// A host that has not started. Its proxy, which would keep every request, sees none.
 pub fn stopped_host(world: &World, plugins: impl IntoIterator<Item = Plugin>) -> Host {
-    let host = world.stopped_host(plugins);
-    world.admin.write_kubeconfig(&host.proxy.kubeconfig()).or_fail("write the host's kubeconfig");
+    let mut host = world.stopped_host(plugins);
+    host.kubeconfig = world.kubeconfig.clone();
     host
 }
 

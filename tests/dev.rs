@@ -90,13 +90,14 @@ impl Drop for Dev {
 
 /// Each one's id, its parent's id and its command line.
 fn processes() -> Vec<(u32, u32, String)> {
-    let output =
-        Command::new("ps").args(["-Aww", "-o", "pid=", "-o", "ppid=", "-o", "args="]).output().unwrap();
-    let process = |line: &str| {
-        let mut words = line.split_whitespace();
-        Some((words.next()?.parse().ok()?, words.next()?.parse().ok()?, words.collect::<Vec<_>>().join(" ")))
+    let process = |entry: fs::DirEntry| {
+        let read = |name: &str| fs::read_to_string(entry.path().join(name)).ok();
+        let id = entry.file_name().to_str()?.parse().ok()?;
+        let parent =
+            read("status")?.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())?;
+        Some((id, parent, read("cmdline")?.trim_end_matches('\0').replace('\0', " ")))
     };
-    String::from_utf8_lossy(&output.stdout).lines().filter_map(process).collect()
+    fs::read_dir("/proc").unwrap().flatten().filter_map(process).collect()
 }
 
 #[test]

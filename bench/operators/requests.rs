@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::server::Server;
-use crate::support::block_on;
+use crate::support::{block_on, metrics::samples};
 
 /// The resources of the operator's job.
 const OBJECTS: &[&str] = &["webapps", "deployments", "services"];
@@ -93,13 +93,4 @@ impl Requests {
             self.0.iter().filter(|(series, _)| resources.contains(&&*series.resource) && test(series));
         counted.fold(0.0, |total, (_, count)| total + count)
     }
-}
-
-/// The labels and the value of each series of one metric, in Prometheus's text format.
-pub fn samples<'a>(metrics: &'a str, name: &'a str) -> impl Iterator<Item = (&'a str, f64)> {
-    metrics.lines().filter_map(move |line| {
-        let rest = line.strip_prefix(name).filter(|rest| rest.starts_with(['{', ' ']))?;
-        let (labels, value) = rest.rsplit_once(' ')?;
-        Some((labels.trim_matches(['{', '}']), value.parse().ok()?))
-    })
 }

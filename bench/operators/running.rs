@@ -2,19 +2,19 @@
 
 use std::{
     collections::VecDeque,
-    env, fs,
+    env,
     path::{Path, PathBuf},
     process::Command,
     thread,
     time::{Duration, Instant},
 };
 
-use homeostat_lab::{Access, Port, Process, Program, Scratch, Signal};
+use homeostat_lab::{Access, Port, Process, Program, Signal};
 
-use super::{WORKERS, contender::Contender, requests::samples, server::Server};
+use super::{WORKERS, contender::Contender, server::Server};
 use crate::{
     memory::{TICK_SECONDS, cpu_seconds},
-    support::{OrFail, block_on, eventually_within, homeostat},
+    support::{OrFail, PluginFolder, block_on, eventually_within, homeostat, metrics},
     variants::Variant,
 };
 
@@ -35,14 +35,13 @@ pub struct Running<'a> {
     processes: Vec<Process>,
     log: PathBuf,
     port: Port,
-    folder: Scratch,
+    folder: PluginFolder,
 }
 
 impl<'a> Running<'a> {
     /// Starts nothing yet.
     pub fn new(contender: Contender, server: &'a Server, operators: &'a [Variant], log: &Path) -> Self {
-        let (port, folder) = (Port::reserve().unwrap(), Scratch::new().unwrap());
-        fs::create_dir(folder.path().join("plugins")).unwrap();
+        let (port, folder) = (Port::reserve().unwrap(), PluginFolder::empty());
         let running =
             Self { contender, server, operators, processes: Vec::new(), log: log.to_owned(), port, folder };
         operators.iter().for_each(|operator| running.deliver(&operator.name, &operator.wasm));
@@ -51,9 +50,7 @@ impl<'a> Running<'a> {
 
     /// Renames a component into homeostat's plugin folder.
     pub fn deliver(&self, name: &str, wasm: &[u8]) {
-        let (staged, file) = (self.folder.path().join(name), format!("plugins/{name}.wasm"));
-        fs::write(&staged, wasm).unwrap();
-        fs::rename(staged, self.folder.path().join(file)).unwrap();
+        self.folder.write(&format!("{name}.wasm"), wasm);
     }
 
     /// Returns the moment before the first process was spawned, and waits for nothing.
@@ -74,7 +71,7 @@ impl<'a> Running<'a> {
                 command.envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
             }
             command.args(["run", "--listen", &self.port.address().to_string(), "--plugins"]);
-            command.arg(self.folder.path().join("plugins"));
+            command.arg(self.folder.path());
             return vec![command];
         }
         let command = |operator: &Variant| {
@@ -165,18 +162,14 @@ impl<'a> Running<'a> {
         let client = block_on(async { host.client() }).or_fail("make a client");
         eventually_within(PATIENCE, "homeostat to be idle", || {
             self.check();
-            let metrics = block_on(client.get("/metrics")).map_err(|error| error.to_string())?;
-            let sum = |name: &str, label: &str| -> f64 {
-                let (name, text) = (format!("homeostat_{name}"), metrics.as_str().unwrap_or_default());
-                samples(text, &name)
-                    .filter(|(labels, _)| labels.contains(label))
-                    .map(|(_, value)| value)
-                    .sum()
-            };
-            let rejected = sum("plugin_state", "Refused") + sum("plugin_state", "Held");
-            assert!(rejected == 0.0, "homeostat rejected a plugin: see {}", self.log.display());
-            let (live, switches) = (sum("plugin_state", "Live") as usize, sum("reloads_total", ""));
-            let busy = sum("rollout_busy", "") + sum("queue_busy", "") + sum("caches_unsynced", "");
+            let sheet = block_on(client.get("/metrics")).map_err(|error| error.to_string())?;
+            let sheet = sheet.as_str().unwrap_or_default();
+            let plugins =
+                |state: &str| metrics::sum(sheet, "homeostat_plugin_state", &[("state", state)]) as usize;
+            let rejected = plugins("Refused") + plugins("Held");
+            assert!(rejected == 0, "homeostat rejected a plugin: see {}", self.log.display());
+            let (live, busy) = (plugins("Live"), metrics::unfinished(sheet));
+            let switches = metrics::sum(sheet, "homeostat_reloads_total", &[]);
             let is_idle = live == self.operators.len() && busy == 0.0 && Some(switches) > reloads;
             is_idle.then_some(switches).ok_or(format!("{live} plugins live, {busy} things to do"))
         })

@@ -1,9 +1,8 @@
 //! A real OCI registry on loopback, which asks for a login.
 
 use std::net::{SocketAddr, TcpStream};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
-use std::sync::LazyLock;
 
 use homeostat_lab::{Port, Process};
 
@@ -17,28 +16,6 @@ pub struct Registry {
     process: Option<Process>,
     port: Port,
     folder: Scratch,
-}
-
-/// Unpacks Debian's package if the program is missing. Installing it would start a service.
-fn find_program() -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("registry");
-    let unpacked = folder.join("usr/bin/docker-registry");
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let installed = std::env::split_paths(&path)
-        .flat_map(|dir| ["docker-registry", "registry"].map(|name| dir.join(name)));
-    if let Some(program) = installed.chain([unpacked.clone()]).find(|program| program.is_file()) {
-        return program;
-    }
-    std::fs::create_dir_all(&folder).unwrap();
-    let script = "{ apt-get download docker-registry || { apt-get update && apt-get download docker-registry; }; } \
-                  && dpkg-deb --extract docker-registry_*.deb .";
-    let output = Command::new("sh").args(["-c", script]).current_dir(&folder).output().unwrap();
-    assert!(
-        output.status.success(),
-        "put docker-registry on PATH: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    unpacked
 }
 
 impl Registry {
@@ -59,8 +36,7 @@ impl Registry {
     }
 
     pub fn start(&mut self) {
-        static PROGRAM: LazyLock<PathBuf> = LazyLock::new(find_program);
-        let (mut command, address) = (Command::new(&*PROGRAM), self.address());
+        let (mut command, address) = (Command::new(programs::registry()), self.address());
         command.arg("serve").arg(self.folder.path().join("config.yaml")).env("OTEL_TRACES_EXPORTER", "none");
         let process =
             self.process.insert(Process::start(&mut command, &self.folder.path().join("log")).unwrap());

@@ -1,42 +1,15 @@
-//! A real Prometheus and promtool. Those that the machine lacks are unpacked from Debian's package, which needs no
-//! root. conda-forge's build has no promtool.
+//! A real Prometheus and promtool.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-use std::sync::LazyLock;
 
 use homeostat_lab::Process;
 
 use crate::support::*;
 
 pub fn program(name: &str) -> Command {
-    static UNPACKED: LazyLock<PathBuf> = LazyLock::new(unpack);
-    Command::new(which::which(name).unwrap_or_else(|_| UNPACKED.join(name)))
-}
-
-fn unpack() -> PathBuf {
-    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("toolchains/prometheus");
-    if !home.exists() {
-        fs::create_dir_all(home.parent().unwrap()).unwrap();
-        let work = tempfile::tempdir_in(home.parent().unwrap()).unwrap();
-        // From Debian 13 on, promtool is a package of its own.
-        let script = r#"
-            set -e
-            own_lists() { apt-get -qq -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Acquire::Retries=3 "$@"; }
-            fetch() {
-                apt-get -qq download "$1" || { mkdir -p lists/partial; own_lists update; own_lists download "$1"; }
-                dpkg-deb -x "$1"_*.deb root
-            }
-            fetch prometheus
-            [ -e root/usr/bin/promtool ] || fetch promtool
-        "#;
-        let output = Command::new("sh").args(["-c", script]).current_dir(&work).output().unwrap();
-        let error = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success(), "the tests need prometheus and promtool; install them: {error}");
-        fs::rename(work.path().join("root/usr/bin"), &home).unwrap();
-    }
-    home
+    Command::new(programs::prometheus(name))
 }
 
 pub struct Prometheus {

@@ -9,10 +9,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use homeostat_lab::{Access, Process, Proxy, Scratch, Signal};
+use homeostat_lab::{Access, Client, Process, Proxy, Scratch, Signal};
 use serde_json::json;
 
-use super::{Match, OrFail, Plugin, Request, block_on, eventually, homeostat, proxy_to};
+use super::{
+    Match, OrFail, Plugin, PluginFolder, Request, block_on, eventually, homeostat, metrics, proxy_to,
+};
 
 /// How long, and over how many looks, nothing must happen for a host to count as settled.
 const QUIET: Duration = Duration::from_millis(600);
@@ -23,6 +25,8 @@ pub struct Host {
     process: Option<Process>,
     /// Sees all of the host's requests, across restarts.
     pub proxy: Proxy,
+    /// For the next start. It leads through the proxy, unless it is changed.
+    pub kubeconfig: PathBuf,
     /// Added to the command line at the next start.
     pub args: Vec<String>,
     /// Added to the environment at the next start.
@@ -30,28 +34,33 @@ pub struct Host {
     /// The one namespace granted to a plugin whose settings name none. None leaves it unconfined.
     pub confine_to: Option<String>,
     pub namespace: String,
+    /// Leads past the proxy.
+    server: Client,
     starts: usize,
+    plugins: PluginFolder,
     folder: Scratch,
 }
 
 impl Host {
     pub(super) fn new(user: &Access, namespace: &str, confine_to: Option<String>) -> Self {
-        let host = Self {
+        let proxy = proxy_to(user);
+        Self {
             process: None,
-            proxy: proxy_to(user),
+            kubeconfig: proxy.kubeconfig(),
+            proxy,
             args: Vec::new(),
             env: Vec::new(),
             confine_to,
             namespace: namespace.to_owned(),
+            server: block_on(async { user.client() }).or_fail("make a client"),
             starts: 0,
+            plugins: PluginFolder::empty(),
             folder: Scratch::new().unwrap(),
-        };
-        fs::create_dir(host.plugins_dir()).unwrap();
-        host
+        }
     }
 
     pub fn plugins_dir(&self) -> PathBuf {
-        self.folder.path().join("plugins")
+        self.plugins.path()
     }
 
     /// Adds or replaces the plugin's two files. It does not wait for the host to load them.
@@ -69,9 +78,7 @@ impl Host {
 
     /// Renames a file into the plugin folder.
     pub fn write_file(&self, name: &str, contents: &[u8]) {
-        let staged = self.folder.path().join(name);
-        fs::write(&staged, contents).unwrap();
-        fs::rename(staged, self.plugins_dir().join(name)).unwrap();
+        self.plugins.write(name, contents);
     }
 
     /// Removes the plugin's code. Its settings stay, so that it never runs unconfined.
@@ -96,7 +103,7 @@ impl Host {
         self.starts += 1;
         let mut command = homeostat();
         command.arg("run").arg("--plugins").arg(self.plugins_dir());
-        command.arg("--kubeconfig").arg(self.proxy.kubeconfig());
+        command.arg("--kubeconfig").arg(&self.kubeconfig);
         command.args(["--namespace", &self.namespace, "--listen", "127.0.0.1:0"]);
         command.args(&self.args).envs(self.env.iter().cloned());
         self.process =
@@ -180,7 +187,7 @@ impl Host {
     /// The sum of a metric's series that have all of these labels; 0 where there is none.
     #[track_caller]
     pub fn metric(&self, name: &str, labels: &[(&str, &str)]) -> f64 {
-        sum(&self.http("/metrics").1, name, labels)
+        metrics::sum(&self.http("/metrics").1, name, labels)
     }
 
     /// How many passes the plugin has run since the host's last start.
@@ -215,19 +222,19 @@ impl Host {
     pub fn settle(&self) {
         let (mut last, mut since, mut looks) = (None, Instant::now(), 0);
         eventually("the host to settle", || {
-            let metrics = self.http("/metrics").1;
-            assert!(metrics.contains("homeostat_caches_unsynced"), "a metric is missing:\n{metrics}");
-            let [unsynced, busy, passes] = ["caches_unsynced", "queue_busy", "passes_total"]
-                .map(|name| sum(&metrics, &format!("homeostat_{name}"), &[]));
-            let writes = self.writes().len();
-            if unsynced + busy + sum(&metrics, "homeostat_rollout_busy", &[]) > 0.0
-                || last != Some((passes, writes))
-            {
+            let sheet = self.http("/metrics").1;
+            let (unfinished, writes) = (metrics::unfinished(&sheet), self.writes().len());
+            let passes = metrics::sum(&sheet, "homeostat_passes_total", &[]);
+            if unfinished > 0.0 || last != Some((passes, writes)) {
                 (last, since, looks) = (Some((passes, writes)), Instant::now(), 0);
             }
-            looks += 1;
+            if since.elapsed() > QUIET / 2 {
+                // A host is quiet too while a stalled server holds back its events. One that is down fails at once.
+                _ = block_on(self.server.get("/readyz"));
+                looks += 1;
+            }
             (looks > QUIET_LOOKS && since.elapsed() > QUIET).then_some(()).ok_or(format!(
-                "{unsynced} caches unsynced, {busy} parents busy, {passes} passes, {writes} writes"
+                "{unfinished} caches, parents or rollouts unfinished, {passes} passes, {writes} writes"
             ))
         });
     }
@@ -265,14 +272,4 @@ impl Drop for Host {
         let requests = self.proxy.requests(&Match::any().when(|request| request.resource != "leases"));
         requests[requests.len().saturating_sub(30)..].iter().for_each(|request| eprintln!("{request:?}"));
     }
-}
-
-fn sum(metrics: &str, name: &str, labels: &[(&str, &str)]) -> f64 {
-    let series = metrics
-        .lines()
-        .filter_map(|line| line.strip_prefix(name).filter(|rest| rest.starts_with(['{', ' '])));
-    series
-        .filter(|rest| labels.iter().all(|(key, value)| rest.contains(&format!("{key}=\"{value}\""))))
-        .filter_map(|rest| rest.rsplit(' ').next()?.parse::<f64>().ok())
-        .fold(0.0, |total, value| total + value)
 }

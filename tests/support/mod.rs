@@ -16,8 +16,11 @@
 mod api;
 mod gate;
 mod host;
+pub mod metrics;
 mod node;
 mod plugin;
+mod plugin_folder;
+pub mod programs;
 mod project;
 mod ran;
 pub mod server;
@@ -36,6 +39,7 @@ pub use homeostat_lab::{
 pub use host::*;
 pub use node::*;
 pub use plugin::*;
+pub use plugin_folder::*;
 pub use project::*;
 pub use ran::*;
 pub use serde_json::{Value, json};

@@ -21,5 +21,5 @@ pub use error::Error;
 pub use node::SimulatedNode;
 pub use port::Port;
 pub use process::{Process, Scratch, Signal};
-pub use programs::{Program, Programs};
+pub use programs::{Download, Program, Programs};
 pub use proxy::Proxy;

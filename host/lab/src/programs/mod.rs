@@ -14,6 +14,7 @@ use std::{
     time::Duration,
 };
 
+pub use release::Download;
 use release::Releases;
 
 use crate::{Error, error::cannot};
@@ -66,8 +67,7 @@ impl Programs {
             return std::path::absolute(&path).map_err(cannot(format!("find {}", path.display())));
         }
         let failed = |problem: String| Error::Install { program: name, problem };
-        let cache =
-            self.cache.as_ref().ok_or_else(|| failed("there is no home folder to keep it in".into()))?;
+        let cache = self.home().map_err(|error| failed(error.to_string()))?;
         let installed = || conda::installed(cache, name).or_else(|| release::installed(cache, name));
         if let Some(path) = installed() {
             return Ok(path);
@@ -79,11 +79,12 @@ impl Programs {
         }
         let kubernetes = |part: &str| format!("kubernetes-{part}={KUBERNETES}");
         let packages = ["etcd".to_owned(), kubernetes("server"), kubernetes("client")];
-        match self.conda_client() {
-            Some(tool) => {
-                conda::install(&tool, &packages, cache).await.map_err(|error| failed(error.to_string()))?;
+        match self.releases.locate(program).filter(|_| self.own_conda_client().is_none()) {
+            Some(download) => download.install(name, cache).await.map_err(failed)?,
+            None => {
+                let install = async { conda::install(&self.conda_client().await?, &packages, cache).await };
+                install.await.map_err(|error| failed(error.to_string()))?;
             }
-            None => self.releases.install(program, cache).await.map_err(failed)?,
         }
         installed()
             .ok_or_else(|| failed(format!("it is not among what was installed in {}", cache.display())))
@@ -100,11 +101,11 @@ impl Programs {
         if !is_plain(name) || !is_plain(version) {
             return Err(failed("that is not the name and the version of a package"));
         }
-        let home = self.cache.as_ref().ok_or_else(|| failed("there is no home folder to keep it in"))?;
-        let cache = home.with_file_name("packages").join(format!("{name}-{version}"));
+        let cache = self.folder_of(&format!("{name}-{version}"))?;
         if conda::programs(&cache).is_none() {
-            let tool = self.conda_client().ok_or_else(|| failed("that needs micromamba, mamba or conda"))?;
-            let _lock = lock(home).await?;
+            let tool = self.conda_client().await?;
+            // Two installs at once would share the client's own cache.
+            let _lock = lock(self.home()?).await?;
             // Whoever held the lock may have installed it.
             if conda::programs(&cache).is_none() {
                 fs::create_dir_all(&cache).map_err(cannot(format!("make {}", cache.display())))?;
@@ -114,8 +115,39 @@ impl Programs {
         conda::programs(&cache).ok_or_else(|| failed("it was removed meanwhile"))
     }
 
-    fn conda_client(&self) -> Option<PathBuf> {
+    /// The path of the program `name` in a release, which is downloaded if it is missing.
+    pub async fn released(&self, name: &str, download: &Download) -> Result<PathBuf, Error> {
+        let failed = |problem: String| cannot(format!("install {name}"))(io::Error::other(problem));
+        let cache = self.folder_of(&download.file)?;
+        let _lock = lock(&cache).await?;
+        if release::installed(&cache, name).is_none() {
+            download.install(name, &cache).await.map_err(failed)?;
+        }
+        release::installed(&cache, name).ok_or_else(|| failed("it was removed meanwhile".into()))
+    }
+
+    fn home(&self) -> Result<&Path, Error> {
+        let homeless = || cannot("keep programs")(io::Error::other("there is no home folder"));
+        self.cache.as_deref().ok_or_else(homeless)
+    }
+
+    fn folder_of(&self, package: &str) -> Result<PathBuf, Error> {
+        Ok(self.home()?.with_file_name("packages").join(package))
+    }
+
+    fn own_conda_client(&self) -> Option<PathBuf> {
         conda::TOOLS.iter().find_map(|tool| self.on_path(tool))
+    }
+
+    /// The user's own, or else micromamba from its makers.
+    async fn conda_client(&self) -> Result<PathBuf, Error> {
+        match (self.own_conda_client(), self.releases.micromamba()) {
+            (Some(tool), _) => Ok(tool),
+            (None, Some(download)) => self.released("micromamba", &download).await,
+            (None, None) => {
+                Err(cannot("use conda-forge")(io::Error::other("install micromamba, mamba or conda")))
+            }
+        }
     }
 
     fn on_path(&self, name: &str) -> Option<PathBuf> {

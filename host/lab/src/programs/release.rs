@@ -17,21 +17,25 @@ use crate::{client::choose_cryptography, error::explain};
 
 const KUBERNETES_PATCH: u32 = 3;
 const ETCD: &str = "v3.6.5";
+const MICROMAMBA: &str = "2.9.0-0";
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Releases {
     pub kubernetes: String,
     pub etcd: String,
+    pub micromamba: String,
     /// As Rust names them.
     pub os: &'static str,
     pub arch: &'static str,
 }
 
 /// A file to download, and the file beside it that holds its SHA-256.
-struct Download {
-    folder: String,
-    file: String,
-    checksums: String,
+pub struct Download {
+    /// The URL that both are under.
+    pub folder: String,
+    /// The program itself, or a `.tar.gz` that holds it.
+    pub file: String,
+    pub checksums: String,
 }
 
 pub(super) fn installed(cache: &Path, name: &str) -> Option<PathBuf> {
@@ -43,56 +47,22 @@ impl Releases {
         Self {
             kubernetes: "https://dl.k8s.io/release".to_owned(),
             etcd: "https://github.com/etcd-io/etcd/releases/download".to_owned(),
+            micromamba: "https://github.com/mamba-org/micromamba-releases/releases/download".to_owned(),
             os: consts::OS,
             arch: consts::ARCH,
         }
     }
 
-    pub async fn install(&self, program: Program, cache: &Path) -> Result<(), String> {
-        let download = self.locate(program)?;
-        let folder = cache.join("releases");
-        let unwritable = |error: io::Error| format!("cannot write in {}: {error}", folder.display());
-        fs::create_dir_all(&folder).map_err(unwritable)?;
-        let mut file = tempfile::tempfile_in(&folder).map_err(unwritable)?;
-        download.fetch(&mut file).await?;
-
-        // The cache is locked, so the name is ours, and the next attempt overwrites what this one leaves.
-        let partial = folder.join("partial");
-        let mut place = || {
-            file.rewind()?;
-            let mut output = File::create(&partial)?;
-            match program {
-                Program::Etcd => unpack(&file, program.name(), &mut output)?,
-                _ => io::copy(&mut file, &mut output)?,
-            };
-            output.set_permissions(fs::Permissions::from_mode(0o755))?;
-            output.sync_all()?;
-            drop(output);
-            fs::rename(&partial, folder.join(program.name()))
-        };
-        place().map_err(|error| format!("cannot unpack {} into {}: {error}", download.file, folder.display()))
-    }
-
-    fn locate(&self, program: Program) -> Result<Download, String> {
-        let unreleased = || {
-            format!(
-                "its makers publish no control plane for {} on {}. Install micromamba, mamba or conda, \
-                 to get it from conda-forge, or use a cluster of your own",
-                self.os, self.arch
-            )
-        };
-        let os = match (self.os, program) {
-            ("linux", _) => "linux",
-            ("macos", Program::Kubectl) => "darwin",
-            _ => return Err(unreleased()),
-        };
+    /// None where the makers publish no control plane.
+    pub fn locate(&self, program: Program) -> Option<Download> {
+        let os = Some(self.os).filter(|os| *os == "linux")?;
         let arch = match self.arch {
             "x86_64" => "amd64",
             "aarch64" => "arm64",
             "s390x" => "s390x",
-            _ => return Err(unreleased()),
+            _ => return None,
         };
-        Ok(match program {
+        Some(match program {
             Program::Etcd => Download {
                 folder: format!("{}/{ETCD}", self.etcd),
                 file: format!("etcd-{ETCD}-{os}-{arch}.tar.gz"),
@@ -105,9 +75,48 @@ impl Releases {
             },
         })
     }
+
+    pub fn micromamba(&self) -> Option<Download> {
+        let platform = match (self.os, self.arch) {
+            ("linux", "x86_64") => "linux-64",
+            ("linux", "aarch64") => "linux-aarch64",
+            ("macos", "x86_64") => "osx-64",
+            ("macos", "aarch64") => "osx-arm64",
+            _ => return None,
+        };
+        Some(Download {
+            folder: format!("{}/{MICROMAMBA}", self.micromamba),
+            file: format!("micromamba-{platform}"),
+            checksums: format!("micromamba-{platform}.sha256"),
+        })
+    }
 }
 
 impl Download {
+    pub(super) async fn install(&self, name: &str, cache: &Path) -> Result<(), String> {
+        let folder = cache.join("releases");
+        let unwritable = |error: io::Error| format!("cannot write in {}: {error}", folder.display());
+        fs::create_dir_all(&folder).map_err(unwritable)?;
+        let mut file = tempfile::tempfile_in(&folder).map_err(unwritable)?;
+        self.fetch(&mut file).await?;
+
+        // The cache is locked, so the name is ours, and the next attempt overwrites what this one leaves.
+        let partial = folder.join("partial");
+        let mut place = || {
+            file.rewind()?;
+            let mut output = File::create(&partial)?;
+            match self.file.ends_with(".tar.gz") {
+                true => unpack(&file, name, &mut output)?,
+                false => io::copy(&mut file, &mut output)?,
+            };
+            output.set_permissions(fs::Permissions::from_mode(0o755))?;
+            output.sync_all()?;
+            drop(output);
+            fs::rename(&partial, folder.join(name))
+        };
+        place().map_err(|error| format!("cannot unpack {} into {}: {error}", self.file, folder.display()))
+    }
+
     async fn fetch(&self, output: &mut File) -> Result<(), String> {
         let url = format!("{}/{}", self.folder, self.file);
         eprintln!("Downloading {url}");

@@ -34,6 +34,7 @@ impl Machine {
             releases: Releases {
                 kubernetes: format!("{url}/kubernetes"),
                 etcd: format!("{url}/etcd"),
+                micromamba: format!("{url}/micromamba"),
                 os: "linux",
                 arch: "aarch64",
             },
@@ -139,8 +140,27 @@ async fn a_download_with_a_wrong_or_missing_checksum_is_not_kept() {
 }
 
 #[tokio::test]
-async fn a_system_with_no_release_is_told_what_to_install() {
+async fn a_machine_with_no_conda_client_gets_micromamba_once() {
+    let machine = Machine::new().await;
+    let file = "/micromamba/2.9.0-0/micromamba-linux-aarch64";
+    let error = machine.programs.package("make", "4").await.unwrap_err().to_string();
+    assert!(error.contains("cannot install micromamba") && error.contains(file), "{error}");
+    machine.publish(file, "client");
+    machine.publish(&format!("{file}.sha256"), sha256(b"client"));
+    for _ in 0..2 {
+        assert_eq!(fs::read(machine.programs.conda_client().await.unwrap()).unwrap(), b"client");
+        machine.site.lock().clear();
+    }
+}
+
+#[tokio::test]
+async fn a_system_with_no_release_turns_to_micromamba_or_is_told_what_to_install() {
     let mut machine = Machine::new().await;
-    machine.programs.releases.os = "macos";
-    assert!(machine.error(Program::ApiServer).await.contains("Install micromamba"));
+    for (os, expected) in
+        [("macos", "micromamba-osx-arm64"), ("freebsd", "install micromamba, mamba or conda")]
+    {
+        machine.programs.releases.os = os;
+        let error = machine.error(Program::ApiServer).await;
+        assert!(error.contains(expected), "{error}");
+    }
 }

@@ -1,0 +1,80 @@
+//! Other projects' programs that conda-forge lacks. Each comes from `PATH`, or from the system's package where
+//! there is apt, or from its makers' release. None of these needs root.
+
+use std::{
+    env::consts::{ARCH, OS},
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use homeostat_lab::{Download, Programs};
+use parking_lot::Mutex;
+
+use super::{OrFail, block_on};
+
+const PROMETHEUS: &str = "2.53.1";
+const DISTRIBUTION: &str = "2.8.3";
+
+/// Unpacks the package `$1` and moves its programs to `$0`. Where apt has no lists, it fetches some of its own.
+const UNPACK: &str = r#"
+    set -e
+    own_lists() { apt-get -qq -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Acquire::Retries=3 "$@"; }
+    apt-get -qq download "$1" || { mkdir -p lists/partial; own_lists update; own_lists download "$1"; }
+    dpkg-deb -x "$1"_*.deb root
+    mv root/usr/bin/* "$0"
+"#;
+
+/// `prometheus` or `promtool`.
+pub fn prometheus(name: &str) -> PathBuf {
+    let release = Download {
+        folder: format!("https://github.com/prometheus/prometheus/releases/download/v{PROMETHEUS}"),
+        file: format!("prometheus-{PROMETHEUS}.{OS}-{}.tar.gz", go_arch()),
+        checksums: "sha256sums.txt".into(),
+    };
+    // From Debian 13 on, promtool is a package of its own.
+    on_path_or_packaged(name, &["prometheus", name]).unwrap_or_else(|| released(name, &release))
+}
+
+/// CNCF Distribution.
+pub fn registry() -> PathBuf {
+    let file = format!("registry_{DISTRIBUTION}_{OS}_{}.tar.gz", go_arch());
+    let release = Download {
+        folder: format!("https://github.com/distribution/distribution/releases/download/v{DISTRIBUTION}"),
+        checksums: format!("{file}.sha256"),
+        file,
+    };
+    (which::which("registry").ok())
+        .or_else(|| on_path_or_packaged("docker-registry", &["docker-registry"]))
+        .unwrap_or_else(|| released("registry", &release))
+}
+
+fn go_arch() -> &'static str {
+    match ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        other => other,
+    }
+}
+
+fn on_path_or_packaged(name: &str, packages: &[&str]) -> Option<PathBuf> {
+    static UNPACKING: Mutex<()> = Mutex::new(());
+    if let Ok(program) = which::which(name) {
+        return Some(program);
+    }
+    let (_turn, home) = (UNPACKING.lock(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("packaged"));
+    let program = home.join(name);
+    for package in packages.iter().take_while(|_| !program.exists() && which::which("apt-get").is_ok()) {
+        fs::create_dir_all(&home).unwrap();
+        let work = tempfile::tempdir_in(&home).unwrap();
+        let output =
+            Command::new("sh").args(["-c", UNPACK]).arg(&home).arg(package).current_dir(&work).output();
+        eprint!("{}", String::from_utf8_lossy(&output.unwrap().stderr));
+    }
+    program.exists().then_some(program)
+}
+
+fn released(name: &str, release: &Download) -> PathBuf {
+    block_on(Programs::from_env().released(name, release))
+        .or_fail(&format!("get {name}, which is not on PATH"))
+}
