@@ -36,6 +36,9 @@ fn push_publishes_a_wasm_artifact_which_the_host_pulls_by_digest_with_a_secret()
     host.env.push(("RUST_LOG".into(), "trace,wasmtime=info".into()));
     host.start();
     publish(&stage, &registry, &stage.demo("1"), &[]).expect(1, "docker login");
+    let token = json!({"auth": "dGVzdGVyOg==", "identitytoken": "a token"});
+    stage.file("config.json", json!({"auths": {registry.address().to_string(): token}}).to_string());
+    publish(&stage, &registry, &stage.demo("1"), &[]).expect(1, "is an identity token");
     log_in(&stage, &registry);
     let pushed = publish(&stage, &registry, &stage.demo("1"), &["--no-wait"]).expect(0, "stored");
     stage.wait_for_state("Waiting", "login does not exist");

@@ -6,6 +6,7 @@ use std::process::Stdio;
 use anyhow::{Context, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use homeostat_cluster::{Address, Cluster};
+use oci_client::Reference;
 use oci_client::secrets::RegistryAuth;
 use serde_json::Value;
 use tokio::io::AsyncWriteExt;
@@ -16,7 +17,8 @@ use crate::builtin;
 const DOCKER_HUB: &str = "https://index.docker.io/v1/";
 
 /// No error quotes the Secret's data.
-pub async fn of_secret(cluster: &Cluster, name: &str, registry: &str) -> Result<RegistryAuth, String> {
+pub async fn of_secret(cluster: &Cluster, name: &str, artifact: &Reference) -> Result<RegistryAuth, String> {
+    let registry = artifact.registry();
     let address = Address::new(&builtin::secrets(), Some(cluster.namespace()), name);
     let secret = cluster.api().get(&address).await.map_err(|error| error.message)?;
     let secret =
@@ -24,13 +26,14 @@ pub async fn of_secret(cluster: &Cluster, name: &str, registry: &str) -> Result<
     let config =
         BASE64_STANDARD.decode(secret.value()["data"][".dockerconfigjson"].as_str().unwrap_or_default());
     let config = config.ok().and_then(|config| serde_json::from_slice(&config).ok());
-    config.and_then(|config| stored(&config, registry)).ok_or_else(|| {
+    config.and_then(|config| stored(&config, artifact)).ok_or_else(|| {
         format!("the pull secret {name} has no login for {registry}; make it with `kubectl create secret docker-registry`")
     })
 }
 
 /// What `docker login` left for the registry, if anything.
-pub async fn of_user(registry: &str) -> anyhow::Result<RegistryAuth> {
+pub async fn of_user(artifact: &Reference) -> anyhow::Result<RegistryAuth> {
+    let registry = artifact.registry();
     let folder = std::env::var_os("DOCKER_CONFIG")
         .map(PathBuf::from)
         .or_else(|| Some(dirs::home_dir()?.join(".docker")));
@@ -40,11 +43,20 @@ pub async fn of_user(registry: &str) -> anyhow::Result<RegistryAuth> {
     let text = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let config: Value =
         serde_json::from_slice(&text).with_context(|| format!("{} is not JSON", path.display()))?;
-    let found = match entry(&config["credHelpers"], registry).unwrap_or(&config["credsStore"]).as_str() {
+    let own_helper = entries(&config["credHelpers"]).find(|(key, _)| host(key) == host(registry));
+    let found = match own_helper.map_or(&config["credsStore"], |(_, helper)| helper).as_str() {
         Some(helper) if !helper.is_empty() => ask(&format!("docker-credential-{helper}"), registry).await?,
         _ => None,
     };
-    Ok(found.or_else(|| stored(&config, registry)).unwrap_or(RegistryAuth::Anonymous))
+    match found.or_else(|| stored(&config, artifact)) {
+        // The two ways in which Docker keeps an identity token.
+        Some(RegistryAuth::Basic(user, password)) if user == "<token>" || password.is_empty() => bail!(
+            "the login for {registry} is an identity token, which homeostat cannot use; \
+             put a user name and a password or access token under `auths` in a config.json, \
+             and name its folder in DOCKER_CONFIG"
+        ),
+        found => Ok(found.unwrap_or(RegistryAuth::Anonymous)),
+    }
 }
 
 async fn ask(program: &str, registry: &str) -> anyhow::Result<Option<RegistryAuth>> {
@@ -53,13 +65,16 @@ async fn ask(program: &str, registry: &str) -> anyhow::Result<Option<RegistryAut
     let mut child =
         command.spawn().with_context(|| format!("cannot run {program}, which Docker's config.json names"))?;
     if let Some(mut input) = child.stdin.take() {
-        input
-            .write_all(if host(registry) == host(DOCKER_HUB) { DOCKER_HUB } else { registry }.as_bytes())
-            .await?;
+        let key = if host(registry) == host(DOCKER_HUB) { DOCKER_HUB } else { registry };
+        // A helper that ends without reading says why below.
+        _ = input.write_all(key.as_bytes()).await;
     }
     let output = child.wait_with_output().await?;
-    // A helper that has nothing for the registry fails.
     if !output.status.success() {
+        let words = String::from_utf8_lossy(&output.stdout);
+        if !words.contains("credentials not found") {
+            eprintln!("warning: {program} gave no login for {registry}: {}", words.trim());
+        }
         return Ok(None);
     }
     let answer: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
@@ -69,23 +84,46 @@ async fn ask(program: &str, registry: &str) -> anyhow::Result<Option<RegistryAut
     }
 }
 
+/// The host of a key in `auths`, and the path after it.
+fn split(key: &str) -> (&str, &str) {
+    let key = key.split_once("://").map_or(key, |(_, rest)| rest);
+    let (host, path) = key.split_once('/').unwrap_or((key, ""));
+    let is_docker_hub = ["index.docker.io", "registry-1.docker.io"].contains(&host);
+    let path = path.strip_prefix("v1/").or(path.strip_prefix("v2/")).unwrap_or(path);
+    (if is_docker_hub { "docker.io" } else { host }, path)
+}
+
 fn host(key: &str) -> &str {
-    match key.split_once("://").map_or(key, |(_, rest)| rest).split('/').next().unwrap_or_default() {
-        "index.docker.io" | "registry-1.docker.io" => "docker.io",
-        host => host,
-    }
+    split(key).0
 }
 
-fn entry<'a>(map: &'a Value, registry: &str) -> Option<&'a Value> {
-    map.as_object()?.iter().find(|(key, _)| host(key) == host(registry)).map(|(_, entry)| entry)
+fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    map.as_object().into_iter().flatten()
 }
 
-fn stored(config: &Value, registry: &str) -> Option<RegistryAuth> {
-    let entry = entry(&config["auths"], registry)?;
-    if let (Some(user), Some(password)) = (entry["username"].as_str(), entry["password"].as_str()) {
-        return Some(RegistryAuth::Basic(user.into(), password.into()));
-    }
-    let joined = String::from_utf8(BASE64_STANDARD.decode(entry["auth"].as_str()?).ok()?).ok()?;
+/// As for the kubelet, `*` in a key stands for one label of the host, and the longest path that leads to the
+/// repository wins. Docker pays no heed to paths, so another one is the last resort.
+fn stored(config: &Value, artifact: &Reference) -> Option<RegistryAuth> {
+    let registry = host(artifact.registry());
+    let ranked = entries(&config["auths"]).filter_map(|(key, entry)| {
+        let (pattern, path) = split(key);
+        let (wanted, labels) = (pattern.split('.'), registry.split('.'));
+        let fits = wanted.clone().count() == labels.clone().count()
+            && wanted.zip(labels).all(|(wanted, label)| wanted == "*" || wanted == label);
+        let rank = (artifact.repository().starts_with(path).then_some(path.len()), pattern == registry);
+        fits.then_some((rank, login(entry)?))
+    });
+    ranked.max_by_key(|(rank, _)| *rank).map(|(_, login)| login)
+}
+
+fn login(entry: &Value) -> Option<RegistryAuth> {
+    let Some(joined) = entry["auth"].as_str().filter(|joined| !joined.is_empty()) else {
+        return Some(RegistryAuth::Basic(
+            entry["username"].as_str()?.into(),
+            entry["password"].as_str()?.into(),
+        ));
+    };
+    let joined = String::from_utf8(BASE64_STANDARD.decode(joined).ok()?).ok()?;
     joined.split_once(':').map(|(user, password)| RegistryAuth::Basic(user.into(), password.into()))
 }
 
@@ -96,15 +134,32 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_login_is_given_only_to_its_own_registry() {
+    fn a_login_is_given_only_to_its_own_registry_and_the_nearest_one_wins() {
+        let login = |user: &str| json!({"username": user, "password": "a:b"});
         let config = json!({"auths": {
-            "https://index.docker.io/v1/": {"auth": BASE64_STANDARD.encode("hub:a:b")},
-            "example.com:5000": {"username": "me", "password": "c"},
+            "https://index.docker.io/v1/": {"auth": BASE64_STANDARD.encode("hub:a:b"), "username": "", "password": ""},
+            "docker.io": {},
+            "example.com:5000": login("anyone"),
+            "example.com:5000/team": login("team"),
+            "example.com:5000/team/secret": login("few"),
+            "*.example.org": login("any host"),
+            "eu.example.org": login("eu"),
+            "https://example.net/some/page": login("page"),
         }});
-        let basic = |user: &str, password: &str| Some(RegistryAuth::Basic(user.into(), password.into()));
-        assert_eq!(stored(&config, "docker.io"), basic("hub", "a:b"));
-        assert_eq!(stored(&config, "example.com:5000"), basic("me", "c"));
-        assert_eq!(stored(&config, "example.com"), None);
-        assert_eq!(stored(&config, "other.example.com:5000"), None);
+        for (artifact, user) in [
+            ("docker.io/a/b", Some("hub")),
+            ("example.com:5000/a", Some("anyone")),
+            ("example.com:5000/team/a", Some("team")),
+            ("example.com:5000/team/secret/a", Some("few")),
+            ("us.example.org/a", Some("any host")),
+            ("eu.example.org/a", Some("eu")),
+            ("example.net/a", Some("page")),
+            ("example.com/a", None),
+            ("other.example.com:5000/a", None),
+            ("a.b.example.org/a", None),
+        ] {
+            let expected = user.map(|user| RegistryAuth::Basic(user.into(), "a:b".into()));
+            assert_eq!(stored(&config, &artifact.parse().unwrap()), expected, "{artifact}");
+        }
     }
 }

@@ -193,6 +193,7 @@ async fn files(args: &Args, checked: &Checked) -> anyhow::Result<(Option<Bytes>,
         let text = if settings.oci.is_some() { settings.text_with(None) } else { checked.settings.clone() };
         return Ok((Some(compression::compress(component)?), text));
     };
+    anyhow::ensure!(to.digest().is_none(), "{to} names a digest, which only the push can tell; give a tag");
     let artifact = oci::Artifact::new(component.clone(), &manifest.name, &manifest.version)?;
     let pull_secret = args.pull_secret.clone().or_else(|| settings.oci.as_ref()?.pull_secret.clone());
     let text = settings.text_with(Some(&Oci {

@@ -1,0 +1,59 @@
+//! A component as an OCI artifact, in the layout of the CNCF's Wasm working group.
+
+mod artifact;
+mod pull;
+
+use std::time::Duration;
+
+use oci_client::client::{ClientConfig, ClientProtocol};
+use oci_client::errors::OciDistributionError;
+use oci_client::{Client, Reference};
+
+pub use artifact::Artifact;
+pub use pull::pull;
+
+const LAYER_TYPE: &str = "application/wasm";
+const SILENCE: Duration = Duration::from_secs(30);
+const USER_AGENT: &str = concat!("homeostat/", env!("CARGO_PKG_VERSION"));
+
+/// A name without a registry would mean Docker Hub, where its author may own nothing.
+pub fn parse_reference(text: &str) -> Result<Reference, String> {
+    let text = text.strip_prefix("oci://").unwrap_or(text);
+    let is_host = |first: &str| first == "localhost" || first.contains(['.', ':']);
+    if !text.split_once('/').is_some_and(|(first, _)| is_host(first)) {
+        return Err(format!("{text:?} names no registry; write it as REGISTRY/REPOSITORY"));
+    }
+    text.parse().map_err(|error| format!("{text:?} is not an OCI reference: {error}"))
+}
+
+/// `patience` is for each answer, and runs while the request's body is being sent.
+fn client(plain_http: bool, patience: Duration) -> Result<Client, OciDistributionError> {
+    Client::try_from(ClientConfig {
+        protocol: if plain_http { ClientProtocol::Http } else { ClientProtocol::Https },
+        connect_timeout: Some(SILENCE),
+        read_timeout: Some(patience),
+        // Some registries take no chunks, and others none as small as this client's.
+        use_monolithic_push: true,
+        user_agent: USER_AGENT,
+        ..ClientConfig::default()
+    })
+}
+
+/// The client's own message leaves out the cause, such as a refused connection.
+fn explain(error: impl Into<anyhow::Error>) -> String {
+    format!("{:#}", error.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reference_must_name_its_registry() {
+        for text in ["webapp", "team/webapp:1"] {
+            assert!(parse_reference(text).unwrap_err().contains("names no registry"));
+        }
+        let reference = parse_reference("oci://localhost:5000/team/webapp:1").unwrap();
+        assert_eq!((reference.registry(), reference.repository()), ("localhost:5000", "team/webapp"));
+    }
+}

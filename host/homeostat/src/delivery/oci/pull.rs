@@ -1,0 +1,217 @@
+//! Fetches an artifact's component by digest.
+//!
+//! oci-client only logs in, since it would read a manifest or an error of any size into memory.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use homeostat_cluster::Cluster;
+use homeostat_core::settings::Oci;
+use homeostat_core::sha256::Sha256;
+use http::{StatusCode, header::ACCEPT};
+use oci_client::errors::OciDistributionError;
+use oci_client::manifest::{OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE};
+use oci_client::secrets::RegistryAuth;
+use oci_client::{Reference, RegistryOperation};
+use serde_json::Value;
+
+use super::{LAYER_TYPE, SILENCE, USER_AGENT, client, explain, parse_reference};
+use crate::delivery::{MIB, Setback, credentials, too_large};
+
+const PULL_TIME: Duration = Duration::from_secs(300);
+/// What the distribution specification expects a client to take.
+const MAX_MANIFEST: usize = 4 * MIB;
+const REFUSED: &str = "the registry refused the login; name a Secret that has one in oci.pullSecret";
+
+pub async fn pull(cluster: &Cluster, artifact: &Oci, limit: usize) -> Result<Bytes, Setback> {
+    let reference = parse_reference(&artifact.reference).map_err(Setback::Invalid)?;
+    let auth = match &artifact.pull_secret {
+        Some(name) => credentials::of_secret(cluster, name, &reference)
+            .await
+            .map_err(|cause| waiting(&reference, cause))?,
+        None => RegistryAuth::Anonymous,
+    };
+    let pulled =
+        tokio::time::timeout(PULL_TIME, download(&reference, auth, artifact.plain_http, limit)).await;
+    pulled.map_err(|_| waiting(&reference, "it took five minutes".into()))?
+}
+
+fn waiting(reference: &Reference, cause: String) -> Setback {
+    Setback::Waiting(format!("cannot pull {reference}: {cause}"))
+}
+
+async fn download(
+    reference: &Reference,
+    auth: RegistryAuth,
+    plain_http: bool,
+    limit: usize,
+) -> Result<Bytes, Setback> {
+    let waiting = |cause: String| waiting(reference, cause);
+    let invalid = |cause: String| Setback::Invalid(format!("{reference}: {cause}"));
+    let digest = reference.digest().unwrap_or_default().parse().map_err(invalid)?;
+    let repository = Repository::log_in(reference, auth, plain_http).await.map_err(waiting)?;
+    let manifest = repository.get("manifests", digest, MAX_MANIFEST).await.map_err(waiting)?;
+    let (digest, size) = layer(&manifest, limit).map_err(invalid)?;
+    // By its digest alone: a descriptor's `urls` could send the host anywhere.
+    repository.get("blobs", digest, size).await.map_err(waiting)
+}
+
+/// The digest and the size of the component.
+fn layer(manifest: &[u8], limit: usize) -> Result<(Sha256, usize), String> {
+    let manifest: Value = serde_json::from_slice(manifest).unwrap_or_default();
+    if manifest["manifests"].is_array() {
+        return Err("it is an index; give the digest of the Wasm manifest that it lists".into());
+    }
+    let layers = manifest["layers"].as_array().into_iter().flatten();
+    let mut layers = layers.filter(|layer| layer["mediaType"] == LAYER_TYPE);
+    let (Some(layer), None) = (layers.next(), layers.next()) else {
+        return Err(format!("it is not a Wasm artifact, which has one layer of type {LAYER_TYPE}"));
+    };
+    let digest = layer["digest"].as_str().and_then(|digest| digest.parse().ok());
+    let (digest, size) =
+        digest.zip(layer["size"].as_u64()).ok_or("its layer needs a size and a SHA-256 digest")?;
+    let size = usize::try_from(size).ok().filter(|size| *size <= limit).ok_or_else(|| too_large(limit))?;
+    Ok((digest, size))
+}
+
+struct Repository {
+    http: reqwest::Client,
+    url: String,
+    auth: RegistryAuth,
+}
+
+impl Repository {
+    async fn log_in(reference: &Reference, auth: RegistryAuth, plain_http: bool) -> Result<Self, String> {
+        let client = client(plain_http, SILENCE).map_err(explain)?;
+        let token =
+            client.auth(reference, &auth, RegistryOperation::Pull).await.map_err(|error| match error {
+                OciDistributionError::AuthenticationFailure(_) => REFUSED.into(),
+                other => explain(other),
+            })?;
+        let http =
+            reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(SILENCE).read_timeout(SILENCE);
+        let scheme = if plain_http { "http" } else { "https" };
+        Ok(Self {
+            http: http.build().map_err(explain)?,
+            url: format!("{scheme}://{}/v2/{}", reference.resolve_registry(), reference.repository()),
+            auth: token.map_or(auth, RegistryAuth::Bearer),
+        })
+    }
+
+    /// One of its `manifests` or `blobs`. A redirect to another host is followed without the login.
+    async fn get(&self, kind: &str, digest: Sha256, limit: usize) -> Result<Bytes, String> {
+        // The address that a registry redirects to may be signed.
+        let failed = |error: reqwest::Error| explain(error.without_url());
+        let request = self.http.get(format!("{}/{kind}/{digest}", self.url));
+        let request =
+            request.header(ACCEPT, format!("{OCI_IMAGE_MEDIA_TYPE}, {OCI_IMAGE_INDEX_MEDIA_TYPE}, */*"));
+        let request = match &self.auth {
+            RegistryAuth::Anonymous => request,
+            RegistryAuth::Basic(user, password) => request.basic_auth(user, Some(password)),
+            RegistryAuth::Bearer(token) => request.bearer_auth(token),
+        };
+        let mut response = request.send().await.map_err(failed)?;
+        match response.status() {
+            StatusCode::OK => {}
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => return Err(REFUSED.into()),
+            status => {
+                let words = response.chunk().await.ok().flatten().unwrap_or_default();
+                let words = String::from_utf8_lossy(&words[..words.len().min(300)]);
+                return Err(format!("the registry answered {status}: {}", words.trim()));
+            }
+        }
+        let mut body = Vec::with_capacity(response.content_length().unwrap_or(0).min(limit as u64) as usize);
+        while let Some(part) = response.chunk().await.map_err(failed)? {
+            if body.len() + part.len() > limit {
+                return Err(format!("the registry sent more than {limit} bytes for {digest}"));
+            }
+            body.extend_from_slice(&part);
+        }
+        if Sha256::of(&body) != digest {
+            return Err(format!("the registry sent something with another digest than {digest}"));
+        }
+        Ok(body.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::body::Body;
+    use axum::response::{IntoResponse, Redirect, Response};
+    use http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
+    use http::{HeaderMap, Uri};
+    use serde_json::json;
+    use tokio_util::task::AbortOnDropHandle;
+
+    use super::*;
+
+    const CODE: &str = "some code";
+
+    fn manifest() -> String {
+        let layer =
+            json!({"mediaType": LAYER_TYPE, "digest": Sha256::of(CODE.as_bytes()), "size": CODE.len()});
+        json!({"schemaVersion": 2, "layers": [layer]}).to_string()
+    }
+
+    /// As hosted registries do, it gives a token for a password, and keeps its blobs elsewhere.
+    async fn registry(uri: Uri, headers: HeaderMap) -> Response {
+        let login = headers.get(AUTHORIZATION).map_or("", |value| value.to_str().unwrap());
+        let challenge = format!("Bearer realm=\"http://{}/token\"", headers["host"].to_str().unwrap());
+        match Vec::from_iter(uri.path().split('/').skip(1))[..] {
+            ["token"] if login == "Basic bWU6cmlnaHQ=" => r#"{"token": "pass"}"#.into_response(),
+            ["storage"] => CODE.into_response(),
+            _ if login != "Bearer pass" => {
+                (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, challenge)]).into_response()
+            }
+            ["v2", "good", "manifests", _] => manifest().into_response(),
+            ["v2", "good", "blobs", _] => Redirect::temporary("/storage").into_response(),
+            ["v2", "changed", ..] => format!("{} ", manifest()).into_response(),
+            ["v2", "private", ..] => StatusCode::FORBIDDEN.into_response(),
+            ["v2", "endless", ..] => {
+                let part = Ok::<_, String>(Bytes::from(vec![b' '; MIB]));
+                Body::from_stream(futures::stream::repeat(part)).into_response()
+            }
+            _ => (StatusCode::NOT_FOUND, "NAME_UNKNOWN").into_response(),
+        }
+    }
+
+    #[tokio::test]
+    async fn a_registry_with_tokens_gives_the_code_and_one_that_misbehaves_is_waited_for() {
+        #[expect(deprecated, reason = "ring is the one provider that is built in")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let serving = async { axum::serve(listener, axum::Router::new().fallback(registry)).await };
+        let _server = AbortOnDropHandle::new(tokio::spawn(serving));
+        let pull = async |repository: &str, password: &str| {
+            let reference = format!("{address}/{repository}@{}", Sha256::of(manifest().as_bytes()));
+            let auth = RegistryAuth::Basic("me".into(), password.into());
+            download(&parse_reference(&reference).unwrap(), auth, true, MIB).await
+        };
+        assert_eq!(pull("good", "right").await.unwrap(), CODE);
+        for (repository, password, expected) in [
+            ("good", "wrong", "refused the login"),
+            ("private", "right", "refused the login"),
+            ("changed", "right", "another digest"),
+            ("endless", "right", "more than 4194304 bytes"),
+            ("absent", "right", "404 Not Found: NAME_UNKNOWN"),
+        ] {
+            let setback = pull(repository, password).await.unwrap_err();
+            assert!(matches!(&setback, Setback::Waiting(why) if why.contains(expected)), "{setback:?}");
+        }
+    }
+
+    #[test]
+    fn a_manifest_that_leads_to_no_component_says_why() {
+        for (from, to, expected) in [
+            ("layers", "manifests", "is an index"),
+            (LAYER_TYPE, "application/gzip", "not a Wasm artifact"),
+            ("sha256:", "sha512:", "SHA-256"),
+            ("\"size\":9", "\"size\":-9", "needs a size"),
+            ("\"size\":9", "\"size\":9000000", "limits.componentMib"),
+        ] {
+            let error = layer(manifest().replace(from, to).as_bytes(), MIB).unwrap_err();
+            assert!(error.contains(expected), "{error}");
+        }
+    }
+}
