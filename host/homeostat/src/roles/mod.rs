@@ -12,7 +12,6 @@ use anyhow::Context;
 use homeostat_cluster::Cluster;
 use homeostat_core::kind::Resource;
 use homeostat_core::manifest::Manifest;
-use homeostat_core::object::Object;
 use homeostat_core::permissions::Permissions;
 use homeostat_core::rbac::Rights;
 use homeostat_core::rbac::site::{self, Site};
@@ -28,7 +27,7 @@ use crate::rollout::Loaded;
 pub use admit::admit;
 pub use installation::{Installation, Reach};
 pub use print::Printing;
-use stored::Stored;
+use stored::{Listed, Stored};
 
 /// The host's rights for one version, or why a host would refuse it. What is not granted gets no role.
 pub fn granted(
@@ -48,8 +47,7 @@ pub async fn provide(cluster: &Cluster, checked: &Checked) -> anyhow::Result<()>
     Roles::provide(cluster, &checked.program.manifest, &checked.revision.settings, true).await.map(drop)
 }
 
-/// All roles and bindings that were made for a plugin, as far as the caller may see them.
-pub async fn find(cluster: &Cluster, plugin: &str) -> anyhow::Result<Vec<(Resource, Object)>> {
+pub async fn find(cluster: &Cluster, plugin: &str) -> anyhow::Result<Listed> {
     let site = Installation::find(cluster)
         .await?
         .unwrap_or_else(|| Installation::usual(cluster.namespace(), None))

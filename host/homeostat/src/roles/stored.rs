@@ -27,21 +27,32 @@ fn resource(kind: &str) -> Resource {
     }
 }
 
+/// The roles and bindings that were made for a plugin, as far as the caller may see them.
+pub struct Listed {
+    pub objects: Vec<(Resource, Object)>,
+    /// The label selector that finds them all, where the caller may not look everywhere that they could be.
+    pub unseen: Option<String>,
+}
+
 /// Looks across the cluster, or for a caller who may not, in the host's namespaces and these.
 pub async fn labelled(
     cluster: &Cluster,
     site: &Site,
     plugin: &str,
     mut namespaces: BTreeSet<String>,
-) -> Result<Vec<(Resource, Object)>, HostError> {
+) -> Result<Listed, HostError> {
     namespaces.extend(site.only_namespaces.iter().flatten().chain([&site.namespace]).cloned());
-    let (selector, mut found) = (site.selector(plugin), Vec::new());
+    let (selector, mut found, mut is_whole) = (site.selector(plugin), Vec::new(), true);
     for resource in KINDS.map(resource) {
         let everywhere = [None].into_iter();
         let one_by_one = namespaces.iter().filter(|name| resource.namespaced && names::is_label(name));
         for place in everywhere.chain(one_by_one.map(|name| Some(name.as_str()))).collect::<Vec<_>>() {
             match cluster.api().list(&resource, place, Some(&selector)).await {
-                Err(error) if error.is(reason::FORBIDDEN) => continue,
+                Err(error) if error.is(reason::FORBIDDEN) => {
+                    // A confined host has roles only in the namespaces that are tried one by one.
+                    is_whole &= place.is_none() && site.only_namespaces.is_some();
+                    continue;
+                }
                 listed => found.extend(listed?.into_iter().map(|object| (resource.clone(), object))),
             }
             if place.is_none() {
@@ -49,7 +60,7 @@ pub async fn labelled(
             }
         }
     }
-    Ok(found)
+    Ok(Listed { objects: found, unseen: (!is_whole).then_some(selector) })
 }
 
 pub struct Stored<'a> {
@@ -68,7 +79,7 @@ impl<'a> Stored<'a> {
     ) -> anyhow::Result<Self> {
         let listed = labelled(cluster, site, plugin, namespaces).await;
         let mut objects =
-            listed.map_err(|error| anyhow!("cannot list the roles of plugin {plugin}: {error}"))?;
+            listed.map_err(|error| anyhow!("cannot list the roles of plugin {plugin}: {error}"))?.objects;
         objects.retain(|(_, object)| object.name() == site.role_name(plugin));
         Ok(Self { cluster, site, plugin, objects })
     }

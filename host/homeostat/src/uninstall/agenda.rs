@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use homeostat_cluster::Cluster;
 use homeostat_core::contract::ObjectRef;
 use homeostat_core::kind::Resource;
@@ -54,7 +54,8 @@ async fn why_it_stays(
     } else if let Some(namespace) = footprint.sharer(&resource.kind) {
         return Ok(Some(format!("the host in {namespace} has this plugin too")));
     }
-    let all = cluster.api().list(resource, None, None).await?;
+    let all = cluster.api().list(resource, None, None).await;
+    let all = all.with_context(|| format!("cannot list {} in all namespaces", resource.kind))?;
     let other = all.iter().find(|object| !ours.contains(object.uid()));
     Ok(other.map(|it| format!("{} is outside the grant", resource.kind.object(it.namespace(), it.name()))))
 }
@@ -72,7 +73,7 @@ impl Agenda {
         }
         ensure!(
             status.is_some() || sources.len() + footprint.kinds.len() > 0,
-            "there is no plugin {name} in the namespace {namespace}, and no CRD that it installed"
+            "there is no plugin {name} in the namespace {namespace}, and no CRD that it installed; `homeostat status` lists them"
         );
         let is_in_folder = !force && status.is_some_and(is_in_folder);
         let runs = status.is_some_and(|it| it.state != State::Removed && it.rollout.live.is_some());
@@ -83,7 +84,7 @@ impl Agenda {
         );
         ensure!(
             !finalizes || status.is_none_or(|status| !status.paused),
-            "plugin {name} is paused, and cannot clean up after its resources; resume it, or use --keep or --force"
+            "plugin {name} is paused, and cannot clean up after its resources; resume it, or use --keep-children or --force"
         );
 
         // With nothing that says which namespaces were this host's, the resources may all be the other's.
@@ -112,6 +113,7 @@ impl Agenda {
         let held = bound(cluster, footprint).await?;
         let held = held.iter().filter(|bound| !finalized.contains(bound.parent.uid()));
 
+        let roles = roles::find(cluster, name).await?;
         let mut agenda = Self {
             finalizes,
             released_parents: held.map(|bound| bound.target()).collect(),
@@ -120,8 +122,8 @@ impl Agenda {
             released_children: released.iter().map(|child| child.found.target()).collect(),
             crds: Vec::new(),
             sources: sources.iter().map(Found::target).collect(),
-            roles: roles::find(cluster, name)
-                .await?
+            roles: roles
+                .objects
                 .into_iter()
                 .map(|(resource, object)| Found { resource, object }.target())
                 .collect(),
@@ -133,6 +135,12 @@ impl Agenda {
                 None => agenda.crds.push(crd_name(resource)),
             }
         }
+        agenda.notes.extend(roles.unseen.map(|selector| {
+            format!(
+                "you may not list all roles and bindings, so some of the plugin's may stay. An administrator removes \
+                 them with `kubectl delete rolebindings,clusterrolebindings,roles,clusterroles -A -l {selector}`"
+            )
+        }));
         if is_in_folder {
             agenda.notes.push(format!(
                 "once its resources have gone, {name}.wasm is yours to take out of the host's folder"

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Error, Result};
 use homeostat_cluster::{Address, Cluster, Write, lease, webhooks};
+use homeostat_core::contract::reason;
 use homeostat_core::kind::Resource;
 use serde_json::json;
 
@@ -55,7 +56,7 @@ pub async fn remove(cluster: &Cluster, name: &str) -> Result<()> {
     for chunk in labelled(cluster, &format!("{CHUNK_LABEL}={name}")).await? {
         delete(cluster, &chunk).await?;
     }
-    for (resource, object) in roles::find(cluster, name).await? {
+    for (resource, object) in roles::find(cluster, name).await?.objects {
         delete(cluster, &Found { resource, object }).await?;
     }
     let copies = async { Kept::open(cluster, name).await?.retain(&[]).await };
@@ -65,8 +66,11 @@ pub async fn remove(cluster: &Cluster, name: &str) -> Result<()> {
 }
 
 async fn delete_named(cluster: &Cluster, resource: Resource, name: &str) -> Result<()> {
-    match cluster.api().get(&Address::new(&resource, Some(cluster.namespace()), name)).await? {
-        Some(object) => delete(cluster, &Found { resource, object }).await,
-        None => Ok(()),
+    match cluster.api().get(&Address::new(&resource, Some(cluster.namespace()), name)).await {
+        Ok(Some(object)) => delete(cluster, &Found { resource, object }).await,
+        Err(error) if !error.is(reason::NOT_SERVED) => {
+            Err(error).with_context(|| format!("cannot read {} {name}", resource.kind.kind))
+        }
+        _ => Ok(()),
     }
 }
