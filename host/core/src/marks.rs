@@ -23,8 +23,13 @@ pub const APPLIED_ONCE: &str = "1:once";
 pub const PAUSED: &str = "homeostat.dev/paused";
 pub const FINALIZER_DOMAIN: &str = "homeostat.dev/";
 const MANAGER_PREFIX: &str = "homeostat/";
-const RELEASED_MANAGER: &str = "homeostat-released";
+pub const RELEASED_MANAGER: &str = "homeostat-released";
 const VERSION: u64 = 1;
+
+/// Whether a field manager is that of some plugin's controller.
+pub fn is_plugins_manager(manager: &str) -> bool {
+    manager.starts_with(MANAGER_PREFIX)
+}
 
 pub fn finalizer_prefix(plugin: &str) -> String {
     format!("{FINALIZER_DOMAIN}{plugin}.")
@@ -41,13 +46,18 @@ pub struct Mark {
     /// Ties the mark to the object that bears it, since other controllers copy annotations.
     seal: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    keep: bool,
+    pub keep: bool,
 }
 
 impl Mark {
     /// The object's mark, whether it was made for this object or copied.
     pub fn on(object: &Object) -> Option<Self> {
         serde_json::from_str(object.annotation(OWNER)?).ok()
+    }
+
+    /// The same, for an object in API form.
+    pub fn in_body(body: &Value) -> Option<Self> {
+        serde_json::from_str(body["metadata"]["annotations"][OWNER].as_str()?).ok()
     }
 
     pub fn parent_kind(&self) -> &str {

@@ -90,7 +90,7 @@ impl State {
             let target = kind.object(object.namespace(), object.name());
             let ignored = ignored.iter().filter(|ignore| ignore.kind.is_empty() || ignore.kind == kind.kind);
             let ignored: Vec<&Path> = ignored.map(|ignore| ignore.path.as_ref()).collect::<Option<_>>()?;
-            if is_kept(object) && Mark::on(object).is_some_and(|mark| !survey.has(&mark.uid)) {
+            if Mark::on(object).is_some_and(|mark| mark.keep && !survey.has(&mark.uid)) {
                 return None;
             }
             let item = Item::of(object, desired.get(&target), &ignored)?;
@@ -128,19 +128,13 @@ impl State {
     }
 }
 
-fn is_kept(object: &Object) -> bool {
-    let mark = object.annotation(marks::OWNER).and_then(|mark| serde_json::from_str::<Value>(mark).ok());
-    mark.is_some_and(|mark| mark["keep"] == true)
-}
-
 impl Item {
     /// None for what is neither an example nor written by the plugin, and for what it has released.
     fn of(object: &Object, options: Option<&ChildOptions>, ignored: &[&Path]) -> Option<Self> {
         let mut value = object.value();
         let managed = Managed::take(&mut value);
-        let is_plugins = |manager: &str| manager.starts_with("homeostat/");
-        if !managed.sets().any(|(manager, _)| is_plugins(manager) || manager == MANAGER)
-            || managed.sets().any(|(manager, _)| manager == "homeostat-released")
+        if !managed.sets().any(|(manager, _)| marks::is_plugins_manager(manager) || manager == MANAGER)
+            || managed.sets().any(|(manager, _)| manager == marks::RELEASED_MANAGER)
         {
             return None;
         }
@@ -152,7 +146,7 @@ impl Item {
 
         let written = |value: &Value| {
             let mut fields = BTreeMap::new();
-            for (_, set) in managed.sets().filter(|(manager, _)| is_plugins(manager)) {
+            for (_, set) in managed.sets().filter(|(manager, _)| marks::is_plugins_manager(manager)) {
                 flatten(value, Some(set), &mut Path::default(), &mut fields);
             }
             fields
