@@ -113,6 +113,7 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
     api.kubectl(&["wait", "webapp/web", "--for=condition=Ready", "--timeout=0"]);
     api.within("homeostat-system").wait_until_present(SECRET, "homeostat-webhook-tls");
     let host = dev.id_of("homeostat run");
+    assert_eq!(dev.id_of("--simulated-pods"), host);
 
     project.edit("src/lib.rs", "fn desire", "fn desire oops");
     dev.says("still serves");
@@ -155,8 +156,11 @@ fn dev_on_a_given_cluster_starts_none_deletes_nothing_and_leaves_no_process_even
     let project = Editable::copy_of_webapp("given-webapp");
     let world = World::private(Options::default());
     let api = world.within("default");
-    let mut dev =
-        Dev::start(homeostat().arg("dev").arg(&project.0).arg("--kubeconfig").arg(&world.kubeconfig));
+    let mut config: Value = serde_json::from_slice(&fs::read(&world.kubeconfig).unwrap()).unwrap();
+    (config["contexts"][0]["name"], config["current-context"]) = ("other".into(), "absent".into());
+    project.write(".kubeconfig", &config.to_string());
+    let flags = ["dev", "--kubeconfig", ".kubeconfig", "--context", "other"];
+    let mut dev = Dev::start(homeostat().args(flags).current_dir(&project.0));
     dev.says("Child Deployment default/web");
     assert!(dev.descendants().iter().all(|(_, line)| !line.contains("kube-apiserver")));
 

@@ -5,6 +5,7 @@ pub mod support;
 
 mod build;
 mod bundle;
+mod command_line;
 mod contract;
 mod delivery;
 mod deploy;

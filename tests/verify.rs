@@ -35,7 +35,7 @@ impl Report {
         let scratch = Scratch::new().unwrap();
         let said = said(command(dir, settings, &scratch).args(["-o", "json"]).args(flags.split_whitespace()));
         let report: Value = serde_json::from_str(&said.out).expect("a report");
-        assert_eq!(said.code, if report["passed"] == true { 0 } else { 1 });
+        assert_eq!(said.code, if report["ok"] == true { 0 } else { 1 });
         Self(report)
     }
 
@@ -55,7 +55,7 @@ impl Report {
 fn caught(bug: &str, checks: &str, check: &str, symptom: &str) -> Value {
     let flags = format!("--check {checks} --variations 3");
     let report = Report::of(FLAWED, json!({"config": {"bug": bug}}), &flags);
-    assert_eq!((report.that("failed"), &report.0["passed"]), (vec![check], &json!(false)));
+    assert_eq!((report.that("failed"), &report.0["ok"]), (vec![check], &json!(false)));
     let finding = report.check(check)["finding"].clone();
     assert!(finding["details"][0].as_str().unwrap().contains(symptom), "{finding:#}");
     finding
@@ -95,10 +95,7 @@ fn a_field_that_is_never_read_is_a_warning_that_fails_only_when_strict() {
     let report = Report::of(FLAWED, settings, "--check change,fields --variations 3 --strict");
     assert_eq!((report.that("passed"), report.that("warned")), (vec!["change"], vec!["fields"]));
     let warning = "Greeter hello with .spec.loud = true gives the same children and status";
-    assert_eq!(
-        (&report.check("fields")["warnings"], &report.0["passed"]),
-        (&json!([warning]), &json!(false))
-    );
+    assert_eq!((&report.check("fields")["warnings"], &report.0["ok"]), (&json!([warning]), &json!(false)));
 }
 
 #[test]

@@ -55,6 +55,8 @@ fn a_backup_restored_to_an_empty_cluster_gives_the_same_children_and_passwords()
     run(&old, &["backup", &file]).expect(0, "Saved 2 of Secret").expect(0, "Saved 2 of ConfigMap");
     assert_eq!(std::fs::metadata(&file).unwrap().permissions().mode() & 0o077, 0);
     run(&old, &["restore", &file, "--dry-run"]).expect(0, "Would restore plugin lodger");
+    let listed = run(&old, &["restore", &file, "--dry-run", "-o", "json"]).report(0);
+    assert_eq!((&listed["ok"], &listed["plugins"]["restored"]), (&json!(true), &json!(["lodger"])));
     run(&old, &["restore", &file])
         .expect(0, "Left 3 of Thing, there already")
         .expect(0, "lodger is there already");
@@ -99,8 +101,7 @@ fn a_backup_that_cannot_be_whole_leaves_the_earlier_file_and_a_damaged_one_resto
     run(&world, &["backup", &file]).expect(1, "no plugin serves in the namespace");
     let _host = world.host([Plugin::puppet(world.manifest("lodger", "Thing", &[]))]);
     world.within(&world.host_namespace).wait_for(PLUGIN, "lodger", |it| it["status"]["state"] == "Live");
-    run(&world, &["backup", &file, "--plugin", "lodger", "--plugin", "absent"])
-        .expect(1, "cannot save plugin absent");
+    run(&world, &["backup", &file, "lodger", "absent"]).expect(1, "cannot save plugin absent");
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "earlier");
 
     let mut backup = run(&world, &["backup", "-"]).expect(0, "Saved plugin lodger 1.0.0").json();

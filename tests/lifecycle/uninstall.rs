@@ -67,6 +67,13 @@ fn it_asks_then_lets_the_plugin_clean_up_and_removes_the_resources_the_crd_and_t
     shown.expect(1, &format!("- delete the child ConfigMap {}/a\n", world.namespace));
     let plan = run(world, &["uninstall", "lodger", "--dry-run", "-o", "json"]).expect(0, "").json();
     assert_eq!(plan["plan"]["releasedChildren"][0]["name"], "kept");
+    assert_eq!(plan["plan"]["notes"], json!([]));
+    let blind = proxy_to(&world.admin);
+    blind.inject(Match::any().resource("clusterroles"), Fault::Fail(403));
+    let mut dry_run = homeostat();
+    dry_run.args(["uninstall", "lodger", "--dry-run", "--host-namespace", &world.host_namespace]);
+    Ran::of(dry_run.arg("--kubeconfig").arg(blind.kubeconfig()))
+        .says(0, &["some of the plugin's may stay", "homeostat.dev/role-for=lodger`"]);
     assert!(world.get(installed.thing, "one")["metadata"]["deletionTimestamp"].is_null());
 
     asked("y\n").expect(0, "Plugin lodger is uninstalled.");
@@ -81,7 +88,7 @@ fn with_keep_the_children_go_on_with_no_owner_and_a_crd_with_others_objects_stay
     let installed = Installed::new(true);
     let (world, outside) = (&installed.world, installed.world.add_namespace("outside"));
     outside.apply(object(installed.thing, "theirs", json!({"spec": {}})));
-    run(world, &["uninstall", "lodger", "--keep", "--yes"]).expect(0, "theirs is outside the grant");
+    run(world, &["uninstall", "lodger", "--keep-children", "--yes"]).expect(0, "theirs is outside the grant");
     installed.host.settle();
     installed.assert_gone_but_for(&["a", "copy", "kept"]);
     assert_eq!((world.names(installed.thing).len(), outside.names(installed.thing).len()), (0, 1));
@@ -91,7 +98,7 @@ fn with_keep_the_children_go_on_with_no_owner_and_a_crd_with_others_objects_stay
 fn the_finalizers_of_a_plugin_that_is_gone_are_released() {
     let installed = Installed::new(false);
     let world = &installed.world;
-    run(world, &["uninstall", "lodger", "--keep", "--yes"]).expect(1, "must stop first");
+    run(world, &["uninstall", "lodger", "--keep-children", "--yes"]).expect(1, "must stop first");
     installed.host.remove(&installed.plugin.name);
     world.within(&world.host_namespace).wait_for(PLUGIN, "lodger", |it| it["status"]["state"] == "Removed");
     run(world, &["uninstall", "lodger", "--yes"]).expect(0, "release, with no clean-up, Thing");

@@ -51,7 +51,7 @@ fn a_plugin_that_points_its_own_service_elsewhere_cannot_follow_it() {
     let api_server_flags = vec!["--service-cluster-ip-range=127.96.0.0/24".into()];
     let world = World::private(Options { api_server_flags, ..Options::default() });
     let probes = json!([{"protocol": "http", "to": ["own/services"]}]);
-    let sender = Sender::start_in(world, &[SERVICE], probes, json!([]), json!({}));
+    let mut sender = Sender::start_in(world, &[SERVICE], probes, json!([]), json!({}));
     let service = |name: &str, mut spec: Value| {
         spec["ports"] = json!([{"port": 80}]);
         object(SERVICE, name, json!({"spec": spec}))
@@ -82,4 +82,20 @@ fn a_plugin_that_points_its_own_service_elsewhere_cannot_follow_it() {
             }
         }
     }
+
+    // Where the Pods are simulated, whoever has the Service's address is a stranger.
+    sender.host.stop();
+    sender.host.args.push("--simulated-pods".into());
+    sender.host.start();
+    let server = server_at("127.96.0.2");
+    for host in
+        [server.address.to_string(), format!("honest.{}.svc:{}", sender.world.namespace, server.port())]
+    {
+        assert_error(
+            &sender.probe_from(&parent, get(&format!("http://{host}/"))),
+            "Unavailable",
+            "simulated",
+        );
+    }
+    assert_eq!(server.connections(), 0);
 }

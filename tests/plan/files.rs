@@ -46,6 +46,16 @@ fn files_as_people_keep_them_give_the_plan_of_a_clean_file() {
 }
 
 #[test]
+fn the_namespace_flag_is_that_of_the_files_as_in_kubectl() {
+    let desk = Desk::new(&Plugin::webapp());
+    desk.write("a.yaml", app("a"));
+    desk.offline(&["-f", "a.yaml", "-n", "shop"]).expect(0, "create Deployment shop/a");
+    desk.write("b.yaml", app("b\n  namespace: bank"));
+    desk.offline(&["-f", "b.yaml", "-n", "shop"]).expect(1, "WebApp bank/b is not in the namespace shop");
+    Ran::of(&mut desk.command(&["-n", "shop"])).expect(2, "--host-namespace");
+}
+
+#[test]
 fn a_file_that_is_wrong_is_named_with_the_cause() {
     let desk = Desk::new(&Plugin::webapp());
     for (content, cause) in [

@@ -48,8 +48,12 @@ impl Desk {
     #[track_caller]
     fn live_as(&self, world: &World, user: &homeostat_lab::Access, arguments: &[&str]) -> Ran {
         let (proxy, mut command) = (proxy_to(user), self.command(arguments));
-        let ran =
-            Ran::of(command.args(["-n", &world.host_namespace]).arg("--kubeconfig").arg(proxy.kubeconfig()));
+        let ran = Ran::of(
+            command
+                .args(["--host-namespace", &world.host_namespace])
+                .arg("--kubeconfig")
+                .arg(proxy.kubeconfig()),
+        );
         let writes = proxy.requests(&Match::writes());
         assert!(writes.is_empty(), "the plan wrote: {writes:#?}");
         ran

@@ -26,7 +26,7 @@ fn status_shows_the_holder_and_the_usage_and_what_is_wrong() {
     let is_counted = |ants: &Value| ants["parents"] == 1 && ants["usage"]["writes"].as_u64() >= Some(2);
     let found = until("the usage", report, |report| is_counted(&report["plugins"][0]));
     let (ants, bees) = (&found["plugins"][0], &found["plugins"][1]);
-    assert!(found["healthy"] == true && found["replicas"] == json!([ants["holder"]]), "{found:#}");
+    assert!(found["ok"] == true && found["replicas"] == json!([ants["holder"]]), "{found:#}");
     for figure in ["passes", "cpuSeconds", "peakMemoryBytes", "cacheBytes"] {
         assert!(ants["usage"][figure].as_f64() > Some(0.0), "{figure} in {found:#}");
     }

@@ -16,7 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::api::{Address, Api, Filter};
 use crate::lease::Term;
 use crate::metrics::Sheet;
-use crate::outside::Outside;
+use crate::outside::{Outreach, Outside};
 use crate::store::Store;
 use crate::watch::Watch;
 
@@ -24,6 +24,8 @@ use crate::watch::Watch;
 pub struct Options {
     /// Without it, `KUBECONFIG`, the home folder and in-cluster settings are tried, as kubectl does.
     pub kubeconfig: Option<PathBuf>,
+    /// Without it, the kubeconfig's current one.
+    pub context: Option<String>,
     /// The host's own namespace.
     pub namespace: String,
     pub request_timeout: Duration,
@@ -33,20 +35,20 @@ pub struct Options {
     pub only_namespaces: Option<Vec<String>>,
     /// A version is tried only once the host has all the rights that it may need.
     pub awaits_roles: bool,
-    /// Without it, every probe and call fails before anything is sent.
-    pub reaches_outside: bool,
+    pub outreach: Outreach,
 }
 
 impl Default for Options {
     fn default() -> Self {
         Self {
             kubeconfig: None,
+            context: None,
             namespace: "homeostat-system".into(),
             request_timeout: Duration::from_secs(30),
             watch_timeout: Duration::from_secs(60),
             only_namespaces: None,
             awaits_roles: false,
-            reaches_outside: true,
+            outreach: Outreach::Everywhere,
         }
     }
 }
@@ -115,14 +117,17 @@ impl Cluster {
     pub async fn connect(options: Options) -> Result<Self, String> {
         #[expect(deprecated, reason = "ring is the one provider that is built in")]
         let _ = rustls::crypto::ring::default_provider().install_default();
+        let choice = KubeConfigOptions { context: options.context.clone(), ..KubeConfigOptions::default() };
         let mut config = match &options.kubeconfig {
             Some(path) => {
                 let unusable = |error| format!("the kubeconfig {} cannot be used: {error}", path.display());
                 let file = Kubeconfig::read_from(path).map_err(unusable)?;
-                kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
-                    .await
-                    .map_err(unusable)?
+                kube::Config::from_custom_kubeconfig(file, &choice).await.map_err(unusable)?
             }
+            // A context that is missing must not lead to the cluster that this runs in.
+            None if choice.context.is_some() => kube::Config::from_kubeconfig(&choice)
+                .await
+                .map_err(|error| format!("the kubeconfig cannot be used: {error}"))?,
             None => kube::Config::infer()
                 .await
                 .map_err(|error| format!("no cluster is configured: {error}. Pass --kubeconfig FILE"))?,
@@ -136,7 +141,7 @@ impl Cluster {
         let client = kube::Client::try_from(config.clone())
             .map_err(|error| format!("the cluster's settings cannot be used: {error}"))?;
         let api = Api::new(client, options.request_timeout);
-        let outside = Outside::new(&options.namespace, options.reaches_outside);
+        let outside = Outside::new(&options.namespace, options.outreach);
         let access = Access { api: api.clone(), fresh_from: None };
         Ok(Self(Arc::new(Shared { config, api, options, outside, caches: Mutex::default() }), access))
     }

@@ -39,5 +39,6 @@ pub use feed::Feed;
 pub use fence::Fence;
 pub use forecast::{Act, Action, Forecast, Outlook};
 pub use operator::{Canary, Failing, Operator, Stats};
+pub use outside::Outreach;
 pub use shadow::Preview;
 pub use version::{ParentId, Version};

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 
 use crate::connection::Connection;
-use crate::outcome::{self, Format, Patience};
+use crate::outcome::{self, Patience};
+use crate::output::Output;
 use crate::plugin_object::Action;
 
 const SHORTEST: usize = 8;
@@ -13,19 +14,18 @@ const SHORTEST: usize = 8;
 /// Let a version that is held, rolled back or a canary serve all parents
 #[derive(clap::Args)]
 pub struct Args {
-    /// The plugin
-    #[arg(value_parser = outcome::plugin_name)]
+    /// The plugin's name
+    #[arg(value_name = "PLUGIN", value_parser = outcome::plugin_name)]
     name: String,
-    /// The version's digest, or its first 8 digits or more, as `kubectl describe plugin` shows it
+    /// The version's digest, or its first 8 digits or more, as `push` and `status` show it
     #[arg(value_parser = digits)]
     digest: String,
     #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
     patience: Patience,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 fn digits(text: &str) -> Result<String, String> {

@@ -72,6 +72,12 @@ impl Sdk {
     }
 }
 
+/// The WIT package with its version, as in `homeostat:plugin@1.0.0`.
+pub fn contract_name() -> &'static str {
+    let mut lines = str::from_utf8(CONTRACT.1).unwrap_or_default().lines();
+    lines.find_map(|line| line.strip_prefix("package ")?.strip_suffix(';')).unwrap_or_default()
+}
+
 pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     let write = || path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, contents));
     write().with_context(|| format!("cannot write {}", path.display()))

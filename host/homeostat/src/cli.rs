@@ -1,18 +1,25 @@
 //! The command line. Each command is a module with an `Args` and a `run`.
 
+mod examples;
+
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
+use homeostat_core::text::printable;
 use tracing::level_filters::LevelFilter;
 
-use crate::logging;
-use crate::outcome::Format;
+use crate::output::Format;
+use crate::{carried, logging};
+
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} (contract {})", env!("CARGO_PKG_VERSION"), carried::contract_name()));
 
 /// Runs Kubernetes operators that are WebAssembly components.
 #[derive(Parser)]
-#[command(name = "homeostat", version)]
-struct Cli {
+#[command(name = "homeostat", version = VERSION.as_str(), after_help = examples::overview())]
+pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -22,7 +29,10 @@ macro_rules! commands {
         /// A command's help is the doc comment on its `Args`.
         #[derive(Subcommand)]
         enum Command {
-            $($variant(crate::$module::Args),)*
+            $(
+                #[command(after_help = examples::of(stringify!($module)))]
+                $variant(crate::$module::Args),
+            )*
         }
 
         impl Command {
@@ -44,7 +54,7 @@ commands! {
     Status => status,
     Inspect => inspect,
     Explain => explain,
-    Record => recorder,
+    Record => record,
     Replay => replay,
     Rbac => rbac,
     Preflight => preflight,
@@ -56,6 +66,7 @@ commands! {
     Backup => backup,
     Restore => restore,
     Uninstall => uninstall,
+    Completions => completions,
     Compile => compile,
 }
 
@@ -64,7 +75,9 @@ pub fn main() -> ExitCode {
         if let Some(usage) = error.downcast_ref::<clap::Error>() {
             usage.exit();
         }
-        eprintln!("error: {error:#}");
+        // It may quote a plugin or a cluster, neither of which is to steer the terminal.
+        let lines: Vec<String> = format!("{error:#}").lines().map(printable).collect();
+        eprintln!("error: {}", lines.join("\n"));
         ExitCode::FAILURE
     })
 }

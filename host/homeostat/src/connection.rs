@@ -7,14 +7,43 @@ use homeostat_core::names;
 
 use crate::roles::Installation;
 
+pub const HEADING: &str = "Cluster";
+pub const NAMESPACE_VARIABLE: &str = "HOMEOSTAT_NAMESPACE";
+pub const USUAL_NAMESPACE: &str = "homeostat-system";
+
+#[derive(clap::Args)]
+pub struct ClusterChoice {
+    /// The cluster to use [default: KUBECONFIG, ~/.kube/config, or the Pod's service account]
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context to use [default: its current one]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    pub context: Option<String>,
+}
+
+/// For a command about the host or its plugins, whose Plugin objects are in the host's namespace.
 #[derive(clap::Args)]
 pub struct Connection {
-    /// The cluster to use [default: KUBECONFIG, ~/.kube/config, or the Pod's service account]
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// The host's namespace
-    #[arg(short, long, value_name = "NS", env = "HOMEOSTAT_NAMESPACE", default_value = "homeostat-system", value_parser = namespace)]
+    #[command(flatten)]
+    cluster: ClusterChoice,
+    /// The host's namespace, where its plugins are
+    #[arg(short, long, visible_alias = "host-namespace", value_name = "NS", help_heading = HEADING)]
+    #[arg(env = NAMESPACE_VARIABLE, default_value = USUAL_NAMESPACE, value_parser = namespace)]
     pub namespace: String,
+}
+
+/// For a command that is given objects, where `-n` is theirs as it is in kubectl.
+#[derive(clap::Args)]
+pub struct ObjectConnection {
+    #[command(flatten)]
+    cluster: ClusterChoice,
+    /// The object's namespace [default: that of the kubeconfig's context]
+    #[arg(short, long, value_name = "NS", help_heading = HEADING, value_parser = namespace)]
+    pub namespace: Option<String>,
+    /// The host's namespace, where its plugins are
+    #[arg(long, value_name = "NS", help_heading = HEADING)]
+    #[arg(env = NAMESPACE_VARIABLE, default_value = USUAL_NAMESPACE, value_parser = namespace)]
+    pub host_namespace: String,
 }
 
 pub fn namespace(text: &str) -> Result<String, &'static str> {
@@ -23,9 +52,30 @@ pub fn namespace(text: &str) -> Result<String, &'static str> {
         .ok_or("use at most 63 lower-case letters, digits and dashes")
 }
 
+impl ClusterChoice {
+    pub fn is_given(&self) -> bool {
+        self.kubeconfig.is_some() || self.context.is_some()
+    }
+
+    pub async fn open(&self, host_namespace: &str) -> anyhow::Result<Cluster> {
+        let options = self.options(Options { namespace: host_namespace.into(), ..Options::default() });
+        Cluster::connect(options).await.map_err(anyhow::Error::msg)
+    }
+
+    fn options(&self, others: Options) -> Options {
+        Options { kubeconfig: self.kubeconfig.clone(), context: self.context.clone(), ..others }
+    }
+}
+
+impl ObjectConnection {
+    pub async fn open(&self) -> anyhow::Result<Cluster> {
+        self.cluster.open(&self.host_namespace).await
+    }
+}
+
 impl Connection {
     pub async fn open(&self) -> anyhow::Result<Cluster> {
-        Cluster::connect(self.options(Options::default())).await.map_err(anyhow::Error::msg)
+        self.cluster.open(&self.namespace).await
     }
 
     /// Confined to the namespaces that the host there is confined to.
@@ -37,6 +87,6 @@ impl Connection {
     }
 
     pub fn options(&self, others: Options) -> Options {
-        Options { kubeconfig: self.kubeconfig.clone(), namespace: self.namespace.clone(), ..others }
+        self.cluster.options(Options { namespace: self.namespace.clone(), ..others })
     }
 }

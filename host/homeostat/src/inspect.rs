@@ -11,7 +11,7 @@ use homeostat_core::text::printable;
 use serde_json::json;
 
 use crate::local::{Checked, Local, Resources};
-use crate::outcome::{self, Format};
+use crate::output::{self, Output};
 use crate::plugin_object;
 
 /// Show all that a plugin asks for, and the grant that it needs. Exits with 1 if --settings fall short
@@ -23,19 +23,18 @@ pub struct Args {
     /// Print its CRDs as the host would install them, or without a file, the host's own
     #[arg(long)]
     crds: bool,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !args.plugin.has_file() {
-        return outcome::print_objects(vec![plugin_object::definition()], args.output == Format::Json);
+        return output::print_objects(vec![plugin_object::definition()], args.output.is_json());
     }
     let (checked, resources) = args.plugin.load().await?;
     let (manifest, grant) = (&checked.program.manifest, &checked.program.terms.grant);
     if args.crds {
-        return outcome::print_objects(crds::marked(&checked.program), args.output == Format::Json);
+        return output::print_objects(crds::marked(&checked.program), args.output.is_json());
     }
     let permissions = Permissions::new(manifest, grant, "");
     let is_namespaced = |kind: &_| resources.of(kind).namespaced;
@@ -43,18 +42,13 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         permissions.lacking(manifest, is_namespaced),
         permissions.check_manifest(manifest, is_namespaced).err(),
     );
-    outcome::print(&match args.output {
-        Format::Text => text(&checked, &resources, &lacking, refusal.as_deref())?,
-        Format::Json => {
-            let lacks = json!({"rules": lacking.rules, "probes": lacking.probes, "calls": lacking.calls});
-            let (digest, bytes) = (checked.revision.digest, checked.revision.component.len());
-            format!(
-                "{:#}",
-                json!({"manifest": manifest, "digest": digest, "bytes": bytes, "lacks": lacks, "refusal": refusal})
-            )
-        }
-    })?;
-    Ok(if refusal.is_some() && args.plugin.has_settings() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let lacks = json!({"rules": lacking.rules, "probes": lacking.probes, "calls": lacking.calls});
+    let (digest, bytes) = (checked.revision.digest, checked.revision.component.len());
+    let report = json!({
+        "plugin": manifest.name, "manifest": manifest, "digest": digest, "bytes": bytes, "lacks": lacks, "refusal": refusal,
+    });
+    let is_ok = refusal.is_none() || !args.plugin.has_settings();
+    args.output.report(is_ok, report, &text(&checked, &resources, &lacking, refusal.as_deref())?)
 }
 
 fn text(

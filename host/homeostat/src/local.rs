@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error};
 use bytes::Bytes;
-use homeostat_cluster::{Cluster, Options};
+use homeostat_cluster::Cluster;
 use homeostat_core::contract::{HostError, reason};
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::manifest::Manifest;
@@ -16,6 +16,7 @@ use homeostat_sandbox::Sandbox;
 
 use crate::builtin;
 use crate::compile::Compilation;
+use crate::connection::{ClusterChoice, USUAL_NAMESPACE};
 use crate::delivery::Revision;
 use crate::sources::directory::MAX_FILE;
 
@@ -64,6 +65,10 @@ pub async fn check(sandbox: &Sandbox, code: &Bytes, settings: String) -> anyhow:
 
 /// The arguments of a command that looks at a plugin without delivering it.
 #[derive(clap::Args)]
+#[command(mut_arg("kubeconfig", |it| {
+    it.help("Ask this cluster about kinds that are neither built in nor the plugin's own [default: ask none]")
+}))]
+#[command(mut_arg("context", |it| it.help("Ask the cluster of this context")))]
 pub struct Local {
     /// The component, which may be compressed with gzip or zstd
     #[arg(value_name = "FILE.wasm", required = true)]
@@ -71,9 +76,8 @@ pub struct Local {
     /// Its settings, on which its manifest may depend
     #[arg(long, value_name = "FILE.yaml")]
     settings: Option<PathBuf>,
-    /// Ask this cluster about kinds that are neither built in nor the plugin's own [default: ask none]
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
+    #[command(flatten)]
+    cluster: ClusterChoice,
     #[command(flatten)]
     compilation: Compilation,
 }
@@ -109,9 +113,9 @@ impl Resources {
             let own = manifest.crd_of(&kind).map(|crd| crd.resource(&kind));
             let resource = own.unwrap_or_else(|| {
                 let guess = builtin::by_convention(&kind);
-                if kind.group().contains('.') && !kind.group().ends_with(".k8s.io") {
+                if !builtin::is_built_in(&kind) {
                     eprintln!(
-                        "note: {kind} is taken to be namespaced and called {}; `homeostat rbac --kubeconfig` asks a cluster",
+                        "note: {kind} is taken to be namespaced and called {}; with --kubeconfig or --context, `rbac` and `inspect` ask a cluster",
                         guess.plural
                     );
                 }
@@ -148,8 +152,9 @@ impl Local {
     }
 
     async fn resources(&self, manifest: &Manifest) -> anyhow::Result<Resources> {
-        let Some(file) = self.kubeconfig.clone() else { return Ok(Resources::guess(manifest)) };
-        let cluster = Cluster::connect(Options { kubeconfig: Some(file), ..Options::default() }).await;
-        Ok(Resources::find(&cluster.map_err(Error::msg)?, manifest).await?)
+        if !self.cluster.is_given() {
+            return Ok(Resources::guess(manifest));
+        }
+        Ok(Resources::find(&self.cluster.open(USUAL_NAMESPACE).await?, manifest).await?)
     }
 }

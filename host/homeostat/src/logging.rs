@@ -7,7 +7,7 @@ use tracing::Metadata;
 use tracing_subscriber::filter::{EnvFilter, LevelFilter, filter_fn};
 use tracing_subscriber::prelude::*;
 
-use crate::outcome::Format;
+use crate::output::Format;
 
 /// `level` holds where `RUST_LOG` is not set.
 pub fn start(format: Format, level: LevelFilter) -> anyhow::Result<()> {

@@ -7,6 +7,7 @@ use clap::builder::PossibleValuesParser;
 use homeostat_core::names::is_label;
 
 use crate::carried::{self, Sdk};
+use crate::{output, shell};
 
 /// Leaves room in the names that are made from it, such as the finalizer's, which holds it twice.
 const LONGEST_NAME: usize = 30;
@@ -45,10 +46,12 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         carried::write(&dir.join(names.fill(path)), names.fill(str::from_utf8(contents)?).as_bytes())?;
     }
     sdk.add_to(dir)?;
-    println!("Wrote the plugin {name}, for the kind {}, to {}", names.kind, dir.display());
-    println!(
-        "Run it on a local control plane with `homeostat dev .` in that folder. Its README.md says more."
-    );
+    let (kind, dir) = (&names.kind, dir.to_string_lossy());
+    output::print(&format!(
+        "Wrote the plugin {name}, for the kind {kind}, to {dir}\n\
+         Run it on a local control plane with `homeostat dev {}`. Its README.md says more.",
+        shell::quote(&dir)
+    ))?;
     Ok(ExitCode::SUCCESS)
 }
 

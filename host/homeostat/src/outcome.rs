@@ -1,6 +1,5 @@
 //! How commands wait for the host's word on a plugin, and tell it to the user.
 
-use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -8,17 +7,12 @@ use anyhow::{Context, anyhow, bail};
 use homeostat_cluster::Cluster;
 use homeostat_core::contract::reason;
 use homeostat_core::manifest::check_plugin_name;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::Instant;
 
 use crate::duration;
+use crate::output::Output;
 use crate::plugin_object::{self, Action, Request, State, Status};
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-}
 
 #[derive(clap::Args)]
 pub struct Patience {
@@ -128,35 +122,10 @@ pub async fn ask(
     }
 }
 
-/// A reader that has left, as `head` does, is no error.
-pub fn print(text: &str) -> anyhow::Result<()> {
-    match writeln!(std::io::stdout().lock(), "{}", text.trim_end_matches('\n')) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(error).context("cannot write the output")
-        }
-        _ => Ok(()),
-    }
-}
-
-pub fn report(name: &str, status: &Status, format: Format, is_fine: bool) -> anyhow::Result<ExitCode> {
+pub fn report(name: &str, status: &Status, output: Output, is_ok: bool) -> anyhow::Result<ExitCode> {
     let Status { state, message, version, digest, offered, .. } = status;
-    print(&match format {
-        Format::Text => format!("{name}: {state}. {message}"),
-        Format::Json => {
-            let outcome = json!({
-                "plugin": name, "state": state, "message": message, "version": version, "digest": digest, "offered": offered,
-            });
-            format!("{outcome:#}")
-        }
-    })?;
-    Ok(if is_fine { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-/// Prints objects as kubectl takes them.
-pub fn print_objects(objects: Vec<Value>, as_json: bool) -> anyhow::Result<ExitCode> {
-    print(&match as_json {
-        true => format!("{:#}", json!({"apiVersion": "v1", "kind": "List", "items": objects})),
-        false => serde_saphyr::to_string_multiple(&objects)?,
-    })?;
-    Ok(ExitCode::SUCCESS)
+    let report = json!({
+        "plugin": name, "state": state, "message": message, "version": version, "digest": digest, "offered": offered,
+    });
+    output.report(is_ok, report, &format!("{name}: {state}. {message}"))
 }

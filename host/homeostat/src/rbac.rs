@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::local::Local;
 use crate::roles::{self, Printing};
-use crate::{connection, outcome};
+use crate::{connection, output};
 
 /// Print the least RBAC with which the host can run a plugin
 #[derive(clap::Args)]
@@ -17,7 +17,8 @@ pub struct Args {
     #[command(flatten)]
     plugin: Local,
     /// The host's namespace
-    #[arg(short, long, value_name = "NS", env = "HOMEOSTAT_NAMESPACE", default_value = "homeostat-system", value_parser = connection::namespace)]
+    #[arg(short, long, visible_alias = "host-namespace", help_heading = connection::HEADING, value_name = "NS")]
+    #[arg(env = connection::NAMESPACE_VARIABLE, default_value = connection::USUAL_NAMESPACE, value_parser = connection::namespace)]
     namespace: String,
     #[command(flatten)]
     printing: Printing,
@@ -59,14 +60,14 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let rights = rbac.host.with(args.printing.kept_rights(&site, plugin)?);
     if args.output == Format::Helm {
-        return outcome::print_objects(vec![json!({"plugins": {plugin: values(&rights)}})], false);
+        return output::print_objects(vec![json!({"plugins": {plugin: values(&rights)}})], false);
     }
     let mut objects = if args.with_host { site.own_roles() } else { Vec::new() };
     objects.extend(site.plugin_roles(plugin, &rights));
     if let Some((rights, account)) = rbac.account.zip(settings.grant.account()) {
         objects.extend(site.account_roles(plugin, &rights, account));
     }
-    outcome::print_objects(objects, args.output == Format::Json)
+    output::print_objects(objects, args.output == Format::Json)
 }
 
 fn values(rights: &Rights) -> Value {

@@ -9,7 +9,8 @@ use homeostat_core::names;
 use serde_json::json;
 
 use crate::connection::Connection;
-use crate::outcome::{self, Format};
+use crate::outcome;
+use crate::output::{Failed, Output};
 use crate::plugin_object::finalizers::Controller;
 use crate::plugin_object::{Action, State};
 
@@ -18,8 +19,8 @@ use crate::plugin_object::{Action, State};
 /// The clean-up that they stood for never runs. A parent that was already being deleted goes at once.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The plugin
-    #[arg(value_parser = outcome::plugin_name)]
+    /// The plugin's name
+    #[arg(value_name = "PLUGIN", value_parser = outcome::plugin_name)]
     name: String,
     /// Only list the parents
     #[arg(long)]
@@ -32,9 +33,8 @@ pub struct Args {
     parent: Vec<Kind>,
     #[command(flatten)]
     connection: Connection,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 fn kind(text: &str) -> Result<Kind, &'static str> {
@@ -69,7 +69,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         });
     }
 
-    let (mut released, mut failed) = (Vec::new(), 0);
+    let (mut released, mut failed) = (Vec::new(), Vec::new());
     for controller in &controllers {
         let bound = controller
             .bound(&cluster, name)
@@ -79,10 +79,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             let parent = bound.target();
             match if args.dry_run { Ok(()) } else { bound.release(&cluster).await } {
                 Ok(()) => released.push(parent),
-                Err(error) => {
-                    eprintln!("error: cannot release {parent}: {error}");
-                    failed += 1;
-                }
+                Err(error) => failed.push(Failed { target: parent, message: error.to_string() }),
             }
         }
     }
@@ -93,13 +90,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         let _ = outcome::send(&cluster, name, Action::Recount).await;
     }
     let verb = if args.dry_run { "Would release" } else { "Released" };
-    outcome::print(&match args.output {
-        Format::Json => format!(
-            "{:#}",
-            json!({"plugin": name, "dryRun": args.dry_run, "released": released, "failed": failed})
-        ),
-        Format::Text if released.len() + failed == 0 => format!("No parent carries a finalizer of {name}."),
-        Format::Text => released.iter().map(|parent| format!("{verb} {parent}\n")).collect(),
-    })?;
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let mut lines: Vec<String> = released.iter().map(|parent| format!("{verb} {parent}")).collect();
+    lines.extend(failed.iter().map(Failed::line));
+    lines.extend(lines.is_empty().then(|| format!("No parent carries a finalizer of {name}.")));
+    let report = json!({"plugin": name, "dryRun": args.dry_run, "released": released, "failed": failed});
+    args.output.report(failed.is_empty(), report, &lines.join("\n"))
 }

@@ -5,22 +5,22 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use crate::connection::Connection;
-use crate::outcome::{self, Format, Patience};
+use crate::outcome::{self, Patience};
+use crate::output::Output;
 use crate::plugin_object::Action;
 
 /// End a plugin's canary, or else return to the code and settings that served before
 #[derive(clap::Args)]
 pub struct Args {
-    /// The plugin
-    #[arg(value_parser = outcome::plugin_name)]
+    /// The plugin's name
+    #[arg(value_name = "PLUGIN", value_parser = outcome::plugin_name)]
     name: String,
     #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
     patience: Patience,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub async fn run(Args { name, connection, patience, output }: Args) -> anyhow::Result<ExitCode> {

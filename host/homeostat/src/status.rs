@@ -16,7 +16,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::connection::Connection;
-use crate::outcome::{self, Format};
+use crate::outcome;
+use crate::output::Output;
 use crate::plugin_object::{self, State, Status};
 
 /// Show each plugin with its health, the replica that runs it, and what it uses
@@ -25,13 +26,12 @@ use crate::plugin_object::{self, State, Status};
 #[derive(clap::Args)]
 pub struct Args {
     /// Only this plugin
-    #[arg(value_parser = outcome::plugin_name)]
+    #[arg(value_name = "PLUGIN", value_parser = outcome::plugin_name)]
     name: Option<String>,
     #[command(flatten)]
     connection: Connection,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 #[derive(Serialize)]
@@ -124,15 +124,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let rows =
         plugins.iter().map(|it| row(it.name(), Status::of(it), leases.get(&*lease::of_plugin(it.name()))));
     let rows: Vec<Row> = rows.collect();
-    let healthy = rows.iter().all(|row| row.healthy);
-    outcome::print(&match args.output {
-        Format::Text => text(&rows, &replicas),
-        Format::Json => format!(
-            "{:#}",
-            json!({"namespace": namespace, "healthy": healthy, "replicas": replicas, "plugins": rows})
-        ),
-    })?;
-    Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let report = json!({"namespace": namespace, "replicas": replicas, "plugins": rows});
+    args.output.report(rows.iter().all(|row| row.healthy), report, &text(&rows, &replicas))
 }
 
 fn size(bytes: u64) -> String {

@@ -74,7 +74,16 @@ pub struct Client {
 impl Client {
     /// Uses that file's current context, and nothing else. Must be called within a tokio runtime.
     pub fn from_kubeconfig(path: &Path) -> Result<Self, Error> {
-        Self::new(Kubeconfig::read_from(path))
+        Self::from_context(path, None)
+    }
+
+    /// The same, with this context in place of the current one.
+    pub fn from_context(path: &Path, context: Option<&str>) -> Result<Self, Error> {
+        let choose = |mut file: Kubeconfig| {
+            file.current_context = context.map(str::to_owned).or(file.current_context.take());
+            file
+        };
+        Self::new(Kubeconfig::read_from(path).map(choose))
             .map_err(|problem| Error::Kubeconfig { path: path.to_owned(), problem })
     }
 

@@ -5,12 +5,12 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use homeostat_core::contract::HostError;
-use homeostat_core::endpoint::{Permit, Protocol};
+use homeostat_core::endpoint::{Permit, Protocol, ServiceName};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use url::Host;
 
-use super::{Sending, own, tls, unavailable};
+use super::{Outreach, SIMULATED, Sending, own, tls, unavailable};
 
 /// How long one address may take while there are others to try.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -25,6 +25,9 @@ pub async fn connect(
     host: &Host,
     port: u16,
 ) -> Result<Box<dyn Connection>, HostError> {
+    if sending.outside.outreach == Outreach::BeyondCluster && is_in_cluster(sending, permit, host).await? {
+        return Err(unavailable(permit, SIMULATED));
+    }
     let addresses = addresses(sending, permit, host, port).await?;
     let secure = permit.target.protocol() == Protocol::Https || permit.options.tls.is_some();
     let client = if secure { Some(tls::Client::new(sending, permit, host).await?) } else { None };
@@ -35,6 +38,13 @@ pub async fn connect(
             Err(error) => Err(unavailable(permit, format_args!("TLS: {error}"))),
         },
         None => Ok(Box::new(stream)),
+    }
+}
+
+async fn is_in_cluster(sending: &Sending<'_>, permit: &Permit<'_>, host: &Host) -> Result<bool, HostError> {
+    match permit.target.address() {
+        Some(address) => own::has_address(sending, permit, address).await,
+        None => Ok(ServiceName::of(host).is_some()),
     }
 }
 

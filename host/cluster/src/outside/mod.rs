@@ -25,6 +25,8 @@ use homeostat_core::strict;
 use self::secrets::Credential;
 use crate::{Address, Api, Fence};
 
+const SIMULATED: &str = "this cluster's Pods are simulated and nothing runs in them, so it was not sent. Try it on a real cluster";
+
 /// On whose behalf a request is sent.
 #[derive(Clone, Copy)]
 pub struct Caller<'a> {
@@ -38,22 +40,34 @@ pub struct Caller<'a> {
     pub fence: Option<&'a Fence>,
 }
 
+/// Where probes and calls can go. One to anywhere else fails before anything is sent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outreach {
+    Everywhere,
+    /// The cluster's Pods are simulated, so their addresses and those of Services lead nowhere, or to a stranger.
+    BeyondCluster,
+    Nowhere,
+}
+
 pub struct Outside {
     host_namespace: String,
-    is_reachable: bool,
+    outreach: Outreach,
     authorities: tls::SystemAuthorities,
 }
 
 impl Outside {
-    pub fn new(host_namespace: &str, is_reachable: bool) -> Self {
-        Self { host_namespace: host_namespace.into(), is_reachable, authorities: Default::default() }
+    pub fn new(host_namespace: &str, outreach: Outreach) -> Self {
+        Self { host_namespace: host_namespace.into(), outreach, authorities: Default::default() }
     }
 
     /// Any answer is `Ok`, whatever its code.
     pub async fn send(&self, caller: Caller<'_>, request: &Request) -> Result<Reply, HostError> {
         let permit = Permit::new(request, caller.endpoints)?;
-        if !self.is_reachable {
+        if self.outreach == Outreach::Nowhere {
             return Err(unavailable(&permit, "this host sends no probes or calls"));
+        }
+        if self.outreach == Outreach::BeyondCluster && matches!(request.exchange, Exchange::Exec { .. }) {
+            return Err(unavailable(&permit, SIMULATED));
         }
         if let Some(fence) = caller.fence {
             fence.wait(caller.api.timeout()).await?;

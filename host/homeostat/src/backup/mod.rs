@@ -3,7 +3,7 @@
 pub mod format;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -16,14 +16,14 @@ use homeostat_core::settings::Settings;
 use homeostat_core::sha256::Sha256;
 use serde_json::{Value, json};
 
-use crate::builtin;
 use crate::compile::Compilation;
 use crate::connection::Connection;
 use crate::delivery::compression;
 use crate::footprint::{Child, Footprint};
-use crate::outcome::{self, Format};
+use crate::output::{self, Output};
 use crate::plugin_object::{self, State, Status};
 use crate::push::destination::Destination;
+use crate::{builtin, outcome, whole_file};
 use format::{Backup, Entry, Parent, Plugin};
 
 /// Save plugins, their settings, their resources, and the children that cannot be made again
@@ -34,16 +34,15 @@ pub struct Args {
     /// The file to write, or - for standard output
     #[arg(value_name = "FILE")]
     file: PathBuf,
-    /// Only this plugin; may be repeated [default: all that serve]
-    #[arg(long = "plugin", value_name = "NAME", value_parser = outcome::plugin_name)]
+    /// Only these plugins [default: all that serve]
+    #[arg(value_name = "PLUGIN", value_parser = outcome::plugin_name)]
     plugins: Vec<String>,
     #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
     compilation: Compilation,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
@@ -59,26 +58,20 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         footprints.push(footprint);
     }
     let backup = Backup::new(plugins, objects(&cluster, &footprints).await?);
-    write(&args.file, &backup).with_context(|| format!("cannot write {}", args.file.display()))?;
+    write(&args.file, &backup)?;
 
     let mut counts = BTreeMap::<&str, usize>::new();
     for entry in &backup.objects {
         *counts.entry(entry.object["kind"].as_str().unwrap_or_default()).or_default() += 1;
     }
-    let report = match args.output {
-        Format::Json => format!("{:#}", json!({"plugins": names, "objects": counts})),
-        Format::Text => {
-            let plugins =
-                backup.plugins.iter().map(|it| format!("Saved plugin {} {}\n", it.name, it.version));
-            let objects = counts.iter().map(|(kind, count)| format!("Saved {count} of {kind}\n"));
-            let warning =
-                counts.contains_key("Secret").then(|| "The backup holds Secrets in the clear.".into());
-            plugins.chain(objects).chain(warning).collect()
-        }
-    };
+    let plugins = backup.plugins.iter().map(|it| format!("Saved plugin {} {}\n", it.name, it.version));
+    let objects = counts.iter().map(|(kind, count)| format!("Saved {count} of {kind}\n"));
+    let warning = counts.contains_key("Secret").then(|| "The backup holds Secrets in the clear.".into());
+    let text: String = plugins.chain(objects).chain(warning).collect();
+    let report = args.output.render(true, json!({"plugins": names, "objects": counts}), &text);
     match args.file == Path::new("-") {
         true => eprintln!("{}", report.trim_end()),
-        false => outcome::print(&report)?,
+        false => output::print(&report)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -178,21 +171,12 @@ async fn objects(cluster: &Cluster, footprints: &[Footprint]) -> Result<Vec<Entr
     Ok(objects.into_values().map(entry).collect())
 }
 
-/// An earlier file is replaced only by a whole one, which its owner alone may read.
 fn write(path: &Path, backup: &Backup) -> Result<()> {
-    let to = |out: &mut dyn Write| {
-        let mut out = BufWriter::new(out);
-        serde_json::to_writer_pretty(&mut out, backup)?;
-        writeln!(out)?;
-        anyhow::Ok(out.flush()?)
-    };
-    if path == Path::new("-") {
-        return to(&mut std::io::stdout().lock());
+    let contents = serde_json::to_string_pretty(backup)? + "\n";
+    if path != Path::new("-") {
+        return whole_file::write_private(path, contents.as_bytes());
     }
-    ensure!(path.is_file() || !path.exists(), "it is not a regular file; write to - for a pipe");
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    to(&mut file)?;
-    file.as_file().sync_all()?;
-    Ok(file.persist(path).map(drop)?)
+    // Unlike a report, a backup that its reader did not take whole is a failure.
+    let mut out = std::io::stdout().lock();
+    out.write_all(contents.as_bytes()).and_then(|()| out.flush()).context("cannot write the backup")
 }

@@ -11,15 +11,19 @@ mod typescript;
 
 use std::{
     fs,
-    io::Write,
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::carried::{IN_PROJECT, Sdk};
+use crate::{output, whole_file};
+
+/// In a project: the plugin's settings, and the folder of its sample objects.
+pub const SETTINGS: &str = "settings.yaml";
+pub const EXAMPLES: &str = "examples";
 
 /// The interface that every plugin exports, without its version.
 const CONTRACT: &[u8] = b"homeostat:plugin/reconciler@";
@@ -28,17 +32,26 @@ const CONTRACT: &[u8] = b"homeostat:plugin/reconciler@";
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The plugin project's folder
+    #[arg(default_value = ".")]
     dir: PathBuf,
     /// Where to write the component [default: the project's name with .wasm, in the current folder]
-    #[arg(short, long, value_name = "FILE.wasm")]
+    #[arg(short, long, value_name = "FILE.wasm", value_parser = PathBufValueParser::new().try_map(no_format))]
     output: Option<PathBuf>,
+}
+
+/// Elsewhere `-o` names a format, and habit must not leave a component in a file called `json`.
+fn no_format(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match path.to_str() {
+        Some("json" | "yaml" | "text") => Err("here -o names the file to write, such as webapp.wasm"),
+        _ => Ok(path),
+    }
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     let built = Project::open(&args.dir)?.build().await?;
-    let output = args.output.unwrap_or_else(|| format!("{}.wasm", built.name).into());
-    write_whole(&output, &built.component)?;
-    println!("Built {} ({} kB)", output.display(), built.component.len().div_ceil(1000));
+    let file = args.output.unwrap_or_else(|| format!("{}.wasm", built.name).into());
+    whole_file::write(&file, &built.component)?;
+    output::print(&format!("Built {} ({} kB)", file.display(), built.component.len().div_ceil(1000)))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -97,7 +110,7 @@ impl Project {
         let built = built.with_context(|| format!("cannot build {}", self.dir.display()))?;
         ensure!(
             built.component.windows(CONTRACT.len()).any(|window| window == CONTRACT),
-            "{} compiles, but exports no plugin. Register the plugin with its SDK, as plugins/webapp does",
+            "{} compiles, but exports no plugin. Register the plugin with its SDK, as a project from `homeostat new` does",
             self.dir.display()
         );
         let component = shrink::shrink(&built.component).context("the compiler's output is malformed")?;
@@ -123,19 +136,4 @@ impl Project {
         let sdk = Sdk::all().into_iter().find(|sdk| sdk.0.eq_ignore_ascii_case(&language));
         sdk.filter(|_| is_named).map_or(Ok(()), |sdk| sdk.add_to(&self.dir))
     }
-}
-
-/// Replaces `path` in one step, since a running host may be watching it.
-pub(crate) fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
-    let write = || {
-        ensure!(!path.exists() || path.is_file(), "it is not a regular file");
-        let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let readable = fs::Permissions::from_mode(0o666);
-        let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
-        file.write_all(contents)?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -12,9 +12,10 @@ use homeostat_core::{kind::Kind, marks::PARENT_UID, object::Object, program::Pro
 use serde_json::Value;
 
 use super::{
-    describe::{self, Health, text},
+    describe,
     say::{Tone, say},
 };
+use crate::health::{Health, health};
 
 /// In one look. A thousand lines at once would only push the compiler's messages off the screen.
 const MOST_LINES: usize = 40;
@@ -111,7 +112,7 @@ impl Board {
                     }
                     earlier => {
                         let (title, value) = (title(kind, &object), object.value());
-                        let health = describe::health(&value);
+                        let health = health(&value);
                         let was = earlier.as_ref().map_or(&Health::Unknown, |earlier| &earlier.health);
                         lines.extend(change(*role, kind, &title, earlier.as_ref(), &value));
                         healths.extend(turn(title, was, &health).map(|line| (*role, line)));
@@ -148,6 +149,10 @@ fn change(role: Role, kind: &Kind, title: &str, earlier: Option<&Seen>, now: &Va
     };
     let changes = describe::changes(&earlier.object.value(), now, kind.is_secret());
     (!changes.is_empty()).then(|| (Tone::Plain, "Changed", format!("{title}\n  {}", changes.join("\n  "))))
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 /// A turn for the better or the worse.

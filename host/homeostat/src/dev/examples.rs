@@ -12,9 +12,8 @@ use serde_json::{Value, json};
 
 use super::saves::{Stamps, stamps};
 use super::say::{self, Tone, say};
+use crate::build::EXAMPLES;
 use crate::documents;
-
-pub(super) const FOLDER: &str = "examples";
 
 const MANAGER: &str = "homeostat-dev";
 
@@ -33,7 +32,7 @@ pub(super) struct Examples {
 
 impl Examples {
     pub fn new(project: &Path, client: Client, prunes: bool) -> Self {
-        Self { folder: project.join(FOLDER), client, prunes, applied: BTreeMap::new() }
+        Self { folder: project.join(EXAMPLES), client, prunes, applied: BTreeMap::new() }
     }
 
     /// Says what it applied and what it could not. One bad object does not hold back the others.
@@ -46,7 +45,7 @@ impl Examples {
         let (deadline, as_read) = (Instant::now() + KIND_PATIENCE, stamps(&files));
         let (mut wanted, mut all_well) = (Vec::new(), true);
         for file in &files {
-            let name = format!("{FOLDER}/{}", file.file_name().unwrap_or_default().display());
+            let name = format!("{EXAMPLES}/{}", file.file_name().unwrap_or_default().display());
             let mut failed = |error: anyhow::Error| {
                 say::error(&error.context(name.clone()));
                 all_well = false;

@@ -20,8 +20,8 @@ use super::{
     workshop::Version,
 };
 use crate::{
-    build::write_whole,
     plugin_object::{self, State, Status},
+    whole_file,
 };
 
 /// All that the plugin logs, and the host's warnings but for those that a status shows as well.
@@ -57,8 +57,12 @@ impl Host {
         let mut command = Command::new(env::current_exe().context("cannot find the homeostat program")?);
         command.arg("run").arg("--plugins").arg(plugins).arg("--kubeconfig").arg(&target.kubeconfig);
         command.args(["--namespace", target.namespace, "--listen", "127.0.0.1:0"]);
-        command.args(target.is_local().then_some("--record-secrets"));
-        command.args(target.is_local().then_some("--webhook-url=https://127.0.0.1:0"));
+        command.args(target.context.iter().map(|context| format!("--context={context}")));
+        if target.is_local() {
+            command.args(["--record-secrets", "--simulated-pods", "--webhook-url=https://127.0.0.1:0"]);
+        }
+        // The user's environment may be meant for another host. Even in a Pod, this one is reached on loopback.
+        command.env_remove("HOMEOSTAT_LOG_FORMAT").env_remove("POD_NAME");
         command.envs(cache_dir.map(|dir| ("HOMEOSTAT_CACHE_DIR", dir)));
         command.env("RUST_LOG", env::var_os("RUST_LOG").unwrap_or(LOG_FILTER.into()));
         Ok(Self {
@@ -85,8 +89,8 @@ impl Host {
         if let Some(renamed) = self.offer.as_ref().filter(|offer| offer.name != *name) {
             let _ = ["wasm", "yaml"].map(|ending| fs::remove_file(self.file(&renamed.name, ending)));
         }
-        write_whole(&self.file(name, "yaml"), settings.to_string().as_bytes())?;
-        write_whole(&self.file(name, "wasm"), &version.component)?;
+        whole_file::write(&self.file(name, "yaml"), settings.to_string().as_bytes())?;
+        whole_file::write(&self.file(name, "wasm"), &version.component)?;
         let digest = version.settings.digest_with(Sha256::of(&version.component));
         self.offer = Some(Offer { name: name.clone(), digest, verdict: None });
         Ok(())

@@ -4,7 +4,7 @@
 //! host, and tells what happens in the cluster.
 
 mod board;
-pub(crate) mod describe;
+mod describe;
 mod examples;
 mod host;
 mod saves;
@@ -19,15 +19,13 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow};
-use homeostat_cluster::{Cluster, Options};
+use anyhow::{Context, Result};
 use homeostat_core::program::Program;
 use tokio::{
     signal::unix::{SignalKind, signal},
     sync::mpsc,
 };
 
-pub(crate) use self::say::quote;
 use self::{
     board::Board,
     examples::Examples,
@@ -37,6 +35,7 @@ use self::{
     workshop::{News, Workshop},
 };
 use crate::compile::Compilation;
+use crate::connection::ClusterChoice;
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
@@ -45,12 +44,14 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// Starts a real control plane with a simulated node, builds the plugin, runs it with the project's
 /// settings.yaml, applies the objects in examples/, and shows what becomes of them. Ctrl-C stops it all.
 #[derive(clap::Args)]
+#[command(mut_arg("kubeconfig", |it| it.help("Use this file's cluster, and start none. KUBECONFIG is never read")))]
+#[command(mut_arg("context", |it| it.requires("kubeconfig")))]
 pub struct Args {
     /// The plugin project's folder
+    #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Use the cluster of this file's current context, and start none. KUBECONFIG is never read
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
+    #[command(flatten)]
+    cluster: ClusterChoice,
     #[command(flatten)]
     compilation: Compilation,
 }
@@ -101,16 +102,13 @@ struct Session {
 
 impl Session {
     async fn start(dir: &Path, args: &Args) -> Result<Self> {
-        let target = match &args.kubeconfig {
-            Some(kubeconfig) => Target::given(kubeconfig).await?,
+        let target = match &args.cluster.kubeconfig {
+            Some(kubeconfig) => Target::given(kubeconfig, args.cluster.context.clone()).await?,
             None => Target::start(dir).await?,
         };
-        let options = Options {
-            kubeconfig: Some(target.kubeconfig.clone()),
-            namespace: target.namespace.into(),
-            ..Options::default()
-        };
-        let cluster = Cluster::connect(options).await.map_err(|error| anyhow!(error))?;
+        let choice =
+            ClusterChoice { kubeconfig: Some(target.kubeconfig.clone()), context: target.context.clone() };
+        let cluster = choice.open(target.namespace).await?;
         Ok(Self {
             host: Host::start(&target, &cluster, args.compilation.cache_dir.as_deref())?,
             board: Board::new(cluster),

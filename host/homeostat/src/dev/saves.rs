@@ -10,9 +10,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use super::examples;
-
-pub(super) const SETTINGS: &str = "settings.yaml";
+use crate::build::{EXAMPLES, SETTINGS};
 
 const INTERVAL: Duration = Duration::from_millis(100);
 
@@ -71,7 +69,7 @@ impl Saves {
     fn part_of(&self, file: &Path) -> Part {
         if file == self.dir.join(SETTINGS) {
             Part::Settings
-        } else if file.starts_with(self.dir.join(examples::FOLDER)) {
+        } else if file.starts_with(self.dir.join(EXAMPLES)) {
             Part::Examples
         } else {
             Part::Source

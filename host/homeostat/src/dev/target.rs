@@ -9,10 +9,13 @@ use std::{
 use anyhow::{Context, Result};
 use homeostat_lab::{Client, ControlPlane, Options, Program, Programs};
 
-use super::say::{self, Tone, quote, say};
+use super::say::{self, Tone, say};
+use crate::connection::USUAL_NAMESPACE;
+use crate::shell::quote;
 
 pub(super) struct Target {
     pub kubeconfig: PathBuf,
+    pub context: Option<String>,
     pub client: Client,
     /// The host's.
     pub namespace: &'static str,
@@ -45,14 +48,14 @@ impl Target {
         let kubectl = Programs::from_env().find(Program::Kubectl).await.ok();
         let client = plane.client().clone();
         let local = Some(Local { plane, kubectl, _claim: claim });
-        Self { kubeconfig, client, namespace: "homeostat-system", local }.with_namespace().await
+        Self { kubeconfig, context: None, client, namespace: USUAL_NAMESPACE, local }.with_namespace().await
     }
 
-    pub async fn given(kubeconfig: &Path) -> Result<Self> {
-        let client = Client::from_kubeconfig(kubeconfig)?;
+    pub async fn given(kubeconfig: &Path, context: Option<String>) -> Result<Self> {
+        let client = Client::from_context(kubeconfig, context.as_deref())?;
         let kubeconfig = std::path::absolute(kubeconfig)?;
         // Not the usual one, whose plugins belong to a host that may be running there.
-        Self { kubeconfig, client, namespace: "homeostat-dev", local: None }.with_namespace().await
+        Self { kubeconfig, context, client, namespace: "homeostat-dev", local: None }.with_namespace().await
     }
 
     async fn with_namespace(self) -> Result<Self> {
@@ -86,8 +89,9 @@ impl Target {
             }
         }
         say::command(&line);
-        let place =
-            if self.is_local() { String::new() } else { format!(" --host-namespace {}", self.namespace) };
+        let mut place = String::new();
+        place.extend(self.context.iter().map(|context| format!(" --context {}", quote(context))));
+        place.extend((!self.is_local()).then(|| format!(" --host-namespace {}", self.namespace)));
         say(
             Tone::Plain,
             "Note",

@@ -15,10 +15,10 @@ use homeostat_sandbox::Sandbox;
 use tokio::sync::mpsc;
 
 use super::{
-    saves::{Part, SETTINGS, Saves},
+    saves::{Part, Saves},
     say::{Tone, say},
 };
-use crate::build::Project;
+use crate::build::{Project, SETTINGS};
 
 pub(super) enum News {
     Version(Box<Version>),

@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::history::subject::{Located, Parent, Subject};
-use crate::outcome::{self, Format};
+use crate::output::Output;
 use crate::plugin_object::State;
 use tree::Node;
 
@@ -28,9 +28,8 @@ pub struct Args {
     /// How many passes to show, of the 32 that the host remembers. JSON has them all
     #[arg(long, value_name = "N", default_value_t = 5)]
     passes: usize,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 /// About one controller's work on the parent.
@@ -66,11 +65,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         explanations.push(explain(&located, parent).await);
     }
     let below: &[ObjectRef] = &located.below;
-    outcome::print(&match args.output {
-        Format::Text => text::of(below, &explanations, args.passes),
-        Format::Json => format!("{:#}", json!({"below": below, "controllers": explanations})),
-    })?;
-    Ok(ExitCode::SUCCESS)
+    let report = json!({"below": below, "controllers": explanations});
+    args.output.report(true, report, &text::of(below, &explanations, args.passes))
 }
 
 async fn explain(located: &Located, parent: &Parent) -> Explanation {
@@ -103,8 +99,9 @@ async fn events(cluster: &Cluster, object: &Object) -> Result<Vec<Event>, String
         cluster.events_about(object).await.map_err(|error| format!("Events are left out: {error}"))?;
     let event = |event: Value| {
         let text = |key: &str| event[key].as_str().map(str::to_owned);
+        let last_in_series = event["series"]["lastObservedTime"].as_str().map(str::to_owned);
         Event {
-            time: text("lastTimestamp").or(text("eventTime")).unwrap_or_default(),
+            time: last_in_series.or(text("lastTimestamp")).or(text("eventTime")).unwrap_or_default(),
             r#type: text("type").unwrap_or_default(),
             reason: text("reason").unwrap_or_default(),
             message: text("message").unwrap_or_default(),

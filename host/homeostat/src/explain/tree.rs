@@ -7,11 +7,11 @@ use homeostat_cluster::history::{Field, Story, Summary};
 use homeostat_core::contract::{HostError, ObjectRef, reason};
 use homeostat_core::json::items;
 use homeostat_core::kind::Resource;
-use homeostat_core::marks::{PARENT_UID, Standing};
+use homeostat_core::marks::{PARENT_UID, Standing, is_plugins_manager};
 use homeostat_core::object::Object;
 use serde::Serialize;
 
-use crate::dev::describe::{Health, health};
+use crate::health::{Health, health};
 use crate::history::subject::{Located, Parent};
 
 #[derive(Serialize)]
@@ -74,7 +74,7 @@ fn other_writers(object: &Object) -> Vec<String> {
     let entries =
         items(&value["metadata"]["managedFields"]).iter().filter(|entry| entry["subresource"] != "status");
     let managers = entries.filter_map(|entry| entry["manager"].as_str());
-    managers.filter(|manager| !manager.starts_with("homeostat/")).map(str::to_owned).collect()
+    managers.filter(|manager| !is_plugins_manager(manager)).map(str::to_owned).collect()
 }
 
 async fn list(

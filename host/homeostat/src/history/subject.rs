@@ -1,13 +1,12 @@
 //! From the `KIND/NAME` that someone typed to the parent that it is, or belongs to.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Error, bail};
+use anyhow::{Context, bail};
 use homeostat_cluster::catalog::Catalog;
 use homeostat_cluster::history::Account;
-use homeostat_cluster::{Address, Cluster, Options};
+use homeostat_cluster::{Address, Cluster};
 use homeostat_core::contract::{ObjectRef, reason};
 use homeostat_core::json::items;
 use homeostat_core::kind::{Kind, Resource};
@@ -16,7 +15,7 @@ use homeostat_core::names;
 use homeostat_core::object::Object;
 
 use super::Wish;
-use crate::connection::namespace;
+use crate::connection::ObjectConnection;
 use crate::plugin_object::{self, Status};
 
 /// Owner references can form a ring.
@@ -28,18 +27,11 @@ pub struct Subject {
     /// A parent, or anything below one. KIND is as kubectl takes it: webapp, deploy, toys.example.com
     #[arg(value_name = "KIND/NAME", value_parser = kind_and_name)]
     object: (String, String),
-    /// The object's namespace [default: that of the kubeconfig's context]
-    #[arg(short, long, value_name = "NS", value_parser = namespace)]
-    namespace: Option<String>,
     /// Only this plugin or controller, where several have the object as their parent
     #[arg(long, value_name = "PLUGIN[/NAME]")]
     controller: Option<String>,
-    /// The cluster to use [default: KUBECONFIG, ~/.kube/config, or the Pod's service account]
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// The host's namespace
-    #[arg(long, value_name = "NS", env = "HOMEOSTAT_NAMESPACE", default_value = "homeostat-system", value_parser = namespace)]
-    host_namespace: String,
+    #[command(flatten)]
+    connection: ObjectConnection,
 }
 
 fn kind_and_name(text: &str) -> Result<(String, String), &'static str> {
@@ -93,15 +85,13 @@ type Plugins = [(String, Status)];
 
 impl Subject {
     pub async fn locate(&self) -> anyhow::Result<Located> {
-        let (kubeconfig, namespace) = (self.kubeconfig.clone(), self.host_namespace.clone());
-        let cluster = Cluster::connect(Options { kubeconfig, namespace, ..Options::default() }).await;
-        let cluster = cluster.map_err(Error::msg)?;
+        let cluster = self.connection.open().await?;
         let catalog = cluster.catalog().await.context("cannot ask the cluster for its kinds")?;
         let (kind, name) = &self.object;
         let resource = catalog.resolve(kind).with_context(|| {
             format!("the cluster has no kind {kind:?}; `kubectl api-resources` lists them")
         })?;
-        let namespace = self.namespace.as_deref().unwrap_or(cluster.default_namespace());
+        let namespace = self.connection.namespace.as_deref().unwrap_or(cluster.default_namespace());
         let (named, object) = get(&cluster, resource, Some(namespace), name).await?;
         let hint = if resource.namespaced { "; -n names its namespace" } else { "" };
         let object = object.with_context(|| format!("there is no {named}{hint}"))?;
@@ -122,7 +112,7 @@ impl Subject {
         }
         let among = self.controller.as_ref().map_or("any plugin".into(), |name| format!("{name:?}"));
         let (below, parents) = doubtful.with_context(|| {
-            format!("{named} is neither a parent nor below a parent of {among} in {}", self.host_namespace)
+            format!("{named} is neither a parent nor below a parent of {among} in {}", cluster.namespace())
         })?;
         Ok(Located { cluster, catalog, below, parents })
     }

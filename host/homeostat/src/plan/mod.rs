@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Error, anyhow, bail};
+use clap::error::ErrorKind;
 use homeostat_cluster::crds::{self, Obstacle};
 use homeostat_cluster::{Cluster, Forecast};
 use homeostat_core::contract::{HostError, reason};
@@ -16,21 +17,25 @@ use homeostat_core::permissions::Permissions;
 use homeostat_core::program::Program;
 
 use crate::compile::Compilation;
-use crate::connection::Connection;
+use crate::connection::ObjectConnection;
 use crate::documents::{self, Document};
 use crate::local::{read, read_settings};
-use crate::outcome::{self, Format};
+use crate::outcome;
+use crate::output::Output;
 use crate::push;
 use crate::sources::directory::MAX_FILE;
 use report::Report;
 
 /// Show what a plugin would do, and write nothing. Exits with 1 if a parent would fail
 #[derive(clap::Args)]
+#[command(mut_arg("namespace", |it| {
+    it.help("The namespace of the objects given with -f [default: that of the kubeconfig's context]")
+}))]
 pub struct Args {
     /// The component, which may be compressed with gzip or zstd
     #[arg(value_name = "FILE.wasm")]
     file: PathBuf,
-    /// Objects that stand in for their namesakes: a YAML or JSON file, a folder, or - for standard input
+    /// Objects to plan with, in place of the cluster's: a YAML or JSON file, a folder, or - for standard input
     #[arg(short = 'f', long = "filename", value_name = "FILE")]
     objects: Vec<PathBuf>,
     /// Ask no cluster: the objects given with -f are all that there is
@@ -46,15 +51,20 @@ pub struct Args {
     #[arg(long)]
     exit_code: bool,
     #[command(flatten)]
-    connection: Connection,
+    connection: ObjectConnection,
     #[command(flatten)]
     compilation: Compilation,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let namespace = args.connection.namespace.as_deref();
+    if namespace.is_some() && args.objects.is_empty() {
+        let why =
+            "here -n is the namespace of the objects given with -f; give the host's as --host-namespace\n";
+        bail!(clap::Error::raw(ErrorKind::MissingRequiredArgument, why));
+    }
     let mut documents = Vec::new();
     for path in &args.objects {
         documents.extend(documents::read_all(path)?);
@@ -71,10 +81,10 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut report = Report::new(&program.manifest, args.offline);
     let forecast = match &cluster {
         Some(cluster) => live(cluster, &program, args.probe, &mut report).await?,
-        None => offline(&program, &documents, &args.connection.namespace)?,
+        None => offline(&program, &documents, &args.connection.host_namespace)?,
     };
     report.notes.extend(args.offline.then(|| supposed::caveat(&documents)).flatten());
-    let given = supposed::enter(&forecast, &program.manifest, cluster.as_ref(), documents).await?;
+    let given = supposed::enter(&forecast, &program.manifest, cluster.as_ref(), namespace, documents).await?;
     let is_parent = |target| program.manifest.controllers.iter().any(|it| it.parent.kind().is_of(target));
     // Any parent may read an object of another kind.
     let only = Some(given.as_slice()).filter(|given| !given.is_empty() && given.iter().all(is_parent));
@@ -85,12 +95,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             .push("you may not send dry runs, so the server's part in these writes is estimated".into());
     }
 
-    outcome::print(&match args.output {
-        Format::Text => report.text(),
-        Format::Json => serde_json::to_string_pretty(&report)?,
-    })?;
     let is_finding = report.has_failures() || (args.exit_code && report.has_changes());
-    Ok(if is_finding { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    args.output.report(!is_finding, serde_json::to_value(&report)?, &report.text())
 }
 
 fn refused(why: String) -> Error {

@@ -7,8 +7,7 @@ use homeostat_cluster::{Cluster, Forecast};
 use homeostat_core::contract::ObjectRef;
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::manifest::Manifest;
-use homeostat_core::marks::OWNER;
-use serde_json::Value;
+use homeostat_core::marks::Mark;
 
 use crate::builtin;
 use crate::documents::Document;
@@ -26,8 +25,8 @@ pub fn offline_resource(manifest: &Manifest, documents: &[Document], kind: &Kind
     Resource { namespaced, has_status: true, ..guess }
 }
 
-fn mark(document: &Document) -> Option<Value> {
-    serde_json::from_str(document.object["metadata"]["annotations"][OWNER].as_str()?).ok()
+fn mark(document: &Document) -> Option<Mark> {
+    Mark::in_body(&document.object)
 }
 
 pub fn caveat(documents: &[Document]) -> Option<String> {
@@ -39,11 +38,12 @@ pub fn caveat(documents: &[Document]) -> Option<String> {
     })
 }
 
-/// Returns the objects' names. A later object replaces an earlier namesake.
+/// Returns the objects' names. A later object replaces an earlier namesake. `namespace` is from `-n`.
 pub async fn enter(
     forecast: &Forecast,
     manifest: &Manifest,
     cluster: Option<&Cluster>,
+    namespace: Option<&str>,
     documents: Vec<Document>,
 ) -> Result<Vec<ObjectRef>> {
     let mut resources = BTreeMap::new();
@@ -68,16 +68,23 @@ pub async fn enter(
         resources.insert(kind, resource);
     }
     // A parent as it is kept in git has no UID, while its children's marks know it.
-    let parent = |mark: Value| Some((mark["parent"].as_str()?.to_owned(), mark["uid"].clone()));
-    let uids: HashMap<String, Value> = documents.iter().filter_map(mark).filter_map(parent).collect();
-    let default = cluster.map_or("default", |cluster| cluster.api().client().default_namespace());
+    let marks: Vec<Mark> = documents.iter().filter_map(mark).collect();
+    let uids: HashMap<_, &str> = marks.iter().map(|it| ((it.parent_kind(), it.parent()), &*it.uid)).collect();
+    let default = namespace.or(cluster.map(Cluster::default_namespace)).unwrap_or("default");
 
     let mut targets = Vec::new();
     for Document { origin, mut target, mut object } in documents {
         let resource = &resources[&Kind::of(&target)];
         target.namespace = resource.namespaced.then(|| target.namespace.unwrap_or_else(|| default.into()));
-        if let Some(uid) = uids.get(&target.to_string()).filter(|_| object["metadata"]["uid"].is_null()) {
-            object["metadata"]["uid"] = uid.clone();
+        if let Some(given) =
+            namespace.filter(|given| target.namespace.as_ref().is_some_and(|own| own != given))
+        {
+            bail!("{origin}: {target} is not in the namespace {given}; leave out -n");
+        }
+        let uid =
+            uids.get(&(&*target.kind, (target.namespace.as_deref(), &*target.name))).map(ToString::to_string);
+        if let Some(uid) = uid.filter(|_| object["metadata"]["uid"].is_null()) {
+            object["metadata"]["uid"] = uid.into();
         }
         let supposed = forecast.suppose(resource, &target, object).await;
         supposed.map_err(Error::msg).with_context(|| format!("{origin}: {target}"))?;

@@ -12,7 +12,7 @@ use anyhow::Context;
 use crate::compile::Compilation;
 use crate::connection::Connection;
 use crate::local::{read, read_settings};
-use crate::outcome::Format;
+use crate::output::Output;
 use crate::push;
 use crate::roles::{Installation, Reach};
 use crate::sources::directory::MAX_FILE;
@@ -33,9 +33,8 @@ pub struct Args {
     connection: Connection,
     #[command(flatten)]
     compilation: Compilation,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -9,7 +9,7 @@ use homeostat_core::text::printable;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::outcome::{self, Format};
+use crate::output::Output;
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -89,13 +89,9 @@ impl Report {
         self.0.iter().map(Finding::text).collect()
     }
 
-    pub fn print(self, format: Format) -> anyhow::Result<ExitCode> {
+    pub fn print(self, output: Output) -> anyhow::Result<ExitCode> {
         let is_fine = self.0.iter().all(|finding| finding.level != Level::Failure);
-        outcome::print(&match format {
-            Format::Json => format!("{:#}", json!({"ok": is_fine, "findings": self.0})),
-            Format::Text => self.text(),
-        })?;
-        Ok(if is_fine { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        output.report(is_fine, json!({"findings": self.0}), &self.text())
     }
 }
 

@@ -20,6 +20,7 @@ use crate::delivery::config_map::Room;
 use crate::delivery::{Revision, compression, oci};
 use crate::local::{Checked, Resources, check, read, read_settings};
 use crate::outcome::{self, Patience};
+use crate::output::{self, Output};
 use crate::plugin_object::{State, Status};
 use crate::roles::{self, Printing, Roles};
 use crate::sources::directory::MAX_FILE;
@@ -96,7 +97,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         let parcel = destination.parcel(code.as_ref(), &settings, Room::CLIENT_SIDE_APPLY)?;
         let mut objects = if args.no_rbac { Vec::new() } else { printed_roles(&args, manifest, &delivered)? };
         objects.extend(destination.objects(&parcel, &args.connection.namespace));
-        return outcome::print_objects(objects, args.output == Some(Format::Json));
+        return output::print_objects(objects, args.output == Some(Format::Json));
     };
     let (destination, id) = (Destination::find(&cluster, name).await?, outcome::new_id());
     let parcel = destination.parcel(code.as_ref(), &settings, Room::WHOLE)?;
@@ -107,8 +108,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let source = destination.source();
     let is_ignored = |status: &Status| status.ignored_sources.contains(&source);
-    let format =
-        if args.output == Some(Format::Json) { outcome::Format::Json } else { outcome::Format::Text };
+    let format = Output {
+        format: if args.output == Some(Format::Json) { output::Format::Json } else { output::Format::Text },
+    };
     if args.no_wait {
         let (message, offered) = (format!("It is stored in {source}."), Some(checked.revision.digest));
         return outcome::report(

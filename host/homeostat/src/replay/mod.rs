@@ -18,9 +18,9 @@ use serde_json::json;
 
 use crate::compile::Compilation;
 use crate::delivery::Revision;
-use crate::outcome::{self, Format};
+use crate::output::Output;
 use crate::sources::directory::MAX_FILE;
-use crate::{changes, history, local, recorder};
+use crate::{changes, history, local, record};
 
 const MAX_RECORDING: u64 = 256 << 20;
 
@@ -35,9 +35,8 @@ pub struct Args {
     plugin: Option<PathBuf>,
     #[command(flatten)]
     compilation: Compilation,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 fn read(file: &Path) -> anyhow::Result<Recording> {
@@ -90,7 +89,7 @@ impl Args {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let recording = read(&args.file)?;
-    let beside = recorder::code_path(&args.file, &recording.plugin);
+    let beside = record::code_path(&args.file, &recording.plugin);
     let Some(path) = args.plugin.clone().or(beside.clone().filter(|path| path.exists())) else {
         let place = beside.map(|path| format!(" as {}", path.display())).unwrap_or_default();
         bail!("the code that ran is not beside the recording{place}; name a build with --plugin FILE.wasm");
@@ -105,18 +104,13 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let is_same = replayed.result["digest"] == recording.result["digest"];
     let fields = if is_same { Vec::new() } else { outline::differences(&recording.result, &replayed.result) };
-    outcome::print(&match args.output {
-        Format::Text => text(&recording, &replayed, code, (!is_same).then_some(&fields)).join("\n"),
-        Format::Json => {
-            let Replayed { result, unrecorded, assumed, .. } = &replayed;
-            let report = json!({
-                "same": is_same, "exact": is_exact(&recording), "remark": remark(&recording), "code": code,
-                "result": result, "changes": fields, "unrecorded": unrecorded, "assumed": assumed,
-            });
-            format!("{report:#}")
-        }
-    })?;
-    Ok(if is_same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let Replayed { result, unrecorded, assumed, .. } = &replayed;
+    let report = json!({
+        "plugin": recording.plugin.name, "same": is_same, "exact": is_exact(&recording), "remark": remark(&recording),
+        "code": code, "result": result, "changes": fields, "unrecorded": unrecorded, "assumed": assumed,
+    });
+    let lines = text(&recording, &replayed, code, (!is_same).then_some(&fields));
+    args.output.report(is_same, report, &lines.join("\n"))
 }
 
 /// `fields` is none where the bytes are the same.

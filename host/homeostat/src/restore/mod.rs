@@ -19,7 +19,8 @@ use crate::connection::Connection;
 use crate::delivery::Setback;
 use crate::delivery::config_map::Room;
 use crate::local::{self, Checked};
-use crate::outcome::{self, Format};
+use crate::outcome;
+use crate::output::Output;
 use crate::push::destination::Destination;
 use crate::{builtin, roles};
 use objects::Restoration;
@@ -39,9 +40,8 @@ pub struct Args {
     connection: Connection,
     #[command(flatten)]
     compilation: Compilation,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
@@ -57,18 +57,14 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let is_own = |kind: &_| plugins.iter().any(|(it, _)| it.program.manifest.crd_of(kind).is_some());
     let mut restoration = Restoration::new(backup.objects, is_own).with_context(unusable)?;
     if args.dry_run {
-        let (names, objects) = (backup.plugins.iter().map(|it| &it.name), restoration.targets());
-        return outcome::print(&match args.output {
-            Format::Json => {
-                format!("{:#}", json!({"plugins": names.collect::<Vec<_>>(), "objects": objects}))
-            }
-            Format::Text => {
-                let all =
-                    names.map(|name| format!("plugin {name}")).chain(objects.iter().map(ToString::to_string));
-                all.map(|it| format!("Would restore {}\n", printable(&it))).collect()
-            }
-        })
-        .map(|()| ExitCode::SUCCESS);
+        let names: Vec<&String> = backup.plugins.iter().map(|it| &it.name).collect();
+        let objects = restoration.preview();
+        let all = names.iter().map(|name| format!("plugin {name}"));
+        let all = all.chain(objects.restored.iter().map(ToString::to_string));
+        let text: String = all.map(|it| format!("Would restore {}\n", printable(&it))).collect();
+        let report =
+            json!({"dryRun": true, "plugins": {"restored": names, "present": []}, "objects": objects});
+        return args.output.report(true, report, &text);
     }
 
     let cluster = args.connection.open_as_installed().await?;
@@ -85,20 +81,14 @@ pub async fn run(args: Args) -> Result<ExitCode> {
             is_new.with_context(|| format!("cannot deliver plugin {name}; restore again to go on"))?;
         if is_new { &mut delivered } else { &mut present }.push(name);
     }
-    let report = restoration.resume(&cluster).await;
+    let objects = restoration.resume(&cluster).await;
 
-    outcome::print(&match args.output {
-        Format::Json => format!(
-            "{:#}",
-            json!({"plugins": {"restored": delivered, "present": present}, "objects": report})
-        ),
-        Format::Text => {
-            let delivered = delivered.iter().map(|name| format!("Restored plugin {name}\n"));
-            let present = present.iter().map(|name| format!("Plugin {name} is there already\n"));
-            delivered.chain(present).collect::<String>() + &report.text()
-        }
-    })?;
-    Ok(if report.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let report =
+        json!({"dryRun": false, "plugins": {"restored": delivered, "present": present}, "objects": objects});
+    let delivered = delivered.iter().map(|name| format!("Restored plugin {name}\n"));
+    let present = present.iter().map(|name| format!("Plugin {name} is there already\n"));
+    let text = delivered.chain(present).collect::<String>() + &objects.text();
+    args.output.report(objects.failed.is_empty(), report, &text)
 }
 
 async fn check(sandbox: &Sandbox, plugin: &Plugin) -> Result<(Checked, Bytes)> {

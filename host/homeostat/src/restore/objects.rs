@@ -9,18 +9,18 @@ use homeostat_cluster::{Address, Cluster, Write};
 use homeostat_core::contract::{HostError, ObjectRef, reason};
 use homeostat_core::json::items;
 use homeostat_core::kind::{Kind, Resource};
-use homeostat_core::marks::{OWNER, PAUSED};
+use homeostat_core::marks::{Mark, PAUSED};
 use homeostat_core::object::Object;
 use homeostat_core::path::Path;
 use homeostat_core::portable;
 use homeostat_core::redact::Redactor;
-use homeostat_core::text::printable;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::backup::format::{Entry, Parent};
 use crate::documents;
+use crate::output::Failed;
 
 /// An object has this manager until it has been given back its own.
 const MANAGER: &str = "homeostat-restore";
@@ -38,15 +38,9 @@ struct Item {
 
 #[derive(Default, Serialize)]
 pub struct Report {
-    restored: Vec<ObjectRef>,
+    pub restored: Vec<ObjectRef>,
     present: Vec<ObjectRef>,
     pub failed: Vec<Failed>,
-}
-
-#[derive(Serialize)]
-pub struct Failed {
-    target: ObjectRef,
-    message: String,
 }
 
 #[derive(Default)]
@@ -95,8 +89,9 @@ impl Restoration {
         })
     }
 
-    pub fn targets(&self) -> Vec<&ObjectRef> {
-        self.waiting.iter().map(|item| &item.target).collect()
+    /// What a cluster that has none of the objects would get.
+    pub fn preview(self) -> Report {
+        Report { restored: self.waiting.into_iter().map(|item| item.target).collect(), ..Report::default() }
     }
 
     pub async fn create(&mut self, cluster: &Cluster) {
@@ -174,11 +169,8 @@ impl Restoration {
     async fn mended(&self, cluster: &Cluster, item: &Item) -> Result<Value> {
         let (mut object, mut uids) = (item.object.clone(), HashMap::new());
         // A child that is kept may well have outlived its parent.
-        let mark = object["metadata"]["annotations"][OWNER]
-            .as_str()
-            .and_then(|it| serde_json::from_str::<Value>(it).ok());
-        let needed =
-            item.parent.as_ref().filter(|_| mark.is_some_and(|mark| mark["keep"] != true)).map(|it| &it.uid);
+        let needs_parent = Mark::in_body(&object).is_some_and(|mark| !mark.keep);
+        let needed = item.parent.as_ref().filter(|_| needs_parent).map(|it| &it.uid);
         for owner in item.owners() {
             match self.find(cluster, &owner).await? {
                 Some(uid) => drop(uids.insert(owner.uid, uid)),
@@ -276,8 +268,7 @@ impl Report {
             targets.iter().for_each(|target| *counts.entry(&target.kind).or_default() += 1);
             counts.into_iter().map(|(kind, count)| line(count, kind)).collect::<String>()
         };
-        let failed =
-            self.failed.iter().map(|it| printable(&format!("Failed: {}: {}", it.target, it.message)) + "\n");
+        let failed = self.failed.iter().map(|it| it.line() + "\n");
         counted(&self.restored, |count, kind| format!("Restored {count} of {kind}\n"))
             + &counted(&self.present, |count, kind| format!("Left {count} of {kind}, there already\n"))
             + &failed.collect::<String>()

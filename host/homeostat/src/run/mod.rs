@@ -28,7 +28,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 use homeostat_cluster::lease::Timings;
 use homeostat_cluster::webhooks::Webhooks;
-use homeostat_cluster::{Cluster, Options};
+use homeostat_cluster::{Cluster, Options, Outreach};
 use homeostat_sandbox::Sandbox;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -36,7 +36,7 @@ use tokio_util::sync::CancellationToken;
 use crate::compile::Compilation;
 use crate::connection::Connection;
 use crate::duration;
-use crate::outcome::Format;
+use crate::output::Format;
 use crate::plugin_object::Replica;
 use board::Board;
 pub use builder::HostBuilder;
@@ -54,6 +54,9 @@ pub struct Args {
     /// Try a version only once the host has all the rights that `homeostat rbac` prints for it
     #[arg(long)]
     await_roles: bool,
+    /// The cluster's Pods are only simulated, as under `dev`: send nothing to them or to Services
+    #[arg(long)]
+    simulated_pods: bool,
     /// Where to serve /healthz, /readyz and /metrics
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = listen_address)]
     listen: SocketAddr,
@@ -63,10 +66,10 @@ pub struct Args {
     webhooks: hooks::Flags,
     #[command(flatten)]
     compilation: Compilation,
-    /// How long the API server may take to answer a request
+    /// How long the API server may take to answer a request [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = duration::parse)]
     request_timeout: Option<Duration>,
-    /// How long a watch may stay open before it is renewed, which is how a silent one is noticed
+    /// How long a watch may stay open before it is renewed, which is how a silent one is noticed [default: 1m]
     #[arg(long, value_name = "TIME", value_parser = duration::parse)]
     watch_timeout: Option<Duration>,
     /// The Pod that this replica runs in
@@ -130,6 +133,9 @@ impl Args {
     fn into_builder(self) -> anyhow::Result<HostBuilder> {
         let only_namespaces = self.reach.only_namespaces(&self.connection.namespace)?;
         let mut options = Options { only_namespaces, awaits_roles: self.await_roles, ..Options::default() };
+        if self.simulated_pods {
+            options.outreach = Outreach::BeyondCluster;
+        }
         options.request_timeout = self.request_timeout.unwrap_or(options.request_timeout);
         options.watch_timeout = self.watch_timeout.unwrap_or(options.watch_timeout);
         Ok(HostBuilder {

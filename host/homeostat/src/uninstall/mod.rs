@@ -14,7 +14,8 @@ use serde_json::json;
 use crate::compile::Compilation;
 use crate::connection::Connection;
 use crate::footprint::Footprint;
-use crate::outcome::{self, Format, Patience};
+use crate::outcome::{self, Patience};
+use crate::output::{self, Output};
 use crate::plugin_object::State;
 use agenda::Agenda;
 use objects::Objects;
@@ -22,12 +23,12 @@ use objects::Objects;
 /// Remove a plugin with its resources, their children, its CRDs and its RBAC. Shows its plan, and asks first
 #[derive(clap::Args)]
 pub struct Args {
-    /// The plugin
-    #[arg(value_parser = outcome::plugin_name)]
+    /// The plugin's name
+    #[arg(value_name = "PLUGIN", value_parser = outcome::plugin_name)]
     name: String,
-    /// Leave the children running, with no owner
+    /// Leave the children running, with no owner. The resources and the CRDs still go
     #[arg(long)]
-    keep: bool,
+    keep_children: bool,
     /// Wait for no host, as when it has gone: finalizers are released, and their clean-up never runs
     #[arg(long)]
     force: bool,
@@ -43,19 +44,18 @@ pub struct Args {
     connection: Connection,
     #[command(flatten)]
     compilation: Compilation,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     let cluster = args.connection.open_as_installed().await?;
     let footprint = Footprint::of(&cluster, &args.compilation.sandbox()?.hasty()?, &args.name).await?;
-    let agenda = Agenda::draw_up(&cluster, &footprint, args.keep, args.force).await?;
+    let agenda = Agenda::draw_up(&cluster, &footprint, args.keep_children, args.force).await?;
     // With JSON, standard output is for the one report.
-    let say = |text: &str| match args.output {
-        Format::Text => outcome::print(text),
-        Format::Json => Ok(writeln!(std::io::stderr(), "{}", text.trim_end())?),
+    let say = |text: &str| match args.output.is_json() {
+        false => output::print(text),
+        true => Ok(writeln!(std::io::stderr(), "{}", text.trim_end())?),
     };
     say(&agenda.text())?;
     if !args.dry_run {
@@ -63,11 +63,12 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         carry_out(&cluster, &footprint, &agenda, &args).await?;
         say(&format!("Plugin {} is uninstalled.", args.name))?;
     }
-    if args.output == Format::Json {
-        outcome::print(&format!(
-            "{:#}",
-            json!({"plugin": args.name, "dryRun": args.dry_run, "plan": agenda})
-        ))?;
+    if args.output.is_json() {
+        return args.output.report(
+            true,
+            json!({"plugin": args.name, "dryRun": args.dry_run, "plan": agenda}),
+            "",
+        );
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -87,7 +88,7 @@ async fn carry_out(cluster: &Cluster, footprint: &Footprint, agenda: &Agenda, ar
     }
     stop(cluster, footprint, args).await?;
     // The plugin has no more say, so what it would have seen to is done here.
-    objects.settle_children(args.keep).await?;
+    objects.settle_children(args.keep_children).await?;
     objects.release_finalizers().await?;
     if !agenda.finalizes {
         objects.delete_resources(&agenda.resources).await?;

@@ -44,15 +44,14 @@ use self::report::Report;
 use self::scenario::Example;
 use self::site::Site;
 use self::state::Ignore;
-use crate::build::Project;
+use crate::build::{EXAMPLES, Project, SETTINGS};
 use crate::compile::Compilation;
 use crate::delivery::Revision;
-use crate::dev::quote;
-use crate::outcome::Format;
+use crate::output::Output;
+use crate::shell::quote;
 use crate::sources::directory::MAX_FILE;
 use crate::{documents, duration, local};
 
-const SETTINGS: &str = "settings.yaml";
 const VARIATIONS: usize = 8;
 const SCENARIOS: usize = 40;
 
@@ -63,6 +62,7 @@ const SCENARIOS: usize = 40;
 #[derive(clap::Args)]
 pub struct Args {
     /// The plugin project's folder
+    #[arg(default_value = ".")]
     dir: PathBuf,
     /// Run only these checks [default: all]
     #[arg(long, value_name = "CHECK,...", value_delimiter = ',')]
@@ -97,9 +97,8 @@ pub struct Args {
     /// How long to wait for Kubernetes while nothing changes
     #[arg(long, value_name = "TIME", default_value = "2m", value_parser = duration::parse)]
     timeout: Duration,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
     #[command(flatten)]
     compilation: Compilation,
 }
@@ -166,7 +165,7 @@ impl Args {
     }
 
     fn examples(&self) -> PathBuf {
-        self.dir.join("examples")
+        self.dir.join(EXAMPLES)
     }
 
     /// The command that plays the same scenarios of these checks again.
@@ -198,13 +197,13 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
     // Dropping the work stops the control plane and removes its files.
     tokio::select! {
-        passed = verify(&args) => Ok(if passed? { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+        verdict = verify(&args) => verdict,
         _ = interrupt.recv() => bail!("interrupted, with no verdict"),
         _ = terminate.recv() => bail!("terminated, with no verdict"),
     }
 }
 
-async fn verify(args: &Args) -> Result<bool> {
+async fn verify(args: &Args) -> Result<ExitCode> {
     let started = Instant::now();
     let examples = examples(args)?;
     let storage = async { Ok(ControlPlane::start_storage(&site::options()).await?) };

@@ -1,6 +1,7 @@
 //! What `verify` says: a line for each check as it ends, and then each finding.
 
 use std::fmt::Write;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use console::style;
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use super::judge::{Finding, Verdict};
 use super::scenario::Example;
 use super::{Args, Check};
-use crate::outcome::{self, Format};
+use crate::output;
 
 /// Of notes and of a finding's details, in text.
 const SHOWN: usize = 4;
@@ -114,8 +115,8 @@ impl Report {
             is_difference: finding.is_difference,
         });
         let entry = Entry { check: check.to_string(), result, scenarios: fine, warnings, notes, finding };
-        if args.output == Format::Text {
-            outcome::print(&entry.lines(check))?;
+        if !args.output.is_json() {
+            output::print(&entry.lines(check))?;
         }
         self.entries.push(entry);
         Ok(())
@@ -125,13 +126,9 @@ impl Report {
         self.entries.iter().filter(|entry| entry.result == result).count()
     }
 
-    /// Prints the rest, and says whether the plugin has passed.
-    pub fn finish(self, plugin: &str, seconds: u64, args: &Args) -> Result<bool> {
+    /// Prints what the lines of the checks have not said.
+    pub fn finish(self, plugin: &str, seconds: u64, args: &Args) -> Result<ExitCode> {
         let passed = self.count(Outcome::Failed) == 0 && !(args.strict && self.count(Outcome::Warned) > 0);
-        if args.output == Format::Json {
-            let report = json!({"plugin": plugin, "passed": passed, "seed": args.seed, "seconds": seconds, "checks": self.entries});
-            return outcome::print(&format!("{report:#}")).map(|()| passed);
-        }
         let mut text = String::new();
         for entry in &self.entries {
             if let Some(finding) = &entry.finding {
@@ -148,7 +145,8 @@ impl Report {
         let counts: Vec<String> =
             counts.map(|(result, word)| format!("{} {word}", self.count(*result))).collect();
         write!(text, "\n{plugin}: {}, in {seconds} s with seed {}.", counts.join(", "), args.seed)?;
-        outcome::print(&text).map(|()| passed)
+        let report = json!({"plugin": plugin, "seed": args.seed, "seconds": seconds, "checks": self.entries});
+        args.output.report(passed, report, &text)
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Error, Result, ensure};
 use futures::future::try_join_all;
 use homeostat_cluster::webhooks::Webhooks;
-use homeostat_cluster::{Address, Api, Cluster, Feed, Write};
+use homeostat_cluster::{Address, Api, Cluster, Feed, Outreach, Write};
 use homeostat_core::contract::{HostError, ObjectRef, reason};
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::object::Object;
@@ -49,7 +49,7 @@ pub struct Site {
 pub async fn connect(kubeconfig: std::path::PathBuf) -> Result<Cluster> {
     let options = homeostat_cluster::Options {
         kubeconfig: Some(kubeconfig),
-        reaches_outside: false,
+        outreach: Outreach::Nowhere,
         ..Default::default()
     };
     Cluster::connect(options).await.map_err(Error::msg)

@@ -16,7 +16,7 @@ use homeostat_lab::{ControlPlane, Options};
 use serde_json::Value;
 
 use super::{MANAGER, Site, connect};
-use crate::verify::SETTINGS;
+use crate::build::SETTINGS;
 use crate::verify::install::install;
 use crate::verify::scenario::Example;
 use crate::verify::survey::{self, built_in};

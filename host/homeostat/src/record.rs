@@ -1,6 +1,5 @@
 //! `homeostat record`: fetches one pass from a running host as a file, and the code that ran it.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -13,9 +12,10 @@ use serde_json::json;
 
 use crate::history::subject::{Located, Parent, Subject};
 use crate::history::{self, Which, Wish};
-use crate::outcome::{self, Format, Patience};
+use crate::outcome::Patience;
+use crate::output::Output;
 use crate::plugin_object::kept::Kept;
-use crate::replay;
+use crate::{replay, whole_file};
 
 /// Save one pass of a running host as a file, for `homeostat replay` or a test
 ///
@@ -35,13 +35,12 @@ pub struct Args {
     #[arg(long)]
     with_secrets: bool,
     /// Where to save it [default: NAME-TIME.json]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE.json")]
     file: Option<PathBuf>,
     #[command(flatten)]
     patience: Patience,
-    /// How to report
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -69,7 +68,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let file = args
         .file
         .unwrap_or_else(|| format!("{}-{}.json", plain(&parent.target.name), recording.now_ms).into());
-    save(&file, &text)?;
+    whole_file::write_private(&file, &text)?;
     let code = save_code(&cluster, parent, &recording.plugin, &file).await;
 
     let (ending, remark) = (ending(&recording.result), replay::remark(&recording));
@@ -79,31 +78,20 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             printable(&format!("{error:#}"))
         );
     }
-    outcome::print(&match args.output {
-        Format::Json => {
-            let (code, exact) = (code.ok().map(|it| it.display().to_string()), replay::is_exact(&recording));
-            let file = file.display().to_string();
-            format!(
-                "{:#}",
-                json!({"file": file, "code": code, "ending": ending, "exact": exact, "remark": remark})
-            )
-        }
-        Format::Text => {
-            let code = code.map(|code| format!(", and its code as {}", code.display())).unwrap_or_default();
-            let lines = [
-                format!(
-                    "Saved the pass of {} as {}{code}.",
-                    history::moment(recording.now_ms),
-                    file.display()
-                ),
-                format!("It {}", ending.lines().next().unwrap_or_default()),
-            ];
-            let secrets = args.with_secrets.then(|| "The file holds the values of Secrets.".to_owned());
-            Vec::from_iter(lines.into_iter().chain(remark).chain(secrets).map(|line| printable(&line)))
-                .join("\n")
-        }
-    })?;
-    Ok(ExitCode::SUCCESS)
+    let code = code.ok().map(|code| code.display().to_string());
+    let report = json!({
+        "plugin": parent.plugin, "file": file.display().to_string(), "code": code, "ending": ending,
+        "exact": replay::is_exact(&recording), "remark": remark,
+    });
+    let code = code.map(|code| format!(", and its code as {code}")).unwrap_or_default();
+    let lines = [
+        format!("Saved the pass of {} as {}{code}.", history::moment(recording.now_ms), file.display()),
+        format!("It {}", ending.lines().next().unwrap_or_default()),
+    ];
+    let secrets = args.with_secrets.then(|| "The file holds the values of Secrets.".to_owned());
+    let text: String =
+        lines.into_iter().chain(remark).chain(secrets).map(|it| printable(&it) + "\n").collect();
+    args.output.report(true, report, &text)
 }
 
 /// A name that can stand in a file's.
@@ -114,19 +102,6 @@ fn plain(name: &str) -> String {
 /// Where the code of the recording in `file` is kept.
 pub fn code_path(file: &Path, plugin: &Identity) -> Option<PathBuf> {
     Some(file.with_file_name(format!("{}-{}.wasm", plain(&plugin.name), plugin.code?.short())))
-}
-
-/// Whole or not at all, and readable by its owner alone.
-fn save(file: &Path, content: &[u8]) -> anyhow::Result<()> {
-    let write = || {
-        if file.metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(std::io::Error::other("it is not a regular file"));
-        }
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
-        draft.write_all(content)?;
-        draft.persist(file).map(drop).map_err(std::io::Error::from)
-    };
-    write().with_context(|| format!("cannot write {}", file.display()))
 }
 
 async fn save_code(
@@ -143,7 +118,7 @@ async fn save_code(
     let mut kept = Kept::open(cluster, &parent.plugin).await?;
     for digest in parent.status.rollout.to_keep() {
         if let Some(revision) = kept.read(digest).await.ok().filter(|revision| revision.code == code) {
-            return save(&path, &revision.component).map(|()| path);
+            return whole_file::write_private(&path, &revision.component).map(|()| path);
         }
     }
     bail!("the cluster has no copy of version {} any more; its component's digest is {code}", plugin.version)
