@@ -207,6 +207,22 @@ fn held_events_arrive_in_order_when_released_and_are_lost_when_the_watch_expires
 }
 
 #[test]
+fn a_watch_that_the_server_itself_expires_is_recorded_so() {
+    let world = World::shared();
+    let (proxy, api) = proxied(&world);
+    // The server has no history of a kind from before its CRD.
+    world.apply(world.crd("Late"));
+    world.apply(object(world.kind("Late"), "a", json!({})));
+    let watch = |version: &str| {
+        let path =
+            format!("/apis/{}/v1/lates?watch=1&timeoutSeconds=1&resourceVersion={version}", world.group);
+        eventually("the kind's cache", || block_on(api.client.get(&path)));
+        proxy.requests(&Match::any()).pop().unwrap().expired
+    };
+    assert_eq!(["0", "1"].map(watch), [false, true]);
+}
+
+#[test]
 fn a_silenced_watch_stays_open_and_a_cut_one_ends() {
     let world = World::shared();
     let proxy = proxy_to(&world.admin);
