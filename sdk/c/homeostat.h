@@ -4,10 +4,11 @@
 // Nothing is ever freed. Each pass runs in a fresh instance, whose memory goes with it.
 // Text is UTF-8 and ends in NUL. What is absent is NULL, or zero in a struct.
 //
-// A later 1.x may add functions, add members to the end of a struct, and add cases to the end of an enum. A new
-// member's zero means what its absence did. So fill structs by name, and give a switch a default. hs_bytes,
-// hs_json, hs_member, hs_header, hs_ref and the lists of items and a count stay as they are, and may be filled in
-// order. All names that start with hs_ or HS_ are the SDK's. It is compiled with the plugin, and has no ABI.
+// A later 1.x may add functions, add members to the end of a struct, and add cases to the end of an enum. A
+// new member's zero means what its absence did. So fill structs by name, and give a switch a default.
+// hs_bytes, hs_json, hs_member, hs_header, hs_ref and the lists of items and a count stay as they are, and
+// may be filled in order. All names that start with hs_ or HS_ are the SDK's. It is compiled with the plugin,
+// and has no ABI.
 
 #ifndef HOMEOSTAT_H
 #define HOMEOSTAT_H
