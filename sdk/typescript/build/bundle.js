@@ -26,11 +26,18 @@ export async function bundle(folder) {
   if (!entry) {
     throw new Refusal(`There is no ${entries[0]}. Name the plugin's module as "main" in package.json`);
   }
-  const sdk = sdkOf(project, dependencies[SDK]);
+  const linked = linkedSdk(project, dependencies[SDK]);
   install(
     project,
-    Object.keys(dependencies).filter((name) => name !== SDK),
+    Object.keys(dependencies).filter((name) => name !== SDK || !linked),
   );
+  const found = linked ?? installed(project, SDK);
+  if (!found || !existsSync(join(found, "package.json"))) {
+    throw new Refusal(
+      `The SDK is missing. Add "${SDK}": "file:.homeostat-sdk" to "dependencies" in package.json`,
+    );
+  }
+  const sdk = realpathSync(found);
 
   const contents = `import plugin from ${JSON.stringify(`./${relative(project, entry)}`)};
     import { exportsOf } from "${SDK}/component";
@@ -72,17 +79,13 @@ export async function bundle(folder) {
 }
 
 /**
- * The SDK is found without node_modules, so a project with no other dependency builds with no install.
+ * A folder is found without node_modules, so a project with no other dependency builds with no install.
  * @param {string} project
  * @param {string} [specifier]
  */
-function sdkOf(project, specifier) {
-  const linked = specifier?.match(/^(?:file|link):(.+)/)?.[1];
-  const folder = linked ? resolve(project, linked) : installed(project, SDK);
-  if (folder && existsSync(join(folder, "package.json"))) return realpathSync(folder);
-  throw new Refusal(
-    `The SDK is missing. Add "${SDK}": "file:.homeostat-sdk" to "dependencies" in package.json`,
-  );
+function linkedSdk(project, specifier) {
+  const path = specifier?.match(/^(?:file|link):(.+)/)?.[1];
+  return path && !/\.(tgz|tar|tar\.gz)$/.test(path) ? resolve(project, path) : undefined;
 }
 
 /**
