@@ -1,16 +1,21 @@
 // The one place where the contract's bindings meet the SDK's own types. Only `homeostat build` imports it.
+// A project keeps its SDK while the binary moves on, so `exportsOf` and its `Bindings` are frozen too.
 //
 // The bindings are jco's: a variant is `{tag, val}`, a 64-bit number is a bigint, and an error is thrown.
 
+import { bytesOf } from "./bytes.js";
 import { optionsOf } from "./child.js";
-import type { Reported, Standing } from "./diff.js";
+import type { Reported, State } from "./diff.js";
 import { Failure, HostError } from "./failure.js";
 import { parseJson, stringifyJson, type Loose } from "./json.js";
 import type { Host } from "./pass.js";
 import type { Decision, Step } from "./plan.js";
 import { manifestOf, type Plugin } from "./plugin.js";
-import { bytesOf, Reply, type Request } from "./request.js";
+import { Reply, type Request } from "./request.js";
 import { controllerOf, convert, desire, type Desired } from "./run.js";
+
+const FORMATS = ["apply", "merge", "strategic", "json-patch"];
+const LEVELS = ["debug", "info", "warn", "error"];
 
 interface Bindings {
   observe: Loose;
@@ -78,10 +83,12 @@ function hostOf({ observe, log }: Bindings): Host {
     }
   }
   return {
-    get: (target) => ask(() => observe.get(target)),
-    find: ({ apiVersion, kind }, namespace, labels) =>
-      ask(() => observe.find({ apiVersion, kind, namespace, labels })),
-    children: ({ apiVersion, kind }) => ask(() => observe.children(apiVersion, kind)),
+    get: (target) => ask(() => observe.get(ref(target))),
+    find: (kind, namespace, labels) => ask(() => observe.find(query(kind, namespace, labels))),
+    children(asked) {
+      const { apiVersion, kind } = query(asked);
+      return ask(() => observe.children(apiVersion, kind));
+    },
     probe: (asked) => reply(ask(() => observe.probe(request(asked)))),
     lastOutcomes: () =>
       observe.lastOutcomes().map((outcome: Loose) => ({
@@ -91,7 +98,7 @@ function hostOf({ observe, log }: Bindings): Host {
       })),
     nowMs: () => Number(observe.nowMs()),
     randomBytes: (count) => observe.randomBytes(count),
-    log: (level, message) => log.write(level, String(message)),
+    log: (level, message) => log.write(oneOf(LEVELS, level, "a log's level"), String(message)),
   };
 }
 
@@ -107,10 +114,10 @@ function reply({ code, headers, body, errorOutput }: Loose): Reply {
 }
 
 function change({ target, state, outdated, options }: Loose): Reported {
-  return { target, outdated, update: (decoded(options) as Loose)?.update ?? "apply", ...standing(state) };
+  return { target, outdated, update: (decoded(options) as Loose)?.update ?? "apply", ...stateOf(state) };
 }
 
-function standing({ tag: state, val }: Loose): Standing {
+function stateOf({ tag: state, val }: Loose): State {
   switch (state) {
     case "drifted": {
       const drift = (field: Loose) => ({
@@ -141,6 +148,11 @@ function text(value: unknown, what: string): string {
 
 const optionalText = (value: unknown, what: string) => (value == null ? undefined : text(value, what));
 
+function oneOf(words: string[], value: string, what: string): string {
+  if (words.includes(value)) return value;
+  throw new TypeError(`${what} must be one of ${words.join(", ")}`);
+}
+
 function whole(value: number, most: number, what: string): number {
   if (Number.isInteger(value) && value >= 0 && value <= most) return value;
   throw new RangeError(`${what} must be a whole number from 0 to ${most}, and is ${value}`);
@@ -161,6 +173,15 @@ function ref(target: Loose) {
   const field = (name: string) => text(target?.[name], `a target's ${name}`);
   const namespace = optionalText(target?.namespace, "a target's namespace");
   return { apiVersion: field("apiVersion"), kind: field("kind"), namespace, name: field("name") };
+}
+
+function query(kind: Loose, namespace?: string, labels?: string) {
+  return {
+    apiVersion: text(kind?.apiVersion, "a kind's apiVersion"),
+    kind: text(kind?.kind, "a kind's kind"),
+    namespace: optionalText(namespace, "a query's namespace"),
+    labels: optionalText(labels, "a query's labels"),
+  };
 }
 
 /** All that is left once `used` are taken. The host refuses a key that it does not know, by name. */
@@ -212,8 +233,6 @@ function exchange(asked: Request) {
   }
 }
 
-const FORMATS = ["apply", "merge", "strategic", "json-patch"];
-
 /** The action's value, and the step's keys that went into it. */
 function action(step: Step): [object, string[]] {
   const withKeys = (val: object): [object, string[]] => [val, Object.keys(val)];
@@ -225,12 +244,10 @@ function action(step: Step): [object, string[]] {
     case "evict":
       return [ref(step.target), ["target"]];
     case "patch":
-      if (!FORMATS.includes(step.format))
-        throw new TypeError(`a patch's format must be one of ${FORMATS.join(", ")}`);
       return withKeys({
         target: ref(step.target),
         subresource: optionalText(step.subresource, "a patch's subresource"),
-        format: step.format,
+        format: oneOf(FORMATS, step.format, "a patch's format"),
         body: stringifyJson(step.body ?? null),
       });
     case "call":

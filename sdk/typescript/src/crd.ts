@@ -50,7 +50,7 @@ interface Declaration<Spec, Status> {
 export interface CustomResource<T = unknown> extends Kind<T> {
   /** In API form, before the host adds its part of the status. */
   readonly crd: ApiObject;
-  /** From `withVersion`. */
+  /** @internal From `withVersion`. */
   readonly conversions?: Conversion[];
 }
 

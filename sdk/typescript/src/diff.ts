@@ -2,7 +2,16 @@
 
 import { WAVE, type Child, type Update } from "./child.js";
 import { Failure, HostError } from "./failure.js";
-import { isKind, type ApiObject, type Condition, type Kind, type Live, type ObjectRef } from "./kind.js";
+import {
+  homeOf,
+  nameOf,
+  pick,
+  type ApiObject,
+  type Condition,
+  type Kind,
+  type Live,
+  type ObjectRef,
+} from "./kind.js";
 import type { Pass } from "./pass.js";
 import { Plan, type Step } from "./plan.js";
 import { failed, readinessOf, READY, waiting, type Readiness } from "./readiness.js";
@@ -25,7 +34,7 @@ export interface Drift {
  * - `blocked`: the host cannot tell, for instance because the kind is not served yet.
  * - `extension`: a state that is newer than this SDK.
  */
-export type Standing =
+export type State =
   | { state: "in-sync" | "missing" | "surplus" | "terminating" }
   | { state: "drifted"; drift: Drift[] }
   | { state: "foreign"; owner: string }
@@ -33,7 +42,7 @@ export type Standing =
   | { state: "extension"; name: string; arguments: unknown };
 
 /** A change as the host reports it. */
-export type Reported = Standing & {
+export type Reported = State & {
   target: ObjectRef;
   /** True where `desire` asks for something else than was last applied, as against an outside edit. */
   outdated: boolean;
@@ -43,7 +52,7 @@ export type Reported = Standing & {
 /** How one child stands. */
 export type Change = Reported & {
   /** What `desire` asked for. Absent for a child that it no longer names. */
-  desired?: Child;
+  desired?: Child | undefined;
   /** The child as it is now, with its status. Absent unless it exists and is this parent's. */
   live(): Live<ApiObject> | undefined;
   /** Whether it is what `desire` asked for, and at work. An outside edit that is held does not count. */
@@ -107,7 +116,6 @@ function health(change: Change): Readiness {
 }
 
 const isReady = (change: Change) => change.readiness().state === "ready";
-const nameOf = ({ target }: Change) => `${target.kind} ${target.name}`;
 
 /** NaN where the annotation is no whole number in quotes. */
 function waveOf({ desired }: Change): number {
@@ -120,18 +128,19 @@ function waveOf({ desired }: Change): number {
  * While the parent is deleting or deselected, each of its plans has no steps and is finished.
  */
 export class Diff<Status = object> {
+  readonly changes: readonly Change[];
   readonly #isActive: boolean;
+  readonly #home: string | undefined;
 
-  constructor(
-    readonly changes: readonly Change[],
-    pass: Pass,
-  ) {
+  constructor(changes: readonly Change[], pass: Pass) {
+    this.changes = changes;
+    this.#home = homeOf(pass.parent);
     this.#isActive = pass.phase === "active";
   }
 
-  /** The change to the child of this kind and name. */
-  child(kind: Kind<unknown>, name: string): Change | undefined {
-    return this.changes.find(({ target }) => isKind(target, kind) && target.name === name);
+  /** The change to this child. With no namespace, it is the one beside the parent, or else the only one. */
+  child({ apiVersion, kind }: Kind<unknown>, name: string, namespace?: string): Change | undefined {
+    return pick(this.changes, ({ target }) => target, { apiVersion, kind, namespace, name }, this.#home);
   }
 
   /** The default plan: apply what is missing or drifted and not held, and delete what is surplus. */
@@ -150,7 +159,7 @@ export class Diff<Status = object> {
     const wrong = desired.find((change) => Number.isNaN(waveOf(change)));
     if (wrong) {
       throw Failure.invalid(
-        `${nameOf(wrong)}: the annotation ${WAVE} must be a whole number in quotes, such as "1"`,
+        `${nameOf(wrong.target, this.#home)}: the annotation ${WAVE} must be a whole number in quotes, such as "1"`,
       );
     }
     const last = desired.reduce((highest, change) => Math.max(highest, waveOf(change)), -Infinity);
@@ -202,7 +211,7 @@ export class Diff<Status = object> {
       type: "Ready",
       status: "False",
       reason,
-      message: `${nameOf(first.change)}: ${first.why}${more}`,
+      message: `${nameOf(first.change.target, this.#home)}: ${first.why}${more}`,
     };
   }
 

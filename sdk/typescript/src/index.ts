@@ -3,13 +3,13 @@
 
 export { child, withOptions, type Child, type ChildOptions, type Update } from "./child.js";
 export { conditionColumn, customResource, type Column, type Custom, type CustomResource } from "./crd.js";
-export type { Change, Diff, Drift, Standing } from "./diff.js";
+export type { Change, Diff, Drift, State } from "./diff.js";
 export { Failure, HostError, type Retry } from "./failure.js";
 export { generatedSecret } from "./generated.js";
 export { parseJson, stringifyJson } from "./json.js";
 export type { ApiObject, Condition, Kind, Live, Metadata, ObjectOf, ObjectRef } from "./kind.js";
 export type { Level, Pass, Phase, Query } from "./pass.js";
-export { Plan, type Action, type Decision, type NewCondition, type Step } from "./plan.js";
+export { Plan, type Action, type Decision, type Step } from "./plan.js";
 export { controller, plugin } from "./plugin.js";
 export type { Changes, Controller, Definition, Endpoint, Owns, Plugin, Reads } from "./plugin.js";
 export { readinessOf, type Readiness } from "./readiness.js";

@@ -38,7 +38,7 @@ export interface ObjectRef {
   apiVersion: string;
   kind: string;
   /** Absent for a cluster-scoped object. */
-  namespace?: string;
+  namespace?: string | undefined;
   name: string;
 }
 
@@ -68,4 +68,28 @@ export function keyOf({ apiVersion, kind, namespace, name }: ObjectRef): string 
 /** Where a parent's children go. A Namespace is its own. */
 export function homeOf(parent: ObjectRef): string | undefined {
   return isKind(parent, { apiVersion: "v1", kind: "Namespace" }) ? parent.name : parent.namespace;
+}
+
+/** For a message. It has the namespace only where that is not `home`. */
+export function nameOf({ kind, namespace, name }: ObjectRef, home: string | undefined): string {
+  return `${kind} ${namespace && namespace !== home ? `${namespace}/` : ""}${name}`;
+}
+
+/** The item that is `asked` for. With no namespace that is the one at `home`, or else the only one. */
+export function pick<T>(
+  items: readonly T[],
+  targetOf: (item: T) => ObjectRef,
+  asked: ObjectRef,
+  home: string | undefined,
+): T | undefined {
+  const namesakes = items.filter(
+    (item) => isKind(targetOf(item), asked) && targetOf(item).name === asked.name,
+  );
+  const exact = namesakes.find((item) => targetOf(item).namespace === (asked.namespace ?? home));
+  if (exact || asked.namespace !== undefined) return exact;
+  if (namesakes.length <= 1) return namesakes[0];
+  const places = namesakes.map((item) => targetOf(item).namespace).join(", ");
+  throw new Error(
+    `there is a ${asked.kind} named ${asked.name} in each of ${places}: give the namespace too`,
+  );
 }

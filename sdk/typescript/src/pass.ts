@@ -1,8 +1,11 @@
 // What one pass may look at.
 
+import type { LabelSelector } from "kubernetes-types/meta/v1.js";
+
 import { readObject } from "./crd.js";
 import { homeOf, type Kind, type Live, type ObjectRef } from "./kind.js";
 import type { Outcome, Reply, Request } from "./request.js";
+import { toText } from "./selector.js";
 
 /** A controller sees the last two only if it asks to `finalize`. */
 export type Phase = "active" | "deleting" | "deselected";
@@ -12,8 +15,8 @@ export type Level = "debug" | "info" | "warn" | "error";
 export interface Query {
   /** The parent's unless given. `*` is every one that the manifest and the grant allow. */
   namespace?: string;
-  /** In `kubectl -l` syntax. */
-  labels?: string;
+  /** In `kubectl -l` syntax, or in API form, which is the safe one for what a user wrote. */
+  labels?: string | LabelSelector;
 }
 
 /** The contract's imports: the real host in a component, or the harness in a test. Objects are JSON text. */
@@ -35,14 +38,14 @@ const SIGNS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
  * What the host refuses is thrown as a `HostError`.
  */
 export class Pass {
+  /** The parent, as the target of a step. */
+  readonly parent: ObjectRef;
+  readonly phase: Phase;
   readonly #host: Host;
 
-  constructor(
-    host: Host,
-    /** The parent, as the target of a step. */
-    readonly parent: ObjectRef,
-    readonly phase: Phase,
-  ) {
+  constructor(host: Host, parent: ObjectRef, phase: Phase) {
+    this.parent = parent;
+    this.phase = phase;
     this.#host = host;
   }
 
@@ -60,7 +63,8 @@ export class Pass {
   /** The objects of a kind, sorted by namespace and name. */
   find<T>(kind: Kind<T>, { namespace, labels }: Query = {}): Live<T>[] {
     const place = namespace === "*" ? undefined : this.#place(kind, namespace);
-    return this.#host.find(kind, place, labels || undefined).map((text) => readObject(kind, text));
+    const selector = typeof labels === "string" ? labels : toText(labels);
+    return this.#host.find(kind, place, selector || undefined).map((text) => readObject(kind, text));
   }
 
   /** The parent's children of one kind as they are now, sorted. */

@@ -40,8 +40,9 @@ export type Step = Action & {
   gracePeriodSeconds?: number;
 };
 
-export type NewCondition = Pick<Condition, "type" | "reason" | "message"> & {
+type NewCondition = Pick<Condition, "type" | "reason"> & {
   status: Condition["status"] | boolean;
+  message?: string;
 };
 
 /** What a plan comes to. */
@@ -78,8 +79,8 @@ export class Plan<Status = object> {
     return this;
   }
 
-  /** Puts a condition in the status, in place of any other of its type. */
-  condition({ type, status, reason, message }: NewCondition): this {
+  /** Puts a condition in the status, in place of any other of its type. Without `status`, conditions are all of it. */
+  condition({ type, status, reason, message = "" }: NewCondition): this {
     const word = status === true ? "True" : status === false ? "False" : status;
     this.#conditions.set(type, { type, status: word, reason, message });
     return this;

@@ -57,7 +57,7 @@ export interface Controller<Parent = Loose> {
   name: string;
   parent: Kind<Parent> & {
     /** Only objects with these labels are parents, in `kubectl -l` syntax. */
-    selector?: string;
+    selector?: string | undefined;
     /** Whether the host writes the parent's status. By default it does for the plugin's own CRDs only. */
     status?: boolean;
   };
@@ -89,7 +89,7 @@ export interface Definition {
   controllers?: Controller[];
   /** From `webhook`. The host serves and registers them. */
   webhooks?: Webhook[];
-  /** A parent's children and the plugin's own kinds need no asking. */
+  /** A parent's children need no asking, nor do the plugin's own CRDs that are a controller's parents. */
   reads?: Reads[];
   changes?: Changes[];
   probes?: Endpoint[];
@@ -98,7 +98,7 @@ export interface Definition {
 
 /** What a project's main module exports as its default. */
 export interface Plugin {
-  /** The plugin under the administrator's `config`. */
+  /** @internal The plugin under the administrator's `config`. */
   define(config: unknown): Definition;
 }
 

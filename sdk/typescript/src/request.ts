@@ -1,11 +1,9 @@
 // Probes and calls: requests to things outside the Kubernetes API.
 
+import { bytesOf, type Bytes } from "./bytes.js";
 import { HostError } from "./failure.js";
 import { parseJson } from "./json.js";
 import type { ObjectRef } from "./kind.js";
-
-/** Text is sent as UTF-8. */
-export type Bytes = string | Uint8Array;
 
 /** A Secret is `NAME` beside the parent, or `NAMESPACE/NAME`. The host reads it, and the plugin never sees it. */
 interface RequestOptions {
@@ -41,12 +39,10 @@ export type Request = RequestOptions &
     | { type: "extension"; name: string; arguments: unknown }
   );
 
-export function bytesOf(bytes: Bytes = ""): Uint8Array {
-  return typeof bytes === "string" ? new TextEncoder().encode(bytes) : bytes;
-}
-
 /** The answer to a probe or a call. */
 export class Reply {
+  /** The HTTP status or the exit code; 0 for TCP. */
+  readonly code: number;
   /** The HTTP body, the bytes read over TCP, or a command's output. */
   readonly body: Uint8Array;
   /** What a command wrote to its standard error. */
@@ -54,11 +50,11 @@ export class Reply {
   readonly headers: [string, string][];
 
   constructor(
-    /** The HTTP status or the exit code; 0 for TCP. */
-    readonly code: number,
+    code: number,
     body?: Bytes,
     { headers = [], errorOutput }: { headers?: [string, string][]; errorOutput?: Bytes } = {},
   ) {
+    this.code = code;
     this.body = bytesOf(body);
     this.errorOutput = bytesOf(errorOutput);
     this.headers = headers;

@@ -44,8 +44,13 @@ export async function desire(
   const pass = new Pass(host, refOf(parent), phase);
   const children = await controller.desire(parent, pass);
   // A forgotten `return` must not read as "no children", which would delete them all.
-  if (!Array.isArray(children) || !children.every(isMap)) {
-    throw new TypeError(`the desire of the controller ${controller.name} must return a list of objects`);
+  const rule = `the desire of the controller ${controller.name} must return a list of objects`;
+  if (!Array.isArray(children)) throw new TypeError(rule);
+  const stray = children.findIndex((child) => !isMap(child));
+  if (stray >= 0) {
+    const found = Array.isArray(children[stray]) ? "a list" : String(children[stray]);
+    const advice = "For a child that is not always wanted, write `...(isWanted ? [child] : [])`";
+    throw new TypeError(`${rule}, and item ${stray} is ${found}. ${advice}`);
   }
   async function reconcile(reported: Reported[]) {
     const changes = reported.map((change, at) => toChange(change, children[at], pass));

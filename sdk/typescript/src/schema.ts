@@ -1,6 +1,7 @@
 // Schemas that give both a TypeScript type and the structural OpenAPI schema that the API server demands.
 
 import type { ResourceRequirements } from "kubernetes-types/core/v1.js";
+import type { LabelSelector } from "kubernetes-types/meta/v1.js";
 
 import type { Loose } from "./json.js";
 
@@ -18,11 +19,14 @@ export type Infer<S> = S extends Schema<infer T> ? T : never;
 /** The shape of values of type `T`. Each method gives a new schema. */
 export class Schema<T> {
   declare private readonly values: T;
+  readonly openApi: Keywords;
+  /** @internal */
+  readonly isRequired: boolean;
 
-  constructor(
-    readonly openApi: Keywords,
-    readonly isRequired = true,
-  ) {}
+  constructor(openApi: Keywords, isRequired = true) {
+    this.openApi = openApi;
+    this.isRequired = isRequired;
+  }
 
   /** The text that `kubectl explain` shows. */
   describe(description: string): Schema<T> {
@@ -108,13 +112,22 @@ export const s = {
   },
 
   /** Any object, with all its fields kept. Nothing checks that it is a `T`. */
-  anyObject: <T = Record<string, unknown>>() => raw<T>({ type: "object", [PRESERVE]: true }),
+  anyObject: <T = Record<string, unknown>>(): Schema<NoInfer<T>> =>
+    raw<T>({ type: "object", [PRESERVE]: true }),
 
   /** A container's requests and limits. */
   resources(): Schema<ResourceRequirements> {
     const amounts = s.record(s.quantity()).optional();
     const claims = s.array(s.object({ name: s.string(), request: s.string().optional() })).optional();
     return raw(s.object({ claims, limits: amounts, requests: amounts }).openApi);
+  },
+
+  /** A selector in API form, which `pass.find` takes as its `labels`. */
+  labelSelector(): Schema<LabelSelector> {
+    const operator = s.enum(["In", "NotIn", "Exists", "DoesNotExist"]);
+    const expression = s.object({ key: s.string(), operator, values: s.array(s.string()).optional() });
+    const [matchLabels, matchExpressions] = [s.record(s.string()).optional(), s.array(expression).optional()];
+    return raw(s.object({ matchLabels, matchExpressions }).openApi);
   },
 
   /** A structural schema from anywhere else. Nothing checks that it describes a `T`. */

@@ -10,10 +10,13 @@ export type Operation = "CREATE" | "UPDATE" | "DELETE";
 
 /** What a webhook answers. kubectl shows the warnings, whatever the verdict. */
 export class Verdict {
-  private constructor(
-    readonly denial: string | undefined,
-    readonly warnings: string[],
-  ) {}
+  readonly denial: string | undefined;
+  readonly warnings: string[];
+
+  private constructor(denial: string | undefined, warnings: string[]) {
+    this.denial = denial;
+    this.warnings = warnings;
+  }
 
   /** Lets the request through, with any edit. */
   static admit(...warnings: string[]): Verdict {
@@ -64,9 +67,11 @@ interface Declaration<T> {
   mutate?: Review<T>;
 }
 
+/** What `webhook` makes, for the plugin's `webhooks`. */
 export interface Webhook {
-  /** As the manifest has it. */
+  /** @internal As the manifest has it. */
   entry: Omit<Declaration<unknown>, "kind"> & { type: string; apiVersion: string; kind: string };
+  /** @internal */
   review(
     request: Loose,
     host: Host,

@@ -1,12 +1,16 @@
-import { Failure, Plan, plugin } from "homeostat-sdk";
+import { Failure, Plan, plugin, type Controller } from "homeostat-sdk";
 import { exportsOf } from "homeostat-sdk/component";
 import { expect, test } from "vitest";
 
 const target = { apiVersion: "v1", kind: "Pod", name: "p" };
 
-async function lower(reconcile: () => unknown) {
+async function lower(reconcile: Controller["reconcile"]) {
   const main = { name: "main", parent: target, desire: () => [], reconcile };
-  const bindings = { observe: { config: () => "{}" }, log: {}, explain: String };
+  const bindings = {
+    observe: { config: () => "{}", get() {}, find: () => [], children: () => [] },
+    log: { write() {} },
+    explain: String,
+  };
   const exported = exportsOf(plugin({ name: "a", version: "1", controllers: [main] }), bindings).reconciler;
   await exported.desire({ controller: "main", parent: '{"metadata": {}}', phase: "active" });
   return exported.reconcile({}, []);
@@ -23,6 +27,19 @@ test.each([
 ])("the step %j fails the pass in words, and does not reach the bindings", async (step, words) => {
   const message = expect.stringContaining(words);
   await expect(lower(() => new Plan().step(step))).rejects.toMatchObject({ reason: "Exception", message });
+});
+
+test.each([
+  [(pass) => pass.get(target, undefined), "a target's name must be a string"],
+  [
+    (pass) => pass.find(target, { labels: { app: "web" } }),
+    "a selector has matchLabels and matchExpressions, and not app",
+  ],
+  [(pass) => pass.children("Pod"), "a kind's apiVersion must be a string"],
+  [(pass) => pass.log("warning", "late"), "a log's level must be one of debug, info, warn, error"],
+])("%s fails the pass in words", async (ask, words) => {
+  const message = expect.stringContaining(words);
+  await expect(lower((_, __, pass) => ask(pass))).rejects.toMatchObject({ message });
 });
 
 test("a misspelt option reaches the host, which names it", async () => {

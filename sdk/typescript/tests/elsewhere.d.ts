@@ -4,7 +4,3 @@ declare module "homeostat:*";
 declare module "wasi:*";
 declare module "*/project.js";
 declare module "@bytecodealliance/jco";
-declare module "*?raw" {
-  const text: string;
-  export default text;
-}

@@ -15,7 +15,11 @@ const object = (kind: string, name: string, metadata = {}) => ({
 function wrap(kind: string, spec: object, hooks: object, version = "v1") {
   const declared = Object.fromEntries(Object.keys(hooks).map((name) => [name, { version }]));
   const controller = { kind, metadata: { name: "wrapped" }, spec: { hooks: declared, ...spec } };
-  return metacontroller([null, controller], { version: "1", reads: [Secret, Namespace], ...hooks });
+  return metacontroller([null, controller], {
+    version: "1",
+    reads: [{ ...Secret, namespaces: ["*"] }, Namespace],
+    ...hooks,
+  });
 }
 
 function composite(

@@ -52,7 +52,7 @@ test("a condition replaces the one of its type, and the shortest delay counts", 
   const [a, b] = ["A", "B"].map((type) => ({ type, status: "False" as const, reason: "Old", message: "" }));
   const plan = new Plan()
     .status({ conditions: [a, b] })
-    .condition({ ...a, status: true })
+    .condition({ type: "A", status: true, reason: "Old" })
     .againInMs(5)
     .againInMs(9);
   expect(plan.decision()).toMatchObject({
@@ -62,14 +62,15 @@ test("a condition replaces the one of its type, and the shortest delay counts", 
 });
 
 test("a generated value stays until its key is removed", async () => {
+  let made = 0;
   const seen: { text: string; key: Uint8Array }[] = [];
   const harness = harnessOf({
     desire(_, pass) {
       const secret = generatedSecret(pass, "keys", {
         text: () => `é${pass.randomText(9)}`,
-        key: () => pass.randomBytes(40),
+        key: () => (made++, pass.randomBytes(40)),
       });
-      seen.push(secret.values);
+      seen.push({ text: secret.values.text, key: secret.bytes.key });
       return [secret.child];
     },
   });
@@ -79,6 +80,7 @@ test("a generated value stays until its key is removed", async () => {
   expect(seen[0].text).toMatch(/^é\w{9}$/);
   expect(seen[1]).toEqual(seen[0]);
   expect([seen[2].text === seen[0].text, seen[2].key]).toEqual([false, seen[0].key]);
+  expect([made, seen[0].key.length]).toEqual([1, 40]);
 });
 
 const holds = (type: string, more = {}) => ({ conditions: [{ type, status: "True", ...more }] });

@@ -5,7 +5,7 @@ import { pluralOf } from "../crd.js";
 import { stringifyJson, type Loose } from "../json.js";
 import type { ApiObject, Kind } from "../kind.js";
 import * as builtIn from "../kinds.js";
-import { requirementsOf, toText, type Requirement } from "./selectors.js";
+import { requirementsOf, toText, type Requirement } from "../selector.js";
 
 const METHODS: Record<string, Update> = { OnDelete: "create-only", InPlace: "apply", Recreate: "recreate" };
 const ROLLING: Record<string, Update> = { RollingInPlace: "hold", RollingRecreate: "hold" };
@@ -13,7 +13,7 @@ const ROLLING: Record<string, Update> = { RollingInPlace: "hold", RollingRecreat
 export interface ParentRule {
   controller: string;
   kind: Kind;
-  labels?: string;
+  labels: string | undefined;
   annotations: Requirement[];
 }
 

@@ -8,7 +8,7 @@ import type { Controller } from "../plugin.js";
 import type { Definition, ParentRule } from "./definition.js";
 import { grouped, related } from "./objects.js";
 import { stepsFor } from "./rolling.js";
-import { meets } from "./selectors.js";
+import { meets } from "../selector.js";
 
 /** A function from a request's body to its response's, both as plain JSON values. */
 export type Hook = (request: Loose) => object | Promise<object>;

@@ -28,7 +28,7 @@ export function metacontroller(documents: unknown[], options: Options): Plugin {
     version: options.version,
     crds: definition.crds,
     controllers: parents.map((parent) => controllerFor(parent, definition, options)),
-    reads: options.reads,
+    ...(options.reads && { reads: options.reads }),
     changes: isDecorator ? parents.map(({ kind }) => ({ ...kind, verbs: ["patch"] })) : [],
   });
 }

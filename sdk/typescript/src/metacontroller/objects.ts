@@ -5,7 +5,7 @@ import type { Loose } from "../json.js";
 import type { ApiObject, Kind, Live } from "../kind.js";
 import { Namespace } from "../kinds.js";
 import type { Pass } from "../pass.js";
-import { toText } from "./selectors.js";
+import { toText } from "../selector.js";
 
 type Found = Live<ApiObject>;
 

@@ -1,23 +1,26 @@
 // Runs a plugin's passes and webhooks natively, with no Wasm and no cluster.
 //
-// The harness keeps objects in memory, diffs them field by field and takes a plan's steps. It refuses a kind
-// that the manifest does not name. It is no API server: it knows no grants and no defaults of built-in kinds,
-// and patches and Events are only in the decision that it returns.
+// The harness keeps objects in memory, diffs them field by field and takes a plan's steps. It refuses a kind,
+// a namespace or a name that the manifest does not ask for. It is no API server: it knows no grants and no
+// defaults of built-in kinds, and patches and Events are only in the decision that it returns.
 
+import { bytesOf, toBase64 } from "../bytes.js";
 import { optionsOf, type Child } from "../child.js";
-import type { Standing } from "../diff.js";
+import type { State } from "../diff.js";
 import { Failure, HostError } from "../failure.js";
-import { copy, stringifyJson, type Loose } from "../json.js";
-import { isKind, keyOf, refOf } from "../kind.js";
+import { copy, isEqual, stringifyJson, type Loose } from "../json.js";
+import { homeOf, isKind, keyOf, nameOf, pick, refOf } from "../kind.js";
 import type { ApiObject, Condition, Kind, Live, ObjectRef } from "../kind.js";
+import { Secret } from "../kinds.js";
 import type { Level, Phase } from "../pass.js";
 import type { Decision, Step } from "../plan.js";
 import type { Plugin } from "../plugin.js";
 import type { Outcome, Reply, Request } from "../request.js";
 import { controllerOf, desire } from "../run.js";
+import { denied } from "./asks.js";
 import { Recording } from "./recording.js";
 import { healthyStatus, type Wanted } from "./store.js";
-import { denied, nameOf, World } from "./world.js";
+import { World } from "./world.js";
 
 export { WebhookHarness, type Admitted } from "./webhooks.js";
 
@@ -28,7 +31,7 @@ export class Harness {
   /** The phase of the passes from now on. */
   phase: Phase = "active";
   readonly #world: World;
-  readonly #forced = new Map<string, Standing>();
+  readonly #forced = new Map<string, State>();
 
   /**
    * Uses the named `controller`, or the first for the parent's kind. A parent needs no `apiVersion` or `kind`.
@@ -44,6 +47,7 @@ export class Harness {
     const { apiVersion, kind } = controller.parent;
     this.#world = new World(definition, controller);
     this.#world.parent = this.#world.placed({ ...given, apiVersion, kind });
+    this.#world.asks.home = homeOf(refOf(this.parent));
   }
 
   /**
@@ -114,15 +118,21 @@ export class Harness {
     }
   }
 
-  /** Runs passes until one has no step but Events, and gives that one's decision. It rejects after 100. */
+  /**
+   * Runs passes until one has no step but Events and leaves the status as it was, and gives that one's
+   * decision. It rejects after 100.
+   */
   async settle(): Promise<Decision> {
     for (let count = 1; ; count++) {
+      const before = this.parent.status;
       const decision = await this.pass();
-      if (decision.steps.every(({ action }) => action === "emit")) return decision;
+      const isIdle = decision.steps.every(({ action }) => action === "emit");
+      if (isIdle && isEqual(before, this.parent.status)) return decision;
       if (count === MOST_PASSES) {
-        throw new Error(
-          `the plugin still takes steps after ${count} passes: ${stringifyJson(decision.steps)}`,
-        );
+        const [what, last] = isIdle
+          ? ["changes the status", decision.status]
+          : ["takes steps", decision.steps];
+        throw new Error(`the plugin still ${what} after ${count} passes: ${stringifyJson(last)}`);
       }
     }
   }
@@ -132,9 +142,12 @@ export class Harness {
     return this.parent.status?.conditions?.find((condition: Condition) => condition.type === type);
   }
 
-  /** The object of this kind and name in any namespace. Edit it in place, as someone else would. */
-  object<T>(kind: Kind<T>, name: string): Live<T> | undefined {
-    return this.objects.find((object) => isKind(object, kind) && object.metadata.name === name) as Loose;
+  /**
+   * The object of this kind and name. Edit it in place, as someone else would.
+   * With no namespace, it is the one beside the parent, or else the only one.
+   */
+  object<T>({ apiVersion, kind }: Kind<T>, name: string, namespace?: string): Live<T> | undefined {
+    return pick(this.objects, refOf, { apiVersion, kind, namespace, name }, this.#world.asks.home) as Loose;
   }
 
   /** Adds or replaces an object that is nobody's child. */
@@ -143,20 +156,23 @@ export class Harness {
   }
 
   /** Removes an object, as someone else would. */
-  remove(kind: Kind<unknown>, name: string): void {
+  remove(kind: Kind<unknown>, name: string, namespace?: string): void {
     this.#world.noteObjects();
-    this.#world.store.remove(refOf(this.#existing(kind, name)));
+    this.#world.store.remove(refOf(this.#existing(kind, name, namespace)));
   }
 
   /** Gives an object the status that its own controller would write once all is well. */
-  makeReady(kind: Kind<unknown>, name: string): void {
-    const object = this.#existing(kind, name);
+  makeReady(kind: Kind<unknown>, name: string, namespace?: string): void {
+    const object = this.#existing(kind, name, namespace);
     object.status = healthyStatus(object);
   }
 
-  /** Shows a child beside the parent in this state in the next pass, whatever it is in. */
-  forceState({ apiVersion, kind }: Kind<unknown>, name: string, standing: Standing): void {
-    this.#forced.set(keyOf(refOf(this.#world.placed({ apiVersion, kind, metadata: { name } }))), standing);
+  /** Shows a child, by default beside the parent, in this state in the next pass, whatever it is in. */
+  forceState({ apiVersion, kind }: Kind<unknown>, name: string, state: State, namespace?: string): void {
+    this.#forced.set(
+      keyOf(refOf(this.#world.placed({ apiVersion, kind, metadata: { name } }, namespace))),
+      state,
+    );
   }
 
   /** Answers probes and calls from now on. It may throw a `HostError`. */
@@ -169,28 +185,36 @@ export class Harness {
     this.#world.time += by;
   }
 
-  #existing(kind: Kind<unknown>, name: string): ApiObject {
-    const object = this.object(kind, name);
+  #existing(kind: Kind<unknown>, name: string, namespace?: string): ApiObject {
+    const object = this.object(kind, name, namespace);
     if (!object) throw new Error(`there is no ${kind.kind} named ${name}`);
     return object;
   }
 
   #accept(children: Child[]): Map<string, Wanted> {
+    const { asks, controller } = this.#world;
     const wanted = new Map<string, Wanted>();
     for (const child of children) {
-      const body = this.#world.placed(copy(child));
+      const body = withoutStringData(this.#world.placed(copy(child)));
       const target = refOf(body);
       if (!target.name) throw new Failure("InvalidChild", `child ${wanted.size} has no name`);
+      if (target.namespace && !(child.metadata.namespace ?? asks.home)) {
+        throw new Failure(
+          "InvalidChild",
+          `${target.kind} ${target.name} needs a namespace, since its parent has none`,
+        );
+      }
       if (wanted.has(keyOf(target)))
-        throw new Failure("InvalidChild", `desire names ${target.kind} ${target.name} twice`);
-      const options = { ...this.#world.owns(target).options, ...copy(optionsOf(child)) };
-      wanted.set(keyOf(target), { controller: this.#world.controller.name, body, options });
+        throw new Failure("InvalidChild", `desire names ${nameOf(target, asks.home)} twice`);
+      asks.check("own", target);
+      const options = { ...asks.entries("own", target)[0]?.options, ...copy(optionsOf(child)) };
+      wanted.set(keyOf(target), { controller: controller.name, body, options });
     }
     return wanted;
   }
 
   #check(step: Step, wanted: Map<string, Wanted>): void {
-    const { controller, definition, store } = this.#world;
+    const { asks, controller, definition, store } = this.#world;
     if (step.action === "call" && !definition.calls?.length) throw denied("send calls");
     if (!("target" in step)) return;
     const { action, target } = step;
@@ -198,17 +222,13 @@ export class Harness {
       if (wanted.has(keyOf(target))) return;
       throw new HostError(
         "InvalidPlan",
-        `a step applies ${target.kind} ${target.name}, which desire does not name`,
+        `a step applies ${nameOf(target, asks.home)}, which desire does not name`,
       );
     }
     const is = (other: ObjectRef) => keyOf(other) === keyOf(target);
-    const isAllowed =
-      (action === "patch" && is(refOf(this.parent))) ||
-      store.children(controller.name).some(({ object }) => is(refOf(object))) ||
-      definition.changes?.some(
-        (entry) => isKind(entry, target) && entry.verbs.some((verb) => verb === action),
-      );
-    if (!isAllowed) throw denied(`${action} ${nameOf(target)}`);
+    if (action === "patch" && is(refOf(this.parent))) return;
+    if (store.children(controller.name).some(({ object }) => is(refOf(object)))) return;
+    asks.check(action === "release" ? "own" : action, target);
   }
 
   #run(steps: Step[], wanted: Map<string, Wanted>): void {
@@ -225,6 +245,9 @@ export class Harness {
     const { store } = this.#world;
     if (step.action === "call") return this.#call(step.request);
     const child = (step.action === "apply" || step.action === "adopt") && wanted.get(keyOf(step.target));
+    if (child && step.action === "apply" && store.isForeign(child)) {
+      return { error: new HostError("Foreign", `the name of ${nameOf(step.target, undefined)} is taken`) };
+    }
     if (child) store.apply(child);
     else if (step.action === "release") store.release(step.target);
     else if (step.action === "delete") store.delete(step.target);
@@ -243,4 +266,12 @@ export class Harness {
       throw error;
     }
   }
+}
+
+/** As the host does. */
+function withoutStringData(body: ApiObject): ApiObject {
+  if (!isKind(body, Secret) || !body.stringData) return body;
+  const { stringData, ...rest } = body;
+  const encoded = Object.entries<string>(stringData).map(([key, text]) => [key, toBase64(bytesOf(text))]);
+  return { ...rest, data: { ...body.data, ...Object.fromEntries(encoded) } };
 }

@@ -1,12 +1,13 @@
 // A pass that a host recorded: what it knew, and so what a test may ask of it.
 
+import { bytesOf, fromBase64 } from "../bytes.js";
 import type { Child } from "../child.js";
 import type { Reported } from "../diff.js";
 import { HostError } from "../failure.js";
 import { copy, isEqual, parseJson, type Loose } from "../json.js";
 import { isKind, keyOf, type Kind, type ObjectRef } from "../kind.js";
-import { bytesOf, Reply, type Outcome, type Request } from "../request.js";
-import { normalTerms } from "./selector.js";
+import { Reply, type Outcome, type Request } from "../request.js";
+import { normalTerms } from "./labels.js";
 
 const FORMAT = "homeostat.dev/recording/v1";
 
@@ -16,7 +17,7 @@ export class Recording {
   readonly seen = new Set<string>();
   /** Kinds of which the test says that the harness holds every object. */
   readonly complete: Kind<unknown>[] = [];
-  #missed?: HostError;
+  #missed: HostError | undefined;
   readonly #usedProbes = new Set<unknown>();
 
   constructor(text: string) {
@@ -152,9 +153,7 @@ function isSame({ http, tcp, exec }: Loose, request: Request): boolean {
 }
 
 function bytes(given: string | { base64: string }): Uint8Array {
-  return typeof given === "string"
-    ? bytesOf(given)
-    : Uint8Array.from(atob(given.base64), (sign) => sign.charCodeAt(0));
+  return typeof given === "string" ? bytesOf(given) : fromBase64(given.base64);
 }
 
 function replyOf({ code, headers, body, errorOutput }: Loose): Reply {

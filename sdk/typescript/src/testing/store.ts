@@ -1,7 +1,7 @@
 // The harness's objects: how they differ from what is desired, and what steps do to them.
 
 import type { ChildOptions } from "../child.js";
-import type { Drift, Reported, Standing } from "../diff.js";
+import type { Drift, Reported, State } from "../diff.js";
 import { copy, isEqual, isMap, type Loose } from "../json.js";
 import { keyOf, refOf, type ApiObject, type ObjectRef } from "../kind.js";
 
@@ -59,6 +59,10 @@ export class Store {
     return [...wanted.map((child) => this.#compare(child)), ...surplus.map(unwanted)];
   }
 
+  isForeign(child: Wanted): boolean {
+    return this.#compare(child).state === "foreign";
+  }
+
   apply(child: Wanted): void {
     const isReplaced = child.options.update === "recreate" && this.#compare(child).outdated;
     const old = isReplaced ? undefined : this.#entries.get(keyOf(refOf(child.body)));
@@ -76,7 +80,7 @@ export class Store {
   #compare(child: Wanted): Reported {
     const target = refOf(child.body);
     const update = child.options.update ?? "apply";
-    const as = (standing: Standing, outdated = false) => ({ ...standing, target, outdated, update });
+    const as = (state: State, outdated = false) => ({ ...state, target, outdated, update });
     const { object, applied } = this.#entries.get(keyOf(target)) ?? {};
     if (!object) return as({ state: "missing" });
     if (object.metadata.deletionTimestamp) return as({ state: "terminating" });

@@ -2,14 +2,14 @@
 
 import { HostError } from "../failure.js";
 import { copy, type Loose } from "../json.js";
-import { isKind, refOf, type ApiObject } from "../kind.js";
+import { homeOf, isKind, refOf, type ApiObject } from "../kind.js";
 import { Namespace } from "../kinds.js";
 import type { Level } from "../pass.js";
 import type { PatchOperation } from "../patch.js";
 import type { Plugin } from "../plugin.js";
 import { convert } from "../run.js";
 import type { Operation, Webhook } from "../webhook.js";
-import { matches } from "./selector.js";
+import { matches } from "./labels.js";
 import { World } from "./world.js";
 
 /** What became of a request. */
@@ -74,7 +74,7 @@ export class WebhookHarness {
   #placed(object: ApiObject): ApiObject {
     if (!object.apiVersion || !object.kind)
       throw new TypeError("the object needs its apiVersion and its kind");
-    return this.#world.placed(copy(object));
+    return this.#world.placed(copy(object), "default");
   }
 
   async #admit(operation: Operation, oldObject: ApiObject | null, given: ApiObject): Promise<Admitted> {
@@ -86,6 +86,7 @@ export class WebhookHarness {
       const { name, namespace } = refOf(admitted.object);
       const sent = operation === "DELETE" ? null : admitted.object;
       const request = { operation, name, namespace, object: sent, oldObject, ...this.request };
+      this.#world.asks.home = homeOf(refOf(admitted.object));
       const { verdict, patch, object } = await webhook.review(request, this.#world);
       admitted.object = object;
       admitted.warnings.push(...verdict.warnings);

@@ -2,21 +2,20 @@
 
 import { HostError } from "../failure.js";
 import { stringifyJson, type Loose } from "../json.js";
-import { homeOf, isKind, keyOf, refOf, type ApiObject, type Kind, type ObjectRef } from "../kind.js";
+import { isKind, keyOf, refOf, type ApiObject, type Kind, type ObjectRef } from "../kind.js";
 import * as kinds from "../kinds.js";
 import type { Host, Level } from "../pass.js";
-import type { Controller, Definition, Owns, Reads } from "../plugin.js";
+import type { Controller, Definition } from "../plugin.js";
 import type { Outcome, Reply, Request } from "../request.js";
+import { Asks, crdOf, denied } from "./asks.js";
 import type { Recording } from "./recording.js";
-import { matches } from "./selector.js";
+import { matches } from "./labels.js";
 import { Store } from "./store.js";
 
-export const denied = (what: string) =>
-  new HostError("Denied", `the plugin's manifest does not ask to ${what}`);
-
-export const nameOf = ({ apiVersion, kind }: Kind<unknown>) => `${kind} (${apiVersion})`;
-
 export class World implements Host {
+  readonly definition: Definition;
+  readonly controller: Controller;
+  readonly asks: Asks;
   readonly store = new Store();
   readonly lines: [Level, string][] = [];
   parent: Loose;
@@ -26,41 +25,32 @@ export class World implements Host {
   recording?: Recording;
   #seed = 1;
 
-  constructor(
-    readonly definition: Definition,
-    readonly controller: Controller,
-  ) {}
-
-  /** The CRD of one of the plugin's own kinds. */
-  crdOf({ apiVersion, kind }: Kind<unknown>): ApiObject | undefined {
-    const crds: ApiObject[] = this.definition.crds?.map((item) => item.crd ?? item) ?? [];
-    return crds.find(({ spec }) => spec.names.kind === kind && apiVersion.startsWith(`${spec.group}/`));
+  constructor(definition: Definition, controller: Controller) {
+    this.definition = definition;
+    this.controller = controller;
+    this.asks = new Asks(definition, controller);
   }
 
   /** The object in the namespace that it would land in. */
-  placed(object: ApiObject): ApiObject {
-    const { controller, definition, parent } = this;
+  placed(object: ApiObject, home = this.asks.home ?? "default"): ApiObject {
+    const namespace = object.metadata?.namespace ?? home;
+    return { ...object, metadata: { ...object.metadata, ...(this.isNamespaced(object) && { namespace }) } };
+  }
+
+  isNamespaced(kind: Kind<unknown>): boolean {
     const known = [
-      controller.parent,
-      ...(controller.owns ?? []),
-      ...(definition.reads ?? []),
-      ...Object.values(kinds),
+      this.controller.parent,
+      ...this.asks.entries("own", kind),
+      ...this.asks.entries("read", kind),
     ];
-    const isClusterScoped =
-      known.some((kind) => isKind(kind, object) && kind.namespaced === false) ||
-      this.crdOf(object)?.spec.scope === "Cluster";
-    const namespace = object.metadata?.namespace ?? (parent && homeOf(refOf(parent))) ?? "default";
-    return { ...object, metadata: { ...object.metadata, ...(!isClusterScoped && { namespace }) } };
+    return (
+      ![...known, ...Object.values(kinds)].some((one) => isKind(one, kind) && one.namespaced === false) &&
+      crdOf(this.definition, kind)?.spec.scope !== "Cluster"
+    );
   }
 
   noteObjects(): void {
     for (const { object } of this.store.entries()) this.recording?.seen.add(keyOf(refOf(object)));
-  }
-
-  owns(kind: Kind<unknown>, verb = "own"): Owns {
-    const entry = this.controller.owns?.find((owned) => isKind(owned, kind));
-    if (!entry) throw denied(`${verb} ${nameOf(kind)}`);
-    return entry;
   }
 
   send(list: "probes" | "calls", request: Request): Reply {
@@ -72,18 +62,20 @@ export class World implements Host {
   }
 
   get(target: ObjectRef): string | undefined {
-    const found = this.#visible(target).find((object) => keyOf(refOf(object)) === keyOf(target));
-    if (!found && this.#reads(target) && !this.#onlyAsChild(target)) this.recording?.checkGet(target);
+    const is = (object: ApiObject) => keyOf(refOf(object)) === keyOf(target);
+    const family = [...this.#children(target), ...(this.parent ? [this.parent] : [])].find(is);
+    if (family) return stringifyJson(family);
+    // Of a kind that it only owns, a pass sees its own children and nothing else.
+    if (this.asks.allows("own", target) && !this.asks.allows("read", target)) return undefined;
+    this.asks.check("read", target);
+    const found = this.#all(target).find(is);
+    if (!found) this.recording?.checkGet(target);
     return found && stringifyJson(found);
   }
 
   find(kind: Kind<unknown>, namespace?: string, labels = ""): string[] {
-    if (this.recording && this.#reads(kind)) {
-      // To a plugin that asks for no other namespace, all of them are the parent's.
-      const stays = this.#asked(kind).every(({ namespaces }) => !namespaces?.length);
-      this.recording.checkFind(kind, namespace ?? (stays ? homeOf(refOf(this.parent)) : undefined), labels);
-    }
-    return this.#visible(kind)
+    const isOnlyOwned = this.asks.entries("own", kind)[0] && !this.asks.entries("read", kind)[0];
+    return (isOnlyOwned ? this.#children(kind) : this.#readable(kind, namespace, labels))
       .filter(
         ({ metadata }) =>
           (!namespace || metadata.namespace === namespace) && matches(labels, metadata.labels),
@@ -92,7 +84,8 @@ export class World implements Host {
   }
 
   children(kind: Kind<unknown>): string[] {
-    return this.#children(kind, "own").map(stringifyJson);
+    this.asks.check("own", { ...kind, name: "" });
+    return this.#children(kind).map(stringifyJson);
   }
 
   probe(request: Request): Reply {
@@ -116,38 +109,22 @@ export class World implements Host {
     this.lines.push([level, message]);
   }
 
-  /** Whether a pass sees more of a kind than its own children, of which a recording has all. */
-  #reads(kind: Kind<unknown>): boolean {
-    return this.#asked(kind).length > 0 || Boolean(this.crdOf(kind));
+  #readable(kind: Kind<unknown>, namespace: string | undefined, labels: string): ApiObject[] {
+    this.asks.check("read", { ...kind, namespace, name: "" });
+    // To a plugin that asks for no other namespace, all of them are the parent's.
+    const stays = this.asks.entries("read", kind).every(({ namespaces }) => !namespaces?.length);
+    this.recording?.checkFind(kind, namespace ?? (stays ? this.asks.home : undefined), labels);
+    return this.#all(kind).filter((object) => this.asks.allows("read", refOf(object)));
   }
 
-  #asked(kind: Kind<unknown>): Reads[] {
-    const { reads = [], changes = [] } = this.definition;
-    return [...reads, ...changes].filter((entry) => isKind(entry, kind));
-  }
-
-  /** Whether `names` leave a pass to see this object only if it is a child. */
-  #onlyAsChild(target: ObjectRef): boolean {
-    const [asked, isOwned] = [
-      this.#asked(target),
-      this.controller.owns?.some((kind) => isKind(kind, target)),
-    ];
-    return (
-      Boolean(isOwned && asked[0]) &&
-      asked.every(({ names }) => names?.length && !names.includes(target.name))
-    );
-  }
-
-  #visible(kind: Kind<unknown>): ApiObject[] {
-    if (!this.#reads(kind)) return this.#children(kind, "read");
+  #all(kind: Kind<unknown>): ApiObject[] {
     const all: ApiObject[] = [...this.store.entries().map(({ object }) => object), this.parent];
     return all
       .filter((object) => object && isKind(object, kind))
       .sort((a, b) => (keyOf(refOf(a)) < keyOf(refOf(b)) ? -1 : 1));
   }
 
-  #children(kind: Kind<unknown>, verb: string): ApiObject[] {
-    this.owns(kind, verb);
+  #children(kind: Kind<unknown>): ApiObject[] {
     const children = this.store.children(this.controller.name).map(({ object }) => object);
     return children.filter((object) => isKind(object, kind));
   }

@@ -1,7 +1,7 @@
 // Label and annotation selectors in API form.
 
-import { Failure } from "../failure.js";
-import type { Loose } from "../json.js";
+import { Failure } from "./failure.js";
+import type { Loose } from "./json.js";
 
 export interface Requirement {
   key: string;
@@ -30,8 +30,13 @@ export function meets(requirements: Requirement[], pairs: Record<string, string>
   });
 }
 
-/** In `kubectl -l` syntax. A hook may copy a user's text into a selector, where it must not become syntax. */
+/** In `kubectl -l` syntax. A user's text in a selector must not become syntax. */
 export function toText(selector: Loose): string {
+  // Plain labels in place of a selector must not select everything.
+  const stray = Object.keys(selector ?? {}).find(
+    (key) => key !== "matchLabels" && key !== "matchExpressions",
+  );
+  if (stray) throw Failure.invalid(`a selector has matchLabels and matchExpressions, and not ${stray}`);
   const terms = requirementsOf(selector).map(({ key, operator, values }) => {
     const odd = [key || " ", ...values].find((word) => !/^[\w./-]*$/.test(word));
     if (odd !== undefined) throw Failure.invalid(`${JSON.stringify(odd)} cannot be a label's key or value`);
