@@ -3,7 +3,7 @@ module webapp
 go 1.26.0
 
 require (
-	homeostat.dev/sdk v1.0.0
+	homeostat v1.0.0
 	k8s.io/api v0.36.6
 	k8s.io/apimachinery v0.36.6
 )
@@ -28,4 +28,4 @@ require (
 	sigs.k8s.io/structured-merge-diff/v6 v6.3.3 // indirect
 )
 
-replace homeostat.dev/sdk => ../../sdk/go
+replace homeostat => ../../sdk/go

@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	"homeostat"
+	"homeostat/kinds"
 )
 
 type WebApp struct {
@@ -39,7 +39,7 @@ var plugin = homeostat.Plugin{
 	Name: "webapp", Version: "1.0.0", CRDs: []homeostat.CRD{{Kind: webApp, Type: WebApp{}}},
 	Controllers: []homeostat.AnyController{homeostat.Controller[WebApp]{
 		Name: "webapp", Parent: webApp, Desire: desire, Reconcile: reconcile,
-		Owns: []homeostat.Owns{{Kind: kind.Deployment}, {Kind: kind.Service}},
+		Owns: []homeostat.Owns{{Kind: kinds.Deployment}, {Kind: kinds.Service}},
 	}},
 }
 
@@ -64,14 +64,14 @@ func desire(_ *homeostat.Pass, app *WebApp) ([]homeostat.Child, error) {
 		Ports:    []corev1.ServicePort{{Name: "http", Port: spec.Port, TargetPort: intstr.FromInt32(spec.Port)}},
 	}}
 	return []homeostat.Child{
-		{Kind: kind.Deployment, Name: app.Name, Body: deployment},
-		{Kind: kind.Service, Name: app.Name, Body: service},
+		{Kind: kinds.Deployment, Name: app.Name, Body: deployment},
+		{Kind: kinds.Service, Name: app.Name, Body: service},
 	}, nil
 }
 
 func reconcile(pass *homeostat.Pass, app *WebApp, diff homeostat.Diff) (homeostat.Plan, error) {
 	var status Status
-	deployment, err := homeostat.Get[appsv1.Deployment](pass, pass.Ref(kind.Deployment, app.Name))
+	deployment, err := homeostat.Get[appsv1.Deployment](pass, pass.Ref(kinds.Deployment, app.Name))
 	if deployment != nil {
 		status.ReadyReplicas = int64(deployment.Status.ReadyReplicas)
 	}

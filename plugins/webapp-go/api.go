@@ -2,7 +2,7 @@
 
 package main
 
-import "homeostat.dev/sdk/homeostat"
+import "homeostat"
 
 type WebApp = homeostat.Custom[Spec, Status]
 

@@ -2,6 +2,6 @@ module webapp
 
 go 1.26
 
-require homeostat.dev/sdk v1.0.0
+require homeostat v1.0.0
 
-replace homeostat.dev/sdk => ../../sdk/go
+replace homeostat => ../../sdk/go

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	"homeostat"
+	"homeostat/kinds"
 )
 
 type object = homeostat.Object
@@ -15,7 +15,7 @@ var plugin = homeostat.Plugin{
 	Name: "webapp", Version: "1.0.0", CRDs: []homeostat.CRD{crd},
 	Controllers: []homeostat.AnyController{homeostat.Controller[WebApp]{
 		Name: "webapp", Parent: crd.Kind, Desire: desire, Reconcile: reconcile,
-		Owns: []homeostat.Owns{{Kind: kind.Deployment}, {Kind: kind.Service}},
+		Owns: []homeostat.Owns{{Kind: kinds.Deployment}, {Kind: kinds.Service}},
 	}},
 }
 
@@ -38,13 +38,13 @@ func desire(_ *homeostat.Pass, app *WebApp) ([]homeostat.Child, error) {
 	}
 	service := object{"selector": labels, "ports": []object{{"name": "http", "port": spec.Port, "targetPort": spec.Port}}}
 	return []homeostat.Child{
-		{Kind: kind.Deployment, Name: app.Name, Body: object{"metadata": metadata, "spec": deployment}},
-		{Kind: kind.Service, Name: app.Name, Body: object{"metadata": metadata, "spec": service}},
+		{Kind: kinds.Deployment, Name: app.Name, Body: object{"metadata": metadata, "spec": deployment}},
+		{Kind: kinds.Service, Name: app.Name, Body: object{"metadata": metadata, "spec": service}},
 	}, nil
 }
 
 func reconcile(_ *homeostat.Pass, app *WebApp, diff homeostat.Diff) (homeostat.Plan, error) {
-	deployment, err := diff.Child(kind.Deployment, app.Name).Live()
+	deployment, err := diff.Child(kinds.Deployment, app.Name).Live()
 	plan := diff.Converge()
 	plan.Status = Status{ReadyReplicas: deployment.Int("status", "readyReplicas")}
 	plan.Conditions = append(plan.Conditions, diff.Ready())

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"testing"
 
-	"homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	"homeostat"
+	"homeostat/kinds"
 )
 
 func web(t *testing.T, spec object) *homeostat.Harness {
@@ -15,7 +15,7 @@ func web(t *testing.T, spec object) *homeostat.Harness {
 }
 
 func containerOf(harness *homeostat.Harness) object {
-	return harness.Object(kind.Deployment, "web").Objects("spec", "template", "spec", "containers")[0]
+	return harness.Object(kinds.Deployment, "web").Objects("spec", "template", "spec", "containers")[0]
 }
 
 func expect(t *testing.T, value any, want string) {
@@ -27,9 +27,9 @@ func expect(t *testing.T, value any, want string) {
 
 func TestAnImageIsEnoughForOneReplicaOnPort80(t *testing.T) {
 	harness := web(t, object{"image": "nginx"})
-	expect(t, harness.Object(kind.Deployment, "web").Get("spec", "replicas"), `1`)
+	expect(t, harness.Object(kinds.Deployment, "web").Get("spec", "replicas"), `1`)
 	expect(t, containerOf(harness)["image"], `"nginx"`)
-	expect(t, harness.Object(kind.Service, "web").Get("spec", "ports"), `[{"name":"http","port":80,"targetPort":80}]`)
+	expect(t, harness.Object(kinds.Service, "web").Get("spec", "ports"), `[{"name":"http","port":80,"targetPort":80}]`)
 }
 
 func TestTheContainerGetsItsResourcesAndItsEnvironmentInOrder(t *testing.T) {
@@ -43,7 +43,7 @@ func TestItIsReadyWhileItsDeploymentHasRolledOutTheLatestSpec(t *testing.T) {
 	harness := web(t, object{"image": "nginx:1", "replicas": 3})
 	expect(t, harness.Condition("Ready").Status, `"False"`)
 
-	harness.MakeReady(kind.Deployment, "web")
+	harness.MakeReady(kinds.Deployment, "web")
 	harness.Settle()
 	expect(t, harness.Condition("Ready").Status, `"True"`)
 	expect(t, harness.Parent.Get("status", "readyReplicas"), `3`)

@@ -1,3 +1,3 @@
-module homeostat.dev/sdk
+module homeostat
 
 go 1.26

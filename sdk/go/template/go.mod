@@ -1,7 +1,7 @@
-module my-operator
+module example/my-operator
 
 go 1.26
 
-require homeostat.dev/sdk v1.0.0
+require homeostat v1.0.0
 
-replace homeostat.dev/sdk => ./.homeostat-sdk
+replace homeostat => ./.homeostat-sdk

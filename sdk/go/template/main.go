@@ -2,8 +2,8 @@
 package main
 
 import (
-	"homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	"homeostat"
+	"homeostat/kinds"
 )
 
 // Spec is what a user asks for. The CRD comes from its fields and their tags.
@@ -27,7 +27,7 @@ var plugin = homeostat.Plugin{
 	Controllers: []homeostat.AnyController{homeostat.Controller[Parent]{
 		Name:      "main",
 		Parent:    parentKind,
-		Owns:      []homeostat.Owns{{Kind: kind.ConfigMap}},
+		Owns:      []homeostat.Owns{{Kind: kinds.ConfigMap}},
 		Desire:    desire,
 		Reconcile: reconcile,
 	}},
@@ -36,7 +36,7 @@ var plugin = homeostat.Plugin{
 // desire lists the children that a parent should have. The host creates, repairs and removes them.
 func desire(_ *homeostat.Pass, parent *Parent) ([]homeostat.Child, error) {
 	body := homeostat.Object{"data": homeostat.Object{"greeting": "Hello, " + parent.Spec.Who}}
-	return []homeostat.Child{{Kind: kind.ConfigMap, Name: parent.Name, Body: body}}, nil
+	return []homeostat.Child{{Kind: kinds.ConfigMap, Name: parent.Name, Body: body}}, nil
 }
 
 // reconcile says what to do about the difference between that and the cluster.

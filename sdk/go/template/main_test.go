@@ -3,8 +3,8 @@ package main
 import (
 	"testing"
 
-	"homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	"homeostat"
+	"homeostat/kinds"
 )
 
 func TestItGreetsAndBecomesReady(t *testing.T) {
@@ -12,7 +12,7 @@ func TestItGreetsAndBecomesReady(t *testing.T) {
 	harness := homeostat.NewHarness(t, plugin, parent)
 	harness.Settle()
 
-	if got := harness.Object(kind.ConfigMap, "hello").Text("data", "greeting"); got != "Hello, world" {
+	if got := harness.Object(kinds.ConfigMap, "hello").Text("data", "greeting"); got != "Hello, world" {
 		t.Errorf("the greeting is %q", got)
 	}
 	if ready := harness.Condition("Ready"); ready.Status != homeostat.True {

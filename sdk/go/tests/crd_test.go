@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	. "homeostat.dev/sdk/homeostat"
+	. "homeostat"
 )
 
 func definitionOf(t *testing.T, crd CRD) Object {

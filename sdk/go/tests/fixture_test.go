@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	. "homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	. "homeostat"
+	"homeostat/kinds"
 )
 
 var thing = Kind{APIVersion: "example.com/v1", Kind: "Thing"}
@@ -31,11 +31,11 @@ func newFixture(t *testing.T, children ...Child) *fixture {
 		Controllers: []AnyController{Controller[Object]{
 			Name:      "thing",
 			Parent:    thing,
-			Owns:      []Owns{{Kind: kind.ConfigMap}, {Kind: kind.Secret}, {Kind: kind.Deployment}, {Kind: kind.Namespace}},
+			Owns:      []Owns{{Kind: kinds.ConfigMap}, {Kind: kinds.Secret}, {Kind: kinds.Deployment}, {Kind: kinds.Namespace}},
 			Desire:    func(pass *Pass, _ *Object) ([]Child, error) { return f.desire(pass) },
 			Reconcile: func(pass *Pass, _ *Object, diff Diff) (Plan, error) { return f.reconcile(pass, diff) },
 		}},
-		Reads:  []Reads{{Kind: kind.Pod}},
+		Reads:  []Reads{{Kind: kinds.Pod}},
 		Probes: anywhere,
 		Calls:  anywhere,
 	}, Object{"metadata": Object{"name": "parent"}})
@@ -76,11 +76,11 @@ func expectFailure(t *testing.T, harness *Harness, reason, words string) *Failur
 }
 
 func configMap(name, value string) Child {
-	return Child{Kind: kind.ConfigMap, Name: name, Body: Object{"data": Object{"key": value}}}
+	return Child{Kind: kinds.ConfigMap, Name: name, Body: Object{"data": Object{"key": value}}}
 }
 
 func deployment(name string, replicas, wave int) Child {
-	return Child{Kind: kind.Deployment, Name: name, Wave: wave, Body: Object{"spec": Object{"replicas": replicas}}}
+	return Child{Kind: kinds.Deployment, Name: name, Wave: wave, Body: Object{"spec": Object{"replicas": replicas}}}
 }
 
 func parse(t *testing.T, text string) (value any) {

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	. "homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	. "homeostat"
+	"homeostat/kinds"
 )
 
 func TestAPanicIsAFailureWithItsLineAndPrunesNothing(t *testing.T) {
@@ -39,15 +39,15 @@ func TestAWrappedFailureKeepsItsReasonRetryAndStatus(t *testing.T) {
 
 func TestFindGoesByNamespaceAndLabels(t *testing.T) {
 	f := newFixture(t)
-	f.Insert(kind.Pod, "a", Object{"metadata": Object{"labels": Object{"app": "web", "tier": "1"}}})
-	f.Insert(kind.Pod, "b", Object{"metadata": Object{"labels": Object{"app": "db"}}})
-	f.Insert(kind.Pod, "c", Object{"metadata": Object{"namespace": "other"}})
+	f.Insert(kinds.Pod, "a", Object{"metadata": Object{"labels": Object{"app": "web", "tier": "1"}}})
+	f.Insert(kinds.Pod, "b", Object{"metadata": Object{"labels": Object{"app": "db"}}})
+	f.Insert(kinds.Pod, "c", Object{"metadata": Object{"namespace": "other"}})
 	for selector, want := range map[string]string{
 		"": "ab", "app=web": "a", "app != web": "b", "app in (web, db),!tier": "b", "app notin (db)": "a", "tier,app==db": "",
 	} {
 		got := ""
 		f.desire = func(pass *Pass) ([]Child, error) {
-			pods, err := Find[Custom[Object, Object]](pass, Query{Kind: kind.Pod, Namespace: pass.Namespace(), Labels: selector})
+			pods, err := Find[Custom[Object, Object]](pass, Query{Kind: kinds.Pod, Namespace: pass.Namespace(), Labels: selector})
 			for _, pod := range pods {
 				got += pod.Name
 			}
@@ -58,7 +58,7 @@ func TestFindGoesByNamespaceAndLabels(t *testing.T) {
 		}
 	}
 	f.desire = func(pass *Pass) ([]Child, error) {
-		_, err := Find[Object](pass, Query{Kind: kind.Node})
+		_, err := Find[Object](pass, Query{Kind: kinds.Node})
 		return nil, err
 	}
 	expectFailure(t, f.Harness, "Denied", "read Node")
@@ -71,10 +71,10 @@ func (*quoting) UnmarshalJSON(text []byte) error {
 }
 
 func TestASecretThatCannotBeDecodedIsNotQuoted(t *testing.T) {
-	f := newFixture(t, Child{Kind: kind.Secret, Name: "s", Body: Object{"data": Object{"key": "hunter2"}}})
+	f := newFixture(t, Child{Kind: kinds.Secret, Name: "s", Body: Object{"data": Object{"key": "hunter2"}}})
 	f.Settle()
 	f.desire = func(pass *Pass) ([]Child, error) {
-		_, err := Children[quoting](pass, kind.Secret)
+		_, err := Children[quoting](pass, kinds.Secret)
 		return nil, err
 	}
 	if failure := expectFailure(t, f.Harness, "Undecodable", "Secret s"); strings.Contains(failure.Message, "hunter2") {
@@ -94,7 +94,7 @@ func TestAGeneratedValueLastsAsLongAsItsSecret(t *testing.T) {
 	}
 	f.Settle()
 	expect(t, len(passwords), `1`)
-	f.Remove(kind.Secret, "db")
+	f.Remove(kinds.Secret, "db")
 	f.Settle()
 	expect(t, len(passwords), `2`)
 }

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	. "homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	. "homeostat"
+	"homeostat/kinds"
 )
 
 func TestConvergeCreatesRepairsAndPrunes(t *testing.T) {
@@ -14,14 +14,14 @@ func TestConvergeCreatesRepairsAndPrunes(t *testing.T) {
 	f.expectPass("apply a, apply b")
 	f.expectPass("")
 
-	f.Object(kind.ConfigMap, "a").Set("theirs", "data", "other")
+	f.Object(kinds.ConfigMap, "a").Set("theirs", "data", "other")
 	f.expectPass("")
-	f.Object(kind.ConfigMap, "a").Set("edited", "data", "key")
+	f.Object(kinds.ConfigMap, "a").Set("edited", "data", "key")
 	f.children = f.children[:1]
 	f.expectPass("apply a, delete b")
-	expect(t, f.Object(kind.ConfigMap, "a")["data"], `{"key": "1", "other": "theirs"}`)
+	expect(t, f.Object(kinds.ConfigMap, "a")["data"], `{"key": "1", "other": "theirs"}`)
 
-	f.Remove(kind.ConfigMap, "a")
+	f.Remove(kinds.ConfigMap, "a")
 	f.Phase = Deleting
 	if plan := f.Settle(); !plan.Finished || len(f.Objects()) > 0 {
 		t.Errorf("while deleting, got %+v and %v", plan, f.Objects())
@@ -34,7 +34,7 @@ func TestOnePassBringsAnyChildrenToRest(t *testing.T) {
 		f.children = nil
 		for _, number := range random.Perm(5)[:random.IntN(6)] {
 			data := Object{fmt.Sprint(random.IntN(3)): fmt.Sprint(random.IntN(2))}
-			f.children = append(f.children, Child{Kind: kind.ConfigMap, Name: fmt.Sprint(number), Body: Object{"data": data}})
+			f.children = append(f.children, Child{Kind: kinds.ConfigMap, Name: fmt.Sprint(number), Body: Object{"data": data}})
 		}
 		if _, err := f.Pass(); err != nil {
 			t.Fatal(err)
@@ -42,7 +42,7 @@ func TestOnePassBringsAnyChildrenToRest(t *testing.T) {
 		f.expectPass("")
 		expect(t, len(f.Objects()), fmt.Sprint(len(f.children)))
 		for _, child := range f.children {
-			expect(t, fmt.Sprint(f.Object(kind.ConfigMap, child.Name)["data"]), fmt.Sprintf(`"%v"`, child.Body.(Object)["data"]))
+			expect(t, fmt.Sprint(f.Object(kinds.ConfigMap, child.Name)["data"]), fmt.Sprintf(`"%v"`, child.Body.(Object)["data"]))
 		}
 	}
 }
@@ -64,7 +64,7 @@ func TestOptionsSayWhatIsLeftAlone(t *testing.T) {
 		f.Settle()
 	}
 	for _, name := range []string{"held", "once", "ignored", "kept"} {
-		expect(t, f.Object(kind.ConfigMap, name)["data"], `{"key": "old"}`)
+		expect(t, f.Object(kinds.ConfigMap, name)["data"], `{"key": "old"}`)
 	}
 }
 
@@ -75,13 +75,13 @@ func TestAForeignObjectIsLeftAndReportedUnlessAdopted(t *testing.T) {
 		plan.Conditions = []Condition{diff.Ready()}
 		return plan, nil
 	}
-	f.Insert(kind.ConfigMap, "a", nil)
+	f.Insert(kinds.ConfigMap, "a", nil)
 	f.expectPass("apply b")
 	expect(t, f.Condition("Ready"), `{"type": "Ready", "status": "False", "reason": "ChildFailed",
 		"message": "ConfigMap a: its name is taken: it has no controller (and 1 more not ready)"}`)
 
 	f.children[1].Options.Adopt = new(true)
-	f.Force(kind.ConfigMap, "a", Change{State: Blocked})
+	f.Force(kinds.ConfigMap, "a", Change{State: Blocked})
 	f.expectPass("")
 	f.expectPass("apply a")
 }
@@ -94,11 +94,11 @@ func TestAWaveWaitsForThoseBeforeItAndPruningForAll(t *testing.T) {
 	f.children = []Child{deployment("web", 1, 1), deployment("db", 1, -1)}
 	f.expectPass("apply db")
 	f.expectPass("")
-	f.MakeReady(kind.Deployment, "db")
+	f.MakeReady(kinds.Deployment, "db")
 	f.expectPass("apply web, delete old")
 
 	f.children[1] = deployment("db", 2, -1)
-	f.Object(kind.Deployment, "web").Set(9, "spec", "replicas")
+	f.Object(kinds.Deployment, "web").Set(9, "spec", "replicas")
 	f.expectPass("apply web, apply db")
 
 	f.children[0].Wave, f.children[0].Body = 0, Object{"metadata": Object{"annotations": Object{"homeostat.dev/wave": "soon"}}}
@@ -108,16 +108,16 @@ func TestAWaveWaitsForThoseBeforeItAndPruningForAll(t *testing.T) {
 func TestARollDisturbsOneMemberAtATimeAndOneThatIsDownFirst(t *testing.T) {
 	f := newFixture(t, deployment("a", 1, 0), deployment("b", 1, 0), deployment("c", 1, 0))
 	f.reconcile = func(_ *Pass, diff Diff) (Plan, error) {
-		return diff.Roll(func(c *Change) bool { return c.Target.Is(kind.Deployment) }), nil
+		return diff.Roll(func(c *Change) bool { return c.Target.Is(kinds.Deployment) }), nil
 	}
 	f.expectPass("apply a, apply b, apply c")
-	f.MakeReady(kind.Deployment, "a")
-	f.MakeReady(kind.Deployment, "c")
+	f.MakeReady(kinds.Deployment, "a")
+	f.MakeReady(kinds.Deployment, "c")
 
 	f.children = []Child{deployment("a", 2, 0), deployment("b", 2, 0)}
 	f.expectPass("apply b")
 	f.expectPass("")
-	f.MakeReady(kind.Deployment, "b")
+	f.MakeReady(kinds.Deployment, "b")
 	f.expectPass("delete c")
 	f.expectPass("apply a")
 }
@@ -135,17 +135,17 @@ func TestConditionsJoinTheStatusWithoutChangingTheValueGiven(t *testing.T) {
 
 func TestChildrenMayShareTheirMetadata(t *testing.T) {
 	body := Object{"metadata": Object{"annotations": map[string]string{"a": "b"}}}
-	f := newFixture(t, Child{Kind: kind.ConfigMap, Name: "a", Body: body, Wave: 1}, Child{Kind: kind.Namespace, Name: "b", Body: body})
+	f := newFixture(t, Child{Kind: kinds.ConfigMap, Name: "a", Body: body, Wave: 1}, Child{Kind: kinds.Namespace, Name: "b", Body: body})
 	f.expectPass("apply a, apply b")
-	expect(t, f.Object(kind.ConfigMap, "a").Get("metadata", "annotations"), `{"a": "b", "homeostat.dev/wave": "1"}`)
-	expect(t, f.Object(kind.Namespace, "b")["metadata"], `{"name": "b", "generation": 1, "annotations": {"a": "b"}}`)
+	expect(t, f.Object(kinds.ConfigMap, "a").Get("metadata", "annotations"), `{"a": "b", "homeostat.dev/wave": "1"}`)
+	expect(t, f.Object(kinds.Namespace, "b")["metadata"], `{"name": "b", "generation": 1, "annotations": {"a": "b"}}`)
 }
 
 func TestTheHarnessRefusesWhatTheHostWould(t *testing.T) {
 	expectFailure(t, newFixture(t, configMap("", "1")).Harness, "InvalidChild", "no name")
 	expectFailure(t, newFixture(t, configMap("a", "1"), configMap("a", "2")).Harness, "InvalidChild", "twice")
-	expectFailure(t, newFixture(t, Child{Kind: kind.Job, Name: "a"}).Harness, "Denied", "own Job")
-	pod := kind.Pod.Ref("default", "p")
+	expectFailure(t, newFixture(t, Child{Kind: kinds.Job, Name: "a"}).Harness, "Denied", "own Job")
+	pod := kinds.Pod.Ref("default", "p")
 	for _, refused := range []struct {
 		step          Step
 		reason, words string
@@ -170,16 +170,16 @@ func TestReadinessFollowsEachKindsStatus(t *testing.T) {
 		kind         Kind
 		fields, want string
 	}{
-		{kind.Deployment, `"status": {}`, waits("its controller has not seen the latest spec")},
-		{kind.Deployment, seen + `"updatedReplicas": 1, "replicas": 2}`, waits("old Pods remain")},
-		{kind.Deployment, seen + `"updatedReplicas": 1, "replicas": 1}`, waits("0 of 1 Pods are available")},
-		{kind.Deployment, seen + `"conditions": [{"type": "Progressing", "reason": "ProgressDeadlineExceeded", "message": "late"}]}`, fails("late")},
-		{kind.StatefulSet, `"spec": {"updateStrategy": {"type": "OnDelete"}}, ` + seen + `"availableReplicas": 1}`, isReady},
-		{kind.DaemonSet, seen + `"desiredNumberScheduled": 2, "updatedNumberScheduled": 1}`, waits("1 of 2 Pods are updated")},
-		{kind.Job, `"status": {"conditions": [{"type": "Failed", "status": "True"}]}`, fails("it has failed")},
-		{kind.Pod, `"status": {"phase": "Running"}`, waits("it is not Ready")},
-		{kind.Service, `"spec": {"type": "LoadBalancer"}`, waits("its load balancer has no address")},
-		{kind.Service, `"spec": {}`, isReady},
+		{kinds.Deployment, `"status": {}`, waits("its controller has not seen the latest spec")},
+		{kinds.Deployment, seen + `"updatedReplicas": 1, "replicas": 2}`, waits("old Pods remain")},
+		{kinds.Deployment, seen + `"updatedReplicas": 1, "replicas": 1}`, waits("0 of 1 Pods are available")},
+		{kinds.Deployment, seen + `"conditions": [{"type": "Progressing", "reason": "ProgressDeadlineExceeded", "message": "late"}]}`, fails("late")},
+		{kinds.StatefulSet, `"spec": {"updateStrategy": {"type": "OnDelete"}}, ` + seen + `"availableReplicas": 1}`, isReady},
+		{kinds.DaemonSet, seen + `"desiredNumberScheduled": 2, "updatedNumberScheduled": 1}`, waits("1 of 2 Pods are updated")},
+		{kinds.Job, `"status": {"conditions": [{"type": "Failed", "status": "True"}]}`, fails("it has failed")},
+		{kinds.Pod, `"status": {"phase": "Running"}`, waits("it is not Ready")},
+		{kinds.Service, `"spec": {"type": "LoadBalancer"}`, waits("its load balancer has no address")},
+		{kinds.Service, `"spec": {}`, isReady},
 		{thing, `"metadata": {"deletionTimestamp": "2020-01-01T00:00:00Z"}`, waits("it is being deleted")},
 		{thing, seen + `"conditions": [{"type": "Ready", "status": "False", "reason": "Slow"}]}`, waits("Slow")},
 	} {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	. "homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	. "homeostat"
+	"homeostat/kinds"
 )
 
 const recording = "../../../tests/fixtures/recording.json"
@@ -18,7 +18,7 @@ func recordedPlugin(desire func(*Pass) []Child) Plugin {
 		Controllers: []AnyController{Controller[Object]{
 			Name:   "main",
 			Parent: thing,
-			Owns:   []Owns{{Kind: kind.Pod}},
+			Owns:   []Owns{{Kind: kinds.Pod}},
 			Desire: func(pass *Pass, _ *Object) ([]Child, error) { return desire(pass), nil },
 			Reconcile: func(_ *Pass, _ *Object, diff Diff) (Plan, error) {
 				plan := diff.Converge()
@@ -26,7 +26,7 @@ func recordedPlugin(desire func(*Pass) []Child) Plugin {
 				return plan, nil
 			},
 		}},
-		Reads:  []Reads{{Kind: kind.ConfigMap}, {Kind: kind.Pod, Names: []string{"other"}}},
+		Reads:  []Reads{{Kind: kinds.ConfigMap}, {Kind: kinds.Pod, Names: []string{"other"}}},
 		Probes: []Endpoint{{Protocol: "http", To: []string{"*"}}},
 	}
 }
@@ -48,17 +48,17 @@ func TestAPassSeesWhatTheRecordedOneDid(t *testing.T) {
 		err := pass.Config(&config)
 		note(config, err)
 		note(pass.Now().UnixMilli(), nil)
-		words, err := Get[Object](pass, pass.Ref(kind.ConfigMap, "words"))
+		words, err := Get[Object](pass, pass.Ref(kinds.ConfigMap, "words"))
 		note(words.Text("data", "text"), err)
-		note(Get[Object](pass, pass.Ref(kind.ConfigMap, "absent")))
-		note(Get[Object](pass, pass.Ref(kind.ConfigMap, "late")))
-		note(Get[Object](pass, pass.Ref(kind.Pod, "b")))
-		found, err := Find[Object](pass, Query{Kind: kind.ConfigMap, Labels: "tier in (y, x), app==a"})
+		note(Get[Object](pass, pass.Ref(kinds.ConfigMap, "absent")))
+		note(Get[Object](pass, pass.Ref(kinds.ConfigMap, "late")))
+		note(Get[Object](pass, pass.Ref(kinds.Pod, "b")))
+		found, err := Find[Object](pass, Query{Kind: kinds.ConfigMap, Labels: "tier in (y, x), app==a"})
 		note(len(found), err)
 		note(pass.LastOutcomes()[0].Reply.Header("x-why"), nil)
 		health := HTTP{URL: "http://a.home.svc/health"}
 		ping := TCP{Host: "10.0.0.1", Port: 6379, Send: []byte("PING")}
-		for _, exchange := range []Exchange{health, health, health, ping, Exec{Pod: pass.Ref(kind.Pod, "a"), Command: []string{"cat", "-"}}} {
+		for _, exchange := range []Exchange{health, health, health, ping, Exec{Pod: pass.Ref(kinds.Pod, "a"), Command: []string{"cat", "-"}}} {
 			reply, err := pass.Probe(Request{Exchange: exchange})
 			note(fmt.Sprintf("%d %x", reply.Code, reply.Body), err)
 		}
@@ -71,7 +71,7 @@ func TestAPassSeesWhatTheRecordedOneDid(t *testing.T) {
 func TestRecordedChildrenAreComparedByTheFieldsThatAreDesired(t *testing.T) {
 	running := func(name, image string) *fixture {
 		spec := Object{"containers": []Object{{"name": "main", "image": image, "resources": Object{}}}}
-		return recorded(t, func(*Pass) []Child { return []Child{{Kind: kind.Pod, Name: name, Body: Object{"spec": spec}}} })
+		return recorded(t, func(*Pass) []Child { return []Child{{Kind: kinds.Pod, Name: name, Body: Object{"spec": spec}}} })
 	}
 	running("a", "web:1").expectPass("delete old")
 	running("b", "web:1").expectPass("apply b, delete a, delete old")
@@ -81,7 +81,7 @@ func TestRecordedChildrenAreComparedByTheFieldsThatAreDesired(t *testing.T) {
 }
 
 func TestAChildThatIsDesiredAsBeforeHasTheStateThatTheHostSaw(t *testing.T) {
-	f := recorded(t, func(*Pass) []Child { return []Child{{Kind: kind.Pod, Name: "taken"}} })
+	f := recorded(t, func(*Pass) []Child { return []Child{{Kind: kinds.Pod, Name: "taken"}} })
 	f.expectPass("delete a, delete old")
 	expect(t, f.Condition("Ready").Message, `"Pod taken: its name is taken: Job other"`)
 }
@@ -94,11 +94,11 @@ func TestWhatWasNotRecordedFailsThePassUntilTheTestGivesIt(t *testing.T) {
 		f.expectPass("delete a, delete old")
 	}
 	check("read ConfigMap other",
-		func(pass *Pass) { other, _ := Get[Object](pass, pass.Ref(kind.ConfigMap, "other")); _ = *other },
-		func(h *Harness) { h.Insert(kind.ConfigMap, "other", nil) })
+		func(pass *Pass) { other, _ := Get[Object](pass, pass.Ref(kinds.ConfigMap, "other")); _ = *other },
+		func(h *Harness) { h.Insert(kinds.ConfigMap, "other", nil) })
 	check(`labels "app=a"`,
-		func(pass *Pass) { Find[Object](pass, Query{Kind: kind.ConfigMap, Namespace: "home", Labels: "app=a"}) },
-		func(h *Harness) { h.AssumeComplete(kind.ConfigMap) })
+		func(pass *Pass) { Find[Object](pass, Query{Kind: kinds.ConfigMap, Namespace: "home", Labels: "app=a"}) },
+		func(h *Harness) { h.AssumeComplete(kinds.ConfigMap) })
 	check("http://b",
 		func(pass *Pass) { pass.Probe(Request{Exchange: HTTP{URL: "http://b"}}) },
 		func(h *Harness) { h.Answer = func(Request) (Reply, error) { return Reply{}, nil } })

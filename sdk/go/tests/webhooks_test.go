@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	. "homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	. "homeostat"
+	"homeostat/kinds"
 )
 
 type container struct {
@@ -31,8 +31,8 @@ type slimSpec struct {
 type slim = Custom[slimSpec, struct{}]
 
 func serving[T any](t *testing.T, webhook Webhook[T]) *WebhookHarness {
-	webhook.Name, webhook.Kind = "it", kind.Pod
-	return NewWebhookHarness(t, Plugin{Reads: []Reads{{Kind: kind.ConfigMap}}, Webhooks: []AnyWebhook{webhook}})
+	webhook.Name, webhook.Kind = "it", kinds.Pod
+	return NewWebhookHarness(t, Plugin{Reads: []Reads{{Kind: kinds.ConfigMap}}, Webhooks: []AnyWebhook{webhook}})
 }
 
 func fullPod() Object {
@@ -72,7 +72,7 @@ func patched(value any, path []string, operation Object) any {
 func edited[T any](t *testing.T, pod Object, edit func(*T)) Admitted {
 	t.Helper()
 	mutate := func(_ *Pass, pod *T, _ Admission[T]) (Verdict, error) { edit(pod); return Admit(), nil }
-	admitted, err := serving(t, Webhook[T]{Mutate: mutate}).Create(kind.Pod, pod)
+	admitted, err := serving(t, Webhook[T]{Mutate: mutate}).Create(kinds.Pod, pod)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -142,21 +142,21 @@ func TestAWebhookSeesTheRequestAndReadsBesideItsObject(t *testing.T) {
 	judge := func(pass *Pass, pod *slim, admission Admission[slim]) (Verdict, error) {
 		old, err := admission.Old()
 		told := fmt.Sprint(admission.Operation, " ", pod.Name, " by ", admission.User, ", ", old.Name)
-		if freeze, _ := Get[Object](pass, pass.Ref(kind.ConfigMap, "freeze")); freeze != nil {
+		if freeze, _ := Get[Object](pass, pass.Ref(kinds.ConfigMap, "freeze")); freeze != nil {
 			return Deny("frozen"), err
 		}
 		return Admit(told), err
 	}
 	h := serving(t, Webhook[slim]{Validate: judge, Operations: []Operation{OperationUpdate, OperationDelete}})
-	created, _ := h.Create(kind.Pod, fullPod())
-	deleted, _ := h.Delete(kind.Pod, fullPod())
-	h.Insert(kind.ConfigMap, "freeze", Object{"metadata": Object{"namespace": "home"}})
-	updated, _ := h.Update(kind.Pod, fullPod(), fullPod())
+	created, _ := h.Create(kinds.Pod, fullPod())
+	deleted, _ := h.Delete(kinds.Pod, fullPod())
+	h.Insert(kinds.ConfigMap, "freeze", Object{"metadata": Object{"namespace": "home"}})
+	updated, _ := h.Update(kinds.Pod, fullPod(), fullPod())
 	expect(t, []any{created.Warnings, deleted.Warnings, updated.Denial}, `[null, ["DELETE p by tester, p"], "frozen"]`)
 
-	_, err := h.Update(kind.Pod, fullPod(), Object{"spec": Object{"containers": 1}})
+	_, err := h.Update(kinds.Pod, fullPod(), Object{"spec": Object{"containers": 1}})
 	expect(t, []any{err.(*Failure).Reason, strings.Contains(err.Error(), "spec.containers")}, `["Undecodable", true]`)
-	_, err = serving(t, Webhook[slim]{}).Create(kind.Pod, fullPod())
+	_, err = serving(t, Webhook[slim]{}).Create(kinds.Pod, fullPod())
 	expect(t, err.Error(), `"the webhook it needs one of Validate and Mutate"`)
 }
 
@@ -167,10 +167,10 @@ func TestSelectorsDecideWhoIsAskedAndADenialDropsTheEdit(t *testing.T) {
 	}
 	h, pod := serving(t, Webhook[slim]{Mutate: refuse, Selector: "a", NamespaceSelector: "b=1"}), fullPod()
 	pod.Set("", "metadata", "labels", "a")
-	elsewhere, _ := h.Create(kind.Pod, pod)
-	h.Insert(kind.Namespace, "home", Object{"metadata": Object{"labels": Object{"b": "1"}}})
-	unlabelled, _ := h.Create(kind.Pod, fullPod())
-	denied, _ := h.Create(kind.Pod, pod)
+	elsewhere, _ := h.Create(kinds.Pod, pod)
+	h.Insert(kinds.Namespace, "home", Object{"metadata": Object{"labels": Object{"b": "1"}}})
+	unlabelled, _ := h.Create(kinds.Pod, fullPod())
+	denied, _ := h.Create(kinds.Pod, pod)
 	expect(t, []any{elsewhere.Denial, unlabelled.Denial, denied.Denial, denied.Patch}, `["", "", "no reason is given", null]`)
 }
 

@@ -10,8 +10,8 @@ import (
 	everyday "math/rand"
 	"time"
 
-	"homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	"homeostat"
+	"homeostat/kinds"
 )
 
 var future = homeostat.Extension{Name: "future", Arguments: object{"a": 1}}
@@ -24,13 +24,13 @@ func observe(pass *homeostat.Pass) (object, error) {
 
 	config := defaults
 	errConfig := pass.Config(&config)
-	found, errFound := homeostat.Get[object](pass, pass.Ref(kind.ConfigMap, "present"))
-	absent, errAbsent := homeostat.Get[object](pass, pass.Ref(kind.ConfigMap, "absent"))
+	found, errFound := homeostat.Get[object](pass, pass.Ref(kinds.ConfigMap, "present"))
+	absent, errAbsent := homeostat.Get[object](pass, pass.Ref(kinds.ConfigMap, "absent"))
 	_, refused := homeostat.Get[object](pass, token)
-	query := homeostat.Query{Kind: kind.ConfigMap, Namespace: pass.Namespace(), Labels: "app=a"}
+	query := homeostat.Query{Kind: kinds.ConfigMap, Namespace: pass.Namespace(), Labels: "app=a"}
 	listed, errListed := homeostat.Find[object](pass, query)
-	everywhere, errEverywhere := homeostat.Find[object](pass, homeostat.Query{Kind: kind.Secret})
-	children, errChildren := homeostat.Children[object](pass, kind.ConfigMap)
+	everywhere, errEverywhere := homeostat.Find[object](pass, homeostat.Query{Kind: kinds.Secret})
+	children, errChildren := homeostat.Children[object](pass, kinds.ConfigMap)
 
 	name := func(o object) any { return o.Ref().Name }
 	return object{
@@ -62,7 +62,7 @@ func probe(pass *homeostat.Pass) []any {
 			Until:    homeostat.Until{Text: "\r\n"},
 			TLS:      &homeostat.TLS{CA: "token"},
 		},
-		{Exchange: homeostat.Exec{Pod: pass.Ref(kind.Pod, "p"), Container: "main", Command: []string{"cat", "-"}, Stdin: bytes}},
+		{Exchange: homeostat.Exec{Pod: pass.Ref(kinds.Pod, "p"), Container: "main", Command: []string{"cat", "-"}, Stdin: bytes}},
 		{Exchange: future},
 	}
 	return each(requests, func(request homeostat.Request) any {
@@ -75,8 +75,8 @@ func probe(pass *homeostat.Pass) []any {
 }
 
 func actions(pass *homeostat.Pass) homeostat.Plan {
-	configMap := func(name string) homeostat.Ref { return pass.Ref(kind.ConfigMap, name) }
-	pod := pass.Ref(kind.Pod, "p")
+	configMap := func(name string) homeostat.Ref { return pass.Ref(kinds.ConfigMap, name) }
+	pod := pass.Ref(kinds.Pod, "p")
 	labels := object{"metadata": object{"labels": object{"a": "b"}}}
 	noMessage := object{"status": object{"message": nil}}
 	removal := []object{{"op": "remove", "path": "/metadata/labels/a"}}

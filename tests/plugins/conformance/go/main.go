@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	"homeostat"
+	"homeostat/kinds"
 )
 
 // As k8s.io/api does, through klog. It panics unless the host gives the program a name.
@@ -36,7 +36,7 @@ type status struct {
 
 var (
 	trialKind = homeostat.Kind{APIVersion: "conformance.homeostat.dev/v1", Kind: "Trial"}
-	token     = kind.Secret.Ref("other", "token")
+	token     = kinds.Secret.Ref("other", "token")
 )
 
 func plugin(config config) (homeostat.Plugin, error) {
@@ -53,16 +53,16 @@ func plugin(config config) (homeostat.Plugin, error) {
 		Controllers: []homeostat.AnyController{
 			homeostat.Controller[trial]{
 				Name: "trial", Parent: trialKind, Finalize: true, Desire: desire, Reconcile: reconcile,
-				Owns: []homeostat.Owns{{Kind: kind.ConfigMap}},
+				Owns: []homeostat.Owns{{Kind: kinds.ConfigMap}},
 			},
 			homeostat.Controller[object]{
-				Name: "plain", Parent: kind.Secret, Selector: "conformance=plain", Desire: desirePlain,
-				Owns: []homeostat.Owns{{Kind: kind.ConfigMap, Options: homeostat.ChildOptions{Update: homeostat.UpdateHold}}},
+				Name: "plain", Parent: kinds.Secret, Selector: "conformance=plain", Desire: desirePlain,
+				Owns: []homeostat.Owns{{Kind: kinds.ConfigMap, Options: homeostat.ChildOptions{Update: homeostat.UpdateHold}}},
 			},
 		},
-		Reads: []homeostat.Reads{{Kind: kind.Secret, Namespaces: []string{"other"}, Names: []string{"token"}}},
+		Reads: []homeostat.Reads{{Kind: kinds.Secret, Namespaces: []string{"other"}, Names: []string{"token"}}},
 		Changes: []homeostat.Changes{
-			{Kind: kind.Pod, Verbs: []string{"patch", "delete", "evict"}, Subresources: []string{"status"}},
+			{Kind: kinds.Pod, Verbs: []string{"patch", "delete", "evict"}, Subresources: []string{"status"}},
 		},
 		Probes: []homeostat.Endpoint{
 			{
@@ -77,7 +77,7 @@ func plugin(config config) (homeostat.Plugin, error) {
 }
 
 func desirePlain(pass *homeostat.Pass, _ *object) ([]homeostat.Child, error) {
-	return []homeostat.Child{{Kind: kind.ConfigMap, Name: pass.Parent().Name, Body: object{"data": object{"a": "b"}}}}, nil
+	return []homeostat.Child{{Kind: kinds.ConfigMap, Name: pass.Parent().Name, Body: object{"data": object{"a": "b"}}}}, nil
 }
 
 func desire(pass *homeostat.Pass, parent *trial) ([]homeostat.Child, error) {
@@ -87,12 +87,12 @@ func desire(pass *homeostat.Pass, parent *trial) ([]homeostat.Child, error) {
 			Update: homeostat.UpdateRecreate, Ignore: []string{".data.seed"}, Keep: new(true), Adopt: new(true), Force: new(false),
 		}
 		return []homeostat.Child{
-			{Kind: kind.ConfigMap, Name: "plain", Body: object{"data": object{"text": "héllo \"wörld\" ☃ 😀\n"}}},
-			{Kind: kind.ConfigMap, Name: "tuned", Options: tuned},
-			{Kind: kind.ConfigMap, Name: "once", Wave: 2, Options: homeostat.ChildOptions{Update: homeostat.UpdateCreateOnly}},
+			{Kind: kinds.ConfigMap, Name: "plain", Body: object{"data": object{"text": "héllo \"wörld\" ☃ 😀\n"}}},
+			{Kind: kinds.ConfigMap, Name: "tuned", Options: tuned},
+			{Kind: kinds.ConfigMap, Name: "once", Wave: 2, Options: homeostat.ChildOptions{Update: homeostat.UpdateCreateOnly}},
 		}, nil
 	case "integers":
-		return []homeostat.Child{{Kind: kind.ConfigMap, Name: "big", Body: object{"payload": parent.Spec.Payload}}}, nil
+		return []homeostat.Child{{Kind: kinds.ConfigMap, Name: "big", Body: object{"payload": parent.Spec.Payload}}}, nil
 	case "fail-backoff":
 		return nil, &homeostat.Failure{Reason: "Flaky", Message: "try again"}
 	case "fail-on-change":
@@ -117,7 +117,7 @@ func reconcile(pass *homeostat.Pass, parent *trial, diff homeostat.Diff) (plan h
 		report = object{"replies": probe(pass)}
 	case "integers":
 		var found *object
-		found, err = homeostat.Get[object](pass, pass.Ref(kind.ConfigMap, "present"))
+		found, err = homeostat.Get[object](pass, pass.Ref(kinds.ConfigMap, "present"))
 		report = object{"big": parent.Spec.Big, "payload": parent.Spec.Payload, "found": found}
 	case "chance":
 		report = chance()

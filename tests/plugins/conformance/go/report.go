@@ -6,7 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 
-	"homeostat.dev/sdk/homeostat"
+	"homeostat"
 )
 
 func each[T any](items []T, report func(T) any) []any {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"homeostat.dev/sdk/homeostat"
-	"homeostat.dev/sdk/kind"
+	"homeostat"
+	"homeostat/kinds"
 )
 
 type container struct {
@@ -48,10 +48,10 @@ func withWebhooks(greeting string) homeostat.Plugin {
 		Name:    "conformance",
 		Version: greeting,
 		CRDs:    []homeostat.CRD{{Kind: gauge, Type: fine{}, Versions: []homeostat.AnyVersion{v1}}},
-		Reads:   []homeostat.Reads{{Kind: kind.ConfigMap}},
+		Reads:   []homeostat.Reads{{Kind: kinds.ConfigMap}},
 		Webhooks: []homeostat.AnyWebhook{
 			homeostat.Webhook[pod]{
-				Name: "inject", Kind: kind.Pod, Mutate: inject,
+				Name: "inject", Kind: kinds.Pod, Mutate: inject,
 				Operations: every[:1], Selector: "conformance", FailurePolicy: "Ignore", Reinvoke: true,
 			},
 			homeostat.Webhook[fine]{Name: "judge", Kind: gauge, Validate: judge, Operations: every, NamespaceSelector: "!unjudged"},
@@ -60,7 +60,7 @@ func withWebhooks(greeting string) homeostat.Plugin {
 }
 
 func inject(pass *homeostat.Pass, p *pod, admission homeostat.Admission[pod]) (homeostat.Verdict, error) {
-	settings, err := homeostat.Get[object](pass, pass.Ref(kind.ConfigMap, "sidecar"))
+	settings, err := homeostat.Get[object](pass, pass.Ref(kinds.ConfigMap, "sidecar"))
 	if settings == nil {
 		return homeostat.Deny("no sidecar"), err
 	}

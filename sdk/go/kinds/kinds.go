@@ -1,7 +1,7 @@
-// Package kind names the usual built-in kinds. Write any other as a [homeostat.Kind].
-package kind
+// Package kinds names the usual built-in kinds. Write any other as a [homeostat.Kind].
+package kinds
 
-import "homeostat.dev/sdk/homeostat"
+import "homeostat"
 
 // The kinds of v1.
 var (

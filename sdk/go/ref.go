@@ -4,7 +4,7 @@ package homeostat
 
 import "time"
 
-// A Kind is a type of Kubernetes object. The package kind has the usual ones.
+// A Kind is a type of Kubernetes object. The package kinds has the usual ones.
 type Kind struct {
 	APIVersion    string // such as apps/v1
 	Kind          string // such as Deployment
