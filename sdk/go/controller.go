@@ -76,7 +76,7 @@ type encodedChild struct {
 	options Object
 }
 
-func desire(source Source, controller string, pass *Pass) (*desired, error) {
+func desire(source AnyPlugin, controller string, pass *Pass) (*desired, error) {
 	plugin, err := source.load(pass.host.config)
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ type Harness struct {
 	Log []LogLine
 
 	t        TestingT
-	source   Source
+	source   AnyPlugin
 	store    store
 	forced   map[Ref]Change
 	outcomes []Outcome
@@ -59,7 +59,7 @@ type LogLine struct {
 
 // NewHarness takes a parent of any type whose JSON is in API form.
 // A struct gives its zero values too, so use an [Object] to test defaults.
-func NewHarness(t TestingT, plugin Source, parent any) *Harness {
+func NewHarness(t TestingT, plugin AnyPlugin, parent any) *Harness {
 	return &Harness{
 		Parent: plain(parent),
 		Config: Object{},
@@ -113,7 +113,7 @@ func (h *Harness) Pass() (Plan, error) {
 // It ends the test if a pass fails, or after 100.
 func (h *Harness) Settle() Plan {
 	h.t.Helper()
-	isWork := func(step Step) bool { _, isEvent := step.Action.(Event); return !isEvent }
+	isWork := func(step Step) bool { _, isEvent := step.Action.(Emit); return !isEvent }
 	for passes := 1; ; passes++ {
 		plan, err := h.Pass()
 		switch {
@@ -178,8 +178,8 @@ func (h *Harness) MakeReady(kind Kind, name string) {
 	}
 }
 
-// Force shows a child beside the parent like this in the next pass, however it stands.
-func (h *Harness) Force(kind Kind, name string, change Change) {
+// ForceState shows a child beside the parent like this in the next pass, however it stands.
+func (h *Harness) ForceState(kind Kind, name string, change Change) {
 	change.Target = kind.Ref(h.home(), name)
 	if change.State == Blocked && change.Err == nil {
 		change.Err = &HostError{Reason: "NotSynced", Message: "the test has blocked it"}

@@ -96,7 +96,7 @@ func (w *world) check(at int, step Step) error {
 		if len(w.plugin.Calls) == 0 {
 			return denied("send", "calls")
 		}
-	case Release, Event, Extension:
+	case Release, Emit, Extension:
 	default:
 		return invalid(fmt.Sprintf("has a %T for its Action", action))
 	}

@@ -33,7 +33,7 @@ type recording struct {
 //
 // A pass that asks for something which the recorded one did not fails with NotRecorded.
 // Give it with [Harness.Insert], [Harness.AssumeComplete] or the field Answer.
-func NewHarnessFromRecording(t TestingT, plugin Source, path string) *Harness {
+func NewHarnessFromRecording(t TestingT, plugin AnyPlugin, path string) *Harness {
 	t.Helper()
 	file, err := readRecording(path)
 	if err != nil {

@@ -33,7 +33,7 @@ type Admitted struct {
 }
 
 // NewWebhookHarness starts with no objects.
-func NewWebhookHarness(t TestingT, plugin Source) *WebhookHarness {
+func NewWebhookHarness(t TestingT, plugin AnyPlugin) *WebhookHarness {
 	harness := NewHarness(t, plugin, Object{})
 	harness.Answer = func(Request) (Reply, error) {
 		return Reply{}, &HostError{Reason: "Denied", Message: "a webhook cannot send probes"}

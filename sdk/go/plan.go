@@ -76,7 +76,7 @@ func (s Step) options() Object {
 	}.sparse()
 }
 
-// An Action is one of [Apply], [Adopt], [Release], [Delete], [Evict], [Patch], [Call], [Event] and [Extension].
+// An Action is one of [Apply], [Adopt], [Release], [Delete], [Evict], [Patch], [Call], [Emit] and [Extension].
 type Action interface {
 	isAction()
 }
@@ -104,8 +104,8 @@ type Patch struct {
 	Body        any
 }
 
-// Event records an Event on the parent.
-type Event struct {
+// Emit records an Event on the parent.
+type Emit struct {
 	Warning bool
 	Reason  string
 	Message string
@@ -118,7 +118,7 @@ func (Delete) isAction()    {}
 func (Evict) isAction()     {}
 func (Patch) isAction()     {}
 func (Call) isAction()      {}
-func (Event) isAction()     {}
+func (Emit) isAction()      {}
 func (Extension) isAction() {}
 
 // PatchFormat says how the API server reads a patch.

@@ -25,8 +25,8 @@ type Plugin struct {
 	Calls   []Endpoint
 }
 
-// A Source gives a plugin. It is a [Plugin], or what [Configured] returns.
-type Source interface {
+// AnyPlugin is a [Plugin], or what [Configured] returns.
+type AnyPlugin interface {
 	load(config func() string) (Plugin, error)
 }
 
@@ -37,7 +37,7 @@ func (p Plugin) load(func() string) (Plugin, error) {
 // Configured is for a plugin that depends on the administrator's config. At the start of every pass, the
 // config is decoded over defaults and handed to build. A config that does not fit, or an error from build,
 // refuses the plugin with that message.
-func Configured[C any](defaults C, build func(config C) (Plugin, error)) Source {
+func Configured[C any](defaults C, build func(config C) (Plugin, error)) AnyPlugin {
 	return configured(func(text string) (Plugin, error) {
 		// Through JSON, since decoding would write into the maps of a shallow copy.
 		var config C
@@ -59,10 +59,10 @@ func (c configured) load(config func() string) (Plugin, error) {
 	return c(config())
 }
 
-var exported Source
+var exported AnyPlugin
 
 // Export makes this the plugin that the component holds. Call it from an init function: main never runs.
-func Export(plugin Source) {
+func Export(plugin AnyPlugin) {
 	if exported != nil {
 		panic("homeostat.Export is called twice, and a component holds one plugin")
 	}

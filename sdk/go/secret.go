@@ -16,8 +16,8 @@ type secretData struct {
 	Data map[string][]byte `json:"data"`
 }
 
-// LoadSecret reads the child Secret of this name, which need not exist yet.
-func LoadSecret(pass *Pass, name string) (*GeneratedSecret, error) {
+// LoadGeneratedSecret reads the child Secret of this name, which need not exist yet.
+func LoadGeneratedSecret(pass *Pass, name string) (*GeneratedSecret, error) {
 	stored, err := Get[secretData](pass, pass.Ref(secretKind, name))
 	if err != nil {
 		return nil, err

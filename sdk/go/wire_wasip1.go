@@ -229,7 +229,7 @@ func lowerAction(action Action) variant[wireRequest] {
 		return newVariant[wireRequest](5, patch)
 	case Call:
 		return variant[wireRequest]{6, lowerRequest(Request(a))}
-	case Event:
+	case Emit:
 		return newVariant[wireRequest](7, wireEvent{a.Warning, lowerText(a.Reason), lowerText(a.Message)})
 	case Extension:
 		return newVariant[wireRequest](8, lowerExtension(a))

@@ -85,7 +85,7 @@ func TestASecretThatCannotBeDecodedIsNotQuoted(t *testing.T) {
 func TestAGeneratedValueLastsAsLongAsItsSecret(t *testing.T) {
 	f, passwords := newFixture(t), map[string]bool{}
 	f.desire = func(pass *Pass) ([]Child, error) {
-		secret, err := LoadSecret(pass, "db")
+		secret, err := LoadGeneratedSecret(pass, "db")
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +104,7 @@ func TestTheNextPassLearnsWhatBecameOfACall(t *testing.T) {
 	f.Answer = func(Request) (Reply, error) { return Reply{Code: 503, Body: []byte(`{"why": "busy"}`)}, nil }
 	f.reconcile = func(*Pass, Diff) (plan Plan, _ error) {
 		call := plan.Add(Step{Action: Call(request), Label: "call"})
-		plan.Add(Step{Action: Event{}, Label: "event", After: []int{call}})
+		plan.Add(Step{Action: Emit{}, Label: "event", After: []int{call}})
 		return plan, nil
 	}
 	if _, err := f.Pass(); err != nil {

@@ -81,7 +81,7 @@ func TestAForeignObjectIsLeftAndReportedUnlessAdopted(t *testing.T) {
 		"message": "ConfigMap a: its name is taken: it has no controller (and 1 more not ready)"}`)
 
 	f.children[1].Options.Adopt = new(true)
-	f.Force(kinds.ConfigMap, "a", Change{State: Blocked})
+	f.ForceState(kinds.ConfigMap, "a", Change{State: Blocked})
 	f.expectPass("")
 	f.expectPass("apply a")
 }
@@ -152,7 +152,7 @@ func TestTheHarnessRefusesWhatTheHostWould(t *testing.T) {
 	}{
 		{Step{Action: Evict(pod)}, "Denied", "evict Pod"},
 		{Step{Action: Apply(pod)}, "InvalidPlan", "Desire does not name"},
-		{Step{Action: Event{}, After: []int{0}}, "InvalidPlan", "not before it"},
+		{Step{Action: Emit{}, After: []int{0}}, "InvalidPlan", "not before it"},
 		{Step{}, "InvalidPlan", "<nil>"},
 	} {
 		f := newFixture(t)

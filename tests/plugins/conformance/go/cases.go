@@ -98,8 +98,8 @@ func actions(pass *homeostat.Pass) homeostat.Plan {
 		{Action: homeostat.Patch{Target: pod, Format: homeostat.StrategicPatch, Body: labels}},
 		{Action: homeostat.Patch{Target: pod, Format: homeostat.JSONPatch, Body: removal}},
 		{Action: homeostat.Call{Exchange: put}, Label: "call"},
-		{Action: homeostat.Event{Reason: "Tried", Message: "normal"}},
-		{Action: homeostat.Event{Warning: true, Reason: "Tried", Message: "warning"}},
+		{Action: homeostat.Emit{Reason: "Tried", Message: "normal"}},
+		{Action: homeostat.Emit{Warning: true, Reason: "Tried", Message: "warning"}},
 		{Action: future},
 	}...)
 	return plan
