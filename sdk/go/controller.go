@@ -2,6 +2,8 @@
 
 package homeostat
 
+import "cmp"
+
 // A Controller is the logic for parents of one kind, which it sees as a P: a [Custom], an [Object], one of
 // the types of k8s.io/api, or any other that their JSON fits.
 type Controller[P any] struct {
@@ -19,6 +21,7 @@ type Controller[P any] struct {
 	// Desire lists the children that a parent should have. It runs in every phase. Nil desires none.
 	Desire func(pass *Pass, parent *P) ([]Child, error)
 	// Reconcile decides what to do about the diff. Nil returns [Diff.Converge].
+	// It gets the pointer that Desire got, so an unexported field of P carries a value from one to the other.
 	Reconcile func(pass *Pass, parent *P, diff Diff) (Plan, error)
 }
 
@@ -103,5 +106,10 @@ func (d *desired) reconcile(changes []*Change) (Plan, error) {
 			change.body = d.children[i].body
 		}
 	}
-	return d.finish(Diff{changes, d.pass.phase})
+	plan, err := d.finish(Diff{changes, d.pass})
+	if !plan.AgainAt.IsZero() {
+		wait := max(plan.AgainAt.Sub(d.pass.Now()), 1)
+		plan.AgainIn = min(cmp.Or(plan.AgainIn, wait), wait)
+	}
+	return plan, err
 }

@@ -12,17 +12,13 @@ import (
 type Diff struct {
 	// Changes has one entry for each desired child, in the order of Desire, then one for each surplus child.
 	Changes []*Change
-	phase   Phase
+	pass    *Pass
 }
 
 // Child returns the change to the child of this kind and name, or nil.
+// Of namesakes it prefers the one beside the parent. Write NAMESPACE/NAME for another.
 func (d Diff) Child(kind Kind, name string) *Change {
-	for _, change := range d.Changes {
-		if change.Target.Is(kind) && change.Target.Name == name {
-			return change
-		}
-	}
-	return nil
+	return named(d.Changes, func(c *Change) Ref { return c.Target }, kind, name, d.pass.Namespace)
 }
 
 // Converge returns the default plan: apply what is missing, or drifted and not held, and delete what is surplus.
@@ -33,7 +29,7 @@ func (d Diff) Converge() Plan {
 }
 
 func (d Diff) plan(changes []*Change) Plan {
-	if d.phase != Active {
+	if d.pass.phase != Active {
 		return Plan{Finished: true}
 	}
 	var plan Plan
@@ -50,7 +46,7 @@ func (d Diff) plan(changes []*Change) Plan {
 // A child's wave is its annotation homeostat.dev/wave, or 0. Surplus children are deleted with the last wave.
 // An outside edit is repaired at once, in any wave.
 func (d Diff) Waves() (Plan, error) {
-	if d.phase != Active {
+	if d.pass.phase != Active {
 		return d.Converge(), nil
 	}
 	waves, last := map[*Change]int{}, math.MinInt
@@ -94,7 +90,7 @@ func (d Diff) Roll(isMember func(*Change) bool) Plan {
 	}
 	plan := d.plan(append(others, settled...))
 	lags := func(c *Change) bool { return !c.Readiness().Ready }
-	if d.phase != Active || len(queue) == 0 || slices.ContainsFunc(settled, lags) {
+	if d.pass.phase != Active || len(queue) == 0 || slices.ContainsFunc(settled, lags) {
 		return plan
 	}
 	rank := func(c *Change) int { return 2*bit(c.health().Ready) + bit(c.State != Surplus) }
@@ -133,7 +129,11 @@ func (d Diff) Ready() Condition {
 		waveB, _ := b.change.wave()
 		return waveA - waveB
 	})
-	reason, message := "Progressing", first.change.Target.String()+": "+first.Why
+	target := first.change.Target
+	if target.Namespace != "" && target.Namespace != d.pass.Namespace() {
+		target.Name = target.Namespace + "/" + target.Name
+	}
+	reason, message := "Progressing", target.String()+": "+first.Why
 	if first.Failed {
 		reason = "ChildFailed"
 	}

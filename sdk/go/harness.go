@@ -14,10 +14,12 @@ import (
 // A Harness runs one plugin for one parent under go test. It is not part of a component.
 //
 // It keeps objects in memory, diffs them field by field, takes a plan's steps, fills in the defaults of the
-// plugin's CRDs, and refuses a kind that the manifest does not name. It is no API server: it validates nothing
-// and knows no grants, and patches and Events are only in the plan that it returns.
+// plugin's CRDs, and refuses what the manifest does not ask for. It is no API server: it validates nothing
+// and knows no grants, and patches and Events are only in the plan that it returns. The status is the plugin's
+// alone: the host's own conditions, and the Ready that it turns False after a failure, are not written.
 //
-// An object with no namespace goes in the parent's, which is "default" unless given.
+// An object with no namespace goes in the parent's, which is "default" unless given. Where a method takes a
+// name, NAMESPACE/NAME tells namesakes apart.
 // The fields may be changed between passes.
 type Harness struct {
 	// Parent has the status that was last written.
@@ -109,14 +111,15 @@ func (h *Harness) Pass() (Plan, error) {
 	return plan, nil
 }
 
-// Settle runs passes until one has no step but Events, and returns that one's plan.
+// Settle runs passes until one has no step but Events and leaves the status as it was, and returns that one's plan.
 // It ends the test if a pass fails, or after 100.
 func (h *Harness) Settle() Plan {
 	h.t.Helper()
 	isWork := func(step Step) bool { _, isEvent := step.Action.(Emit); return !isEvent }
 	for passes := 1; ; passes++ {
+		before := encode(h.Parent["status"])
 		plan, err := h.Pass()
-		switch {
+		switch status := encode(h.Parent["status"]); {
 		case err != nil:
 			h.t.Fatalf("the pass failed: %v", err)
 		case slices.ContainsFunc(plan.Steps, isWork):
@@ -124,6 +127,11 @@ func (h *Harness) Settle() Plan {
 				continue
 			}
 			h.t.Fatalf("the plugin still takes steps after 100 passes: %#v", plan.Steps)
+		case status != before:
+			if passes < 100 {
+				continue
+			}
+			h.t.Fatalf("the status still changes after 100 passes: from %s to %s", before, status)
 		}
 		return plan
 	}
@@ -145,20 +153,19 @@ func (h *Harness) Objects() []Object {
 	return each(h.store.sorted(), func(e *stored) Object { return e.object })
 }
 
-// Object returns the object of this kind and name in any namespace, or nil.
+// Object returns the object of this kind and name, beside the parent or else in any namespace, or nil.
 // Changing it is an edit by someone else.
 func (h *Harness) Object(kind Kind, name string) Object {
-	for _, object := range h.Objects() {
-		if ref := object.Ref(); ref.Is(kind) && ref.Name == name {
-			return object
-		}
-	}
-	return nil
+	return named(h.Objects(), Object.Ref, kind, name, h.home)
 }
 
 // Insert adds or replaces an object that is nobody's child. The body is as that of a [Child].
 func (h *Harness) Insert(kind Kind, name string, body any) {
-	object := plain(Child{Kind: kind, Name: name, Body: body}.object())
+	namespace, name := splitName(name)
+	object := asStored(plain(Child{Kind: kind, Name: name, Body: body}.object()))
+	if namespace != "" {
+		object.Set(namespace, "metadata", "namespace")
+	}
 	h.place(object, kind)
 	h.store[object.Ref()] = &stored{object: object}
 }
@@ -178,9 +185,10 @@ func (h *Harness) MakeReady(kind Kind, name string) {
 	}
 }
 
-// ForceState shows a child beside the parent like this in the next pass, however it stands.
+// ForceState shows a child like this in the next pass, however it stands.
 func (h *Harness) ForceState(kind Kind, name string, change Change) {
-	change.Target = kind.Ref(h.home(), name)
+	namespace, name := splitName(name)
+	change.Target = kind.Ref(cmp.Or(namespace, h.home()), name)
 	if change.State == Blocked && change.Err == nil {
 		change.Err = &HostError{Reason: "NotSynced", Message: "the test has blocked it"}
 	}

@@ -41,7 +41,7 @@ func (w *world) decide() (Plan, error) {
 }
 
 func (w *world) accept(child encodedChild) error {
-	body := parse(child.body)
+	body := asStored(parse(child.body))
 	if body.Ref().Name == "" {
 		return &Failure{Reason: "InvalidChild", Message: fmt.Sprintf("child %d has no name", len(w.wanted))}
 	}
@@ -49,7 +49,13 @@ func (w *world) accept(child encodedChild) error {
 	if err != nil {
 		return err
 	}
+	if w.home == "" && !owns.Kind.ClusterScoped && body.Ref().Namespace == "" {
+		return &Failure{Reason: "InvalidChild", Message: fmt.Sprintf("%s needs a namespace, since its parent has none", body.Ref())}
+	}
 	w.harness.place(body, owns.Kind)
+	if !w.reaches(body.Ref(), Reads{owns.Kind, owns.Namespaces, owns.Names}) {
+		return denied("own", described(body.Ref()))
+	}
 	if w.wantedAs(body.Ref()) != nil {
 		return &Failure{Reason: "InvalidChild", Message: fmt.Sprintf("Desire names %s twice", body.Ref())}
 	}
@@ -103,15 +109,6 @@ func (w *world) check(at int, step Step) error {
 	return nil
 }
 
-func (w *world) may(verb string, target Ref) error {
-	allows := func(c Changes) bool { return target.Is(c.Kind) && slices.Contains(c.Verbs, verb) }
-	isParent := verb == "patch" && target == w.harness.Parent.Ref()
-	if isParent || w.harness.store[target].isChildOf(w.controller) || slices.ContainsFunc(w.plugin.Changes, allows) {
-		return nil
-	}
-	return denied(verb, target.kind())
-}
-
 // run returns the outcomes of the labelled steps.
 func (w *world) run(plan Plan) []Outcome {
 	outcomes := make([]Outcome, len(plan.Steps))
@@ -130,9 +127,9 @@ func (w *world) run(plan Plan) []Outcome {
 func (w *world) take(action Action) (*Reply, error) {
 	switch store := w.harness.store; action := action.(type) {
 	case Apply:
-		store.apply(w.wantedAs(Ref(action)))
+		return nil, store.apply(w.wantedAs(Ref(action)), false)
 	case Adopt:
-		store.apply(w.wantedAs(Ref(action)))
+		return nil, store.apply(w.wantedAs(Ref(action)), true)
 	case Release:
 		store.release(Ref(action))
 	case Delete:

@@ -6,6 +6,7 @@ package homeostat
 
 import (
 	"cmp"
+	"encoding/base64"
 	"maps"
 	"slices"
 )
@@ -161,9 +162,13 @@ func (w *wanted) write(path string, desired, before, actual any) any {
 	return merged
 }
 
-func (s store) apply(child *wanted) {
-	old, object, generation := s[child.target], child.body, int64(1)
-	if old != nil && !(child.update() == UpdateRecreate && s.compare(child).Outdated) {
+func (s store) apply(child *wanted, adopts bool) error {
+	old, change := s[child.target], s.compare(child)
+	if change.State == Foreign && !(adopts && old.applied == nil) {
+		return &HostError{Reason: "Foreign", Message: child.target.String() + ": " + change.Owner}
+	}
+	object, generation := child.body, int64(1)
+	if old != nil && !(child.update() == UpdateRecreate && change.Outdated) {
 		var before Object
 		if old.applied != nil {
 			before = old.applied.body
@@ -177,6 +182,20 @@ func (s store) apply(child *wanted) {
 	object = plain(object)
 	object.Set(generation, "metadata", "generation")
 	s[child.target] = &stored{object, child}
+	return nil
+}
+
+// asStored turns a Secret's stringData into data.
+func asStored(object Object) Object {
+	if object.Ref().Is(secretKind) {
+		for key, value := range object.Object("stringData") {
+			if text, isText := value.(string); isText {
+				object.Set(base64.StdEncoding.EncodeToString([]byte(text)), "data", key)
+			}
+		}
+		delete(object, "stringData")
+	}
+	return object
 }
 
 func (s store) release(target Ref) {

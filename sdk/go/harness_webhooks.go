@@ -103,6 +103,7 @@ func (h *WebhookHarness) run(work func(*world) error) error {
 func (h *WebhookHarness) admit(operation Operation, old, object Object) (Admitted, error) {
 	admitted := Admitted{Object: object}
 	err := h.run(func(w *world) error {
+		w.home = object.Ref().home()
 		for _, sort := range []string{"mutating", "validating"} {
 			for _, webhook := range w.plugin.Webhooks {
 				entry, ref := plain(webhook.entry()), admitted.Object.Ref()

@@ -17,6 +17,7 @@ type world struct {
 	harness    *Harness
 	plugin     Plugin
 	controller string
+	home       string // the parent's namespace, if it has one
 	owns       []Owns
 	wanted     []*wanted
 }
@@ -46,6 +47,7 @@ func newWorld(h *Harness) (*world, error) {
 
 	h.Parent = plain(Child{Kind: declared.parent, Body: h.Parent}.object())
 	h.place(h.Parent, declared.parent)
+	w.home = h.Parent.Ref().home()
 	for i, crd := range manifest.Objects("crds") {
 		if h.Parent.Ref().Is(w.plugin.CRDs[i].Kind) {
 			fillDefaults(h.Parent, crd.Objects("spec", "versions")[0].Object("schema", "openAPIV3Schema"))
@@ -78,19 +80,6 @@ func fillDefaults(value any, schema Object) {
 	}
 }
 
-func denied(what string, kind any) error {
-	return &HostError{Reason: "Denied", Message: fmt.Sprintf("the plugin's manifest does not ask to %s %s", what, kind)}
-}
-
-func (w *world) ownsEntry(of Ref) (Owns, error) {
-	for _, owns := range w.owns {
-		if of.Is(owns.Kind) {
-			return owns, nil
-		}
-	}
-	return Owns{}, denied("own", of.kind())
-}
-
 func (w *world) ownChildren(kind Kind) (objects []Object, err error) {
 	for _, entry := range w.harness.store.sorted() {
 		if entry.isChildOf(w.controller) && entry.applied.target.Is(kind) {
@@ -101,37 +90,14 @@ func (w *world) ownChildren(kind Kind) (objects []Object, err error) {
 	return objects, err
 }
 
-// reads says whether a pass sees more of a kind than its own children, of which a recording has all.
-func (w *world) reads(kind Kind) bool {
-	return len(w.asked(kind)) > 0 || slices.ContainsFunc(w.plugin.CRDs, func(c CRD) bool { return kind.Ref("", "").Is(c.Kind) })
-}
-
-// asked lists the entries that let a pass read a kind.
-func (w *world) asked(kind Kind) []Reads {
-	changed := each(w.plugin.Changes, func(c Changes) Reads { return Reads{c.Kind, c.Namespaces, c.Names} })
-	return slices.DeleteFunc(slices.Concat(w.plugin.Reads, changed), func(r Reads) bool { return !kind.Ref("", "").Is(r.Kind) })
-}
-
-// onlyAsChild says whether Names leave a pass to see this object only if it is a child.
-func (w *world) onlyAsChild(target Ref) bool {
-	asked := w.asked(target.kind())
-	admits := func(r Reads) bool { return len(r.Names) == 0 || slices.Contains(r.Names, target.Name) }
-	_, err := w.ownsEntry(target)
-	return err == nil && len(asked) > 0 && !slices.ContainsFunc(asked, admits)
-}
-
 // visible lists the objects of a kind that get and find can see.
-func (w *world) visible(kind Kind) ([]Object, error) {
-	if w.reads(kind) {
-		all := append(w.harness.Objects(), w.harness.Parent)
-		slices.SortFunc(all, func(a, b Object) int { return compareRefs(a.Ref(), b.Ref()) })
-		return slices.DeleteFunc(all, func(o Object) bool { return !o.Ref().Is(kind) }), nil
-	}
-	children, err := w.ownChildren(kind)
-	if err != nil {
-		return nil, denied("read", kind)
-	}
-	return children, nil
+func (w *world) visible(kind Kind) []Object {
+	all := append(w.harness.Objects(), w.harness.Parent)
+	slices.SortFunc(all, func(a, b Object) int { return compareRefs(a.Ref(), b.Ref()) })
+	return slices.DeleteFunc(all, func(o Object) bool {
+		ref := o.Ref()
+		return !ref.Is(kind) || !w.reads(ref) && !w.harness.store[ref].isChildOf(w.controller)
+	})
 }
 
 func (w *world) config() string {
@@ -139,37 +105,43 @@ func (w *world) config() string {
 }
 
 func (w *world) get(target Ref) (string, error) {
-	objects, err := w.visible(target.kind())
-	for _, object := range objects {
+	if err := w.mayLook(target); err != nil {
+		return "", err
+	}
+	for _, object := range w.visible(target.kind()) {
 		if object.Ref() == target {
 			return encode(object), nil
 		}
 	}
-	if r := w.harness.recording; r != nil && w.reads(target.kind()) && !w.onlyAsChild(target) {
-		err = r.checkGet(target)
+	// A recording has all the children.
+	if r := w.harness.recording; r != nil && w.reads(target) {
+		return "", r.checkGet(target)
 	}
-	return "", err
+	return "", nil
 }
 
 func (w *world) find(query Query) (texts []string, err error) {
-	if r := w.harness.recording; r != nil && w.reads(query.Kind) {
+	sought := query.Kind.Ref(query.Namespace, "")
+	if err := w.mayLook(sought); err != nil {
+		return nil, err
+	}
+	if r := w.harness.recording; r != nil && w.reads(sought) {
 		// To a plugin that asks for no other namespace, all of them are the parent's.
 		narrowed := query
-		if !slices.ContainsFunc(w.asked(query.Kind), func(r Reads) bool { return len(r.Namespaces) > 0 }) {
-			narrowed.Namespace = cmp.Or(query.Namespace, w.harness.home())
+		if !slices.ContainsFunc(w.readable(), func(r Reads) bool { return sought.Is(r.Kind) && len(r.Namespaces) > 0 }) {
+			narrowed.Namespace = cmp.Or(query.Namespace, w.home)
 		}
 		if err := r.checkFind(narrowed); err != nil {
 			return nil, err
 		}
 	}
-	objects, err := w.visible(query.Kind)
-	for _, object := range objects {
+	for _, object := range w.visible(query.Kind) {
 		isThere := query.Namespace == "" || object.Ref().Namespace == query.Namespace
 		if isThere && selects(query.Labels, object.Object("metadata", "labels")) {
 			texts = append(texts, encode(object))
 		}
 	}
-	return texts, err
+	return texts, nil
 }
 
 func (w *world) children(kind Kind) ([]string, error) {

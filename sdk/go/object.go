@@ -84,6 +84,14 @@ func (o Object) Set(value any, path ...string) {
 	o[path[len(path)-1]] = value
 }
 
+// Decode reads the object into any type that fits it. A nil object leaves into as it is.
+func (o Object) Decode(into any) error {
+	if o == nil {
+		return nil
+	}
+	return decodeObject(encode(o), into)
+}
+
 // Ref names the object.
 func (o Object) Ref() Ref {
 	return Ref{o.Text("apiVersion"), o.Text("kind"), o.Text("metadata", "namespace"), o.Text("metadata", "name")}
@@ -179,7 +187,11 @@ func decodeObject(text string, into any) error {
 	if ref.Kind == "Secret" {
 		err = errors.New("it is not of the expected form")
 	}
-	return &HostError{Reason: "Undecodable", Message: fmt.Sprintf("%s cannot be decoded: %s", ref, err)}
+	what := "the object"
+	if ref.Kind != "" {
+		what = ref.String()
+	}
+	return &HostError{Reason: "Undecodable", Message: fmt.Sprintf("%s cannot be decoded: %s", what, err)}
 }
 
 // parse reads text from the host, which sends nothing but JSON. No text gives nil.

@@ -58,7 +58,7 @@ type Query struct {
 	Kind Kind
 	// Namespace is often [Pass.Namespace]. Empty means every one that the manifest and the grant allow.
 	Namespace string
-	// Labels is in kubectl -l syntax.
+	// Labels is in kubectl -l syntax, which [LabelSelector.Text] gives.
 	Labels string
 }
 

@@ -17,8 +17,11 @@ type Plan struct {
 	// Each of the Conditions goes into the status, in place of any earlier one of its type.
 	Conditions []Condition
 	// AgainIn, if not 0, runs another pass after this long even if nothing changes.
-	// A time that has passed already means at once.
+	// A negative one means at once. For a deadline use AgainAt: one that is exactly now would give 0 here.
 	AgainIn time.Duration
+	// AgainAt, if not zero, runs another pass at this time, or at once if it has come. With AgainIn, the earlier
+	// counts. The plan that a [Harness] returns has that delay in AgainIn.
+	AgainAt time.Time
 	// Finished lets a parent that is deleting or deselected go, once every step has succeeded.
 	Finished bool
 }

@@ -18,7 +18,7 @@ type Plugin struct {
 	Controllers []AnyController
 	// The host serves and registers the Webhooks.
 	Webhooks []AnyWebhook
-	// A parent's children and the plugin's own kinds can be read without an entry in Reads.
+	// A parent's children, and those of the CRDs that are a controller's Parent, can be read without an entry in Reads.
 	Reads   []Reads
 	Changes []Changes
 	Probes  []Endpoint

@@ -2,7 +2,11 @@
 
 package homeostat
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // A Kind is a type of Kubernetes object. The package kinds has the usual ones.
 type Kind struct {
@@ -44,6 +48,28 @@ func (r Ref) Is(kind Kind) bool {
 
 func (r Ref) String() string {
 	return r.Kind + " " + r.Name
+}
+
+// named finds NAMESPACE/NAME, or NAME: in home if it is there, and else in any namespace.
+func named[T any](items []T, refOf func(T) Ref, kind Kind, written string, home func() string) (found T) {
+	namespace, name := splitName(written)
+	items = slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		ref := refOf(item)
+		return !ref.Is(kind) || ref.Name != name || namespace != "" && ref.Namespace != namespace
+	})
+	if len(items) > 0 {
+		// Only namesakes cost a look at the parent.
+		isAtHome := func(item T) bool { return len(items) > 1 && refOf(item).Namespace == home() }
+		found = items[max(slices.IndexFunc(items, isAtHome), 0)]
+	}
+	return found
+}
+
+func splitName(written string) (namespace, name string) {
+	if namespace, name, found := strings.Cut(written, "/"); found {
+		return namespace, name
+	}
+	return "", written
 }
 
 func (r Ref) kind() Kind {

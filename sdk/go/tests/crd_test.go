@@ -3,6 +3,7 @@ package tests
 import (
 	"encoding/json"
 	"net/netip"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -114,4 +115,23 @@ func TestACRDIsNamedAfterItsKind(t *testing.T) {
 		definition := definitionOf(t, CRD{Kind: Kind{APIVersion: "example.com/v1", Kind: kind, ClusterScoped: true}, Type: struct{}{}})
 		expect(t, []string{definition.Ref().Name, definition.Text("spec", "scope")}, `["`+plural+`.example.com", "Cluster"]`)
 	}
+}
+
+func TestADurationsPatternAdmitsWhatItWritesAndOnlyWhatItReads(t *testing.T) {
+	type spec struct {
+		Every Duration `json:"every" default:"1h"`
+	}
+	schema := schemaOf(t, Custom[spec, struct{}]{}).Object("properties", "spec", "properties", "every")
+	expect(t, []any{schema["type"], schema["default"]}, `["string", "1h"]`)
+	pattern := regexp.MustCompile(schema.Text("pattern"))
+	for _, text := range []string{"0", "90m", "1h30m", "-1.5s", "1500ns", "", "90d", "5", "1 h"} {
+		var read spec
+		if err := (Object{"every": text}).Decode(&read); pattern.MatchString(text) != (err == nil) {
+			t.Errorf("the pattern disagrees on %q, which gives the error %v", text, err)
+		}
+		if written, _ := read.Every.MarshalText(); !pattern.Match(written) {
+			t.Errorf("the pattern refuses %s", written)
+		}
+	}
+	expect(t, spec{Duration{Duration: 90 * time.Minute}}, `{"every": "1h30m0s"}`)
 }

@@ -31,7 +31,7 @@ func newFixture(t *testing.T, children ...Child) *fixture {
 		Controllers: []AnyController{Controller[Object]{
 			Name:      "thing",
 			Parent:    thing,
-			Owns:      []Owns{{Kind: kinds.ConfigMap}, {Kind: kinds.Secret}, {Kind: kinds.Deployment}, {Kind: kinds.Namespace}},
+			Owns:      []Owns{{Kind: kinds.ConfigMap, Namespaces: []string{"*"}}, {Kind: kinds.Secret}, {Kind: kinds.Deployment}, {Kind: kinds.Namespace}},
 			Desire:    func(pass *Pass, _ *Object) ([]Child, error) { return f.desire(pass) },
 			Reconcile: func(pass *Pass, _ *Object, diff Diff) (Plan, error) { return f.reconcile(pass, diff) },
 		}},

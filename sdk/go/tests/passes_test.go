@@ -141,3 +141,110 @@ func TestConfigGoesOverItsDefaultsAndAnUnknownKeyIsRefused(t *testing.T) {
 	harness.Config = Object{"lables": 1}
 	expectFailure(t, harness, "Invalid", `config: unknown field "lables"`)
 }
+
+func TestInvalidWrapsAsErrorfDoes(t *testing.T) {
+	f, cause := newFixture(t), &HostError{Reason: "Timeout", Message: "too slow"}
+	f.desire = func(*Pass) ([]Child, error) { return nil, Invalid("size: %w", cause) }
+	if failure := expectFailure(t, f.Harness, "Invalid", "size: too slow"); !errors.Is(failure, cause) {
+		t.Errorf("%#v has lost its cause", failure)
+	}
+}
+
+func TestADeadlineIsNeverLostAndTheEarlierTimeCounts(t *testing.T) {
+	f := newFixture(t)
+	for _, row := range []struct{ deadline, againIn, want time.Duration }{
+		{time.Hour, 0, time.Hour}, {0, 0, 1}, {-time.Hour, 0, 1},
+		{time.Hour, time.Minute, time.Minute}, {time.Minute, time.Hour, time.Minute},
+	} {
+		f.reconcile = func(pass *Pass, _ Diff) (Plan, error) {
+			return Plan{AgainAt: pass.Now().Add(row.deadline), AgainIn: row.againIn}, nil
+		}
+		if got := f.Settle().AgainIn; got != row.want {
+			t.Errorf("%+v gives %v", row, got)
+		}
+	}
+}
+
+func TestTheParentCarriesAValueFromDesireToReconcileAndNoFurther(t *testing.T) {
+	type parent struct {
+		Custom[sized, sized]
+		twice int32
+	}
+	harness := NewHarness(t, Plugin{
+		CRDs: []CRD{{Kind: thing, Type: parent{}}},
+		Controllers: []AnyController{Controller[parent]{
+			Parent:    thing,
+			Desire:    func(_ *Pass, p *parent) ([]Child, error) { p.twice += 2 * p.Spec.Size; return nil, nil },
+			Reconcile: func(_ *Pass, p *parent, _ Diff) (Plan, error) { return Plan{Status: sized{p.twice}}, nil },
+		}},
+	}, Object{})
+	harness.Settle()
+	expect(t, harness.Parent["status"], `{"size": 6}`)
+}
+
+func TestASecretsStringDataIsReadBackAsData(t *testing.T) {
+	body := Object{"stringData": Object{"key": "text"}}
+	f := newFixture(t, Child{Kind: kinds.Secret, Name: "child", Body: body})
+	f.Insert(kinds.Secret, "other", body)
+	f.Settle()
+	for _, name := range []string{"child", "other"} {
+		var secret struct{ Data, StringData map[string][]byte }
+		if err := f.Object(kinds.Secret, name).Decode(&secret); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, []any{string(secret.Data["key"]), secret.StringData}, `["text", null]`)
+	}
+}
+
+func TestOnlyTheOwnKindsThatAreParentsAreReadAndChangedWithoutAsking(t *testing.T) {
+	unwatched := Kind{APIVersion: "example.com/v1", Kind: "Unwatched"}
+	using := func(read, deleted Kind) *Harness {
+		reconcile := func(pass *Pass, _ *Object, _ Diff) (Plan, error) {
+			_, err := Find[Object](pass, Query{Kind: read})
+			return Plan{Steps: []Step{{Action: Delete(pass.Ref(deleted, "other"))}}}, err
+		}
+		return NewHarness(t, Plugin{
+			CRDs:        []CRD{{Kind: thing, Type: struct{}{}}, {Kind: unwatched, Type: struct{}{}}},
+			Controllers: []AnyController{Controller[Object]{Parent: thing, Reconcile: reconcile}},
+		}, Object{})
+	}
+	if _, err := using(thing, thing).Pass(); err != nil {
+		t.Error(err)
+	}
+	expectFailure(t, using(unwatched, thing), "Denied", "read Unwatched")
+	expectFailure(t, using(thing, unwatched), "Denied", "delete Unwatched")
+}
+
+func TestSettleGoesOnWhileTheStatusChanges(t *testing.T) {
+	counting := func(t TestingT, last int64) *Harness {
+		reconcile := func(_ *Pass, parent *Object, _ Diff) (Plan, error) {
+			return Plan{Status: Object{"stage": min(parent.Int("status", "stage")+1, last)}}, nil
+		}
+		harness := NewHarness(t, Plugin{Controllers: []AnyController{Controller[Object]{Parent: thing, Reconcile: reconcile}}}, Object{})
+		harness.Settle()
+		return harness
+	}
+	expect(t, counting(t, 3).Parent["status"], `{"stage": 3}`)
+	heard := &listener{}
+	if counting(heard, 1000); !strings.Contains(heard.said, "the status still changes") {
+		t.Errorf("got %q", heard.said)
+	}
+}
+
+func TestASelectorBecomesTextUnlessThatWouldMeanSomethingElse(t *testing.T) {
+	text, err := LabelSelector{
+		MatchLabels: map[string]string{"b": "2", "example.com/a": "1"},
+		MatchExpressions: []LabelRequirement{
+			{Key: "c", Operator: "NotIn", Values: []string{"x", "y"}}, {Key: "d", Operator: "Exists"}, {Key: "e", Operator: "DoesNotExist"},
+		},
+	}.Text()
+	expect(t, []any{text, err}, `["b in (2),example.com/a in (1),c notin (x,y),d,!e", null]`)
+	for _, bad := range []LabelRequirement{
+		{Key: "a", Operator: "In", Values: []string{"x,y"}}, {Key: "a,b", Operator: "Exists"}, {Operator: "Exists"},
+		{Key: "a", Operator: "In"}, {Key: "a", Operator: "Exists", Values: []string{"x"}}, {Key: "a", Operator: "Gt"},
+	} {
+		if text, err := (LabelSelector{MatchExpressions: []LabelRequirement{bad}}).Text(); err == nil {
+			t.Errorf("%+v gives %q", bad, text)
+		}
+	}
+}

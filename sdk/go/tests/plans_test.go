@@ -3,6 +3,7 @@ package tests
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	. "homeostat"
@@ -186,4 +187,83 @@ func TestReadinessFollowsEachKindsStatus(t *testing.T) {
 		object := parse(t, fmt.Sprintf(`{"apiVersion": %q, "kind": %q, %s}`, row.kind.APIVersion, row.kind.Kind, row.fields))
 		expect(t, ReadinessOf(object.(map[string]any)), row.want)
 	}
+}
+
+func TestApplyLeavesAForeignObjectAndAdoptTakesIt(t *testing.T) {
+	f := newFixture(t, configMap("a", "ours"))
+	f.Insert(kinds.ConfigMap, "a", configMap("a", "theirs").Body)
+	var outcomes []Outcome
+	take := func(action Action) string {
+		f.reconcile = func(pass *Pass, _ Diff) (Plan, error) {
+			outcomes = pass.LastOutcomes()
+			return Plan{Steps: []Step{{Action: action, Label: "take"}}}, nil
+		}
+		if _, err := f.Pass(); err != nil {
+			t.Fatal(err)
+		}
+		return f.Object(kinds.ConfigMap, "a").Text("data", "key")
+	}
+	target := kinds.ConfigMap.Ref("default", "a")
+	expect(t, []string{take(Apply(target)), take(Adopt(target))}, `["theirs", "ours"]`)
+	expect(t, outcomes[0].Err.(*HostError).Reason, `"Foreign"`)
+}
+
+func TestANamespaceTellsNamesakesApart(t *testing.T) {
+	copyIn := func(namespace string) Child {
+		return Child{Kind: kinds.ConfigMap, Name: "a", Body: Object{"metadata": Object{"namespace": namespace}}}
+	}
+	f := newFixture(t, copyIn("x"), copyIn("default"), copyIn("y"), copyIn("z"))
+	f.Settle()
+	f.Remove(kinds.ConfigMap, "x/a")
+	f.Insert(kinds.ConfigMap, "y/a", nil)
+	f.ForceState(kinds.ConfigMap, "z/a", Change{State: Terminating})
+	var states []State
+	f.reconcile = func(_ *Pass, diff Diff) (Plan, error) {
+		for _, name := range []string{"a", "x/a", "y/a", "z/a"} {
+			states = append(states, diff.Child(kinds.ConfigMap, name).State)
+		}
+		return Plan{Conditions: []Condition{diff.Ready()}}, nil
+	}
+	f.expectPass("")
+	expect(t, states, `["in-sync", "missing", "foreign", "terminating"]`)
+	expect(t, strings.HasPrefix(f.Condition("Ready").Message, "ConfigMap y/a: "), `true`)
+}
+
+func TestTheHarnessKeepsToTheNamespacesAndNamesOfTheManifest(t *testing.T) {
+	var found []string
+	run := func(parent Kind, children []Child, reconcile func(*Pass) (Plan, error)) *Harness {
+		harness := NewHarness(t, Plugin{
+			Controllers: []AnyController{Controller[Object]{
+				Parent:    parent,
+				Owns:      []Owns{{Kind: kinds.ConfigMap, Names: []string{"a"}}},
+				Desire:    func(*Pass, *Object) ([]Child, error) { return children, nil },
+				Reconcile: func(pass *Pass, _ *Object, _ Diff) (Plan, error) { return reconcile(pass) },
+			}},
+			Changes: []Changes{{Kind: kinds.Pod, Verbs: []string{"delete"}, Namespaces: []string{"near"}, Names: []string{"p"}}},
+		}, Object{})
+		for _, name := range []string{"p", "q", "near/p", "far/p"} {
+			harness.Insert(kinds.Pod, name, nil)
+		}
+		return harness
+	}
+	finding := func(namespace string) *Harness {
+		return run(thing, nil, func(pass *Pass) (Plan, error) {
+			pods, err := Find[Object](pass, Query{Kind: kinds.Pod, Namespace: namespace})
+			for _, pod := range pods {
+				found = append(found, pod.Ref().Namespace+"/"+pod.Ref().Name)
+			}
+			return Plan{}, err
+		})
+	}
+	finding("").Settle()
+	expect(t, found, `["default/p", "near/p"]`)
+	expectFailure(t, finding("far"), "Denied", "read Pod (v1) in the namespace far")
+	deleting := func(pass *Pass) (Plan, error) {
+		return Plan{Steps: []Step{{Action: Delete(pass.Ref(kinds.Pod, "q"))}}}, nil
+	}
+	expectFailure(t, run(thing, nil, deleting), "Denied", "delete Pod (v1) named q")
+	afar := Child{Kind: kinds.ConfigMap, Name: "a", Body: Object{"metadata": Object{"namespace": "far"}}}
+	expectFailure(t, run(thing, []Child{afar}, nil), "Denied", "in the namespace far")
+	expectFailure(t, run(thing, []Child{configMap("b", "1")}, nil), "Denied", "own ConfigMap (v1) named b")
+	expectFailure(t, run(kinds.Node, []Child{configMap("a", "1")}, nil), "InvalidChild", "needs a namespace")
 }
