@@ -153,13 +153,15 @@ def host_error(error: types.HostError) -> sdk.HostError:
 
 def reply(given: types.Reply) -> sdk.Reply:
     headers = [(header.name, header.value) for header in given.headers]
-    return sdk.Reply(given.code, given.body, headers, given.error_output)
+    return sdk.Reply(given.code, given.body, headers=headers, error_output=given.error_output)
 
 
 def change(given: reconciler.Change) -> sdk.Change:
     target = given.target
     made = sdk.Change(
-        sdk.ObjectRef(sdk.Kind(target.api_version, target.kind), target.namespace, target.name),
+        sdk.ObjectRef(
+            sdk.Kind(target.api_version, target.kind, namespaced=bool(target.namespace)), target.namespace, target.name
+        ),
         _STATES[type(given.state)],
         outdated=given.outdated,
         update=(_parsed(given.options) or {}).get("update", "apply"),

@@ -20,6 +20,7 @@ from ._plan import Adopt, Apply, Call, Delete, Emit, Evict, ExtensionStep, Patch
 from ._plugin import Controller, Plugin
 from ._readiness import Readiness
 from ._request import Credentials, Exec, ExtensionRequest, Http, Outcome, Reply, Request, Tcp, Tls
+from ._selector import LabelRequirement, LabelSelector
 from ._shape import Schema
 from ._webhook import Admission, Verdict, Webhook
 
@@ -52,6 +53,8 @@ __all__ = [
     "Http",
     "Json",
     "Kind",
+    "LabelRequirement",
+    "LabelSelector",
     "Metadata",
     "ObjectRef",
     "Outcome",

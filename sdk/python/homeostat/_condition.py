@@ -1,13 +1,14 @@
 """The standard conditions of a status."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
-from ._json import Json, dig, items
+from ._json import Json, OwnForm, dig, items
 
 
 @dataclass(frozen=True)
-class Condition:
+class Condition(OwnForm):
     """One entry of `status.conditions`. The host keeps its time and its generation."""
 
     type: str
@@ -15,15 +16,14 @@ class Condition:
     """None is `Unknown`."""
     reason: str
     message: str = ""
-    last_transition_time: str | None = field(default=None, compare=False, kw_only=True)
+    last_transition_time: datetime | None = field(default=None, compare=False, kw_only=True)
     observed_generation: int | None = field(default=None, compare=False, kw_only=True)
 
-
-def to_json(condition: Condition) -> Json:
-    if not isinstance(condition.status, bool | None):
-        raise TypeError(f"the status of the condition {condition.type} must be True, False or None")
-    status = "Unknown" if condition.status is None else str(condition.status)
-    return {"type": condition.type, "status": status, "reason": condition.reason, "message": condition.message}
+    def _json(self) -> Json:
+        if not isinstance(self.status, bool | None):
+            raise TypeError(f"the status of the condition {self.type} must be True, False or None")
+        status = "Unknown" if self.status is None else str(self.status)
+        return {"type": self.type, "status": status, "reason": self.reason, "message": self.message}
 
 
 def raw_condition(status: Any, type: str) -> Json:
@@ -40,6 +40,13 @@ def condition_of(body: Json, type: str) -> Condition | None:
         {"True": True, "False": False}.get(str(entry.get("status"))),
         entry.get("reason", ""),
         entry.get("message", ""),
-        last_transition_time=entry.get("lastTransitionTime"),
+        last_transition_time=_time(entry.get("lastTransitionTime")),
         observed_generation=entry.get("observedGeneration"),
     )
+
+
+def _time(text: Any) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text)
+    except (TypeError, ValueError):
+        return None

@@ -28,7 +28,7 @@ class Column:
         return Column(type, f'.status.conditions[?(@.type=="{type}")].status')
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scale:
     """The paths behind the `scale` subresource. An autoscaler needs the selector's too."""
 

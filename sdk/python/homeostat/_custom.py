@@ -16,7 +16,7 @@ Spec = TypeVar("Spec")
 Status = TypeVar("Status")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Metadata:
     """The part of `metadata` that plugins commonly read."""
 
@@ -54,7 +54,7 @@ class Custom(Generic[Spec, Status]):
         bases = [base for base in getattr(cls, "__orig_bases__", ()) if typing.get_origin(base) is Custom]
         if not bases:
             raise TypeError(f"{cls.__name__} must name its spec and status: Custom[MySpec, MyStatus]")
-        cls.KIND = Kind(api_version, kind or cls.__name__, namespaced)
+        cls.KIND = Kind(api_version, kind or cls.__name__, namespaced=namespaced)
         cls._types = typing.get_args(bases[0])
 
     def __init__(self, raw: Json) -> None:

@@ -13,8 +13,8 @@ from ._condition import Condition
 from ._custom import AnyKind, kind_of
 from ._failure import Failure, HostError
 from ._json import Json, dig, dumps
-from ._kind import ObjectRef
-from ._pass import Host, Phase
+from ._kind import ObjectRef, home_of, meant, name_within
+from ._pass import Host, Pass, Phase
 from ._plan import Apply, Delete, Plan, Step
 from ._readiness import READY, Readiness, waiting
 
@@ -122,10 +122,12 @@ class Diff(tuple[Change, ...]):
     """
 
     _phase = Phase.ACTIVE
+    _home: str | None = None
 
-    def child(self, kind: AnyKind, name: str) -> Change | None:
-        """The change to the child of this kind and name."""
-        return next((one for one in self if (one.target.kind, one.target.name) == (kind_of(kind), name)), None)
+    def child(self, kind: AnyKind, name: str, *, namespace: str | None = None) -> Change | None:
+        """The change to the child of this kind and name: by default that beside the parent, or else the only one."""
+        target = meant((one.target for one in self), ObjectRef(kind_of(kind), namespace, name), self._home)
+        return next((one for one in self if one.target == target), None)
 
     def converge(self) -> Plan:
         """The default plan: apply what is missing or drifted and not held, and delete what is surplus."""
@@ -139,7 +141,7 @@ class Diff(tuple[Change, ...]):
         """
         if self._phase != Phase.ACTIVE:
             return self.converge()
-        waves = [(change, _checked_wave(change)) for change in self if change.desired is not None]
+        waves = [(change, _checked_wave(change, self._home)) for change in self if change.desired is not None]
         last = max((wave for _, wave in waves), default=0)
         current = min((wave for change, wave in waves if wave < last and not change.readiness()), default=last)
         waves += [(change, last) for change in self if change.desired is None]
@@ -178,26 +180,26 @@ class Diff(tuple[Change, ...]):
         change, readiness = min(lagging, key=lambda one: (one[1].state != "failed", one[0]._wave() or 0))
         more = f" (and {len(lagging) - 1} more not ready)" if len(lagging) > 1 else ""
         reason = "ChildFailed" if readiness.state == "failed" else "Progressing"
-        return Condition("Ready", False, reason, f"{change.target}: {readiness.why}{more}")
+        return Condition("Ready", False, reason, f"{name_within(change.target, self._home)}: {readiness.why}{more}")
 
     def _plan(self, steps: Iterable[Step | None]) -> Plan:
         return Plan([step for step in steps if step]) if self._phase == Phase.ACTIVE else Plan(finished=True)
 
 
-def diff_of(changes: Sequence[Change], desired: Sequence[Json], host: Host, phase: Phase) -> Diff:
+def diff_of(changes: Sequence[Change], desired: Sequence[Json], pass_: Pass) -> Diff:
     """Joins the host's changes to the children that were desired."""
     for position, change in enumerate(changes):
         change.desired = desired[position] if position < len(desired) else None
-        change._host = host
+        change._host = pass_._host
     diff = Diff(changes)
-    diff._phase = phase
+    diff._phase, diff._home = pass_.phase, home_of(pass_.parent)
     return diff
 
 
-def _checked_wave(change: Change) -> int:
+def _checked_wave(change: Change, home: str | None) -> int:
     wave = change._wave()
     if wave is None:
         given = dumps(dig(change.desired, "metadata", "annotations", WAVE))
         expected = 'a whole number in quotes, such as "1"'
-        raise Failure.invalid(f"{change.target}: the annotation {WAVE} is {given}; write {expected}")
+        raise Failure.invalid(f"{name_within(change.target, home)}: the annotation {WAVE} is {given}; write {expected}")
     return wave

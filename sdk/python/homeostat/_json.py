@@ -1,5 +1,6 @@
 """Turns Python's values into JSON."""
 
+import abc
 import base64
 import dataclasses
 import enum
@@ -14,7 +15,16 @@ Json = dict[str, Any]
 """A JSON object, such as a Kubernetes object in API form."""
 
 
+class OwnForm(abc.ABC):
+    """A class whose JSON is not simply its fields."""
+
+    @abc.abstractmethod
+    def _json(self) -> Json: ...
+
+
 def _simpler(value: Any) -> Any:
+    if isinstance(value, OwnForm):
+        return value._json()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields: Any = type(value)
         return present({field.key: getattr(value, field.declared.name) for field in fields_of(fields)})

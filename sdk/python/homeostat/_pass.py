@@ -4,13 +4,13 @@ import enum
 from datetime import UTC, datetime, timedelta
 from typing import Any, Protocol, TypeVar, overload
 
-from . import kinds
 from ._custom import AnyKind, Custom, kind_of
 from ._decode import DecodeError, decode
 from ._failure import Failure, HostError
 from ._json import Json
-from ._kind import Kind, ObjectRef
+from ._kind import Kind, ObjectRef, home_of
 from ._request import Outcome, Reply, Request
+from ._selector import LabelSelector
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Custom[Any, Any])
@@ -73,16 +73,17 @@ class Pass:
         return None if found is None else _read(kind, found)
 
     @overload
-    def find(self, kind: Kind, labels: str = "", *, namespace: str | None = None) -> list[Json]: ...
+    def find(self, kind: Kind, labels: str | LabelSelector = "", *, namespace: str | None = None) -> list[Json]: ...
     @overload
-    def find(self, kind: type[C], labels: str = "", *, namespace: str | None = None) -> list[C]: ...
-    def find(self, kind: AnyKind, labels: str = "", *, namespace: str | None = None) -> list[Any]:
-        """The objects with these labels, in `kubectl -l` syntax, sorted by namespace and name.
+    def find(self, kind: type[C], labels: str | LabelSelector = "", *, namespace: str | None = None) -> list[C]: ...
+    def find(self, kind: AnyKind, labels: str | LabelSelector = "", *, namespace: str | None = None) -> list[Any]:
+        """The objects with these labels, as a selector or in `kubectl -l` syntax, sorted by namespace and name.
 
         It looks beside the parent by default. The namespace `*` is all that the manifest and the grant allow.
         """
         place = None if namespace == "*" else self._place(kind, namespace)
-        return [_read(kind, found) for found in self._host.find(kind_of(kind), place, labels or None)]
+        text = labels._text() if isinstance(labels, LabelSelector) else labels
+        return [_read(kind, found) for found in self._host.find(kind_of(kind), place, text or None)]
 
     @overload
     def children(self, kind: Kind) -> list[Json]: ...
@@ -109,8 +110,7 @@ class Pass:
         return self._host.random_bytes(count)
 
     def _place(self, kind: AnyKind, namespace: str | None) -> str | None:
-        home = self.parent.name if self.parent.kind == kinds.NAMESPACE else self.parent.namespace
-        return (namespace or home) if kind_of(kind).namespaced else None
+        return (namespace or home_of(self.parent)) if kind_of(kind).namespaced else None
 
 
 def decode_config(hint: Any, config: Json) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from datetime import timedelta
 from typing import Literal, Self
 
-from ._condition import Condition, to_json
+from ._condition import Condition
 from ._json import Json, dig, encode, items, present
 from ._kind import ObjectRef
 from ._request import Request
@@ -127,7 +127,7 @@ def whole_status(plan: Plan) -> Json | None:
     if not plan.conditions:
         return status
     by_type = {dig(entry, "type"): entry for entry in items(status, "conditions")}
-    by_type |= {condition.type: to_json(condition) for condition in plan.conditions}
+    by_type |= {condition.type: condition._json() for condition in plan.conditions}
     return (status or {}) | {"conditions": list(by_type.values())}
 
 

@@ -3,13 +3,13 @@
 import inspect
 import typing
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Generic, TypeVar, overload
 
 from ._access import Changes, Endpoint, Owns, Reads, entry_of
 from ._child import Child, body_of
 from ._crd import Crd
-from ._custom import AnyKind
+from ._custom import AnyKind, kind_of
 from ._decode import DecodeError
 from ._diff import Change, Diff, diff_of
 from ._failure import Failure
@@ -27,7 +27,8 @@ class Controller(Generic[P]):
 
     - `name` keys children and finalizers, so a new name is a new controller.
     - `desire` returns or yields the children that a parent should have. It runs in every phase.
-    - `reconcile` decides what to do about the diff, in place of `Diff.converge`.
+    - `reconcile` decides what to do about the diff, in place of `Diff.converge`. It gets the same parent and
+      the same `Pass` as `desire`, so `functools.cache` on a function of the `Pass` computes a value once for both.
     - `owns` declares the kinds of the children.
     - `selector`, in `kubectl -l` syntax, narrows which objects are parents.
     - `writes_status` says whether the host writes the parent's status. By default it does for own CRDs only.
@@ -74,6 +75,7 @@ class Controller(Generic[P]):
     ) -> None:
         self.name = name
         self._parent = parent
+        self._owns = owns
         self._desire = desire
         self._reconcile = reconcile
         entry = {
@@ -96,7 +98,7 @@ class Plugin:
     crds: Sequence[Crd | Json] = ()
     """The host installs them. One that is not a `Crd` is in API form."""
     reads: Sequence[Reads | AnyKind] = ()
-    """A parent's children and the plugin's own kinds need no asking."""
+    """A parent's children need no asking, nor do objects beside it of an own CRD that is some controller's parent."""
     changes: Sequence[Changes] = ()
     probes: Sequence[Endpoint] = ()
     calls: Sequence[Endpoint] = ()
@@ -155,7 +157,7 @@ class Desired:
         if controller is None:
             raise Failure("NoController", f"the plugin has no controller named {name}")
         self._controller = controller
-        self._pass = Pass(host, ObjectRef.of(parent), phase)
+        self._pass = Pass(host, replace(ObjectRef.of(parent), kind=kind_of(controller._parent)), phase)
         try:
             self._parent = parent if isinstance(controller._parent, Kind) else controller._parent(parent)
         except DecodeError as error:
@@ -175,7 +177,7 @@ class Desired:
         raise _misreturned(self._controller._desire, child, "a dict or a Child for each child")
 
     def reconcile(self, changes: Sequence[Change]) -> Plan:
-        diff = diff_of(changes, self.bodies, self._pass._host, self._pass.phase)
+        diff = diff_of(changes, self.bodies, self._pass)
         reconcile = self._controller._reconcile
         plan: object = reconcile(self._parent, diff, self._pass) if reconcile else diff.converge()
         if not isinstance(plan, Plan):

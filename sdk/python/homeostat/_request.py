@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from ._failure import HostError
-from ._json import Json, dumps, present
+from ._json import Json, OwnForm, dumps, present
 from ._kind import ObjectRef
 
 
@@ -24,12 +24,15 @@ class Tls:
 
 
 @dataclass(frozen=True)
-class Credentials:
+class Credentials(OwnForm):
     """A token or a password from a Secret that the plugin never sees. `key` names another key to take it from."""
 
-    secret: str
-    as_: str | dict[str, str]
-    key: str | None = None
+    _secret: str
+    _use: str | dict[str, str]
+    _key: str | None
+
+    def _json(self) -> Json:
+        return present({"secret": self._secret, "as": self._use, "key": self._key})
 
     @staticmethod
     def bearer(secret: str, *, key: str | None = None) -> "Credentials":
@@ -84,7 +87,7 @@ class Tcp(Request):
     port: int
     send: bytes | str = b""
     _: KW_ONLY
-    until: str | int | timedelta | None = None
+    until: bytes | str | int | timedelta | None = None
     """Ends the reply earlier: at this text, after this many bytes, or after a silence this long."""
 
 
@@ -114,6 +117,7 @@ class Reply:
     code: int
     """The HTTP status or the exit code; 0 for TCP."""
     body: bytes = b""
+    _: KW_ONLY
     headers: Sequence[tuple[str, str]] = ()
     error_output: bytes = b""
 
@@ -166,6 +170,8 @@ def request_options(request: Request) -> Json:
         options["timeoutMs"] = _short_millis(request.timeout)
     if isinstance(until, timedelta):
         options["until"] = {"idleMs": _short_millis(until)}
+    elif isinstance(until, bytes):
+        options["until"] = {"text": until.decode()}
     elif until is not None:
         options["until"] = {"text" if isinstance(until, str) else "bytes": until}
     return present(options)

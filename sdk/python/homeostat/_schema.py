@@ -9,6 +9,7 @@ import types
 from datetime import datetime
 from typing import Any
 
+from ._condition import Condition
 from ._decode import choices_of, unsupported
 from ._json import Json, encode, present
 from ._shape import LISTS, MAPS, SETS, Shape, camel_case, fields_of, shape_of
@@ -69,6 +70,9 @@ class _Walk:
             item = self.schema(shape.argument(0), path)
             is_set = origin in SETS and item.get("type") in ("string", "integer") and "nullable" not in item
             return present({"type": "array", "items": item, "x-kubernetes-list-type": "set" if is_set else None})
+        if origin is Condition:
+            advice = "Set conditions with Plan.with_condition, and read them with the parent's `condition`"
+            raise TypeError(f"{path}: leave this field out, since the host adds status.conditions. {advice}")
         if dataclasses.is_dataclass(origin):
             return dataclasses.replace(self, within=(*self.within, origin))._record(origin, path)
         choices = choices_of(shape)

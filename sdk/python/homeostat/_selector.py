@@ -2,11 +2,37 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from ._json import Json
+from ._failure import Failure
+from ._json import Json, encode
 
 _TERM = re.compile(r"\s*(!?)\s*([\w./-]+)\s*(?:(!=|==?)\s*([\w.-]*)|\s(in|notin)\s*\(([\w\s,.-]*)\))?\s*(?:,|$)")
+
+
+# The docstrings of these two become descriptions in CRDs.
+@dataclass(frozen=True)
+class LabelRequirement:
+    """One test of a label. In and NotIn take values, and the other operators none."""
+
+    key: str
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist"]
+    values: list[str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelSelector:
+    """Selects the objects whose labels pass all of its tests. An empty selector selects every object."""
+
+    match_labels: dict[str, str] | None = None
+    match_expressions: list[LabelRequirement] | None = None
+
+    def _text(self) -> str:
+        try:
+            return to_text(from_api(encode(self)))
+        except ValueError as error:
+            raise Failure.invalid(str(error)) from None
 
 
 class Requirement(NamedTuple):
@@ -26,6 +52,8 @@ def from_api(selector: Json | None, equal: str = "matchLabels") -> list[Requirem
     for term in selector.get("matchExpressions") or ():
         if term.get("operator") not in ("In", "NotIn", "Exists", "DoesNotExist"):
             raise ValueError(f"a selector's operator is In, NotIn, Exists or DoesNotExist, and not in {term}")
+        if bool(term.get("values")) != (term["operator"] in ("In", "NotIn")):
+            raise ValueError(f"in a selector, In and NotIn take values and the other operators none, unlike {term}")
         found.append(Requirement(term["key"], term["operator"], tuple(term.get("values") or ())))
     return found
 

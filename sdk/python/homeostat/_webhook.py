@@ -11,7 +11,6 @@ from ._json import Json, dig, encode, items, present
 from ._kind import Kind, ObjectRef, kind_fields
 from ._pass import C, Host, Pass, Phase
 from ._patch import between, rebase
-from ._shape import camel_case
 
 T = TypeVar("T")
 
@@ -111,7 +110,12 @@ class Webhook:
         *,
         validate: Callable[[Any, Admission[Any], Pass], Verdict] | None = None,
         mutate: Callable[[Any, Admission[Any], Pass], Verdict] | None = None,
-        **options: Unpack[_Options],
+        operations: Sequence[Operation] | None = None,
+        subresources: Sequence[str] | None = None,
+        selector: str | None = None,
+        namespace_selector: str | None = None,
+        failure_policy: Literal["Fail", "Ignore"] | None = None,
+        reinvoke: bool | None = None,
     ) -> None:
         review = validate or mutate
         if review is None or (validate and mutate):
@@ -119,11 +123,18 @@ class Webhook:
         self.name = name
         self._kind = kind
         self._function = review
-        # A misspelt option goes to the host, which names it.
-        asked = present({camel_case(key): value for key, value in options.items()})
-        self._entry = (
-            {"name": name, "type": "mutating" if mutate else "validating"} | kind_fields(kind_of(kind)) | asked
-        )
+        entry = {
+            "name": name,
+            "type": "mutating" if mutate else "validating",
+            **kind_fields(kind_of(kind)),
+            "operations": operations,
+            "subresources": subresources,
+            "selector": selector,
+            "namespaceSelector": namespace_selector,
+            "failurePolicy": failure_policy,
+            "reinvoke": reinvoke,
+        }
+        self._entry = present(entry)
 
     def _review(self, request: Json, host: Host) -> Reviewed:
         is_deletion = request["operation"] == "DELETE"

@@ -26,7 +26,8 @@ def wrap(kind: str, spec: hs.Json, hooks: hs.Json, version: str = "v1", scope: s
         {"kind": f"{kind}Controller", "metadata": {"name": "things"}, "spec": spec},
     ]
     text = "\n---\n".join(map(json.dumps, documents)) + "\n---\n"
-    return metacontroller.plugin(text, version="1", reads=[CONFIG_MAP, NAMESPACE], **hooks)
+    reads = [hs.Reads(CONFIG_MAP, namespaces=["*"]), NAMESPACE]
+    return metacontroller.plugin(text, version="1", reads=reads, **hooks)
 
 
 def composite(hooks: hs.Json, strategy: Any = None, more: Any = (), **options: Any) -> Harness:

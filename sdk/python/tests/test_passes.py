@@ -2,12 +2,13 @@
 
 import secrets
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pytest
 
 import homeostat as hs
+from homeostat._request import request_options
 from homeostat.kinds import CONFIG_MAP, DAEMON_SET, DEPLOYMENT, JOB, POD, SECRET, SERVICE, STATEFUL_SET
 from homeostat.testing import Harness
 
@@ -44,6 +45,15 @@ def test_a_desire_that_gives_no_list_of_children_fails_and_prunes_nothing(given)
     with pytest.raises(TypeError, match="and must give"):
         harness.run()
     assert len(harness.objects()) == 1
+
+
+def test_settling_goes_on_while_the_status_changes():
+    def reconcile(thing, diff, _):
+        return diff.converge().with_status({"stage": min(thing.get("status", {}).get("stage", 0) + 1, 3)})
+
+    harness = harness_for(lambda *_: [], reconcile)
+    harness.settle()
+    assert harness.parent["status"] == {"stage": 3}
 
 
 def test_a_wave_starts_when_those_before_it_are_ready_and_ready_names_the_earliest():
@@ -168,3 +178,33 @@ def test_a_config_that_does_not_fit_refuses_the_plugin():
 
     with pytest.raises(hs.Failure, match="config: maxSize: expected a whole number"):
         Harness(plugin, {}, config={"maxSize": "big"})
+
+
+def test_a_condition_has_its_api_form_anywhere_in_a_status_and_gives_its_time():
+    def desire(*_):
+        raise hs.Failure("Down", "it is down", status={"conditions": [hs.Condition("Up", False, "Down")]})
+
+    harness = harness_for(desire)
+    with pytest.raises(hs.Failure):
+        harness.run()
+    (written,) = harness.parent["status"]["conditions"]
+    assert written == {"type": "Up", "status": "False", "reason": "Down", "message": ""}
+    written["lastTransitionTime"] = "2026-01-02T03:04:05Z"
+    assert harness.condition("Up").last_transition_time == datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)
+
+
+def test_a_crd_with_a_field_of_conditions_is_refused_with_the_way_to_set_them():
+    @dataclass
+    class Status:
+        conditions: list[hs.Condition]
+
+    class Thing(hs.Custom[Config, Status], api_version="example.com/v1"):
+        pass
+
+    with pytest.raises(TypeError, match=r"status\.conditions: leave this field out.*with_condition"):
+        hs.Crd(Thing).to_json()
+
+
+@pytest.mark.parametrize(("until", "sent"), [(b"\r\n", {"text": "\r\n"}), ("\n", {"text": "\n"}), (4, {"bytes": 4})])
+def test_a_tcp_reply_ends_at_text_or_at_a_count(until, sent):
+    assert request_options(hs.Tcp("a", 1, until=until)) == {"until": sent}

@@ -101,6 +101,6 @@ def _known_kinds(crds: list[Json], more: Mapping[str, Kind]) -> dict[tuple[str, 
     built_in = (kind for kind in vars(kinds).values() if isinstance(kind, Kind))
     named = [("endpoints" if kind == kinds.ENDPOINTS else plural_of(kind.kind), kind) for kind in built_in]
     for spec in (crd.get("spec") for crd in crds):
-        kind = Kind(f"{dig(spec, 'group')}/", dig(spec, "names", "kind"), dig(spec, "scope") != "Cluster")
+        kind = Kind(f"{dig(spec, 'group')}/", dig(spec, "names", "kind"), namespaced=dig(spec, "scope") != "Cluster")
         named.append((dig(spec, "names", "plural"), kind))
     return {(_group(kind.api_version), plural): kind for plural, kind in [*named, *more.items()]}

@@ -10,14 +10,15 @@ from .._custom import AnyKind, kind_of
 from .._diff import State
 from .._failure import Failure, HostError
 from .._json import Json, encode, items
-from .._kind import ObjectRef
+from .._kind import ObjectRef, meant, name_within
 from .._pass import Phase
 from .._plan import Adopt, Apply, Call, Delete, Emit, Evict, Patch, Plan, Release, Step, waits_of, whole_status
 from .._plugin import Desired, PluginSource, resolve
 from .._request import Http, Outcome, Reply, Request, millis
+from ._asks import denied
 from ._recording import Recording
 from ._store import Wanted, healthy_status, order
-from ._world import World, denied, entries_for
+from ._world import World
 
 _MOST_PASSES = 100
 
@@ -25,11 +26,12 @@ _MOST_PASSES = 100
 class Harness:
     """Keeps objects in memory, diffs them field by field and takes a plan's steps.
 
-    It refuses a kind that the manifest does not name. It is no API server: it fills in no defaults, validates
-    nothing and knows no grants, and patches and Events are only in the plan that it returns.
+    It refuses a kind, a namespace or a name that the manifest does not ask for. It is no API server: it fills in no
+    defaults, validates nothing and knows no grants, and patches and Events are only in the plan that it returns.
 
     It uses the named controller, or else the first for the parent's kind; a parent needs no `kind`. Objects
-    with no namespace go in the parent's, which is `default` unless given.
+    with no namespace go in the parent's, which is `default` unless given. A method that takes a kind and a name
+    with no `namespace` means the object beside the parent, or else the only one of that name.
     """
 
     def __init__(
@@ -37,15 +39,14 @@ class Harness:
     ) -> None:
         settings = encode(config or {})
         self._plugin = resolve(plugin, lambda: settings)
-        manifest = self._plugin.manifest()
         suited = [
             entry
-            for entry in items(manifest, "controllers")
+            for entry in items(self._plugin.manifest(), "controllers")
             if controller in (None, entry["name"]) and parent.get("kind") in (None, entry["parent"]["kind"])
         ]
         if not suited:
             raise LookupError(f"the plugin has no controller for {controller or parent.get('kind')}")
-        self._world = World(manifest, settings, suited[0])
+        self._world = World(self._plugin, settings, suited[0])
         self._world.parent = self._world.placed(
             parent | {key: suited[0]["parent"][key] for key in ("apiVersion", "kind")}
         )
@@ -103,12 +104,15 @@ class Harness:
         return plan
 
     def settle(self) -> Plan:
-        """Runs passes until one has no step but Events, and returns that one's plan."""
+        """Runs passes until one has no step but Events and leaves the status as it was, and returns its plan."""
         for _ in range(_MOST_PASSES):
+            status = self.parent.get("status")
             plan = self.run()
-            if all(isinstance(step, Emit) for step in plan.steps):
+            if self.parent.get("status") == status and all(isinstance(step, Emit) for step in plan.steps):
                 return plan
-        raise AssertionError(f"the plugin still takes steps after {_MOST_PASSES} passes: {plan.steps}")
+        raise AssertionError(
+            f"the plugin still takes steps or changes the status after {_MOST_PASSES} passes: {plan.steps}"
+        )
 
     def condition(self, type: str) -> Condition:
         """The parent's condition of this type."""
@@ -122,12 +126,13 @@ class Harness:
         objects = self._world.store.objects
         return [objects[one] for one in sorted(objects, key=order) if kind is None or one.kind == kind_of(kind)]
 
-    def object(self, kind: AnyKind, name: str) -> Json:
-        """The object of this kind and name in any namespace. Edit it in place, as someone else would."""
-        for found in self.objects(kind):
-            if found["metadata"]["name"] == name:
-                return found
-        raise LookupError(f"there is no {kind_of(kind).kind} named {name}")
+    def object(self, kind: AnyKind, name: str, *, namespace: str | None = None) -> Json:
+        """The object of this kind and name. Edit it in place, as someone else would."""
+        objects, asked = self._world.store.objects, ObjectRef(kind_of(kind), namespace, name)
+        target = meant(objects, asked, self._world.home)
+        if target is None:
+            raise LookupError(f"there is no {name_within(asked, None)}")
+        return objects[target]
 
     def insert(self, body: Json) -> None:
         """Adds or replaces an object that is nobody's child."""
@@ -135,19 +140,19 @@ class Harness:
         self._world.store.remove(ObjectRef.of(body))
         self._world.store.objects[ObjectRef.of(body)] = body
 
-    def remove(self, kind: AnyKind, name: str) -> None:
+    def remove(self, kind: AnyKind, name: str, *, namespace: str | None = None) -> None:
         """Removes an object, as someone else would."""
         self._world.note_objects()
-        self._world.store.remove(ObjectRef.of(self.object(kind, name)))
+        self._world.store.remove(ObjectRef.of(self.object(kind, name, namespace=namespace)))
 
-    def make_ready(self, kind: AnyKind, name: str) -> None:
+    def make_ready(self, kind: AnyKind, name: str, *, namespace: str | None = None) -> None:
         """Gives an object the status that its own controller would write once all is well."""
-        found = self.object(kind, name)
+        found = self.object(kind, name, namespace=namespace)
         found["status"] = healthy_status(found)
 
-    def force_state(self, kind: AnyKind, name: str, state: State) -> None:
-        """Shows a child beside the parent in this state in the next pass, whatever it is in."""
-        self._forced[ObjectRef.of(self._world.placed(kind_of(kind)(name)))] = state
+    def force_state(self, kind: AnyKind, name: str, state: State, *, namespace: str | None = None) -> None:
+        """Shows a child in this state in the next pass, whatever it is in."""
+        self._forced[ObjectRef(kind_of(kind), namespace, name)] = state
 
     def answer(self, answer: Callable[[Request], Reply]) -> None:
         """Answers probes and calls from now on. It may raise `HostError`."""
@@ -166,25 +171,31 @@ class Harness:
         desired = Desired(self._plugin, name, encode(self.parent), self.phase, world)
         wanted: dict[ObjectRef, Wanted] = {}
         for child, body in zip(desired.children, desired.bodies, strict=True):
-            self._accept(child, self._world.placed(body), wanted)
+            self._accept(child, body, wanted)
         changes = world.store.diff(name, list(wanted.values()))
         if world.recording:
             world.recording.restore(changes, desired.bodies)
-        for change in changes:
-            change.state = self._forced.pop(change.target, change.state)
+        by_target = {change.target: change for change in changes}
+        for asked in list(self._forced):
+            if target := meant(by_target, asked, world.home):
+                by_target[target].state = self._forced.pop(asked)
         plan = desired.reconcile(changes)
         for step in plan.steps:
             self._check(step, wanted)
         return plan, wanted
 
     def _accept(self, child: Child, body: Json, wanted: dict[ObjectRef, Wanted]) -> None:
+        world = self._world
+        world.check_place(ObjectRef.of(body), "InvalidChild")
+        body = world.placed(body)
         target = ObjectRef.of(body)
         if not target.name:
             raise Failure("InvalidChild", f"child {len(wanted)} has no name")
         if target in wanted:
             raise Failure("InvalidChild", f"desire names {target} twice")
-        options = self._world.owns(target.kind).get("options", {}) | options_of(child)
-        wanted[target] = Wanted(self._world.controller["name"], target, body, options)
+        world.asks.check("own", target)
+        options = world.asks.entries("own", target.kind)[0].get("options", {}) | options_of(child)
+        wanted[target] = Wanted(world.controller["name"], target, body, options)
 
     def _check(self, step: Step, wanted: dict[ObjectRef, Wanted]) -> None:
         world = self._world
@@ -193,11 +204,9 @@ class Harness:
         if isinstance(step, Call) and "calls" not in world.manifest:
             raise denied("send calls")
         if isinstance(step, Delete | Evict | Patch):
-            verb, kind = type(step).__name__.lower(), step.target.kind
-            is_asked = any(verb in entry["verbs"] for entry in entries_for(world.manifest, "changes", kind))
             is_child = step.target in wanted or step.target in world.store.children(world.controller["name"])
-            if not (is_asked or is_child or world.crd_of(kind)):
-                raise denied(f"{verb} {kind}")
+            if not is_child:
+                world.asks.check(type(step).__name__.lower(), step.target)
 
     def _take(self, step: Step, wanted: dict[ObjectRef, Wanted]) -> tuple[Reply | None, HostError | None]:
         store = self._world.store

@@ -134,7 +134,7 @@ def _reply(holder: Json) -> Reply | None:
     if not (reply := holder.get("reply")):
         return None
     headers = [(header["name"], header["value"]) for header in reply["headers"]]
-    return Reply(reply["code"], _bytes(reply["body"]), headers, _bytes(reply["errorOutput"]))
+    return Reply(reply["code"], _bytes(reply["body"]), headers=headers, error_output=_bytes(reply["errorOutput"]))
 
 
 def _error(holder: Json) -> HostError | None:

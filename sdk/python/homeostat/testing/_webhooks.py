@@ -34,7 +34,7 @@ class WebhookHarness:
     def __init__(self, plugin: PluginSource, *, config: Json | None = None) -> None:
         settings = encode(config or {})
         self._plugin = resolve(plugin, lambda: settings)
-        self._world = World(self._plugin.manifest(), settings, {})
+        self._world = World(self._plugin, settings, {})
         self._world.answer = _refuse
         self.request: Json = {"userInfo": {"username": "tester"}, "dryRun": False}
         """Put into each request, such as `userInfo`, `dryRun` or `subResource`."""
@@ -69,6 +69,7 @@ class WebhookHarness:
                 target = ObjectRef.of(admitted.object)
                 request = {"operation": operation, "name": target.name, "namespace": target.namespace}
                 objects = {"object": None if operation == "DELETE" else admitted.object, "oldObject": old}
+                self._world.under_review = target
                 verdict, patch, admitted.object = webhook._review(request | objects | self.request, self._world)
                 admitted.denial = verdict.denial
                 admitted.warnings += verdict.warnings
