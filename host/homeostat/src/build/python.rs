@@ -71,6 +71,8 @@ impl Project {
     async fn snapshot(&self, mode: &str) -> Result<Vec<u8>> {
         let tool = self.install(std::slice::from_ref(&self.description.tool)).await?;
         let libraries = self.install(&self.description.dependencies).await?;
+        // Each change to a project's SDK or dependencies leaves a runtime and packages behind.
+        cache::prune("python-");
         let work = tempfile::tempdir().context("cannot make a temporary folder")?;
         fs::write(work.path().join("project.json"), &self.json)?;
         let script = self.sdk.join("builder/snapshot.py");
