@@ -157,6 +157,13 @@ fn children_that_rightly_depend_on_history_or_chance_are_no_finding() {
 }
 
 #[test]
+fn the_short_pause_of_a_ready_parent_is_waited_out() {
+    let report = Report::of(FLAWED, json!({"config": {"pauses": true}}), "--check change --variations 1");
+    let change = report.check("change");
+    assert_eq!((&change["scenarios"], &change["notes"]), (&json!(2), &json!([])));
+}
+
+#[test]
 fn a_plugin_with_a_cluster_scoped_child_passes() {
     let rules = json!([
         {"kind": "ConfigMap", "verbs": ["patch"]},

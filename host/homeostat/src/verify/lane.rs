@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures::future::try_join_all;
@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 use super::host::Host;
 use super::scenario::{Act, Edit, Example, Scenario, varied};
-use super::settle::End;
+use super::settle::{End, SHORT_TIMER};
 use super::site::Site;
 use super::state::{Ignore, Noise, State};
 use super::variation::next_to;
@@ -35,6 +35,7 @@ pub struct Lane<'a> {
     pub redactor: Redactor,
     /// By the objects that they started from. They are kept apart by lane, since a child may name its namespace.
     fresh: HashMap<Digest, Fresh>,
+    opened: Instant,
 }
 
 /// How a start from nothing ends.
@@ -72,11 +73,24 @@ fn tell(variation: &[Edit]) -> String {
 
 impl<'a> Lane<'a> {
     pub fn new(site: &'a Site, home: &str, host: Host, ignored: &'a [Ignore]) -> Self {
-        Self { site, home: home.into(), host, ignored, redactor: Redactor::default(), fresh: HashMap::new() }
+        Self {
+            site,
+            home: home.into(),
+            host,
+            ignored,
+            redactor: Redactor::default(),
+            fresh: HashMap::new(),
+            opened: Instant::now(),
+        }
     }
 
     pub fn scope(&self) -> Option<&str> {
         self.site.scope(&self.home)
+    }
+
+    /// The most that the plugin's clock can have differed between two starts.
+    pub fn clock_spread(&self) -> Duration {
+        self.opened.elapsed() + CLOCK_JUMP
     }
 
     pub fn manifest(&self) -> &Manifest {
@@ -136,6 +150,16 @@ impl<'a> Lane<'a> {
             _ => None,
         };
         story.extend(scenario.fault.as_ref().map(ToString::to_string));
+        if let End::Rest(rest) = end.as_ref().unwrap_or(&start) {
+            story.extend(rest.timer.filter(|timer| *timer > SHORT_TIMER).map(|timer| {
+                format!(
+                    "A parent asks to run again in {} s. Only timers of up to {} s are waited for: if this one stands \
+                     for unfinished work, shorten it in the examples.",
+                    timer.as_secs(),
+                    SHORT_TIMER.as_secs()
+                )
+            }));
+        }
         let is_complete = scenario.fault.is_none() || self.host.is_struck;
         Ok(Run { start, end, writes: self.host.attempts(), is_complete, story })
     }
@@ -181,7 +205,12 @@ impl<'a> Lane<'a> {
             }
             Act::EditChild(child, paths) => match self.edit(child, paths).await? {
                 Some(path) => story.push(format!("Edit {path} of {child}.")),
-                None => return Ok(Some(format!("the API server allows no edit of {child}"))),
+                None => {
+                    let paths = Vec::from_iter(paths.iter().map(Path::to_string)).join(" or ");
+                    return Ok(Some(format!(
+                        "{child} was not edited: generated values are left alone, and the server allows no edit of {paths}"
+                    )));
+                }
             },
             Act::Change { unseen, to } => {
                 if unseen.is_some() {

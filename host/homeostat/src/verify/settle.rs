@@ -18,10 +18,12 @@ use super::state::{State, relative};
 use super::survey::Survey;
 use super::trouble::{Parent, Trouble};
 
-/// A parent that is not ready and asks to run again this soon is still at work.
-const SHORT_TIMER: Duration = Duration::from_secs(5);
-/// For how long such timers may go on with nothing coming of them.
+/// A parent that asks to run again this soon may still be at work.
+pub const SHORT_TIMER: Duration = Duration::from_secs(5);
+/// For how long such timers may go on with nothing coming of them, while their parent is not ready.
 const IDLE_TIMERS: Duration = Duration::from_secs(15);
+/// How many timers of ready parents are waited for, one after another, while each brings a change.
+const PAUSES: usize = 8;
 /// How often a pass may write although nothing that it reads has changed.
 const NEEDLESS_ROUNDS: usize = 20;
 /// Failures that say something of the moment, and nothing of the plugin.
@@ -47,6 +49,8 @@ pub struct Rest {
     pub timer: Option<Duration>,
     /// The same among the parents that are not ready.
     working_timer: Option<Duration>,
+    /// And among those that are, as in the pause between two steps of a rollout.
+    pause_timer: Option<Duration>,
 }
 
 impl End {
@@ -71,6 +75,7 @@ impl Lane<'_> {
     pub async fn settle(&mut self, patience: Duration) -> Result<End> {
         let (started, mut changed) = (Instant::now(), Instant::now());
         let (mut stamp, mut unfinished, mut needless_rounds) = (None, None, 0);
+        let (mut pauses, mut paused_at) = (0, None);
         loop {
             self.host.spring().await;
             let glance = self.site.glance(self.scope());
@@ -102,13 +107,18 @@ impl Lane<'_> {
                         return self.restless(sign).await;
                     }
                     let rest = self.rest(&survey);
-                    match rest.working_timer {
-                        Some(timer)
+                    let is_fresh_pause = pauses < PAUSES && paused_at != Some(survey.stamp());
+                    match (rest.working_timer, rest.pause_timer) {
+                        (Some(timer), _)
                             if timer <= SHORT_TIMER && changed.elapsed() < IDLE_TIMERS.min(patience / 2) =>
                         {
                             // What a timer brings about is not needless.
                             needless_rounds = 0;
                             ("a parent's timer keeps running".into(), timer.max(10 * LOOK_EVERY))
+                        }
+                        (_, Some(timer)) if timer <= SHORT_TIMER && is_fresh_pause => {
+                            (pauses, paused_at, needless_rounds) = (pauses + 1, Some(survey.stamp()), 0);
+                            ("a parent's timer is running".into(), timer + LOOK_EVERY)
                         }
                         _ => return Ok(End::Rest(rest)),
                     }
@@ -210,11 +220,11 @@ impl Lane<'_> {
                 failing: failing.iter().find(|failing| failing.parent == id),
                 talks: !manifest.probes.is_empty() || !manifest.calls.is_empty(),
             };
-            let working_timer = pass.timer.filter(|_| !parent.is_done() && !parent.talks);
+            let soonest = if parent.is_done() { &mut rest.pause_timer } else { &mut rest.working_timer };
+            *soonest = (*soonest).into_iter().chain(pass.timer.filter(|_| !parent.talks)).min();
             rest.parents += 1;
             rest.troubles.extend(parent.trouble());
             rest.timer = rest.timer.into_iter().chain(pass.timer).min();
-            rest.working_timer = rest.working_timer.into_iter().chain(working_timer).min();
         }
         rest.troubles.sort_by_key(|trouble| trouble.nature);
         Rest { state: State::of(survey, &self.home, &desired, self.ignored), ..rest }

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use homeostat_core::contract::ObjectRef;
 use homeostat_core::fields::{Managed, Set};
@@ -213,11 +214,10 @@ fn flatten(value: &Value, set: Option<Set>, path: &mut Path, fields: &mut BTreeM
 }
 
 impl Difference {
-    pub fn is_between_times(&self) -> bool {
-        let is_time = |value: &Option<Value>| {
-            value.as_ref().and_then(Value::as_str).is_some_and(|text| text.parse::<jiff::Timestamp>().is_ok())
-        };
-        is_time(&self.actual) && is_time(&self.expected)
+    /// None unless both values are times.
+    pub fn time_apart(&self) -> Option<Duration> {
+        let time = |value: &Option<Value>| value.as_ref()?.as_str()?.parse::<jiff::Timestamp>().ok();
+        Some(time(&self.actual)?.duration_since(time(&self.expected)?).unsigned_abs())
     }
 
     /// `other` says what the expected state is, as in "a fresh start has".
@@ -264,8 +264,9 @@ impl Noise {
                 differences.iter().filter(is_alike).map(|it| if it.actual.is_some() { 1 } else { -1 });
             difference.path.is_empty() && self.0.iter().any(|it| is_alike(&it)) && balance.sum::<i32>() == 0
         };
-        let is_noise =
-            |it: &Difference| it.is_between_times() || is_renamed(it) || self.covers(&it.target, &it.path);
+        let is_noise = |it: &Difference| {
+            it.time_apart().is_some() || is_renamed(it) || self.covers(&it.target, &it.path)
+        };
         differences.iter().filter(|difference| !is_noise(difference)).cloned().collect()
     }
 }
@@ -312,6 +313,19 @@ mod tests {
         let told: Vec<String> = found.iter().map(|difference| difference.tell("B has")).collect();
         assert_eq!(told, ["Service web: .spec.ports[port=80].targetPort is 1; B has 2"]);
         assert!(!found[0].is_fixed);
+    }
+
+    #[test]
+    fn two_times_are_noise_and_yet_say_how_far_apart_they_are() {
+        let difference = Difference {
+            target: Kind::new("v1", "Secret").object(None, "a"),
+            path: ".status.notAfter".into(),
+            actual: Some(json!("2030-01-01T00:00:00Z")),
+            expected: Some(json!("2030-01-01T02:00:00+01:00")),
+            is_fixed: false,
+        };
+        assert_eq!(difference.time_apart(), Some(Duration::from_secs(3600)));
+        assert_eq!(Noise::default().filter(&[difference]), []);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 //! A Greeter has a ConfigMap with its text, copies of that, and a password. It lists itself in the ConfigMap
 //! `directory`, which it does not own.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use homeostat_sdk::prelude::*;
 use homeostat_sdk::{Change, Changes, ChildOptions, Endpoint, GeneratedSecret, PatchFormat, Request, Update};
@@ -36,6 +36,8 @@ struct Config {
     odd_children: bool,
     /// Adds a cluster-scoped child.
     cluster_role: bool,
+    /// Waits a second, and stays Ready, before it carries out a change.
+    pauses: bool,
     /// A loopback port that it probes, and calls when that fails.
     port: Option<u16>,
 }
@@ -53,6 +55,8 @@ struct GreeterSpec {
 #[derive(Default, Serialize, Deserialize, schemars::JsonSchema)]
 struct GreeterStatus {
     listed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    due: Option<u64>,
 }
 
 impl Spec for GreeterSpec {
@@ -147,6 +151,16 @@ fn reconcile(greeter: &Greeter, diff: &Diff, pass: &Pass, config: Config) -> Res
         return Ok(if entry.is_empty() || has(Bug::StaysListed) { plan } else { plan.step(unlist) });
     }
 
+    let (listed, ready) = (!directory.is_null(), Condition::new("Ready", true, "Ready", ""));
+    if config.pauses && diff.iter().any(|change| change.outdated) {
+        let now = pass.now().duration_since(SystemTime::UNIX_EPOCH)?.as_millis() as u64;
+        let due = parent(pass)?["status"]["due"].as_u64().unwrap_or(now + 1000);
+        if now < due {
+            let plan = Plan::new().status(GreeterStatus { listed, due: Some(due) }).condition(ready);
+            return Ok(plan.again_in(Duration::from_millis(due - now)));
+        }
+    }
+
     let is_overlooked = |change: &&Change| match change.state {
         State::Drifted(_) => has(Bug::LeavesEdits) && !change.outdated,
         State::Surplus => has(Bug::NeverPrunes),
@@ -171,6 +185,5 @@ fn reconcile(greeter: &Greeter, diff: &Diff, pass: &Pass, config: Config) -> Res
     {
         plan.push(Step::call(Request::http("PUT", url)));
     }
-    let listed = !directory.is_null();
-    Ok(plan.status(GreeterStatus { listed }).condition(Condition::new("Ready", true, "Ready", "")))
+    Ok(plan.status(GreeterStatus { listed, due: None }).condition(ready))
 }
