@@ -100,6 +100,10 @@ fn each_pass_says_what_woke_it_what_it_read_and_did_and_the_last_when_the_next_r
     });
     let ran = desk.run(&["explain", &c]);
     ran.says(0, &["problem Broken: a", "Warning Broken", "record --failed"]);
+    let hint = ran.out.split('`').find_map(|part| part.strip_prefix("homeostat ")).unwrap();
+    let pasted: Vec<&str> =
+        hint.split(' ').chain(["--kubeconfig", desk.kubeconfig.to_str().unwrap()]).collect();
+    desk.offline(&pasted).says(0, &["Saved the pass"]);
     assert!(!ran.out.contains('\u{1b}'));
 
     desk.run(&["explain", "cm/copy"]).says(0, &[&format!("is below Toy {place}/a")]);

@@ -135,6 +135,12 @@ fn a_pass_that_failed_in_desire_gives_a_fixed_plugin_its_diff_and_names_what_was
     ran.says(1, &[r#"~ ConfigMap old .data.value: "1" -> "2""#, "+ step: \"apply ConfigMap"]);
     assert!(!ran.out.contains("ConfigMap same"), "{}", ran.out);
 
+    // A build that now fails would delete nothing, and must not look as if it did.
+    changed["config"]["override"] = json!({"desire": [{"panic": "broken"}]});
+    desk.write("changed.json", changed.to_string());
+    let ran = desk.offline(&["replay", "changed.json"]).expect(1, "failed in desire");
+    assert!(!ran.out.contains("\n- "), "{}", ran.out);
+
     let text = desk.read("bug.json");
     for (content, complaint) in [
         (&text[..text.len() / 2], "cut short"),

@@ -59,7 +59,10 @@ const EXAMPLES: &[(&str, &str)] = &[
         "Keep the code in a registry",
         "homeostat push webapp.wasm --oci registry.example.com/plugins/webapp:1.0.0",
     ),
-    ("Let the version that the host holds back serve", "homeostat approve webapp f58bf52b0038"),
+    (
+        "Let a held version serve; `homeostat status` shows its digest",
+        "homeostat approve webapp f58bf52b0038",
+    ),
     ("Undo the last push", "homeostat rollback webapp"),
     ("List the parents that a removed plugin still holds", "homeostat release webapp --dry-run"),
     (

@@ -66,7 +66,11 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let below: &[ObjectRef] = &located.below;
     let report = json!({"below": below, "controllers": explanations});
-    args.output.report(true, report, &text::of(below, &explanations, args.passes))
+    args.output.report(
+        true,
+        report,
+        &text::of(below, &explanations, args.passes, located.cluster.namespace()),
+    )
 }
 
 async fn explain(located: &Located, parent: &Parent) -> Explanation {

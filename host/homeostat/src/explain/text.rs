@@ -3,11 +3,15 @@
 use console::style;
 use homeostat_cluster::history::{Account, Field, Summary};
 use homeostat_core::contract::ObjectRef;
+use homeostat_core::kind::Kind;
 use homeostat_core::text::{cut, printable};
 
 use super::Explanation;
 use super::tree::Node;
+use crate::connection::USUAL_NAMESPACE;
 use crate::history::moment;
+use crate::plugin_object::State;
+use crate::shell::quote;
 
 /// Of the objects below one child. JSON has them all.
 const DEPENDENTS: usize = 10;
@@ -36,8 +40,18 @@ fn span(ms: u64) -> String {
         0..1000 => format!("{ms} ms"),
         1000..120_000 => format!("{} s", ms / 1000),
         120_000..7_200_000 => format!("{} min", ms / 60_000),
-        _ => format!("{} h", ms / 3_600_000),
+        7_200_000..172_800_000 => format!("{} h", ms / 3_600_000),
+        _ => format!("{} days", ms / 86_400_000),
     }
+}
+
+/// The arguments by which another command finds this parent.
+fn subject(parent: &ObjectRef, host_namespace: &str) -> String {
+    let kind = format!("{}.{}", parent.kind.to_lowercase(), Kind::of(parent).group());
+    let mut words = quote(&format!("{}/{}", kind.trim_end_matches('.'), parent.name));
+    words.extend(parent.namespace.iter().map(|namespace| format!(" -n {namespace}")));
+    words.extend((host_namespace != USUAL_NAMESPACE).then(|| format!(" --host-namespace {host_namespace}")));
+    words
 }
 
 impl Page {
@@ -99,7 +113,7 @@ impl Page {
         self.labelled("did", story.did.iter().cloned().chain(story.did.is_empty().then(|| "nothing".into())));
     }
 
-    fn history(&mut self, account: &Account, passes: usize) {
+    fn history(&mut self, account: &Account, passes: usize, subject: &str) {
         self.heading("Passes, the newest first");
         if account.passes.is_empty() {
             self.line("  None is remembered: it has had none yet, or other parents' have taken their place.");
@@ -116,13 +130,13 @@ impl Page {
         if let Some(at_ms) = account.failure_at_ms {
             self.line("");
             self.line(&format!(
-                "The pass of {} failed; `homeostat record --failed` saves it.",
+                "The pass of {} failed; `homeostat record --failed {subject}` saves it.",
                 moment(at_ms)
             ));
         }
     }
 
-    fn explanation(&mut self, it: &Explanation, passes: usize) {
+    fn explanation(&mut self, it: &Explanation, passes: usize, host_namespace: &str) {
         let health = it.parent.health.as_deref().map(brief).unwrap_or_default();
         let name = style(printable(&it.parent.target.to_string())).bold();
         self.0.push(format!("{name}  {}", printable(&health)).trim_end().into());
@@ -130,8 +144,12 @@ impl Page {
 
         self.heading("Controller");
         let version = it.version.as_deref().unwrap_or("with no version");
-        self.line(&format!("  {}/{} {version}, {}", it.plugin, it.controller, it.plugin_state));
-        if it.plugin_state != crate::plugin_object::State::Live {
+        let state = match it.plugin_state {
+            State::Live | State::Paused | State::Removed => format!(", {}", it.plugin_state),
+            of_a_newer_one => format!("; the newest version is {of_a_newer_one}"),
+        };
+        self.line(&format!("  {}/{} {version}{state}", it.plugin, it.controller));
+        if it.plugin_state != State::Live {
             self.line(&format!("  {}", brief(&it.plugin_message)));
         }
         if !it.conditions.is_empty() {
@@ -155,19 +173,20 @@ impl Page {
                 brief(&event.message)
             ));
         }
-        it.history.iter().for_each(|account| self.history(account, passes));
+        let subject = subject(&it.parent.target, host_namespace);
+        it.history.iter().for_each(|account| self.history(account, passes, &subject));
         self.0.extend(it.notes.iter().map(|note| format!("\n{}", style(printable(note)).yellow())));
     }
 }
 
-pub fn of(below: &[ObjectRef], explanations: &[Explanation], passes: usize) -> String {
+pub fn of(below: &[ObjectRef], explanations: &[Explanation], passes: usize, host_namespace: &str) -> String {
     let mut page = Page::default();
     if let (Some(named), Some(it)) = (below.first(), explanations.first()) {
         page.line(&format!("{named} is below {}.", it.parent.target));
         page.line("");
     }
     for explanation in explanations {
-        page.explanation(explanation, passes);
+        page.explanation(explanation, passes, host_namespace);
         page.line("");
     }
     page.0.join("\n")

@@ -14,7 +14,7 @@ use homeostat_core::recording::{Recording, Replayed, ending};
 use homeostat_core::settings::Settings;
 use homeostat_core::sha256::Sha256;
 use homeostat_core::text::printable;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::compile::Compilation;
 use crate::delivery::Revision;
@@ -67,9 +67,11 @@ pub fn remark(recording: &Recording) -> Option<String> {
         [first, others @ ..] => format!("{first} and {} more", others.len()),
     };
     let live = omitted.live.as_deref().and_then(|live| live.lines().next()).unwrap_or("ended otherwise");
+    let is_alike = ending(&recording.result).lines().next() == Some(live);
+    let live = if is_alike { "ended the same way, with other content" } else { live.trim_end_matches('.') };
     Some(format!(
         "Inexact: random bytes and the values of {secrets} are stand-ins, which change what the pass gives. \
-         `record --with-secrets` keeps the real ones. The live pass {live}"
+         `record --with-secrets` keeps the real ones. The live pass {live}."
     ))
 }
 
@@ -143,8 +145,11 @@ fn text(
         None => say("Replayed", &format!("{build} gave the same bytes")),
         Some(_) => say("Replayed", &format!("{build} {}", ending(&replayed.result))),
     }
-    // Against a pass that never came to a diff, all would be listed as new.
-    let fields = fields.filter(|_| !result["diff"].is_null() || replayed.result["diff"].is_null());
+    // Against a pass that never came to a diff, all would be listed as new. And a pass that now fails writes
+    // nothing, while a list of all that it lacks would read as deletions.
+    let lacks = |result: &Value, part: &str| result[part].is_null();
+    let now_fails = lacks(&replayed.result, "plan") && !lacks(result, "plan");
+    let fields = fields.filter(|_| !now_fails && lacks(result, "diff") == lacks(&replayed.result, "diff"));
     for (label, text) in outline::sections(&replayed.result, fields.is_none()) {
         say(label, &text);
     }
