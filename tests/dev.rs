@@ -126,7 +126,7 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
     );
     dev.says("Log from the plugin");
     project.edit("src/lib.rs", r#""name": "http", "containerPort""#, r#""name": "edited", "containerPort""#);
-    dev.says(r#"ports[0].name: "http" -> "edited""#);
+    dev.says(r#"].name: "http" -> "edited""#);
     let pod = &api.get(DEPLOYMENT, "web")["spec"]["template"]["spec"];
     assert_eq!(pod["containers"][0]["ports"][0]["name"], "edited");
 
@@ -168,6 +168,18 @@ fn dev_on_a_given_cluster_starts_none_deletes_nothing_and_leaves_no_process_even
     dev.says("Child Deployment default/second");
     assert_eq!(dev.end_with(Signal::KILL), None);
     assert_eq!(api.names(WEBAPP), ["second", "web"]);
+}
+
+#[test]
+fn bare_dev_needs_no_project_and_takes_a_push() {
+    let folder = Scratch::new().unwrap();
+    fs::write(folder.path().join("webapp.wasm"), component("plugins/webapp")).unwrap();
+    let mut dev = Dev::start(homeostat().args(["dev", "--bare"]).current_dir(folder.path()));
+    let kubeconfig = dev.says("export KUBECONFIG=");
+    let mut push = homeostat();
+    push.args(["push", "webapp.wasm", "--kubeconfig", kubeconfig.trim_matches('\'')]);
+    Ran::of(push.current_dir(folder.path())).expect(0, "webapp: Live");
+    assert_eq!(dev.end_with(Signal::INT), Some(0));
 }
 
 #[test]

@@ -11,6 +11,7 @@ const EXAMPLES: &[(&str, &str)] = &[
         "Work on a cluster where Pods really run",
         "homeostat dev greeter --kubeconfig kind.yaml --context kind-dev",
     ),
+    ("Get a cluster and a host to try the other commands on", "homeostat dev --bare"),
     ("Make the one file that is the whole operator", "homeostat build greeter -o greeter.wasm"),
     ("Run every check", "homeostat verify greeter"),
     (

@@ -114,7 +114,7 @@ impl Board {
                         let (title, value) = (title(kind, &object), object.value());
                         let health = health(&value);
                         let was = earlier.as_ref().map_or(&Health::Unknown, |earlier| &earlier.health);
-                        lines.extend(change(*role, kind, &title, earlier.as_ref(), &value));
+                        lines.extend(change(*role, kind, &title, earlier.as_ref(), value));
                         healths.extend(turn(title, was, &health).map(|line| (*role, line)));
                         if *role == Role::Parent {
                             self.parents.insert(object.uid().to_owned(), health.clone());
@@ -143,11 +143,11 @@ fn title(kind: &Kind, object: &Object) -> String {
     format!("{} {place}{}", kind.kind, object.name())
 }
 
-fn change(role: Role, kind: &Kind, title: &str, earlier: Option<&Seen>, now: &Value) -> Option<Line> {
+fn change(role: Role, kind: &Kind, title: &str, earlier: Option<&Seen>, now: Value) -> Option<Line> {
     let Some(earlier) = earlier else {
         return Some((Tone::Plain, if role == Role::Parent { "Parent" } else { "Child" }, title.to_owned()));
     };
-    let changes = describe::changes(&earlier.object.value(), now, kind.is_secret());
+    let changes = describe::changes(kind, earlier.object.value(), now, role == Role::Parent);
     (!changes.is_empty()).then(|| (Tone::Plain, "Changed", format!("{title}\n  {}", changes.join("\n  "))))
 }
 

@@ -20,6 +20,7 @@ use super::{
     workshop::Version,
 };
 use crate::{
+    build::SETTINGS,
     plugin_object::{self, State, Status},
     whole_file,
 };
@@ -139,7 +140,10 @@ impl Host {
         let verdict = (status.state, status.message);
         if offer.verdict.as_ref() != Some(&verdict) {
             let tone = if verdict.0.is_accepted() { Tone::Good } else { Tone::Bad };
-            say(tone, &verdict.0.to_string(), format!("{}: {}", offer.name, verdict.1));
+            // The host speaks of the files that it was handed, which the author never sees.
+            let message = verdict.1.replace("version in directory", "version");
+            let message = message.replace(&format!("{}.yaml", offer.name), SETTINGS);
+            say(tone, &verdict.0.to_string(), format!("{}: {message}", offer.name));
             offer.verdict = Some(verdict);
         }
     }

@@ -38,6 +38,8 @@ use crate::compile::Compilation;
 use crate::connection::ClusterChoice;
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// Stands for the folder, and so names the kubeconfig's, with `--bare`.
+const NO_PROJECT: &str = "_bare";
 
 /// Run a plugin project on a local cluster, and reload it on every save
 ///
@@ -50,6 +52,9 @@ pub struct Args {
     /// The plugin project's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Start only the local cluster and its host, with no project: a place to try `push` and the other commands
+    #[arg(long, conflicts_with_all = ["dir", "kubeconfig"])]
+    bare: bool,
     #[command(flatten)]
     cluster: ClusterChoice,
     #[command(flatten)]
@@ -61,14 +66,21 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
     let mut told_to_stop = async || tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} };
 
-    let workshop = Workshop::open(&args.dir, args.compilation.sandbox()?)?;
-    let dir = workshop.dir().to_owned();
+    let workshop =
+        if args.bare { None } else { Some(Workshop::open(&args.dir, args.compilation.sandbox()?)?) };
+    let dir = workshop.as_ref().map_or(Path::new(NO_PROJECT), Workshop::dir).to_owned();
     let (sender, news) = mpsc::unbounded_channel();
     let mut session = None;
-    let work = async { session.insert(Session::start(&dir, &args).await?).follow(news).await };
+    let work = async { session.insert(Session::start(&dir, &args).await?).follow(news, args.bare).await };
+    let build = async {
+        match workshop {
+            Some(workshop) => workshop.run(sender.clone()).await,
+            None => std::future::pending().await,
+        }
+    };
     tokio::select! {
         () = told_to_stop() => {}
-        never = workshop.run(sender) => match never {},
+        never = build => match never {},
         Err(error) = work => return Err(error),
     }
 
@@ -120,7 +132,11 @@ impl Session {
     }
 
     /// Ends only if the host or the control plane does.
-    async fn follow(&mut self, mut news: mpsc::UnboundedReceiver<News>) -> Result<Infallible> {
+    async fn follow(&mut self, mut news: mpsc::UnboundedReceiver<News>, is_bare: bool) -> Result<Infallible> {
+        if is_bare {
+            self.target.introduce();
+            say(Tone::Good, "Waiting", "for `homeostat push FILE.wasm`. Ctrl-C stops");
+        }
         let mut is_introduced = false;
         loop {
             if let Ok(Some(news)) = tokio::time::timeout(LOOK_EVERY, news.recv()).await {
