@@ -25,7 +25,7 @@ onlyNamespaces: []
 #     namespaceRules: {}   # and by namespace
 plugins: {}
 
-# ConfigMaps of NAME.wasm and NAME.yaml files, mounted together as the plugin directory.
+# ConfigMaps of NAME.wasm and NAME.yaml files, mounted together as the plugin directory. One that is missing is left out.
 pluginConfigMaps: []
 
 rbac:

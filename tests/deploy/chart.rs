@@ -72,6 +72,7 @@ fn wrong_values_are_refused_by_name() {
         (json!({"replicaCount": 3}), "replicaCount"),
         (json!({"onlyNamespaces": ["a,b"]}), "onlyNamespaces"),
         (json!({"onlyNamespaces": ["host"]}), "the host's own namespace"),
+        (json!({"guard": {"namespaces": ["host"]}}), "could then write no Lease"),
         (json!({"plugins": {"a": {"settings": {"paused": true}}}}), "has settings and no code"),
         (
             json!({"onlyNamespaces": ["a"], "plugins": {"a": {"clusterRules": [{}]}}}),

@@ -77,6 +77,7 @@ impl Stage {
         let folder = self.files.path().join(text(&mount["name"]));
         fs::create_dir_all(&folder).unwrap();
         for source in items(&volume["projected"]["sources"]) {
+            assert_eq!(source["configMap"]["optional"], true, "the Pod would not start without it");
             let found = self.system.get(CONFIG_MAP, text(&source["configMap"]["name"]));
             for (name, content) in found["binaryData"].as_object().unwrap() {
                 fs::write(folder.join(name), BASE64_STANDARD.decode(text(content)).unwrap()).unwrap();

@@ -126,6 +126,8 @@ spec:
               {{- range . }}
               - configMap:
                   name: {{ quote . }}
+                  {{- /* Otherwise removing one plugin would keep each new Pod, and so all plugins, from starting. */}}
+                  optional: true
               {{- end }}
         {{- end }}
         {{- with .Values.extraVolumes }}

@@ -3,6 +3,9 @@ A right across the cluster reaches kube-system too, where a Pod or a token Secre
 A mutating webhook could do as much by rewriting RBAC objects.
 */}}
 {{- if and .Values.guard.enabled (not .Values.onlyNamespaces) }}
+{{- if has .Release.Namespace .Values.guard.namespaces }}
+{{- fail (printf "guard.namespaces names %s, where the host could then write no Lease; give the host a namespace of its own" .Release.Namespace) }}
+{{- end }}
 {{- $name := printf "%s.guard.homeostat.dev" .Release.Namespace }}
 {{- $guarded := toJson .Values.guard.namespaces -}}
 apiVersion: admissionregistration.k8s.io/v1
