@@ -42,6 +42,7 @@ fn a_setting_that_cannot_work_is_refused_before_anything_starts() {
         (unusable().namespace("Not/One"), "Not/One"),
         (unusable().plugin("No Name", [], ""), "No Name"),
         (unusable().pod_name("a pod"), "a pod"),
+        (unusable().webhook_service("A.b", ([127, 0, 0, 1], 0).into()), "A.b"),
         (unusable(), "/nonexistent/kubeconfig"),
     ] {
         let error = block_on(host.run(std::future::pending())).unwrap_err().to_string();

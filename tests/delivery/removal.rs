@@ -83,6 +83,26 @@ fn a_plugin_that_comes_back_is_measured_against_its_last_good_version() {
 }
 
 #[test]
+fn a_plugin_object_that_is_deleted_right_after_its_source_stays_away() {
+    let stage = Stage::new();
+    let _host = stage.host([stage.demo("1")]);
+    stage.system.apply(object(CONFIG_MAP, "second", json!({
+        "metadata": {"labels": {"homeostat.dev/plugin-source": "true"}}, "data": {"other.wasm": "no component"},
+    })));
+    stage.wait_for_state_of("other", "Refused", "");
+    // One write takes the first name away and brings another, which shows when the host has seen it.
+    stage.system.patch(
+        CONFIG_MAP,
+        "second",
+        json!({"data": {"other.wasm": null, "later.wasm": "none either"}}),
+    );
+    stage.wait_for_state_of("later", "Refused", "");
+    stage.system.delete(PLUGIN, "other");
+    stage.system.wait_until_gone(LEASE, "homeostat.plugin.other");
+    assert!(stage.system.get(PLUGIN, "other").is_null());
+}
+
+#[test]
 fn the_plugin_object_of_a_running_plugin_comes_back_with_its_memory() {
     let (stage, _host) = Stage::serving(&["a"]);
     let before = stage.wait_for_state("Live", "");

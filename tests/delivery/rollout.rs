@@ -21,6 +21,7 @@ fn a_version_that_returns_no_children_is_held_across_the_loss_of_the_pod_until_i
     host.assert_at_rest();
     host.install(&stage.childless("2"));
     let held = stage.wait_for_state("Held", "all of the plugin's children (2)");
+    assert!(!held["message"].as_str().unwrap().contains("grant"));
     stage.replace_pod(&mut host);
     host.assert_no_writes();
     stage.assert_served_by("a", "1");
@@ -115,6 +116,19 @@ fn a_newer_version_does_not_wait_for_the_shadow_run_of_one_that_hangs() {
     stage.assert_served_by("a", "1");
     host.install(&stage.demo("3"));
     stage.wait_for_version("a", "3");
+}
+
+#[test]
+fn a_narrower_grant_that_is_not_in_force_is_reported() {
+    let stage = Stage::new();
+    let rules = json!({"grant": {"rules": [{"kind": "Secret", "verbs": ["read"]}]}});
+    let reader = stage
+        .demo("1")
+        .with(json!({"config": {"manifest": {"reads": [{"apiVersion": "v1", "kind": "Secret"}]}}}));
+    let host = stage.host([reader.clone().with(rules)]);
+    stage.wait_for_state("Live", "");
+    host.install(&reader);
+    stage.wait_for_state("Refused", "keeps its own grant, which allows more than the offered one (in rules)");
 }
 
 #[test]

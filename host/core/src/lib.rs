@@ -41,6 +41,7 @@ pub mod program;
 pub mod rbac;
 pub mod recording;
 pub mod redact;
+pub mod rollout;
 pub mod selector;
 pub mod settings;
 pub mod sha256;

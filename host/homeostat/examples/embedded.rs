@@ -11,7 +11,7 @@ pub async fn operate(
     shutdown: impl Future<Output = ()>,
 ) -> Result<()> {
     let host = homeostat::HostBuilder::new().kubeconfig(kubeconfig).namespace("my-product");
-    host.plugin("webapp", component, "limits: {workers: 2}").run(shutdown).await
+    Ok(host.plugin("webapp", component, "limits: {workers: 2}").run(shutdown).await?)
 }
 
 #[tokio::main]

@@ -45,4 +45,4 @@ mod uninstall;
 mod verify;
 mod whole_file;
 
-pub use run::HostBuilder;
+pub use run::{Error, HostBuilder};

@@ -27,18 +27,22 @@ spec:
           description: What the homeostat host of this namespace knows about one plugin. The host makes it.
           type: object
           properties:
+            # Open, since the hosts of a cluster share this CRD, and each installs its own version of it.
             spec:
               type: object
+              x-kubernetes-preserve-unknown-fields: true
               properties:
                 request:
                   description: Set by homeostat approve, rollback and release. The host acts once on each id.
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                   required: [id, action]
                   properties:
                     id: {type: string, maxLength: 100}
-                    action: {type: string, enum: [approve, rollback, recount]}
+                    action: {type: string, maxLength: 100}
                     digest: {type: string, pattern: "^sha256:[0-9a-f]{64}$"}
             status:
+              description: The fields that are not described here are the host's own memory.
               type: object
               x-kubernetes-preserve-unknown-fields: true
               properties:
@@ -49,6 +53,13 @@ spec:
                 version: {type: string, description: The version that serves.}
                 digest: {type: string, description: Names the code and the settings that serve.}
                 shortDigest: {type: string}
+                offered: {type: string, description: The digest of the version that the state is about.}
                 source: {type: string, description: Where its files come from.}
+                ignoredSources: {type: array, items: {type: string}, description: Others that offer the same name.}
+                observedGeneration: {type: integer}
+                conditions:
+                  description: Ready is True while the offered version is accepted.
+                  type: array
+                  items: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 parents: {type: integer}
                 failing: {type: integer, description: Parents whose last pass failed.}

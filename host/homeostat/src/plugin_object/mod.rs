@@ -12,11 +12,11 @@ use homeostat_core::contract::{HostError, PatchFormat, reason};
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::object::Object;
 use homeostat_core::program::Owned;
+use homeostat_core::rollout::Rollout;
 use homeostat_core::sha256::Sha256;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::rollout::machine::Rollout;
 use finalizers::Controller;
 
 pub const MANAGER: &str = "homeostat";
@@ -88,8 +88,8 @@ pub struct Replica {
     pub history_port: Option<u16>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Condition {
     pub r#type: String,
     pub status: String,
@@ -97,7 +97,7 @@ pub struct Condition {
     pub last_transition_time: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Request {
     pub id: String,
     #[serde(flatten)]
@@ -141,8 +141,15 @@ pub fn address(cluster: &Cluster, name: &str) -> Address {
 }
 
 impl Request {
-    pub fn of(plugin: &Object) -> Option<Self> {
-        serde_json::from_value(plugin.value()["spec"]["request"].take()).ok()
+    /// The id of the last request, and its action. One that cannot be read, such as a later version's, is
+    /// still owed an answer.
+    pub fn of(plugin: &Object) -> Option<(String, Result<Action, String>)> {
+        let request = plugin.value()["spec"]["request"].take();
+        let id = request["id"].as_str()?.to_owned();
+        let unknown = |error: serde_json::Error| {
+            format!("this host cannot do that ({error}); use the homeostat of its version")
+        };
+        Some((id, serde_json::from_value(request).map_err(unknown)))
     }
 }
 
@@ -175,6 +182,43 @@ impl Status {
         match api.create(&resource(), Some(cluster.namespace()), &object).await {
             Err(error) if !error.is(reason::CONFLICT) => Err(error),
             _ => api.patch(&address, &write).await.map(drop),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plugin(spec: Value, status: Value) -> Object {
+        let object = json!({"metadata": {"name": "a", "uid": "1"}, "spec": spec, "status": status});
+        Object::parse(&object.to_string(), &resource().kind).unwrap()
+    }
+
+    #[test]
+    fn what_a_later_host_has_added_hides_nothing_else() {
+        let digest = Sha256::of(b"code");
+        let live = json!({"digest": digest, "version": "1", "since": 0, "approved": false, "later": 1});
+        let written = json!({
+            "state": "Later", "later": 1, "conditions": [{"type": "Later", "status": "True"}],
+            "host": {"identity": "a", "later": 1}, "rollout": {"live": live, "later": 1},
+        });
+        let status = Status::of(&plugin(json!({}), written)).unwrap();
+        assert_eq!((status.state, status.rollout.to_keep()), (State::Checking, vec![digest]));
+    }
+
+    #[test]
+    fn a_request_has_its_id_whether_or_not_its_action_is_known() {
+        let read = |request: Value| Request::of(&plugin(json!({"request": request}), json!({}))).unwrap();
+        let action = Action::Approve { digest: Sha256::of(b"code") };
+        assert_eq!(read(json!(Request { id: "1".into(), action })), ("1".to_owned(), Ok(action)));
+        assert_eq!(
+            read(json!({"id": "2", "action": "recount", "digest": "left over"})).1,
+            Ok(Action::Recount)
+        );
+        for action in ["later", "rollback"] {
+            let (id, unknown) = read(json!({"id": "3", "action": action}));
+            assert!(id == "3" && unknown.is_err());
         }
     }
 }

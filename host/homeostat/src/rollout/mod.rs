@@ -1,17 +1,19 @@
-//! How a version gets to serve, and how it stops. `machine` decides; the others gather the evidence.
+//! How a version gets to serve, and how it stops. This gathers the evidence, and `core` decides.
 
-pub mod machine;
 pub mod probation;
 mod shadow;
 pub mod trial;
 
 use std::sync::Arc;
 
+use homeostat_cluster::Cluster;
 use homeostat_core::program::{Program, Terms};
+use homeostat_core::rollout::Label;
+use homeostat_core::sha256::Sha256;
 use homeostat_sandbox::{Error, Sandbox};
 
 use crate::delivery::{Revision, Setback};
-use machine::Label;
+use crate::plugin_object::kept::Kept;
 
 /// A version that has compiled and described itself. Its program is never a paused one.
 #[derive(Clone)]
@@ -35,11 +37,15 @@ impl Loaded {
         Ok(Self { revision, program: Arc::new(program) })
     }
 
-    /// After a restart the same component has come from its copy in the cluster, and then from its source.
-    pub fn share_bytes_with(&mut self, other: &Revision) {
-        if self.revision.code == other.code && self.revision.component.as_ptr() != other.component.as_ptr() {
-            Arc::make_mut(&mut self.revision).component = other.component.clone();
-        }
+    /// From the host's copy of it, for whoever does not keep the copies.
+    pub async fn from_copy(
+        cluster: &Cluster,
+        sandbox: &Sandbox,
+        name: &str,
+        digest: Sha256,
+    ) -> Result<Self, Setback> {
+        let revision = Kept::open(cluster, name).await?.read(digest).await?;
+        Self::new(sandbox, name, revision.into()).await
     }
 
     pub fn label(&self) -> Label {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use futures::StreamExt;
 use homeostat_cluster::{Failing, Version};
 use homeostat_core::contract::reason;
+use homeostat_core::rollout::Tally;
 use homeostat_core::settings::Policy;
 
-use super::shadow::{self, Tally};
+use super::shadow;
 
 pub struct Inquiry {
     pub suspect: Arc<Version>,

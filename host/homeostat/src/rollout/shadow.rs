@@ -6,68 +6,10 @@ use std::time::Duration;
 use futures::{Stream, StreamExt, stream};
 use homeostat_cluster::{ParentId, Preview, Version};
 use homeostat_core::contract::{Failure, ObjectRef, reason};
-use homeostat_core::settings::Policy;
-use homeostat_core::text;
+use homeostat_core::rollout::Findings;
 use tokio_util::task::AbortOnDropHandle;
 
-const EXAMPLES: usize = 3;
 const SYNC_TIME: Duration = Duration::from_secs(60);
-
-/// How often something happened, with the first few cases.
-#[derive(Default)]
-pub struct Tally {
-    pub count: usize,
-    examples: Vec<String>,
-}
-
-impl Tally {
-    pub fn add(&mut self, example: String) {
-        self.count += 1;
-        if self.examples.len() < EXAMPLES {
-            self.examples.push(text::cut(&example, 300));
-        }
-    }
-
-    pub fn examples(&self) -> String {
-        self.examples.join("; ") + if self.count > EXAMPLES { "; and more" } else { "" }
-    }
-}
-
-#[derive(Default)]
-pub struct Findings {
-    pub failures: Tally,
-    removals: Tally,
-    children: usize,
-    children_removed: usize,
-}
-
-impl Findings {
-    pub fn too_many_removals(&self, policy: &Policy) -> Option<String> {
-        let (count, children, examples) = (self.removals.count, self.children, self.removals.examples());
-        if children > 0 && self.children_removed == children && !policy.allow_delete_all {
-            return Some(format!(
-                "it would delete or recreate all of the plugin's children ({children}): {examples}"
-            ));
-        }
-        let (most, percent) = (policy.max_deletes, usize::from(policy.max_delete_percent.0));
-        (count > most && count * 100 > children * percent && !policy.allow_delete_all).then(|| {
-            format!(
-                "it would delete or recreate {count} objects, more than both {most} and {percent}% of the \
-                 {children} children: {examples}"
-            )
-        })
-    }
-
-    pub fn objection(&self, policy: &Policy) -> Option<String> {
-        if self.failures.count > policy.max_failures {
-            return Some(format!(
-                "it fails where the version before it does not: {}",
-                self.failures.examples()
-            ));
-        }
-        self.too_many_removals(policy)
-    }
-}
 
 /// True where the cluster is to blame, and the same pass may succeed in a moment.
 pub fn is_passing(failure: &Failure) -> bool {
@@ -115,9 +57,7 @@ pub async fn compare(
     let mut findings = Findings::default();
     while let Some(look) = looks.next().await {
         let (Some(preview), parent) = look? else { continue };
-        findings.children += preview.children;
-        findings.children_removed += preview.removes.len().min(preview.children);
-        preview.removes.iter().for_each(|removed| findings.removals.add(removed.to_string()));
+        findings.add_parent(preview.children, &preview.removes);
         match preview.failure.filter(|failure| !excused.contains(&&*failure.reason)) {
             Some(failure) if is_passing(&failure) => {
                 return Err(format!("its shadow run of {parent} met {failure}"));
@@ -160,28 +100,4 @@ async fn difference(new: &Arc<Version>, old: Option<&Arc<Version>>, parent: &Par
         before.as_ref().is_some_and(|before| before.failure.as_ref().is_some_and(|it| !is_passing(it)));
     preview.failure = again.failure.filter(|_| !fails_too);
     Some(preview)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn is_held(removed: usize, children: usize, policy: &Policy) -> bool {
-        let removals = Tally { count: removed, examples: Vec::new() };
-        let findings =
-            Findings { removals, children, children_removed: removed.min(children), ..Default::default() };
-        findings.objection(policy).is_some()
-    }
-
-    #[test]
-    fn the_default_holds_all_of_the_children_or_more_than_both_ten_and_a_tenth() {
-        let cases =
-            [(0, 0, false), (1, 1, true), (10, 11, false), (11, 109, true), (11, 110, false), (11, 0, true)];
-        for (removed, children, held) in cases {
-            assert_eq!(is_held(removed, children, &Policy::default()), held, "{removed} of {children}");
-            assert!(!is_held(removed, children, &Policy { allow_delete_all: true, ..Policy::default() }));
-        }
-        let generous = Policy { max_deletes: 1000, ..Policy::default() };
-        assert!(is_held(500, 500, &generous) && !is_held(499, 500, &generous));
-    }
 }

@@ -8,10 +8,10 @@ use homeostat_cluster::webhooks::Webhooks;
 use homeostat_cluster::{Cluster, Version};
 use homeostat_core::contract::reason;
 use homeostat_core::program::Owned;
+use homeostat_core::rollout::Need;
 use homeostat_core::settings::Policy;
 use homeostat_sandbox::Sandbox;
 
-use super::machine::Need;
 use super::{Loaded, shadow};
 use crate::delivery::{Revision, Setback};
 
@@ -101,6 +101,9 @@ impl Trial {
         excused: &[&str],
     ) -> Result<Option<String>, Setback> {
         let findings = shadow::compare(version, self.rival.as_ref(), policy.max_failures, excused).await;
-        Ok(findings.map_err(Setback::Waiting)?.objection(policy))
+        let undecided = |why: String| {
+            Setback::Waiting(format!("{why}. If that lasts, `homeostat approve` skips the shadow run"))
+        };
+        Ok(findings.map_err(undecided)?.objection(policy))
     }
 }

@@ -1,5 +1,6 @@
 //! A host's settings, and its life from the start to the shutdown. `homeostat run` and embedding share this.
 
+use std::fmt;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use homeostat_cluster::lease::{Identity, Timings};
+use homeostat_cluster::webhooks::Reach;
 use homeostat_cluster::{Cluster, Options};
 use homeostat_core::manifest::check_plugin_name;
 use homeostat_core::names;
@@ -21,6 +23,22 @@ use crate::sources::{Offer, Offers, directory};
 
 /// Under the 30 seconds that Kubernetes gives a Pod by default.
 const STOP_TIME: Duration = Duration::from_secs(28);
+
+/// Why a host could not start, or could not go on.
+#[derive(Debug)]
+pub struct Error(anyhow::Error);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source()
+    }
+}
 
 /// Sets up a host and runs it on the caller's Tokio runtime.
 ///
@@ -51,7 +69,7 @@ impl HostBuilder {
         self
     }
 
-    /// Where the host keeps its records and Leases. Hosts with one namespace are replicas of each other.
+    /// Where the host keeps its Plugin objects and Leases. Hosts with one namespace are replicas of each other.
     pub fn namespace(mut self, namespace: impl Into<String>) -> Self {
         self.cluster.namespace = namespace.into();
         self
@@ -90,10 +108,9 @@ impl HostBuilder {
     }
 
     /// Serves webhooks at `listen`, which the API server reaches through this Service in the host's namespace.
-    pub fn webhook_service(mut self, name: &str, listen: SocketAddr) -> anyhow::Result<Self> {
-        let reach = hooks::service(name).map_err(|why| anyhow!("the webhooks' Service {name:?}: {why}"))?;
-        self.webhooks = Some((reach, Some(listen)));
-        Ok(self)
+    pub fn webhook_service(mut self, name: impl Into<String>, listen: SocketAddr) -> Self {
+        self.webhooks = Some((Reach::Service(name.into()), Some(listen)));
+        self
     }
 
     /// The Pod that this process runs in, as Leases and Plugin objects are to name it.
@@ -104,9 +121,13 @@ impl HostBuilder {
 
     /// Runs until `shutdown` is ready, and then hands its plugins over. Dropping the future stops it at once.
     ///
-    /// An error means that it could not start. It waits for an API server that is away, and what is wrong with a
+    /// An error means that it could not start, or has a bug. It waits for an API server that is away, and what is wrong with a
     /// plugin goes to its Plugin object and the log.
-    pub async fn run(self, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
+    pub async fn run(self, shutdown: impl Future<Output = ()>) -> Result<(), Error> {
+        self.run_until(shutdown).await.map_err(Error)
+    }
+
+    async fn run_until(self, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
         self.check()?;
         let directory = match &self.plugins_dir {
             Some(path) => Some(directory::watch(path).await?),
@@ -157,6 +178,9 @@ impl HostBuilder {
         crate::connection::namespace(namespace)
             .map_err(|why| anyhow!("the namespace {namespace:?}: {why}"))?;
         self.built_in.keys().try_for_each(|name| check_plugin_name(name)).map_err(anyhow::Error::msg)?;
+        if let Some((Reach::Service(name), _)) = &self.webhooks {
+            hooks::service(name).map_err(|why| anyhow!("the webhooks' Service {name:?}: {why}"))?;
+        }
         if let Some(name) = &self.pod_name {
             ensure!(
                 names::is_subdomain(name),

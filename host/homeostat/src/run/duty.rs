@@ -10,8 +10,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::Host;
 use super::board::Notice;
+use super::inbox::Inbox;
 use super::metering::Meter;
-use super::plugin::{Inbox, Plugin};
+use super::plugin::Plugin;
 use super::standby::Standby;
 use crate::plugin_object;
 
@@ -118,7 +119,7 @@ impl Duty {
         loop {
             match cluster.api().get(&plugin_object::address(cluster, &self.name)).await {
                 Ok(fresh) => {
-                    let is_current = |inbox: &Inbox| match (&inbox.record, &fresh) {
+                    let is_current = |inbox: &Inbox| match (&inbox.object, &fresh) {
                         (Some(seen), Some(fresh)) => {
                             seen.uid() == fresh.uid() && seen.version() >= fresh.version()
                         }

@@ -12,10 +12,10 @@ use bytes::Bytes;
 use homeostat_cluster::ParentId;
 use http::{HeaderMap, StatusCode, header};
 use tokio::net::TcpListener;
+use tokio_util::sync::DropGuard;
 
-use super::Host;
 use super::board::Board;
-use super::job::Job;
+use super::{Host, listener};
 use crate::history::{Inquiry, MARK, PATH, Which, Wish};
 
 #[derive(Clone, Copy, Default, clap::Args)]
@@ -56,7 +56,7 @@ impl Options {
 }
 
 impl Listener {
-    pub(super) fn start(self, host: &Host) -> Job<std::io::Result<()>> {
+    pub(super) fn start(self, host: &Host) -> DropGuard {
         let desk = Desk {
             board: host.board.clone(),
             identity: host.replica.identity.clone(),
@@ -64,7 +64,7 @@ impl Listener {
             gives_secrets: self.gives_secrets,
         };
         let routes = Router::new().route(PATH, post(serve)).with_state(Arc::new(desk));
-        Job::start(axum::serve(self.socket, routes).into_future())
+        listener::serve(self.socket, routes)
     }
 }
 

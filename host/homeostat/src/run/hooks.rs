@@ -1,23 +1,21 @@
 //! The host's webhook listener, and what each plugin's loop tells it.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use anyhow::Context;
 use homeostat_cluster::Cluster;
 use homeostat_cluster::webhooks::{Reach, Standing, Webhooks};
 use homeostat_core::{names, text};
-use tokio::net::TcpListener;
 use tokio::time::Instant;
 use url::Url;
 
-use super::Host;
 use super::job::Job;
-use crate::delivery::Setback;
+use super::{Host, listener};
 use crate::rollout::Loaded;
 use crate::sources::Offer;
 
-const USUAL_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), 9443);
+const USUAL_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V6(Ipv6Addr::UNSPECIFIED), 9443);
 const LOAD_AGAIN_AFTER: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
@@ -72,7 +70,7 @@ pub async fn start(cluster: &Cluster, door: Option<Door>) -> anyhow::Result<Webh
          the other"
     );
     let address = listen.or_else(|| loopback(&reach)).unwrap_or(USUAL_ADDRESS);
-    let listener = (TcpListener::bind(address).await).with_context(|| {
+    let listener = listener::bind(address).await.with_context(|| {
         format!("cannot take webhook requests at {address}; choose another with --webhook-listen")
     })?;
     let address = listener.local_addr()?;
@@ -105,10 +103,10 @@ impl Hooks {
             return;
         };
         self.lent = Some((offer.clone(), Instant::now()));
-        let (host, name, pair) = (host.clone(), name.to_owned(), offer.pair.clone());
+        let (host, name, offer) = (host.clone(), name.to_owned(), offer.clone());
         self.loading = Job::start(async move {
             let loading = async {
-                let revision = pair.map_err(Setback::Invalid)?.fetch(&name, &host.cluster).await?;
+                let revision = offer.fetch(&name, &host.cluster).await?;
                 Loaded::new(&host.sandbox, &name, revision.into()).await
             };
             match loading.await {

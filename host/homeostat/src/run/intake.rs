@@ -1,19 +1,14 @@
 //! Takes the offered version from its source to a verdict, and tries again after a setback that may pass.
 
 use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::Instant;
 
 use super::Host;
+use super::backoff::Backoff;
 use super::board::Notice;
 use super::job::Job;
 use crate::delivery::{Revision, Setback};
 use crate::rollout::trial::{Trial, Verdict};
 use crate::sources::Offer;
-
-const FIRST_RETRY: Duration = Duration::from_millis(500);
-const LAST_RETRY: Duration = Duration::from_secs(30);
 
 enum Progress {
     Fetched(Box<Revision>),
@@ -27,7 +22,7 @@ pub struct Intake {
     pub revision: Option<Arc<Revision>>,
     /// It stays while the next try runs, so that the state does not flap.
     pub setback: Option<Setback>,
-    retry: Option<(Instant, Duration)>,
+    backoff: Backoff,
 }
 
 impl Intake {
@@ -38,14 +33,13 @@ impl Intake {
 
     pub fn may_start(&self) -> bool {
         let is_final = matches!(self.setback, Some(Setback::Invalid(_)));
-        !self.job.is_running() && !is_final && self.retry.is_none_or(|(at, _)| at <= Instant::now())
+        !self.job.is_running() && !is_final && self.backoff.is_over()
     }
 
     pub fn fetch(&mut self, host: &Host, name: &str, offer: &Offer) {
-        let (cluster, name, pair) = (host.cluster.clone(), name.to_owned(), offer.pair.clone());
-        self.job = Job::start(async move {
-            Ok(Progress::Fetched(Box::new(pair.map_err(Setback::Invalid)?.fetch(&name, &cluster).await?)))
-        });
+        let (cluster, name, offer) = (host.cluster.clone(), name.to_owned(), offer.clone());
+        self.job =
+            Job::start(async move { Ok(Progress::Fetched(Box::new(offer.fetch(&name, &cluster).await?))) });
     }
 
     pub fn try_out(&mut self, host: &Host, trial: Trial) {
@@ -60,8 +54,8 @@ impl Intake {
     }
 
     pub fn suffer(&mut self, setback: Setback) {
-        let wait = self.retry.map_or(FIRST_RETRY, |(_, last)| LAST_RETRY.min(last * 2));
-        (self.setback, self.retry) = (Some(setback), Some((Instant::now() + wait, wait)));
+        self.setback = Some(setback);
+        self.backoff.fail();
     }
 
     /// Waits for the running job. Safe to cancel.

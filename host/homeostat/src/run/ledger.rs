@@ -1,7 +1,5 @@
 //! Keeps what the cluster stores about one plugin in step with what the host knows.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -21,6 +19,8 @@ pub struct Ledger {
     cluster: Cluster,
     name: String,
     kept: Option<Kept>,
+    /// Versions that may have no copy yet.
+    newcomers: Vec<Loaded>,
     /// The Plugin object as the watch last showed it.
     uid: Option<String>,
     written: Option<Status>,
@@ -30,19 +30,26 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(cluster: Cluster, name: String, record: Option<&Object>, written: Option<Status>) -> Self {
-        let uid = record.map(|record| record.uid().to_owned());
-        Self { cluster, name, kept: None, uid, written, status_failed: None, unkept: None }
+    pub fn new(cluster: Cluster, name: String, object: Option<&Object>, written: Option<Status>) -> Self {
+        let uid = object.map(|object| object.uid().to_owned());
+        Self {
+            cluster,
+            name,
+            kept: None,
+            newcomers: Vec::new(),
+            uid,
+            written,
+            status_failed: None,
+            unkept: None,
+        }
     }
 
-    /// Returns true if the Plugin object has just been deleted.
-    pub fn observe(&mut self, record: Option<&Arc<Object>>) -> bool {
-        let before = std::mem::replace(&mut self.uid, record.map(|record| record.uid().to_owned()));
-        let is_deleted = before.is_some() && before != self.uid;
-        if is_deleted {
+    /// A Plugin object that has been deleted is to be written again.
+    pub fn observe(&mut self, object: Option<&Object>) {
+        let before = std::mem::replace(&mut self.uid, object.map(|object| object.uid().to_owned()));
+        if before.is_some() && before != self.uid {
             self.written = None;
         }
-        is_deleted
     }
 
     pub async fn kept(&mut self) -> Result<&mut Kept, HostError> {
@@ -57,19 +64,25 @@ impl Ledger {
         self.unkept.as_ref().map(|(why, _)| why.as_str())
     }
 
-    /// Stores a copy of each of these versions that has none. A failure stops nothing, and is tried again.
-    pub async fn keep(&mut self, digests: &[Sha256], loaded: &BTreeMap<Sha256, Loaded>) {
+    pub fn add(&mut self, newcomer: Loaded) {
+        self.newcomers.push(newcomer);
+    }
+
+    /// Stores a copy of each newcomer among these versions. A failure stops nothing, and is tried again.
+    pub async fn keep(&mut self, digests: &[Sha256]) {
+        self.newcomers.retain(|loaded| digests.contains(&loaded.revision.digest));
         if self.unkept.as_ref().is_some_and(|(_, at)| at.elapsed() < RETRY) {
             return;
         }
         let outcome = async {
-            for loaded in digests.iter().filter_map(|digest| loaded.get(digest)) {
+            while let Some(loaded) = self.newcomers.last().cloned() {
                 let kept = self.kept().await?;
                 if !kept.has(loaded.revision.digest) {
                     kept.add(&loaded.revision)
                         .await
                         .with_context(|| format!("version {}", loaded.label()))?;
                 }
+                self.newcomers.pop();
             }
             anyhow::Ok(())
         };

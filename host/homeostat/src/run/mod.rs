@@ -1,14 +1,17 @@
 //! `homeostat run`: the host.
 
+mod backoff;
 mod board;
 mod builder;
 mod census;
 mod duty;
 mod history;
 mod hooks;
+mod inbox;
 mod intake;
 mod job;
 mod ledger;
+mod listener;
 mod metering;
 mod plugin;
 mod report;
@@ -39,7 +42,7 @@ use crate::duration;
 use crate::output::Format;
 use crate::plugin_object::Replica;
 use board::Board;
-pub use builder::HostBuilder;
+pub use builder::{Error, HostBuilder};
 
 /// Run the host: load plugins, reconcile their objects, and reload them as they change
 #[derive(clap::Args)]
@@ -91,7 +94,7 @@ pub struct Args {
 
 fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
     let address = match text.rsplit_once(':') {
-        Some(("", port)) => format!("0.0.0.0:{port}"),
+        Some(("", port)) => format!("[::]:{port}"),
         Some(("localhost", port)) => format!("127.0.0.1:{port}"),
         _ => text.to_owned(),
     };
@@ -180,7 +183,7 @@ async fn run_until_signalled(args: Args) -> anyhow::Result<()> {
     };
     let host = args.into_builder()?;
     tokio::select! {
-        outcome = host.run(shutdown.cancelled()) => outcome,
+        outcome = host.run(shutdown.cancelled()) => Ok(outcome?),
         error = signalled_twice => Err(error),
     }
 }

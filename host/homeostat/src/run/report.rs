@@ -1,10 +1,10 @@
 //! Puts where a plugin stands into a state and a few sentences.
 
+use homeostat_core::rollout::Standing;
 use homeostat_core::text;
 
 use crate::delivery::Setback;
 use crate::plugin_object::{Condition, State, Status};
-use crate::rollout::machine::Standing;
 
 const MAX_SENTENCE: usize = 4000;
 
@@ -31,7 +31,7 @@ impl Facts<'_> {
         let approve = self.command("approve", &digest);
         match (self.setback, standing) {
             _ if status.source.is_none() => {
-                (State::Removed, "No source offers it. Nothing was deleted".into())
+                (State::Removed, "No source offers it, so it has stopped. That deletes nothing".into())
             }
             (Some(Setback::Invalid(why) | Setback::Conflict(why)), _) => {
                 (State::Refused, format!("The version in {source} is refused: {why}"))
@@ -46,18 +46,18 @@ impl Facts<'_> {
                     (State::Canary, format!("To give the canary all parents now, run {approve}"))
                 }
                 Standing::Held(held) if !self.is_busy => {
-                    let (label, reason) = (&held.label, &held.reason);
+                    let (label, reason) = (&held.label, ended(&held.reason));
                     (
                         State::Held,
-                        format!("Version {label} is held, as {reason}. If that is meant, run {approve}"),
+                        format!("Version {label} is held, as {reason}If that is meant, run {approve}"),
                     )
                 }
                 Standing::RolledBack(out) if !self.is_busy => {
-                    let (label, reason) = (&out.label, &out.reason);
+                    let (label, reason) = (&out.label, ended(&out.reason));
                     (
                         State::RolledBack,
                         format!(
-                            "Version {label} was rolled back, as {reason}. To bring it back, run {approve}"
+                            "Version {label} was rolled back, as {reason}To bring it back, run {approve}"
                         ),
                     )
                 }
@@ -110,8 +110,8 @@ impl Facts<'_> {
             sentences.take(20).map(|sentence| finish(&sentence)).collect::<String>().trim_end().into();
 
         let ready = if state.is_accepted() { "True" } else { "False" };
-        let since =
-            status.conditions.pop().filter(|old| old.status == ready).map(|old| old.last_transition_time);
+        let unchanged = status.conditions.iter().find(|old| old.r#type == "Ready" && old.status == ready);
+        let since = unchanged.map(|old| old.last_transition_time.clone());
         let last_transition_time = since.unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()));
         status.conditions = vec![Condition {
             r#type: "Ready".into(),
@@ -120,6 +120,11 @@ impl Facts<'_> {
             last_transition_time,
         }];
     }
+}
+
+/// What follows a backtrace starts a line of its own.
+fn ended(reason: &str) -> String {
+    format!("{reason}{}", if reason.contains('\n') { "\n" } else { ". " })
 }
 
 /// Lines stay, since a refusal may hold YAML to paste. Nothing else in a plugin's text can steer a terminal.

@@ -9,14 +9,13 @@ use axum::routing::get;
 use homeostat_cluster::metrics;
 use http::StatusCode;
 use http::header::CONTENT_TYPE;
-use tokio::net::TcpListener;
+use tokio_util::sync::DropGuard;
 
-use super::Host;
-use super::job::Job;
 use super::scrape::scrape;
+use super::{Host, listener};
 
-pub async fn start(address: SocketAddr, host: Host) -> anyhow::Result<Job<std::io::Result<()>>> {
-    let listener = TcpListener::bind(address).await;
+pub async fn start(address: SocketAddr, host: Host) -> anyhow::Result<DropGuard> {
+    let listener = listener::bind(address).await;
     let listener =
         listener.with_context(|| format!("cannot listen on {address}; choose another with --listen"))?;
     tracing::info!("listening on {}", listener.local_addr()?);
@@ -29,7 +28,7 @@ pub async fn start(address: SocketAddr, host: Host) -> anyhow::Result<Job<std::i
         .route("/readyz", get(ready))
         .route("/metrics", get(metrics))
         .with_state(host);
-    Ok(Job::start(axum::serve(listener, routes).into_future()))
+    Ok(listener::serve(listener, routes))
 }
 
 async fn ready(State(host): State<Host>) -> (StatusCode, String) {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use homeostat_cluster::{Canary, Cluster, Operator, Version};
-use homeostat_core::object::Object;
 use homeostat_core::program::{Owned, Program};
+use homeostat_core::rollout::chooses;
 use homeostat_core::settings;
 use homeostat_core::sha256::Sha256;
 
@@ -23,9 +23,16 @@ pub struct Lineup {
     pub paused: bool,
 }
 
+/// A version without its component, which may take megabytes.
+pub struct Compiled {
+    pub program: Arc<Program>,
+    /// What its own settings say.
+    pub canary: Option<settings::Canary>,
+}
+
 #[derive(Default)]
 pub struct Serving {
-    pub loaded: BTreeMap<Sha256, Loaded>,
+    pub loaded: BTreeMap<Sha256, Compiled>,
     /// Only these hold watches open.
     running: BTreeMap<Sha256, Arc<Version>>,
     /// Fresh from its trial. Serving it as it is saves listing its kinds again.
@@ -37,9 +44,14 @@ pub struct Serving {
 }
 
 impl Serving {
-    pub fn add(&mut self, loaded: Loaded, version: Arc<Version>) {
+    pub fn add(&mut self, Loaded { revision, program }: &Loaded) {
+        let canary = revision.settings.rollout.canary.clone();
+        self.loaded.insert(revision.digest, Compiled { program: program.clone(), canary });
+    }
+
+    pub fn add_newcomer(&mut self, loaded: &Loaded, version: Arc<Version>) {
         self.tried = Some((loaded.revision.digest, version));
-        self.loaded.insert(loaded.revision.digest, loaded);
+        self.add(loaded);
     }
 
     pub fn has_newcomer(&self) -> bool {
@@ -116,34 +128,5 @@ impl Serving {
             operator.stop().await;
         }
         *self = Self::default();
-    }
-}
-
-/// A parent's place in the share depends on its UID alone, so a larger share keeps those of a smaller one.
-fn chooses(share: &settings::Canary, parent: &Object) -> bool {
-    let [a, b, c, d, ..] = Sha256::of(parent.uid().as_bytes()).0;
-    u32::from_be_bytes([a, b, c, d]) % 100 < share.percent.0.into()
-        || share.selector.as_ref().is_some_and(|selector| selector.matches(parent.labels()))
-}
-
-#[cfg(test)]
-mod tests {
-    use homeostat_core::kind::Kind;
-    use homeostat_core::settings::Percent;
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_share_is_near_its_percentage_and_holds_every_smaller_share() {
-        let chosen = |percent| -> BTreeSet<u32> {
-            let share = settings::Canary { percent: Percent(percent), ..Default::default() };
-            let parent = |uid: &u32| json!({"metadata": {"name": "a", "uid": uid.to_string()}}).to_string();
-            (0..2000)
-                .filter(|uid| chooses(&share, &Object::parse(&parent(uid), &Kind::new("v1", "A")).unwrap()))
-                .collect()
-        };
-        assert_eq!((chosen(0).len(), chosen(100).len()), (0, 2000));
-        assert!((160..240).contains(&chosen(10).len()) && chosen(10).is_subset(&chosen(11)));
     }
 }

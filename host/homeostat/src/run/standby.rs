@@ -10,20 +10,17 @@ use homeostat_core::program::Program;
 use homeostat_core::sha256::Sha256;
 use homeostat_core::text;
 use tokio::sync::watch;
-use tokio::time::Instant;
 
 use super::Host;
+use super::backoff::Backoff;
 use super::hooks::Hooks;
+use super::inbox::Inbox;
 use super::job::Job;
-use super::plugin::Inbox;
 use crate::delivery::Setback;
-use crate::plugin_object::kept::Kept;
 use crate::plugin_object::{State, Status};
 use crate::rollout::Loaded;
 
 const TICK: Duration = Duration::from_millis(500);
-const FIRST_RETRY: Duration = Duration::from_secs(1);
-const LAST_RETRY: Duration = Duration::from_secs(60);
 
 pub struct Standby {
     host: Host,
@@ -35,11 +32,11 @@ pub struct Standby {
     /// The version that is being prepared, or that could not be.
     next: Option<Sha256>,
     job: Job<Result<Loaded, Setback>>,
-    retry: Option<(Instant, Duration)>,
+    backoff: Backoff,
 }
 
 fn status(inbox: &Inbox) -> Status {
-    inbox.record.as_deref().and_then(|record| Status::of(record).ok()).unwrap_or_default()
+    inbox.object.as_deref().and_then(|object| Status::of(object).ok()).unwrap_or_default()
 }
 
 /// The live version, and then a canary.
@@ -72,7 +69,7 @@ impl Standby {
             hooks: Hooks::default(),
             next: None,
             job: Job::default(),
-            retry: None,
+            backoff: Backoff::default(),
         }
     }
 
@@ -87,7 +84,7 @@ impl Standby {
             self.prepare(&serving(&inbox));
             claim.set_fitness(fitness(&inbox, self.next.is_none()));
             self.host.board.update(&self.name, |notice| {
-                notice.is_busy = self.job.is_running() && self.retry.is_none();
+                notice.is_busy = self.job.is_running() && !self.backoff.has_failed();
                 notice.is_loading &= notice.is_busy;
             });
             tokio::select! {
@@ -114,15 +111,12 @@ impl Standby {
         self.prepared.retain(|digest, _| wanted.contains(digest));
         let next = wanted.iter().copied().find(|digest| !self.prepared.contains_key(digest));
         if std::mem::replace(&mut self.next, next) != next {
-            (self.job, self.retry) = (Job::default(), None);
+            (self.job, self.backoff) = (Job::default(), Backoff::default());
         }
-        let is_due = !self.job.is_running() && self.retry.is_none_or(|(at, _)| at <= Instant::now());
+        let is_due = !self.job.is_running() && self.backoff.is_over();
         if let Some(digest) = next.filter(|_| is_due) {
             let (Host { cluster, sandbox, .. }, name) = (self.host.clone(), self.name.clone());
-            self.job = Job::start(async move {
-                let revision = Kept::open(&cluster, &name).await?.read(digest).await?;
-                Loaded::new(&sandbox, &name, revision.into()).await
-            });
+            self.job = Job::start(async move { Loaded::from_copy(&cluster, &sandbox, &name, digest).await });
         }
     }
 
@@ -132,12 +126,11 @@ impl Standby {
                 self.prepared.insert(revision.digest, program.manifest.needs_webhooks().then_some(program));
             }
             Err(setback) => {
-                if self.retry.is_none() {
+                if !self.backoff.has_failed() {
                     let why = text::printable(setback.message());
                     tracing::warn!(plugin = %self.name, "cannot prepare to take it over, and will keep trying: {why}");
                 }
-                let wait = self.retry.map_or(FIRST_RETRY, |(_, last)| LAST_RETRY.min(last * 2));
-                self.retry = Some((Instant::now() + wait, wait));
+                self.backoff.fail();
             }
         }
     }

@@ -16,7 +16,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::duty::Duty;
-use super::plugin::Inbox;
+use super::inbox::Inbox;
 use super::{Host, standby};
 use crate::sources::{self, Offers, config_maps};
 use crate::{builtin, plugin_object};
@@ -41,7 +41,7 @@ struct Supervisor {
     config_maps: Feed,
     /// What the labelled ConfigMaps offer, since they were listed.
     labelled: Option<Offers>,
-    records: Feed,
+    plugins: Feed,
     inboxes: BTreeMap<String, watch::Sender<Inbox>>,
     loops: JoinSet<String>,
     misnamed: BTreeSet<String>,
@@ -59,7 +59,7 @@ pub async fn run(host: Host, sources: Sources, identity: Identity, timings: Timi
         sources,
         config_maps: host.cluster.feed(builtin::config_maps().kind, namespace, Some(config_maps::SELECTOR)),
         labelled: None,
-        records: host.cluster.feed(plugin_object::resource().kind, namespace, None),
+        plugins: host.cluster.feed(plugin_object::resource().kind, namespace, None),
         inboxes: BTreeMap::new(),
         loops: JoinSet::new(),
         misnamed: BTreeSet::new(),
@@ -74,7 +74,7 @@ fn say_why_not_started(host: &Host, why: String) {
     }
 }
 
-/// Makes what the host's own records need, waiting for the API server if it is away.
+/// Makes what the Plugin objects need, waiting for the API server if it is away.
 async fn furnish(host: &Host) {
     let cluster = &host.cluster;
     while let Err(Obstacle::Refused(why) | Obstacle::Unavailable(why)) =
@@ -89,7 +89,7 @@ async fn furnish(host: &Host) {
         match api.create(&builtin::namespaces(), None, &namespace).await {
             Ok(_) => tracing::info!("made the namespace {name}"),
             Err(error) if error.is(reason::CONFLICT) => {}
-            Err(error) => tracing::warn!("nothing is recorded until the namespace {name} exists: {error}"),
+            Err(error) => tracing::warn!("nothing is stored until the namespace {name} exists: {error}"),
         }
     }
 }
@@ -104,7 +104,7 @@ impl Supervisor {
                     self.elector.begin();
                     self.host.board.set_starting(None);
                 }
-                // Without its records the host would forget a rollback, so it does not start without them.
+                // Without the Plugin objects the host would forget a rollback, so it does not start without them.
                 Err(error) if !has_started && !error.is(reason::NOT_SYNCED) => {
                     say_why_not_started(&self.host, error.message)
                 }
@@ -122,7 +122,7 @@ impl Supervisor {
                 }
                 () = self.config_maps.changed() => self.labelled = None,
                 Some(()) = directory_changed => {}
-                () = self.records.changed() => {}
+                () = self.plugins.changed() => {}
                 () = tokio::time::sleep(RETRY), if !has_started => {}
             }
         }
@@ -143,7 +143,7 @@ impl Supervisor {
             None => self.labelled.insert(config_maps::offers(&self.config_maps.objects()?)).clone(),
         };
         let by_name = |object: Arc<Object>| (object.name().to_owned(), object);
-        let mut records: BTreeMap<_, _> = self.records.objects()?.into_iter().map(by_name).collect();
+        let mut objects: BTreeMap<_, _> = self.plugins.objects()?.into_iter().map(by_name).collect();
         let mut offers = self.sources.built_in.clone();
         self.sources
             .directory
@@ -152,10 +152,10 @@ impl Supervisor {
         sources::merge(&mut offers, labelled);
 
         let names: BTreeSet<String> =
-            offers.keys().chain(records.keys()).chain(self.inboxes.keys()).cloned().collect();
+            offers.keys().chain(objects.keys()).chain(self.inboxes.keys()).cloned().collect();
         for name in names {
             let inbox =
-                Inbox { offers: offers.remove(&name).unwrap_or_default(), record: records.remove(&name) };
+                Inbox { offers: offers.remove(&name).unwrap_or_default(), object: objects.remove(&name) };
             match (check_plugin_name(&name), self.inboxes.get(&name)) {
                 (Ok(()), Some(sender)) => drop(sender.send_if_modified(|old| old.replace(inbox))),
                 (Ok(()), None) => self.start(name, inbox),

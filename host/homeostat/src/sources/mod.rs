@@ -7,9 +7,10 @@ pub mod directory;
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
+use homeostat_cluster::Cluster;
 use homeostat_core::settings::{self, Settings};
 
-use crate::delivery::Pair;
+use crate::delivery::{Pair, Revision, Setback};
 
 /// What one source has under one plugin's name.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,12 @@ pub struct Offer {
     pub pair: Result<Pair, String>,
     /// Set anew by each `push`, which waits until the host repeats it.
     pub push: Option<String>,
+}
+
+impl Offer {
+    pub async fn fetch(self, name: &str, cluster: &Cluster) -> Result<Revision, Setback> {
+        self.pair.map_err(Setback::Invalid)?.fetch(name, cluster).await
+    }
 }
 
 /// By plugin, with the source that has the best claim first.

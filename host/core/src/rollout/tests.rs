@@ -1,8 +1,8 @@
-use homeostat_core::settings::{Canary, Percent};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::settings::{Canary, Percent};
 
 fn label(number: u8) -> Label {
     Label { digest: v(number), version: number.to_string() }
@@ -55,10 +55,10 @@ fn a_held_version_is_tried_again_only_under_another_policy_or_push() {
 #[test]
 fn an_approval_releases_the_version_that_it_names_and_no_other() {
     let mut rollout = holding_two();
-    assert!(rollout.approve(v(3), 1).is_err());
+    assert!(rollout.approve(v(3), false, 1).is_err());
     assert_eq!(rollout.offer(v(2), &approving(3), None, 1), Need::Nothing);
     assert_eq!(rollout.clone().offer(v(2), &approving(2), None, 1), Need::Loading);
-    rollout.approve(v(2), 1).unwrap();
+    rollout.approve(v(2), false, 1).unwrap();
     assert_eq!(rollout.offer(v(3), &Policy::default(), None, 1), Need::Trial);
     assert_eq!(rollout.offer(v(2), &Policy::default(), None, 1), Need::Loading);
     rollout.admit(label(2), &with_canary(None), 1);
@@ -75,7 +75,7 @@ fn a_rolled_back_version_stays_out_until_it_is_approved() {
     rollout.admit(label(3), &policy, 1);
     assert_eq!(rollout.offer(v(2), &policy, Some("again"), 1), Need::Nothing);
     assert_eq!(rollout.clone().offer(v(2), &approving(2), None, 1), Need::Loading);
-    rollout.approve(v(2), 1).unwrap();
+    rollout.approve(v(2), false, 1).unwrap();
     assert_eq!(rollout.offer(v(2), &policy, None, 1), Need::Loading);
 }
 
@@ -118,16 +118,34 @@ fn a_canary_without_a_time_waits_for_an_approval_and_ends_with_its_offer() {
     let mut reverted = rollout.clone();
     reverted.offer(v(1), &policy, None, 1);
     assert_eq!(reverted.to_keep(), [v(1)]);
-    rollout.approve(v(2), 1).unwrap();
+    rollout.approve(v(2), false, 1).unwrap();
     assert_eq!(rollout.standing(v(2)), Standing::Live);
 }
 
 #[test]
-fn the_previous_version_stands_in_for_one_that_is_lost() {
+fn no_earlier_version_serves_unchecked_in_place_of_one_that_is_lost() {
     let mut rollout = after(&[1, 2], &Policy::default());
     rollout.lose(v(2));
-    assert_eq!(rollout.standing(v(1)), Standing::Live);
+    assert_eq!(rollout.live, None);
+    assert_eq!(rollout.offer(v(1), &Policy::default(), None, 1), Need::Trial);
     assert_eq!(rollout.offer(v(2), &Policy::default(), None, 1), Need::Trial);
+}
+
+#[test]
+fn a_version_whose_trial_reaches_no_verdict_can_be_approved() {
+    let mut rollout = after(&[1], &Policy::default());
+    rollout.approve(v(2), true, 1).unwrap();
+    assert_eq!(rollout.offer(v(2), &Policy::default(), None, 1), Need::Loading);
+}
+
+#[test]
+fn an_approval_of_the_live_version_ends_its_probation() {
+    let [mut by_hand, mut in_settings] = [(); 2].map(|()| after(&[1, 2], &Policy::default()));
+    by_hand.approve(v(2), false, 1).unwrap();
+    in_settings.offer(v(2), &approving(2), None, 1);
+    for rollout in [by_hand, in_settings] {
+        assert_eq!(rollout.on_probation(&Policy::default(), 2), None);
+    }
 }
 
 #[test]
@@ -160,7 +178,7 @@ proptest! {
                         rollout.admit(label(number), policy, now);
                     }
                 },
-                2 => drop(rollout.approve(v(number), now)),
+                2 => drop(rollout.approve(v(number), false, now)),
                 3 => drop(rollout.roll_back(v(number), "no".into())),
                 _ => rollout.ripen(policy, 0, now),
             }

@@ -1,11 +1,19 @@
-//! Which version of a plugin serves, which is next, and which are kept out. It does no I/O and reads no
-//! clock. The whole of it is stored in the Plugin object, so a restart changes nothing.
+//! Which version of a plugin serves, which is next, and which are kept out. It reads no clock.
+//! The whole of it is stored in the Plugin object, so a restart changes nothing.
+
+mod findings;
+mod narrowing;
+mod share;
 
 use std::fmt;
 
-use homeostat_core::settings::Policy;
-use homeostat_core::sha256::Sha256;
 use serde::{Deserialize, Serialize};
+
+use crate::settings::Policy;
+use crate::sha256::Sha256;
+pub use findings::{Findings, Tally};
+pub use narrowing::narrowed_keys;
+pub use share::chooses;
 
 /// How many rolled-back versions are remembered.
 const MEMORY: usize = 10;
@@ -112,7 +120,10 @@ impl Rollout {
         }
         let approved = in_settings || self.approved == Some(digest);
         match self.standing(digest) {
-            Standing::Live => (self.canary, self.held) = (None, None),
+            Standing::Live => {
+                (self.canary, self.held) = (None, None);
+                self.live.iter_mut().for_each(|live| live.approved |= in_settings);
+            }
             Standing::RolledBack(_) => self.canary = None,
             Standing::Canary if approved || policy.canary.is_none() => self.promote(approved, now),
             Standing::Canary => {}
@@ -156,14 +167,16 @@ impl Rollout {
         }
     }
 
-    pub fn approve(&mut self, digest: Sha256, now: i64) -> Result<(), String> {
+    /// `is_waiting` says that the version is on offer, and that the cluster lets its trial reach no verdict.
+    pub fn approve(&mut self, digest: Sha256, is_waiting: bool, now: i64) -> Result<(), String> {
         match self.standing(digest) {
-            Standing::Live => {}
+            Standing::Live => self.live.iter_mut().for_each(|live| live.approved = true),
             Standing::Canary => self.promote(true, now),
             Standing::Held(_) | Standing::RolledBack(_) => {
                 self.rolled_back.retain(|barred| barred.label.digest != digest);
                 self.approved = Some(digest);
             }
+            Standing::Unknown if is_waiting => self.approved = Some(digest),
             Standing::Unknown => return Err(format!("no version {} waits for approval", digest.short())),
         }
         Ok(())
@@ -199,11 +212,12 @@ impl Rollout {
         self.previous.as_ref().filter(|_| is_watched).map(|previous| (&live.label, &previous.label))
     }
 
-    /// The stored copy of a version is gone, or no longer loads.
+    /// The stored copy of a version is gone, or no longer loads. No other takes the live one's place, since
+    /// no shadow run could show what it would delete.
     pub fn lose(&mut self, digest: Sha256) {
         self.previous.take_if(|previous| previous.label.digest == digest);
         if is(&self.live, digest) {
-            (self.live, self.canary) = (self.previous.take(), None);
+            (self.live, self.canary, self.previous) = (None, None, None);
         }
         self.canary.take_if(|canary| canary.label.digest == digest);
     }
