@@ -243,6 +243,9 @@ fn the_owner_of_two_namespaces_runs_the_shipped_plugins_with_nothing_cluster_wid
     // An administrator sees that what was installed by hand is the plugin's.
     let report = expect(stage.about(&webapp, &["preflight"]).env("KUBECONFIG", &stage.kubeconfig), 0).0;
     assert_says(&report, &["Its CRDs are installed and up to date"]);
+    stage.kubectl(&["annotate", "crd", "webapps.examples.homeostat.dev", "homeostat.dev/plugin-"]);
+    let refusal = expect(stage.about(&webapp, &["push"]).env("KUBECONFIG", &stage.kubeconfig), 1).1;
+    assert_says(&refusal, &["is not plugin webapp's"]);
 
     let reads_nodes = json!({
         "config": {"manifest": {"reads": [{"apiVersion": "v1", "kind": "Node"}]}},

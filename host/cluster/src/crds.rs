@@ -15,7 +15,7 @@ use serde_json::Value;
 use crate::{Address, Cluster, Write};
 
 /// The plugin that installed a CRD. By name alone, so that hosts in several namespaces can share one.
-pub(crate) const INSTALLER: &str = "homeostat.dev/plugin";
+pub const INSTALLER: &str = "homeostat.dev/plugin";
 const APPLIED: &str = "homeostat.dev/applied";
 /// Stands for the host. No plugin can have this name.
 const HOST: &str = "homeostat.dev";

@@ -3,9 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Error;
-use homeostat_core::rbac::Rights;
 use homeostat_core::rbac::site::RBAC_GROUP;
-use serde_json::{Value, json};
 
 use crate::local::Local;
 use crate::roles::{self, Printing};
@@ -60,7 +58,10 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let rights = rbac.host.with(args.printing.kept_rights(&site, plugin)?);
     if args.output == Format::Helm {
-        return output::print_objects(vec![json!({"plugins": {plugin: values(&rights)}})], false);
+        if rbac.account.is_some() {
+            eprintln!("note: the chart makes no role for the plugin's service account; `-o yaml` prints one");
+        }
+        return output::print_objects(vec![roles::chart_values(plugin, &rights)], false);
     }
     let mut objects = if args.with_host { site.own_roles() } else { Vec::new() };
     objects.extend(site.plugin_roles(plugin, &rights));
@@ -68,15 +69,4 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         objects.extend(site.account_roles(plugin, &rights, account));
     }
     output::print_objects(objects, args.output == Format::Json)
-}
-
-fn values(rights: &Rights) -> Value {
-    let mut values = json!({});
-    for (namespace, rules) in rights.rules() {
-        match namespace {
-            Some(namespace) => values["namespaceRules"][namespace] = rules.into(),
-            None => values["clusterRules"] = rules.into(),
-        }
-    }
-    values
 }

@@ -126,7 +126,8 @@ pub async fn install(
     let (mut needed, home, verbs) =
         (Rights::default(), Some(site.namespace.as_str()), ["get", "create", "patch"]);
     let (workload, budget) = (("apps", "deployments"), ("policy", "poddisruptionbudgets"));
-    // Helm keeps its releases in Secrets.
+    // Helm keeps its releases in Secrets, which it finds by label and replaces whole.
+    needed.add(home, ("", "secrets"), &[], &["list", "update"]);
     for resource in
         [("", "configmaps"), ("", "secrets"), ("", "serviceaccounts"), ("", "services"), workload, budget]
     {

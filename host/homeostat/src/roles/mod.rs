@@ -9,7 +9,8 @@ mod print;
 mod stored;
 
 use anyhow::Context;
-use homeostat_cluster::Cluster;
+use homeostat_cluster::{Address, Cluster, crds};
+use homeostat_core::contract::reason;
 use homeostat_core::kind::Resource;
 use homeostat_core::manifest::Manifest;
 use homeostat_core::permissions::Permissions;
@@ -22,11 +23,10 @@ use homeostat_sandbox::Sandbox;
 use crate::local::{Checked, Resources};
 use crate::outcome;
 use crate::plugin_object::Status;
-use crate::plugin_object::kept::Kept;
 use crate::rollout::Loaded;
 pub use admit::admit;
 pub use installation::{Installation, Reach};
-pub use print::Printing;
+pub use print::{Printing, chart_values};
 use stored::{Listed, Stored};
 
 /// The host's rights for one version, or why a host would refuse it. What is not granted gets no role.
@@ -93,6 +93,9 @@ impl<'a> Roles<'a> {
             eprintln!("warning: plugin {} gets no roles, since the host will refuse it", manifest.name);
             return Ok(None);
         };
+        if site.only_namespaces.is_some() {
+            check_claims(cluster, manifest, settings).await?;
+        }
         let roles = Self::new(cluster, site, manifest, settings, needed);
         // The host can write the settings in the cluster, and must not choose its own rights that way.
         let unvouched = if are_callers { Rights::default() } else { roles.widen(true).await? };
@@ -143,8 +146,7 @@ impl<'a> Roles<'a> {
             if surplus.is_empty() {
                 break;
             }
-            let revision = Kept::open(self.cluster, plugin).await?.read(digest).await;
-            let loaded = async { Loaded::new(sandbox, plugin, revision?.into()).await }.await;
+            let loaded = Loaded::from_copy(self.cluster, sandbox, plugin, digest).await;
             let Loaded { program, revision } =
                 loaded.map_err(|why| anyhow::anyhow!("version {}: {}", digest.short(), why.message()))?;
             let resources = Resources::find(self.cluster, &program.manifest).await?;
@@ -176,6 +178,24 @@ impl<'a> Roles<'a> {
         }
         Ok(former)
     }
+}
+
+/// A plugin needs no grant for the kinds of its own CRDs, and a host that cannot read CRDs takes its word on
+/// which those are. So the caller looks, if they may.
+async fn check_claims(cluster: &Cluster, manifest: &Manifest, settings: &Settings) -> anyhow::Result<()> {
+    let plugin = &manifest.name;
+    for name in manifest.crds.iter().map(|crd| crd.name()) {
+        let found = match cluster.api().get(&Address::new(&crds::resource(), None, name)).await {
+            Err(error) if error.is(reason::FORBIDDEN) => None,
+            found => found.with_context(|| format!("cannot read CRD {name}"))?,
+        };
+        anyhow::ensure!(
+            found.is_none_or(|crd| crd.annotation(crds::INSTALLER) == Some(plugin.as_str()))
+                || settings.grant.take_over.crds.iter().any(|granted| granted == name),
+            "CRD {name} exists, and is not plugin {plugin}'s; to take it over, add it to grant.takeOver.crds"
+        );
+    }
+    Ok(())
 }
 
 fn tell(heading: &str, rights: &Rights) {

@@ -7,7 +7,7 @@ use homeostat_core::json::items;
 use homeostat_core::names;
 use homeostat_core::rbac::Rights;
 use homeostat_core::rbac::site::Site;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Installation, Reach};
 use crate::local;
@@ -49,12 +49,50 @@ impl Printing {
         let objects =
             documents.iter().flat_map(|document| items(&document["items"]).iter().chain([document]));
         let roles = objects.filter(|object| object["metadata"]["name"] == name);
-        let rights = roles.map(Rights::of_role).fold(Rights::default(), Rights::with);
+        let in_values = documents.iter().map(|values| of_chart_values(plugin, values));
+        let rights = roles.map(Rights::of_role).chain(in_values).fold(Rights::default(), Rights::with);
         ensure!(
             !rights.is_empty(),
             "{} holds no role {name}; give what was printed for the version before",
             path.display()
         );
         Ok(rights)
+    }
+}
+
+/// The chart's values that give the host these rights for a plugin.
+pub fn chart_values(plugin: &str, rights: &Rights) -> Value {
+    let mut entry = json!({});
+    for (namespace, rules) in rights.rules() {
+        match namespace {
+            Some(namespace) => entry["namespaceRules"][namespace] = rules.into(),
+            None => entry["clusterRules"] = rules.into(),
+        }
+    }
+    json!({"plugins": {plugin: entry}})
+}
+
+fn of_chart_values(plugin: &str, values: &Value) -> Rights {
+    let entry = &values["plugins"][plugin];
+    let by_namespace = entry["namespaceRules"].as_object().into_iter().flatten();
+    let roles =
+        by_namespace.map(|(namespace, rules)| json!({"metadata": {"namespace": namespace}, "rules": rules}));
+    roles
+        .map(|role| Rights::of_role(&role))
+        .fold(Rights::of_role(&json!({"rules": entry["clusterRules"]})), Rights::with)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rights_in_the_charts_values_read_back_for_their_own_plugin() {
+        let mut rights = Rights::default();
+        rights.add(None, ("", "nodes"), &[], &["list"]);
+        rights.add(Some("shop"), ("apps", "deployments"), &["web".into()], &["get", "patch"]);
+        let values = chart_values("a", &rights);
+        assert_eq!(of_chart_values("a", &values), rights);
+        assert!(of_chart_values("b", &values).is_empty());
     }
 }
