@@ -39,6 +39,7 @@ pub mod plugin;
 pub mod portable;
 pub mod program;
 pub mod rbac;
+mod reading;
 pub mod recording;
 pub mod redact;
 pub mod rollout;

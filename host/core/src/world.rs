@@ -10,20 +10,18 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::Rng;
 
 use crate::contract::{HostError, Json, Level, ObjectRef, Outcome, Query, Reply, Request, reason};
+use crate::endpoint;
 use crate::grant::Verb;
 use crate::kind::Kind;
-use crate::limits::Limits;
 use crate::marks::Owner;
 use crate::object::Object;
-use crate::options::NoOptions;
 use crate::permissions::{Actor, Permissions, Subject, home};
 use crate::plugin::Observe;
 use crate::program::Program;
+use crate::reading::{Reading, Search, invalid};
 use crate::redact::Redactor;
-use crate::selector::Selector;
 use crate::text::cut;
 use crate::view::View;
-use crate::{endpoint, names, strict};
 
 /// The parent's children when the pass began.
 #[derive(Default)]
@@ -59,42 +57,29 @@ pub(crate) struct World {
     pub probed: AtomicBool,
 }
 
-fn invalid(message: impl Into<String>) -> HostError {
-    HostError::new(reason::INVALID, message)
-}
-
 impl World {
     pub fn actor(&self) -> Actor<'_> {
         Actor { controller: &self.owner.controller, home: home(&self.owner.kind, &self.owner.parent) }
     }
 
-    /// Where an object of this kind is looked for: in the parent's namespace by default, or in none.
-    fn namespace(&self, kind: &Kind, given: Option<&str>) -> Result<Option<String>, String> {
-        let given = given.filter(|namespace| !namespace.is_empty());
-        if let Some(bad) = given.filter(|namespace| !names::is_label(namespace)) {
-            return Err(format!("{:?} is not the name of a namespace", cut(bad, 100)));
-        }
-        let namespaced = self.view.resource(kind).ok().map(|resource| resource.namespaced);
-        match (namespaced, given.or(self.actor().home)) {
-            (Some(false), _) => Ok(None),
-            (Some(true), None) => {
-                Err(format!("a {} needs a namespace, since its parent has none", kind.kind))
-            }
-            (_, namespace) => Ok(namespace.map(str::to_owned)),
+    fn reading(&self) -> Reading<'_> {
+        Reading {
+            permissions: &self.permissions,
+            limits: &self.program.terms.limits,
+            redactor: &self.redactor,
+            actor: self.actor(),
+            home_of: "its parent",
         }
     }
 
+    fn is_namespaced(&self, kind: &Kind) -> Option<bool> {
+        self.view.resource(kind).ok().map(|resource| resource.namespaced)
+    }
+
     /// Checks a plugin's reference, and gives it its true namespace.
-    pub fn place(&self, mut target: ObjectRef) -> Result<ObjectRef, String> {
-        let kind = Kind::of(&target);
-        if !names::is_kind(&kind) {
-            return Err(format!("{:?} is not a kind and an API version", cut(&kind.to_string(), 200)));
-        }
-        if !names::is_object_name(&target.name) {
-            return Err(format!("{:?} cannot name a {}", cut(&target.name, 100), target.kind));
-        }
-        target.namespace = self.namespace(&kind, target.namespace.as_deref())?;
-        Ok(target)
+    pub fn place(&self, target: ObjectRef) -> Result<ObjectRef, String> {
+        let namespaced = self.is_namespaced(&Kind::of(&target));
+        self.reading().place(target, namespaced)
     }
 
     pub fn check(&self, verb: Verb, target: &ObjectRef) -> Result<(), HostError> {
@@ -109,24 +94,11 @@ impl World {
         Ok(children.map(|(_, (child, _))| child))
     }
 
-    fn show(&self, kind: Kind, objects: Vec<Arc<Object>>) -> Vec<Json> {
-        if kind.is_secret() {
-            objects.iter().for_each(|secret| self.redactor.lock().watch_for(secret));
-        }
-        let texts = objects.iter().map(|object| object.json().into()).collect();
+    fn show(&self, kind: Kind, objects: Vec<Arc<Object>>) -> Result<Vec<Json>, HostError> {
+        let texts = self.reading().show(&kind, &objects)?;
         self.seen.lock().push((kind, objects));
-        texts
+        Ok(texts)
     }
-}
-
-/// Refuses to copy more into the plugin than its memory could hold.
-pub(crate) fn check_size(limits: &Limits, kind: &Kind, objects: &[Arc<Object>]) -> Result<(), HostError> {
-    let limit = limits.memory_mib;
-    if objects.iter().map(|object| object.size() as u64).sum::<u64>() <= u64::from(limit.get()) << 20 {
-        return Ok(());
-    }
-    let message = format!("the {} objects found of {kind} exceed limits.memoryMib ({limit})", objects.len());
-    Err(HostError::new(reason::LIMIT_EXCEEDED, message))
 }
 
 #[async_trait]
@@ -144,7 +116,7 @@ impl Observe for World {
             return Ok(Some(self.owner.parent.json().into()));
         }
         match self.check(Verb::Read, &target) {
-            Ok(()) => Ok(self.show(kind, self.view.get(&target)?.into_iter().collect()).pop()),
+            Ok(()) => Ok(self.show(kind, self.view.get(&target)?.into_iter().collect())?.pop()),
             // Of a kind that it only owns, a parent sees its own children and nothing else.
             Err(_) if self.check(Verb::Own, &target).is_ok() => self.children_of(&kind).map(|_| None),
             Err(denied) => Err(denied),
@@ -152,38 +124,17 @@ impl Observe for World {
     }
 
     async fn find(&self, query: Query) -> Result<Vec<Json>, HostError> {
-        strict::options::<NoOptions>(query.options.as_deref()).map_err(invalid)?;
-        let selector: Selector = query.labels.as_deref().unwrap_or_default().parse().map_err(invalid)?;
-        let kind = Kind::new(&query.api_version, &query.kind);
-        let reads = self.permissions.asks().iter().filter(|ask| ask.lets_read() && ask.kind == kind);
-        let reaches_out = reads.map(|ask| !ask.namespaces.is_empty()).max();
-        if reaches_out.is_none() && self.owned.contains(&kind) {
-            let is_there =
-                |child: &Object| query.namespace.is_none() || child.namespace() == query.namespace.as_deref();
+        let search = Search::parse(query)?;
+        let Search { kind, namespace, selector } = &search;
+        if !self.permissions.reads(kind) && self.owned.contains(kind) {
+            let is_there = |child: &Object| namespace.is_none() || child.namespace() == namespace.as_deref();
             let children =
-                self.children_of(&kind)?.filter(|child| is_there(child) && selector.matches(child.labels()));
+                self.children_of(kind)?.filter(|child| is_there(child) && selector.matches(child.labels()));
             return Ok(children.map(|child| child.json().into()).collect());
         }
-        let everywhere = query.namespace.is_none() && reaches_out == Some(true);
-        let namespace = if everywhere {
-            None
-        } else {
-            self.namespace(&kind, query.namespace.as_deref()).map_err(invalid)?
-        };
-        let may_read = |namespace: Option<&str>, name: Option<&str>| {
-            self.permissions.check(
-                self.actor(),
-                Verb::Read,
-                Subject { kind: &kind, namespace, name, subresource: None },
-            )
-        };
-        if !everywhere {
-            may_read(namespace.as_deref(), None)?;
-        }
-        let mut found = self.view.find(&kind, namespace.as_deref(), &selector)?;
-        found.retain(|object| may_read(object.namespace(), Some(object.name())).is_ok());
-        check_size(&self.program.terms.limits, &kind, &found)?;
-        Ok(self.show(kind, found))
+        let look = |namespace: Option<&str>| self.view.find(kind, namespace, selector);
+        let found = self.reading().find(&search, self.is_namespaced(kind), look)?;
+        self.show(search.kind, found)
     }
 
     async fn children(&self, api_version: String, kind: String) -> Result<Vec<Json>, HostError> {

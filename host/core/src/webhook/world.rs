@@ -8,19 +8,16 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::Rng;
 
 use crate::contract::{HostError, Json, Level, ObjectRef, Outcome, Query, Reply, Request, reason};
-use crate::grant::Verb;
 use crate::kind::{Kind, Resource};
 use crate::object::Object;
-use crate::options::NoOptions;
-use crate::permissions::{Actor, Permissions, Subject};
-use crate::plan::invalid;
+use crate::permissions::{Actor, Permissions};
 use crate::plugin::Observe;
 use crate::program::Program;
+use crate::reading::{Reading, Search, invalid};
 use crate::redact::Redactor;
 use crate::selector::Selector;
 use crate::text::cut;
 use crate::view::Found;
-use crate::{names, strict};
 
 /// The cluster as one admission request sees it. Nothing here checks the grant.
 #[async_trait]
@@ -54,9 +51,14 @@ pub(super) struct World {
 }
 
 impl World {
-    fn may_read(&self, kind: &Kind, namespace: Option<&str>, name: Option<&str>) -> Result<(), HostError> {
-        let actor = Actor { controller: "", home: self.home.as_deref() };
-        self.permissions.check(actor, Verb::Read, Subject { kind, namespace, name, subresource: None })
+    fn reading(&self) -> Reading<'_> {
+        Reading {
+            permissions: &self.permissions,
+            limits: &self.program.terms.limits,
+            redactor: &self.redactor,
+            actor: Actor { controller: "", home: self.home.as_deref() },
+            home_of: "the request",
+        }
     }
 
     async fn is_namespaced(&self, kind: &Kind) -> Result<bool, HostError> {
@@ -67,24 +69,6 @@ impl World {
         }
         Ok(self.reader.filled(kind).await?.namespaced)
     }
-
-    /// Where an object of this kind is looked for: in the request's namespace by default, or in none.
-    async fn namespace(&self, kind: &Kind, given: Option<&str>) -> Result<Option<String>, HostError> {
-        match given.filter(|namespace| !namespace.is_empty()).or(self.home.as_deref()) {
-            _ if !self.is_namespaced(kind).await? => Ok(None),
-            Some(namespace) if names::is_label(namespace) => Ok(Some(namespace.into())),
-            Some(bad) => Err(invalid(format!("{:?} is not the name of a namespace", cut(bad, 100)))),
-            None => Err(invalid(format!("a {} needs a namespace, since the request has none", kind.kind))),
-        }
-    }
-
-    fn show(&self, kind: &Kind, objects: &[Arc<Object>]) -> Result<Vec<Json>, HostError> {
-        crate::world::check_size(&self.program.terms.limits, kind, objects)?;
-        if kind.is_secret() {
-            objects.iter().for_each(|secret| self.redactor.lock().watch_for(secret));
-        }
-        Ok(objects.iter().map(|object| object.json().into()).collect())
-    }
 }
 
 #[async_trait]
@@ -93,29 +77,21 @@ impl Observe for World {
         self.program.config.clone()
     }
 
-    async fn get(&self, mut target: ObjectRef) -> Result<Option<Json>, HostError> {
+    async fn get(&self, target: ObjectRef) -> Result<Option<Json>, HostError> {
         let kind = Kind::of(&target);
-        target.namespace = self.namespace(&kind, target.namespace.as_deref()).await?;
-        self.may_read(&kind, target.namespace.as_deref(), Some(&cut(&target.name, 1024)))?;
-        Ok(self.show(&kind, self.reader.get(&target)?.as_slice())?.pop())
+        let namespaced = self.is_namespaced(&kind).await?;
+        let reading = self.reading();
+        let target = reading.place(target, Some(namespaced)).map_err(invalid)?;
+        reading.check(&kind, target.namespace.as_deref(), Some(&target.name))?;
+        Ok(reading.show(&kind, self.reader.get(&target)?.as_slice())?.pop())
     }
 
     async fn find(&self, query: Query) -> Result<Vec<Json>, HostError> {
-        strict::options::<NoOptions>(query.options.as_deref()).map_err(invalid)?;
-        let selector: Selector = query.labels.as_deref().unwrap_or_default().parse().map_err(invalid)?;
-        let kind = Kind::new(&query.api_version, &query.kind);
-        let mut reads = self.permissions.asks().iter().filter(|ask| ask.lets_read() && ask.kind == kind);
-        let namespace = if query.namespace.is_none() && reads.any(|ask| !ask.namespaces.is_empty()) {
-            self.is_namespaced(&kind).await?;
-            None
-        } else {
-            let namespace = self.namespace(&kind, query.namespace.as_deref()).await?;
-            self.may_read(&kind, namespace.as_deref(), None)?;
-            namespace
-        };
-        let mut found = self.reader.find(&kind, namespace.as_deref(), &selector)?;
-        found.retain(|object| self.may_read(&kind, object.namespace(), Some(object.name())).is_ok());
-        self.show(&kind, &found)
+        let search = Search::parse(query)?;
+        let namespaced = self.is_namespaced(&search.kind).await?;
+        let look = |namespace: Option<&str>| self.reader.find(&search.kind, namespace, &search.selector);
+        let reading = self.reading();
+        reading.show(&search.kind, &reading.find(&search, Some(namespaced), look)?)
     }
 
     async fn children(&self, _: String, _: String) -> Result<Vec<Json>, HostError> {
