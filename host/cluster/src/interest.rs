@@ -1,9 +1,9 @@
 //! Who is to be woken by a change. Finding them costs the same however many others are listening.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+pub use homeostat_core::hash::hash;
 use homeostat_core::object::Object;
 use homeostat_core::selector::Selector;
 
@@ -29,12 +29,6 @@ pub enum Interest<'a> {
 enum Bucket<'a> {
     Object(Option<&'a str>, &'a str),
     Query(Option<&'a str>, Option<(&'a str, &'a str)>),
-}
-
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// A bucket's hash and a serial number.

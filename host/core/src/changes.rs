@@ -8,9 +8,7 @@ use crate::fields::Managed;
 use crate::kind::Kind;
 use crate::marks;
 use crate::path::{Path, Segment};
-use crate::redact::Redactor;
-
-const HIDDEN: &str = "(hidden)";
+use crate::redact::{HIDDEN, LAST_APPLIED, Redactor};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Field {
@@ -52,6 +50,9 @@ pub fn shown(kind: &Kind, mut object: Value, redactor: &mut Redactor) -> Value {
     marks::strip(&mut object);
     let identity = json!({"apiVersion": null, "kind": null, "metadata": {"name": null, "namespace": null}});
     json_patch::merge(&mut object, &identity);
+    if kind.is_secret() {
+        Path::of(&["metadata", "annotations", LAST_APPLIED]).remove(&mut object);
+    }
     if let Some(fields) = object.as_object_mut() {
         fields.retain(|name, value| name != "metadata" || *value != json!({}));
         for (name, value) in fields {
@@ -61,10 +62,9 @@ pub fn shown(kind: &Kind, mut object: Value, redactor: &mut Redactor) -> Value {
     object
 }
 
-/// kubectl keeps a copy of a Secret's data in an annotation.
 fn may_hold_data(path: &Path) -> bool {
     let is = |at: usize, name: &str| matches!(path.0.get(at), Some(Segment::Field(field)) if field == name);
-    is(0, "data") || is(0, "stringData") || is(2, "kubectl.kubernetes.io/last-applied-configuration")
+    is(0, "data") || is(0, "stringData") || is(2, LAST_APPLIED)
 }
 
 fn hide(value: &mut Value, all: bool, redactor: &mut Redactor) {
@@ -92,5 +92,12 @@ mod tests {
         let copy = json!({"metadata": {"name": "a"}, "data": {"url": "db://me:hunter2@db"}});
         let copy = shown(&Kind::new("v1", "ConfigMap"), copy, &mut redactor);
         assert_eq!(copy, json!({"data": {"url": "db://me:(hidden)@db"}}));
+    }
+
+    #[test]
+    fn the_earlier_values_that_kubectl_keeps_on_a_secret_are_not_shown() {
+        let secret = json!({"metadata": {"annotations": {LAST_APPLIED: "hunter1", "a": "b"}}});
+        let secret = shown(&Kind::new("v1", "Secret"), secret, &mut Redactor::default());
+        assert_eq!(secret, json!({"metadata": {"annotations": {"a": "b"}}}));
     }
 }

@@ -6,6 +6,7 @@ use crate::contract::Drift;
 use crate::fields::{MAX_ITEMS, Managed, Set};
 use crate::json::{is_within, is_zero, items, same};
 use crate::path::{Path, Segment, has_key};
+use crate::redact::HIDDEN;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
@@ -18,7 +19,7 @@ pub struct Difference {
 impl Difference {
     /// With `secret`, says that a value is there and not what it is.
     pub fn into_drift(self, secret: bool) -> Drift {
-        let show = |value: Value| if secret { r#""(hidden)""#.to_owned() } else { value.to_string() };
+        let show = |value: Value| if secret { Value::from(HIDDEN).to_string() } else { value.to_string() };
         Drift {
             path: self.path.to_string(),
             desired: self.desired.map(show),

@@ -10,14 +10,14 @@ use crate::contract::{Child, ObjectRef};
 use crate::json::{self, Digest};
 use crate::kind::Kind;
 use crate::manifest::Controller;
+use crate::object::Object;
 use crate::options::{ChildOptions, Update};
 use crate::path::Path;
+use crate::redact::LAST_APPLIED;
 use crate::text::cut;
 use crate::{marks, strict};
 
-static LAST_APPLIED: LazyLock<Path> = LazyLock::new(|| {
-    Path::of(&["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"])
-});
+static KUBECTLS_COPY: LazyLock<Path> = LazyLock::new(|| Path::of(&["metadata", "annotations", LAST_APPLIED]));
 
 pub struct Desired {
     pub kind: Kind,
@@ -83,7 +83,7 @@ impl Desired {
         let options: ChildOptions =
             strict::options(child.options.as_deref()).map_err(|error| format!("{target}: {error}"))?;
 
-        LAST_APPLIED.remove(&mut body);
+        KUBECTLS_COPY.remove(&mut body);
         marks::strip(&mut body);
         if kind.is_secret() {
             encode_secret(&mut body).map_err(|error| format!("{target}: {error}"))?;
@@ -120,6 +120,12 @@ impl Desired {
         body["metadata"]["name"] = name.as_str().into();
         namespace.iter().for_each(|namespace| body["metadata"]["namespace"] = namespace.as_str().into());
         body
+    }
+
+    /// The `applied` annotation that the child should be given without an apply; none where its own will do.
+    pub fn hash_to_note(&self, child: &Object, is_in_sync: bool) -> Option<&str> {
+        let is_once = self.update() == Update::CreateOnly;
+        ((is_in_sync || is_once) && marks::is_applied_once(child) != Some(is_once)).then_some(&*self.hash)
     }
 
     pub fn ignored(&self) -> &[Path] {

@@ -132,7 +132,7 @@ impl Endpoint {
     }
 
     /// The group, resource and verb of each API request that the host makes to serve this entry.
-    pub fn api_needs(&self) -> Vec<(&'static str, &'static str, &'static str)> {
+    pub(crate) fn api_needs(&self) -> Vec<(&'static str, &'static str, &'static str)> {
         let mut needs = Vec::new();
         if self.to.contains(&Destination::OwnPods) {
             needs.extend([("", "pods", "list"), ("apps", "replicasets", "get"), ("batch", "jobs", "get")]);

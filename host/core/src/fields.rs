@@ -7,7 +7,7 @@ use crate::json::items;
 use crate::path::{Path, Segment, has_key};
 
 /// Matching items by key takes quadratic time, so a longer list is compared as a whole.
-pub const MAX_ITEMS: usize = 256;
+pub(crate) const MAX_ITEMS: usize = 256;
 
 /// One manager's fields at and below some place in an object, in the `FieldsV1` format.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl<'a> Set<'a> {
     }
 
     /// True where the path leads into a list or a map that is owned, and so written, only as a whole.
-    pub fn encloses(self, path: &Path, object: &Value) -> bool {
+    pub(crate) fn encloses(self, path: &Path, object: &Value) -> bool {
         path.0.split_last().and_then(|(_, leading)| self.at(leading, object)).is_some_and(Self::is_leaf)
     }
 
@@ -115,7 +115,7 @@ impl Managed {
     }
 
     /// What `name` last applied, less what others have changed since.
-    pub fn applied_by(&self, name: &str, subresource: Option<&str>) -> Option<Set<'_>> {
+    pub(crate) fn applied_by(&self, name: &str, subresource: Option<&str>) -> Option<Set<'_>> {
         let entry = items(&self.0).iter().find(|entry| is_apply_by(entry, name, subresource))?;
         entry["fieldsV1"].as_object().map(Set)
     }
@@ -130,7 +130,7 @@ impl Managed {
     }
 
     /// How many values managers other than `us` have written, outside the status and the metadata.
-    pub fn written_by_others(&self, us: &str) -> usize {
+    pub(crate) fn written_by_others(&self, us: &str) -> usize {
         fn leaves(set: &Value) -> usize {
             set.as_object().map_or(0, |set| set.values().map(leaves).sum::<usize>().max(1))
         }
@@ -165,13 +165,13 @@ impl Managed {
     }
 
     /// The fields of managers other than `us` that the server's `refusal` to apply `desired` blames.
-    pub fn intruders(&self, desired: &Value, live: &Value, us: &str, refusal: &str) -> Vec<Place> {
+    pub(crate) fn intruders(&self, desired: &Value, live: &Value, us: &str, refusal: &str) -> Vec<Place> {
         let theirs = items(&self.0).iter().filter(|entry| manager(entry) != us && is_on(entry, None));
         theirs.flat_map(|entry| clash::intruders(desired, live, &entry["fieldsV1"], refusal)).collect()
     }
 
     /// The record in which `name` alone has applied what is at these places.
-    pub fn seize(&self, places: &[Place], name: &str) -> Option<Value> {
+    pub(crate) fn seize(&self, places: &[Place], name: &str) -> Option<Value> {
         let mut entries = items(&self.0).to_vec();
         let mut ours = entries.remove(entries.iter().position(|entry| is_apply_by(entry, name, None))?);
         for entry in entries.iter_mut().filter(|entry| is_on(entry, None)) {

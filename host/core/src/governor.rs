@@ -1,10 +1,10 @@
 //! Slows down writes that keep repeating: a fight with another controller, or a plugin that never rests.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};
 
 use crate::contract::{Drift, HostError, reason};
+use crate::hash::hash;
 use crate::json::Digest;
 
 /// The same repair within this time is another round of a fight.
@@ -36,7 +36,7 @@ pub enum Nature {
 
 #[derive(Default)]
 pub struct Governor {
-    /// By the subject's [`key`]. A parent at rest keeps those of its last writes, so they are small.
+    /// By the subject's hash. A parent at rest keeps those of its last writes, so they are small.
     streaks: HashMap<u64, Box<Streak>>,
     premise: (Digest, u64),
     pass: u64,
@@ -53,13 +53,9 @@ struct Streak {
     complaint: Option<String>,
 }
 
-fn key(text: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
-}
-
 impl Streak {
     fn new(attempt: &Attempt, pass: u64, now: Instant) -> Self {
-        let paths = attempt.drift.iter().map(|drift| key(&drift.path)).collect();
+        let paths = attempt.drift.iter().map(|drift| hash(&drift.path)).collect();
         let asked = attempt.asked;
         Self {
             asked,
@@ -90,20 +86,20 @@ impl Governor {
 
     /// A write failed, so backoff paces it instead.
     pub fn forget(&mut self, subject: &str) {
-        self.streaks.remove(&key(subject));
+        self.streaks.remove(&hash(subject));
     }
 
     pub fn admit(&mut self, attempt: &Attempt, now: Instant) -> Result<(), HostError> {
         let fresh = Streak::new(attempt, self.pass, now);
-        let Some(streak) = self.streaks.get_mut(&key(&attempt.subject)) else {
-            self.streaks.insert(key(&attempt.subject), fresh.into());
+        let Some(streak) = self.streaks.get_mut(&hash(&attempt.subject)) else {
+            self.streaks.insert(hash(&attempt.subject), fresh.into());
             return Ok(());
         };
         if streak.wanted.0 == self.pass && streak.not_before.is_none() {
             return Ok(());
         }
         let is_repair = attempt.nature == Nature::Contestable && streak.asked == attempt.asked;
-        let recurring = attempt.drift.iter().find(|drift| streak.paths.contains(&key(&drift.path)));
+        let recurring = attempt.drift.iter().find(|drift| streak.paths.contains(&hash(&drift.path)));
         let (is_waiting, never_rested) = (streak.not_before.is_some(), streak.wanted.0 + 1 >= self.pass);
         let since = now - streak.written;
         let continues = if is_repair {

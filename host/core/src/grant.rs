@@ -10,6 +10,8 @@ use crate::kind::Kind;
 use crate::names;
 
 pub const ANY: &str = "*";
+/// Reached only where a grant names it.
+pub(crate) const KUBE_SYSTEM: &str = "kube-system";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -122,7 +124,7 @@ impl Grant {
     /// Narrows it to a host's namespaces, and returns those that it named beside them.
     pub fn confine_to(&mut self, only: &[String]) -> Vec<String> {
         let named = std::mem::take(&mut self.namespaces);
-        let is_granted = |name: &&String| has(&named, name) || (has(&named, ANY) && *name != "kube-system");
+        let is_granted = |name: &&String| has(&named, name) || (has(&named, ANY) && *name != KUBE_SYSTEM);
         self.namespaces = only.iter().filter(is_granted).cloned().collect();
         named.into_iter().filter(|name| name != ANY && !has(only, name)).collect()
     }

@@ -19,6 +19,7 @@ pub mod finalizer;
 mod fuzz;
 pub mod governor;
 pub mod grant;
+pub mod hash;
 pub mod json;
 pub mod kind;
 mod labels;

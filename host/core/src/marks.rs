@@ -19,7 +19,7 @@ pub const OWNER: &str = "homeostat.dev/owner";
 /// The annotation that holds the hash of what `desire` last had applied.
 pub const APPLIED: &str = "homeostat.dev/applied";
 /// Stands for that hash on a child that is only ever created, and so cannot be made again as it is.
-pub const APPLIED_ONCE: &str = "1:once";
+pub(crate) const APPLIED_ONCE: &str = "1:once";
 pub const PAUSED: &str = "homeostat.dev/paused";
 pub const FINALIZER_DOMAIN: &str = "homeostat.dev/";
 const MANAGER_PREFIX: &str = "homeostat/";
@@ -29,6 +29,16 @@ const VERSION: u64 = 1;
 /// Whether a field manager is that of some plugin's controller.
 pub fn is_plugins_manager(manager: &str) -> bool {
     manager.starts_with(MANAGER_PREFIX)
+}
+
+/// True for an item of `metadata.finalizers` that is the host's.
+pub(crate) fn is_hosts_finalizer(name: &Value) -> bool {
+    name.as_str().is_some_and(|name| name.starts_with(FINALIZER_DOMAIN))
+}
+
+/// Whether the child was last written as one that is only ever created; none where it does not say.
+pub(crate) fn is_applied_once(child: &Object) -> Option<bool> {
+    child.annotation(APPLIED).map(|applied| applied == APPLIED_ONCE)
 }
 
 pub fn finalizer_prefix(plugin: &str) -> String {
@@ -117,7 +127,7 @@ impl Owner {
     }
 
     /// False where Kubernetes allows no owner reference from the child to the parent.
-    pub fn can_be_referenced_by(&self, child: &ObjectRef) -> bool {
+    pub(crate) fn can_be_referenced_by(&self, child: &ObjectRef) -> bool {
         self.parent.namespace().is_none_or(|namespace| child.namespace.as_deref() == Some(namespace))
     }
 
@@ -196,7 +206,7 @@ impl Owner {
         })
     }
 
-    pub fn is_fully_marked(&self, child: &ObjectRef, object: &Object, keep: bool) -> bool {
+    pub(crate) fn is_fully_marked(&self, child: &ObjectRef, object: &Object, keep: bool) -> bool {
         object.label(PARENT_UID) == Some(self.parent.uid())
             && object.annotation(OWNER) == Some(&self.mark(child, keep))
             && self.is_controller_of(object) == (!keep && self.can_be_referenced_by(child))
@@ -217,7 +227,7 @@ impl Owner {
     }
 
     /// The owner references that do not point at our parent.
-    pub fn other_owners(&self, object: &Value) -> Vec<Value> {
+    pub(crate) fn other_owners(&self, object: &Value) -> Vec<Value> {
         let owners = items(&object["metadata"]["ownerReferences"]).iter();
         owners.filter(|owner| owner["uid"] != self.parent.uid()).cloned().collect()
     }
@@ -263,7 +273,7 @@ pub fn strip(object: &mut Value) {
                 return !map.is_empty();
             }
             ("finalizers", Value::Array(list)) => {
-                list.retain(|name| !name.as_str().is_some_and(|name| name.starts_with(FINALIZER_DOMAIN)));
+                list.retain(|name| !is_hosts_finalizer(name));
                 return !list.is_empty();
             }
             _ => {}
@@ -275,13 +285,12 @@ pub fn strip(object: &mut Value) {
 /// All of an object that says who owns it, which no plugin's patch may change.
 pub fn protected(object: &Value) -> Value {
     let metadata = &object["metadata"];
-    let is_ours = |name: &&Value| name.as_str().is_some_and(|name| name.starts_with(FINALIZER_DOMAIN));
     json!([
         metadata["labels"][PARENT_UID],
         metadata["annotations"][OWNER],
         metadata["annotations"][APPLIED],
         items(&metadata["ownerReferences"]),
-        items(&metadata["finalizers"]).iter().filter(is_ours).collect::<Vec<_>>(),
+        items(&metadata["finalizers"]).iter().filter(|name| is_hosts_finalizer(name)).collect::<Vec<_>>(),
     ])
 }
 

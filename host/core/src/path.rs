@@ -61,7 +61,7 @@ impl Path {
     }
 
     /// True also where an item on the way leaves part of its key to a default, as a port does its protocol.
-    pub fn is_set_in(&self, value: &Value) -> bool {
+    pub(crate) fn is_set_in(&self, value: &Value) -> bool {
         let fits = |item: &Value, key: &Map<String, Value>| {
             key.keys().any(|name| item.get(name).is_some())
                 && key.iter().all(|(name, value)| item.get(name).is_none_or(|found| json::same(found, value)))

@@ -5,12 +5,10 @@ use serde::Serialize;
 use crate::ask::{self, Ask};
 use crate::contract::{HostError, ObjectRef, reason};
 use crate::endpoint::Endpoint;
-use crate::grant::{ANY, Grant, Rule, Verb, has};
+use crate::grant::{ANY, Grant, KUBE_SYSTEM, Rule, Verb, has};
 use crate::kind::Kind;
 use crate::manifest::Manifest;
 use crate::object::Object;
-
-const KUBE_SYSTEM: &str = "kube-system";
 
 pub struct Permissions {
     asks: Vec<Ask>,
@@ -91,7 +89,7 @@ impl Permissions {
     }
 
     /// As [`Self::check`], for a use of an ordinary kind that is not harmless.
-    pub fn check_written(&self, actor: Actor, verb: Verb, subject: Subject) -> Result<(), HostError> {
+    pub(crate) fn check_written(&self, actor: Actor, verb: Verb, subject: Subject) -> Result<(), HostError> {
         self.decide(actor, verb, subject, false)
     }
 

@@ -10,7 +10,7 @@ use crate::desired::Desired;
 use crate::diff::Entry;
 use crate::grant::Verb;
 use crate::kind::Kind;
-use crate::marks::{APPLIED, APPLIED_ONCE, Standing};
+use crate::marks::Standing;
 use crate::memory::Memory;
 use crate::object::Object;
 use crate::options::{StepOptions, Update};
@@ -196,7 +196,7 @@ impl<'a> Planner<'a> {
                 (Effect::Update, inherit.into_iter().chain([update]).collect())
             }
             // These are not overwritten merely because they exist. The next pass says how they stand.
-            _ => (Effect::Mark, vec![inherit.unwrap_or_else(|| writes::mark(owner, desired, object, None))]),
+            _ => (Effect::Mark, vec![inherit.unwrap_or_else(|| writes::mark(owner, desired, object, false))]),
         };
         let requests = patches.into_iter().map(ApiRequest::Patch).collect();
         Write { asked: desired.digest, ..write(effect, &desired.target, Some(object), requests) }.into()
@@ -299,13 +299,11 @@ impl<'a> Planner<'a> {
             } else if entry.is_to_be_taken() {
                 return (desired.update() == Update::Hold).then(|| self.take(desired, object));
             }
-            let is_noted = |applied| (applied == APPLIED_ONCE) == (desired.update() == Update::CreateOnly);
-            let lacks_hash = !object.annotation(APPLIED).is_some_and(is_noted);
-            let hash = (entry.change.state == State::InSync && lacks_hash).then_some(&*desired.hash);
-            let needs_marks =
-                hash.is_some() || !owner.is_fully_marked(&desired.target, object, desired.keep());
+            let is_in_sync = entry.change.state == State::InSync;
+            let needs_marks = desired.hash_to_note(object, is_in_sync).is_some()
+                || !owner.is_fully_marked(&desired.target, object, desired.keep());
             let patch = (entry.child().is_some() && needs_marks)
-                .then(|| writes::mark(owner, desired, object, hash))?;
+                .then(|| writes::mark(owner, desired, object, is_in_sync))?;
             Some(write(Effect::Mark, &desired.target, Some(object), vec![ApiRequest::Patch(patch)]).into())
         };
         let works: Vec<Work> = self.entries.iter().filter_map(upkeep).collect();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::fields::Managed;
 use crate::json::{drop_nulls, items};
 use crate::kind::Kind;
-use crate::marks::{APPLIED, APPLIED_ONCE, FINALIZER_DOMAIN};
+use crate::marks::{is_applied_once, is_hosts_finalizer};
 use crate::object::Object;
 use crate::path::Path;
 
@@ -19,15 +19,15 @@ const OF_THE_CLUSTER: [&str; 4] = ["kube-apiserver", "kube-controller-manager", 
 pub fn must_travel(kind: &Kind, child: &Object) -> bool {
     let runs = matches!((kind.group(), kind.kind.as_str()), ("", "Pod") | ("batch", "Job"));
     let is_token = || child.value()["type"] == "kubernetes.io/service-account-token";
-    if kind.is_secret() { !is_token() } else { !runs && child.annotation(APPLIED) == Some(APPLIED_ONCE) }
+    if kind.is_secret() { !is_token() } else { !runs && is_applied_once(child) == Some(true) }
 }
 
 /// A custom resource, whole but for what the server gives it.
 pub fn whole(object: &Object) -> Value {
     let mut value = object.value();
     let old = value["metadata"].take();
-    let is_hosts = |name: &&Value| name.as_str().is_some_and(|name| name.starts_with(FINALIZER_DOMAIN));
-    let finalizers: Vec<&Value> = items(&old["finalizers"]).iter().filter(|name| !is_hosts(name)).collect();
+    let finalizers: Vec<&Value> =
+        items(&old["finalizers"]).iter().filter(|name| !is_hosts_finalizer(name)).collect();
     let is_of_the_cluster = |entry: &&Value| OF_THE_CLUSTER.iter().any(|name| entry["manager"] == *name);
     let managers: Vec<&Value> =
         items(&old["managedFields"]).iter().filter(|it| !is_of_the_cluster(it)).collect();

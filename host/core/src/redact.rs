@@ -9,8 +9,12 @@ use serde_json::Value;
 
 use crate::object::Object;
 
+/// Stands where a Secret's value was.
+pub const HIDDEN: &str = "(hidden)";
+/// kubectl keeps a copy of an object in this annotation, a Secret's data too.
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// Hiding anything shorter would garble every message, and so give the value away.
-const SHORTEST: usize = 4;
+pub(crate) const SHORTEST: usize = 4;
 
 #[derive(Default)]
 pub struct Redactor {
@@ -55,7 +59,7 @@ impl Redactor {
             if !hidden[at] {
                 shown.push(c);
             } else if at == 0 || !hidden[at - 1] {
-                shown.push_str("(hidden)");
+                shown.push_str(HIDDEN);
             }
         }
         shown

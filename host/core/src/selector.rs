@@ -61,7 +61,7 @@ impl Selector {
     }
 
     /// As the `matchExpressions` of a LabelSelector. None where it has `<` or `>`, which those cannot say.
-    pub fn expressions(&self) -> Option<Vec<Value>> {
+    pub(crate) fn expressions(&self) -> Option<Vec<Value>> {
         let expression = |Requirement { key, test }: &Requirement| match test {
             Test::Exists => Some(json!({"key": key, "operator": "Exists"})),
             Test::Absent => Some(json!({"key": key, "operator": "DoesNotExist"})),

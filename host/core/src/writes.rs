@@ -7,7 +7,7 @@ use crate::desired::Desired;
 use crate::fields::Managed;
 use crate::marks::Owner;
 use crate::object::Object;
-use crate::options::{StepOptions, Update};
+use crate::options::StepOptions;
 use crate::view::ApiPatch;
 
 fn apply(owner: &Owner, desired: &Desired, mut body: Value, fence: Value) -> ApiPatch {
@@ -58,9 +58,9 @@ pub fn update(
     apply(owner, desired, body, json!({"uid": child.uid(), "resourceVersion": version}))
 }
 
-/// Sets the marks and nothing else. With `hash`, records that the child is in sync.
-pub fn mark(owner: &Owner, desired: &Desired, child: &Object, hash: Option<&str>) -> ApiPatch {
-    let hash = hash.or((desired.update() == Update::CreateOnly).then_some(&desired.hash));
+/// Sets the marks and nothing else.
+pub fn mark(owner: &Owner, desired: &Desired, child: &Object, is_in_sync: bool) -> ApiPatch {
+    let hash = desired.hash_to_note(child, is_in_sync);
     let mut body = owner.marks(&desired.target, desired.keep(), hash, owner.other_owners(&child.value()));
     body["metadata"]["resourceVersion"] = child.resource_version().into();
     ApiPatch::merge(body, owner.manager())
@@ -69,7 +69,7 @@ pub fn mark(owner: &Owner, desired: &Desired, child: &Object, hash: Option<&str>
 /// Sets the marks and makes the `old` managers' fields ours; none where they have no fields.
 pub fn inherit(owner: &Owner, desired: &Desired, child: &Object, old: &[String]) -> Option<ApiPatch> {
     let entries = Managed::take(&mut child.value()).fold(old, &owner.manager(), None)?;
-    let mut patch = mark(owner, desired, child, None);
+    let mut patch = mark(owner, desired, child, false);
     patch.body["metadata"]["managedFields"] = entries;
     Some(patch)
 }

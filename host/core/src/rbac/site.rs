@@ -7,12 +7,11 @@ use crate::kind::{Kind, Resource};
 use crate::manifest::Manifest;
 use crate::rbac::{self, CRDS, Rbac, Right, Rights};
 use crate::settings::Settings;
-use crate::webhook::registration::CERTIFICATE_SECRET;
+use crate::webhook::registration::{CERTIFICATE_SECRET, HOST};
 
 pub const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 /// On a ClusterRole, this label adds its rules to the role of the host in that namespace.
 const AGGREGATE_TO: &str = "homeostat.dev/aggregate-to";
-const HOST: &str = "homeostat.dev/host";
 const ROLE_FOR: &str = "homeostat.dev/role-for";
 
 #[derive(Clone, Debug, PartialEq)]

@@ -6,21 +6,13 @@ use super::{Trace, bytes};
 use crate::contract::{
     Action, Change, Child, Exchange, Extension, Failure, Json, PatchFormat, Plan, Request, Retry, State, Step,
 };
+use crate::json::depth;
 use crate::kind::Kind;
-use crate::redact::Redactor;
+use crate::redact::{HIDDEN, Redactor};
 use crate::sha256::Sha256;
 
-const HIDDEN: &str = "(hidden)";
 /// Leaves room for the recording's own levels within the 128 that serde_json parses.
 const DEEPEST: usize = 100;
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(list) => 1 + list.iter().map(depth).max().unwrap_or(0),
-        Value::Object(map) => 1 + map.values().map(depth).max().unwrap_or(0),
-        _ => 0,
-    }
-}
 
 /// What cannot stand in a recording as JSON stays text.
 fn embed(text: &Json) -> Value {

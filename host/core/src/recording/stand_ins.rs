@@ -11,12 +11,10 @@ use super::{Body, Question, Recording};
 use crate::contract::{HostError, ObjectRef, Reply};
 use crate::json::items;
 use crate::marks::APPLIED;
+use crate::redact::{LAST_APPLIED, SHORTEST};
 
-/// As in the [`crate::redact::Redactor`], anything shorter is replaced only in its own Secret.
-const SHORTEST: usize = 4;
 /// A shorter text that changes with a Secret is more likely a word, such as `Ready`, than made from its value.
 const SHORTEST_DERIVED: usize = 12;
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// A text, and what takes its place.
 type Pair = (Vec<u8>, Vec<u8>);

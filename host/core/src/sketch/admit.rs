@@ -6,7 +6,7 @@ use crate::contract::ObjectRef;
 use crate::desired::encode_secret;
 use crate::json::{self, items};
 use crate::kind::Kind;
-use crate::marks::{APPLIED, FINALIZER_DOMAIN, OWNER, PARENT_UID};
+use crate::marks::{APPLIED, OWNER, PARENT_UID, is_hosts_finalizer};
 use crate::text::cut;
 
 /// The same for a name each time, so that a plan can be compared with another.
@@ -39,9 +39,8 @@ pub fn replacement(current: &Value, given: &Value) -> Value {
         entries.extend([PARENT_UID, OWNER, APPLIED].into_iter().filter_map(mark));
         object["metadata"][map] = json!((!entries.is_empty()).then_some(entries));
     }
-    let is_hosts = |name: &&Value| name.as_str().is_some_and(|name| name.starts_with(FINALIZER_DOMAIN));
     let mut finalizers = items(&current["metadata"]["finalizers"]).to_vec();
-    let added = items(&given["metadata"]["finalizers"]).iter().filter(|name| !is_hosts(name));
+    let added = items(&given["metadata"]["finalizers"]).iter().filter(|name| !is_hosts_finalizer(name));
     finalizers.extend(added.filter(|name| !finalizers.contains(name)).cloned().collect::<Vec<_>>());
     object["metadata"]["finalizers"] = json!((!finalizers.is_empty()).then_some(finalizers));
     json::drop_nulls(&mut object["metadata"]);

@@ -13,7 +13,7 @@ use crate::program::Program;
 
 /// In the host's namespace.
 pub const CERTIFICATE_SECRET: &str = "homeostat-webhook-tls";
-/// A label on each configuration, and an annotation on each converted CRD: the namespace of the host that answers.
+/// A label on each configuration and role, and an annotation on each converted CRD: the namespace of its host.
 pub const HOST: &str = "homeostat.dev/host";
 /// On a CRD that has lost its conversion: the versions that are not served for want of it.
 const UNSERVED: &str = "homeostat.dev/unserved";

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Webhook;
-use crate::grant::{ANY, Grant, Rule, has};
+use crate::grant::{ANY, Grant, KUBE_SYSTEM, Rule, has};
 
 pub struct Scope<'a> {
     /// A host that is down must not keep its own Pods, or the cluster's, from starting.
@@ -20,7 +20,7 @@ impl<'a> Scope<'a> {
     pub fn of(webhook: &Webhook, grant: &'a Grant, host_namespace: &'a str) -> Self {
         let (verb, kind) = (webhook.r#type.verb(), webhook.kind());
         Self {
-            never: [host_namespace, "kube-system"].into(),
+            never: [host_namespace, KUBE_SYSTEM].into(),
             confinement: grant.confinement(),
             rules: grant.rules.iter().filter(|rule| rule.is_for(verb, &kind)).collect(),
         }
