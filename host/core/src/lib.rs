@@ -51,6 +51,8 @@ pub mod sketch;
 pub mod status;
 pub mod strict;
 pub mod task;
+#[cfg(test)]
+mod testing;
 pub mod text;
 pub mod view;
 pub mod webhook;

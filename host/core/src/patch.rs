@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use crate::compare;
-use crate::contract::{HostError, Patch, PatchFormat, reason};
+use crate::contract::{HostError, ObjectRef, Patch, PatchFormat, reason};
 use crate::fields::Managed;
 use crate::json::{self, Digest};
 use crate::kind::Kind;
@@ -14,7 +14,7 @@ use crate::object::Object;
 use crate::options::StepOptions;
 use crate::plan::invalid;
 use crate::task::{Effect, Work, Write};
-use crate::view::{ApiPatch, ApiRequest, Found};
+use crate::view::{ApiPatch, ApiRequest, Found, View};
 use crate::world::World;
 
 /// A small patch can change a great many fields, which are kept only to be named.
@@ -66,7 +66,7 @@ pub(crate) async fn prepare(
     let request = fenced(world, &patch, body.clone(), &object, options.if_unchanged);
     let mut before = object.value();
     let drift = if patch.subresource.as_deref().is_none_or(|name| name == "status") {
-        let mut after = match foresee(world, &patch, &body, &request, &before).await {
+        let mut after = match foresee(&*world.view, &patch.target, &body, &request, &mut before).await {
             Ok(after) => after,
             Err(error) => return fail(error),
         };
@@ -148,26 +148,36 @@ fn fenced(world: &World, patch: &Patch, mut body: Value, object: &Object, if_unc
 }
 
 /// The object as the patch would leave it. Two of the formats need the schema, which only the server has.
+/// Where the server answers from a later version than `before`, that takes its place.
 async fn foresee(
-    world: &World,
-    patch: &Patch,
+    view: &dyn View,
+    target: &ObjectRef,
     body: &Value,
     request: &ApiPatch,
-    before: &Value,
+    before: &mut Value,
 ) -> Result<Value, HostError> {
-    let mut after = before.clone();
-    match patch.format {
-        PatchFormat::Merge => json_patch::merge(&mut after, body),
-        PatchFormat::JsonPatch => {
-            run_operations(&mut after, body).map_err(|error| HostError::new(reason::INVALID, error))?
+    if matches!(request.format, PatchFormat::Merge | PatchFormat::JsonPatch) {
+        let mut after = before.clone();
+        match request.format {
+            PatchFormat::Merge => json_patch::merge(&mut after, body),
+            _ => run_operations(&mut after, body).map_err(|error| HostError::new(reason::INVALID, error))?,
         }
-        PatchFormat::Apply | PatchFormat::Strategic => {
-            after = world.view.dry_run(&patch.target, request).await?.value();
-            let is_stale = after["metadata"]["resourceVersion"] != before["metadata"]["resourceVersion"];
-            if is_stale && marks::protected(before) != marks::protected(&after) {
-                return Err(HostError::new(reason::CONFLICT, "it has changed since the pass saw it"));
-            }
-        }
+        return Ok(after);
+    }
+    let after = view.dry_run(target, request).await?;
+    let (version, after) = (after.resource_version(), after.value());
+    if before["metadata"]["resourceVersion"] == version {
+        return Ok(after);
+    } else if marks::protected(before) != marks::protected(&after) {
+        return Err(HostError::new(reason::CONFLICT, "it has changed since the pass saw it"));
+    }
+    // What others changed meanwhile would pass for the patch's doing. A fetch would start a watch, and this does not.
+    let nothing = ApiPatch::merge(json!({}), request.manager.clone());
+    let nothing = ApiPatch { subresource: request.subresource.clone(), ..nothing };
+    if let Ok(now) = view.dry_run(target, &nothing).await
+        && now.resource_version() == version
+    {
+        *before = now.value();
     }
     Ok(after)
 }
@@ -219,4 +229,32 @@ fn written_part(mut object: Value, is_status: bool) -> Value {
     }
     marks::strip(&mut object);
     object
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::sketch::{Layer, Sketch};
+    use crate::testing::at_once;
+
+    #[test]
+    fn what_others_changed_since_the_cache_saw_it_is_not_put_down_to_the_patch() {
+        let (sketch, target) =
+            (Arc::new(Sketch::new([])), Kind::new("v1", "ConfigMap").object(Some("ns"), "a"));
+        let stored = |theirs: &str| {
+            let object = json!({"metadata": {"name": "a"}, "data": {"ours": "1", "theirs": theirs}});
+            sketch.put(&target, object).unwrap().unwrap().value()
+        };
+        let (cached, _) = (stored("old"), stored("new"));
+        let (parent_uid, withheld) = Default::default();
+        let view = Layer { sketch, below: None, parent_uid, sends_probes: false, withheld };
+        for (ours, changes) in [("1", false), ("2", true)] {
+            let (body, mut before) = (json!({"data": {"ours": ours}}), cached.clone());
+            let request = ApiPatch::apply(body.clone(), "us".into(), true);
+            let after = at_once(foresee(&view, &target, &body, &request, &mut before)).unwrap();
+            assert_eq!(before["data"] != after["data"], changes);
+        }
+    }
 }

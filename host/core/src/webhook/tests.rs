@@ -1,5 +1,4 @@
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker};
 
 use async_trait::async_trait;
 use proptest::prelude::*;
@@ -18,6 +17,7 @@ use crate::object::Object;
 use crate::permissions::Permissions;
 use crate::plugin::{Exports, Instance, Observe, Plugin};
 use crate::program::{Program, Terms};
+use crate::testing::at_once;
 use crate::view::Found;
 
 const BOTH: Exports = Exports { admission: true, conversion: true };
@@ -86,13 +86,6 @@ impl Reader for Blind {
     }
 
     fn log(&self, _: Level, _: &str, _: &str) {}
-}
-
-fn at_once<T>(future: impl Future<Output = T>) -> T {
-    match std::pin::pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(value) => value,
-        Poll::Pending => panic!("it waits"),
-    }
 }
 
 fn crd() -> Value {
