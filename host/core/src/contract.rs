@@ -190,7 +190,8 @@ pub struct Outcome {
     pub error: Option<HostError>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Level {
     Debug,
     Info,

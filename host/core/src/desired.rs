@@ -28,7 +28,7 @@ pub struct Desired {
     pub options: ChildOptions,
     /// For the `applied` annotation. It leaves out ignored paths, and a Secret's values.
     pub hash: String,
-    /// Of all that decides whether the child is in sync. It stays in memory.
+    /// Of all that decides whether the child is in sync. It is never put on an object, but recordings hold it.
     pub digest: Digest,
 }
 
@@ -103,6 +103,7 @@ impl Desired {
             _ if kind.is_secret() => Self::hash_of(&without_values(compared.clone())),
             _ => hash(whole),
         };
+        // An option that is not set adds nothing to this, so neither does one that a later release brings.
         let digest = json::digest_of(&[&whole, &*serde_json::to_vec(&options).unwrap_or_default()].concat());
         Self { kind, target, compared, with_ignored, options, hash, digest }
     }
@@ -196,6 +197,47 @@ mod tests {
         for fields in [json!({"stringData": {"k": 98765}}), json!({"data": {"k": "98765"}})] {
             let error = secret(fields).err().unwrap();
             assert!(error.contains("ata.k") && !error.contains("98765"), "{error}");
+        }
+    }
+
+    #[test]
+    fn the_digests_in_marks_and_recordings_never_change() {
+        let options = r#"{"force": false, "adopt": false, "keep": true, "ignore": ["data[\"b.txt\"]"], "update": "hold"}"#;
+        let kind = Kind::new("v1", "ConfigMap");
+        let body = json!({"kind": "ConfigMap", "metadata": {"name": "c"}, "data": {"a": "1", "b.txt": "2"}});
+        let desired =
+            Desired::new(kind.clone(), kind.object(None, "c"), body, strict::from_json(options).unwrap());
+        assert_eq!(desired.hash, "1:ea9c2ee16d7611a3e1feb262b0699b1a");
+        assert_eq!(hex::encode(desired.digest), "726117f6663e9ad9314615f44abd5050");
+
+        let metadata =
+            json!({"name": "c", "uid": "u", "managedFields": [], "labels": {marks::PARENT_UID: "p"}});
+        let live = json!({"metadata": metadata, "data": {"a": "1"}, "status": {"b": 2}});
+        let content = crate::memory::content(&Object::parse(&live.to_string(), &kind).unwrap());
+        assert_eq!(hex::encode(content), "b8592ab301f9bc6daabbf5b395c2556d");
+    }
+
+    #[test]
+    fn a_child_is_noted_as_made_once_for_just_as_long_as_it_is_create_only() {
+        let kind = Kind::new("v1", "ConfigMap");
+        for (update, applied, is_in_sync, needs_note) in [
+            (Update::CreateOnly, json!({}), false, true),
+            (Update::CreateOnly, json!({marks::APPLIED: "1:00"}), true, true),
+            (Update::CreateOnly, json!({marks::APPLIED: "1:once"}), true, false),
+            (Update::Apply, json!({marks::APPLIED: "1:once"}), true, true),
+            (Update::Apply, json!({marks::APPLIED: "1:00"}), true, false),
+            (Update::Apply, json!({}), true, true),
+            (Update::Apply, json!({}), false, false),
+        ] {
+            let options = ChildOptions { update: Some(update), ..ChildOptions::default() };
+            let desired = Desired::new(kind.clone(), kind.object(None, "c"), json!({}), options);
+            let child =
+                Object::parse(&json!({"metadata": {"annotations": applied}}).to_string(), &kind).unwrap();
+            assert_eq!(
+                desired.hash_to_note(&child, is_in_sync).is_some(),
+                needs_note,
+                "{update:?} {applied}"
+            );
         }
     }
 }

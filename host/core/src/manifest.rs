@@ -145,7 +145,15 @@ pub struct ManifestError(String);
 
 impl Manifest {
     pub fn parse(text: &str) -> Result<Self, ManifestError> {
-        let manifest: Self = strict::from_json(text).map_err(ManifestError)?;
+        // A manifest names no format: it grows by new keys and values, which an earlier host refuses.
+        let unreadable =
+            |error: String| match error.contains("unknown field `") || error.contains("unknown variant `") {
+                true => ManifestError(format!(
+                    "{error} (if it is spelt right, the plugin needs a later homeostat)"
+                )),
+                false => ManifestError(error),
+            };
+        let manifest: Self = strict::from_json(text).map_err(unreadable)?;
         manifest.validate().map_err(ManifestError)?;
         Ok(manifest)
     }
@@ -301,6 +309,7 @@ mod tests {
         let parent = json!({"apiVersion": "v1", "kind": "Pod"});
         let cases = [
             (json!({"controlers": []}), "did you mean `controllers`?"),
+            (json!({"schedules": []}), "needs a later homeostat"),
             (json!({"name": "Web_App"}), "cannot name a plugin"),
             (
                 json!({"controllers": [{"name": "c", "parent": parent}, {"name": "c", "parent": parent}]}),

@@ -81,6 +81,12 @@ impl Mark {
     }
 }
 
+/// The format of the object's mark, where that is later than this host's. All else in such a mark may differ.
+fn later_format(object: &Object) -> Option<u64> {
+    let mark: Value = serde_json::from_str(object.annotation(OWNER)?).ok()?;
+    mark["v"].as_u64().filter(|format| *format > VERSION)
+}
+
 fn seal(child: &ObjectRef) -> String {
     hex::encode(&digest(&json!([Kind::of(child).group(), child.kind, child.namespace, child.name]))[..6])
 }
@@ -136,12 +142,18 @@ impl Owner {
     }
 
     pub fn standing(&self, target: &ObjectRef, object: &Object, old_managers: &[String]) -> Standing {
-        let mark = Mark::on(object);
+        let mark = Mark::on(object).filter(|mark| mark.v == VERSION);
+        if mark.is_none()
+            && let Some(format) = later_format(object)
+        {
+            return Standing::Theirs(format!(
+                "its marks are in format {format}, which needs a later homeostat"
+            ));
+        }
         let is_copy = mark.as_ref().is_some_and(|mark| mark.seal != seal(target));
         let controller = object.controller().filter(|_| !self.is_controller_of(object));
         if let Some(mark) = mark.filter(|_| !is_copy) {
-            let is_sibling =
-                mark.v == VERSION && mark.plugin == self.plugin && mark.controller == self.controller;
+            let is_sibling = mark.plugin == self.plugin && mark.controller == self.controller;
             if is_sibling && mark.uid == self.parent.uid() && controller.is_none() {
                 return Standing::Ours { keep: mark.keep };
             } else if is_sibling && object.controller().is_none() {
@@ -320,5 +332,19 @@ mod tests {
             owner.standing(&map.object(Some("ns"), "copy"), &child, &[]),
             Standing::Unclaimed(_)
         ));
+    }
+
+    #[test]
+    fn a_child_with_a_mark_of_a_later_format_is_left_alone_whatever_its_shape() {
+        let (app, map) = (Kind::new("a.io/v1", "App"), Kind::new("v1", "ConfigMap"));
+        let parent = object(&app, json!({"metadata": {"namespace": "ns", "name": "web", "uid": "u1"}}));
+        let owner = Owner { plugin: "p".into(), controller: "c".into(), kind: app, parent: Arc::new(parent) };
+        let target = map.object(Some("ns"), "x");
+        for mark in [owner.mark(&target, false).replace(r#""v":1"#, r#""v":2"#), r#"{"v":2}"#.into()] {
+            let metadata =
+                json!({"annotations": {OWNER: mark}, "managedFields": [{"manager": owner.manager()}]});
+            let standing = owner.standing(&target, &object(&map, json!({"metadata": metadata})), &[]);
+            assert!(matches!(&standing, Standing::Theirs(why) if why.contains("format 2")), "{standing:?}");
+        }
     }
 }

@@ -13,6 +13,7 @@ use crate::{names, strict, text};
 
 /// Leaves room for the code, or its index, in the same ConfigMap.
 pub const MAX_BYTES: usize = 512 * 1024;
+const FORMAT: &str = "homeostat.dev/v1";
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -156,7 +157,16 @@ impl Settings {
     /// Reads YAML or JSON. An empty file gives the defaults.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let text = decode(bytes)?;
-        let settings = Self { written: from_yaml(&text)?, ..from_yaml(&text)? };
+        let written: Map<String, Value> = from_yaml(&text)?;
+        // Before its keys are looked at, which a later format may well have more of.
+        let format = written.get("apiVersion").and_then(Value::as_str).unwrap_or(FORMAT);
+        if format != FORMAT && format.starts_with("homeostat.dev/v") {
+            let format = text::cut(format, 100);
+            return Err(format!(
+                "its apiVersion is {format}, which needs a later homeostat; this one reads {FORMAT}"
+            ));
+        }
+        let settings = Self { written, ..from_yaml(&text)? };
         settings.validate()?;
         Ok(settings)
     }
@@ -196,9 +206,7 @@ impl Settings {
     /// the settings as written, and not with today's defaults.
     pub fn digest_with(&self, code: Sha256) -> Sha256 {
         let section = |key| self.written.get(key).filter(|value| **value != Value::Object(Map::new()));
-        let mut named = serde_json::json!([code, section("config"), section("grant"), section("limits")]);
-        named.sort_all_objects();
-        Sha256::of(named.to_string().as_bytes())
+        Sha256::of_json(serde_json::json!([code, section("config"), section("grant"), section("limits")]))
     }
 
     /// These settings as JSON, with the code coming from `oci`.
@@ -281,7 +289,8 @@ mod tests {
     #[test]
     fn each_other_mistake_is_named() {
         for (text, expected) in [
-            ("apiVersion: homeostat.dev/v2", "homeostat.dev/v1"),
+            ("novelty: 1\napiVersion: homeostat.dev/v2", "needs a later homeostat"),
+            ("apiVersion: v1", "homeostat.dev/v1"),
             ("paused: true\npaused: false", "line 2"),
             ("paused: true\n---\npaused: false", "several YAML documents"),
             ("paused:\u{a0}true", "no-break space"),

@@ -1,16 +1,35 @@
 //! A SHA-256 digest, written as registries write it.
 
-use std::fmt;
 use std::str::FromStr;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::ser::Formatter;
 use sha2::Digest;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Sha256(pub [u8; 32]);
 
+/// Compact JSON with a float as its bits, since serde_json has changed how it spells one.
+struct Lasting;
+
+impl Formatter for Lasting {
+    fn write_f64<W: ?Sized + io::Write>(&mut self, writer: &mut W, value: f64) -> io::Result<()> {
+        write!(writer, "#{:016x}", value.to_bits())
+    }
+}
+
 impl Sha256 {
+    /// Settings and recordings are known by this, so its result must never change.
+    pub(crate) fn of_json(mut value: Value) -> Self {
+        value.sort_all_objects();
+        let mut writer = serde_json::Serializer::with_formatter(Vec::new(), Lasting);
+        value.serialize(&mut writer).expect("a Value can be written to memory");
+        Self::of(&writer.into_inner())
+    }
+
     pub fn of(bytes: &[u8]) -> Self {
         Self(sha2::Sha256::digest(bytes).into())
     }
@@ -73,5 +92,12 @@ mod tests {
         assert_eq!(Sha256::of(b"abc").to_string(), written);
         assert_eq!(written.parse(), Ok(Sha256::of(b"abc")));
         assert!(written[7..].parse::<Sha256>().is_err() && written[..70].parse::<Sha256>().is_err());
+    }
+
+    #[test]
+    fn the_digest_of_json_never_changes() {
+        let value = serde_json::json!({"b": [1, 0.5, 1e21, null], "a": "é\n"});
+        let text = r#"{"a":"é\n","b":[1,#3fe0000000000000,#444b1ae4d6e2ef50,null]}"#;
+        assert_eq!(Sha256::of_json(value), Sha256::of(text.as_bytes()));
     }
 }

@@ -48,6 +48,21 @@ pub enum Effect {
     Patch,
 }
 
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Recreate => "recreate",
+            Self::Mark => "mark",
+            Self::Release => "release",
+            Self::Delete => "delete",
+            Self::Evict => "evict",
+            Self::Patch => "patch",
+        })
+    }
+}
+
 impl Write {
     /// True where creating a child is refused for the name, an address or quota that the one to be deleted holds.
     pub fn would_clear(&self, error: &HostError) -> bool {
@@ -73,7 +88,7 @@ impl Task {
 impl fmt::Display for Write {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 3;
-        write!(f, "{} {}", format!("{:?}", self.effect).to_lowercase(), self.target)?;
+        write!(f, "{} {}", self.effect, self.target)?;
         let paths: Vec<&str> = self.drift.iter().take(SHOWN).map(|drift| drift.path.as_str()).collect();
         match self.drift.len() {
             0 => Ok(()),

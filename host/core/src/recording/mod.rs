@@ -82,6 +82,7 @@ pub struct Omitted {
 struct Surroundings {
     namespace: String,
     grant: Grant,
+    #[serde(deserialize_with = "known_limits")]
     limits: Limits,
     #[serde(with = "bytes::fixed")]
     seed: [u8; 32],
@@ -90,6 +91,14 @@ struct Surroundings {
     orphaning: bool,
     remembered: Vec<Remembered>,
     lookups: Vec<Look>,
+}
+
+/// Every limit is written, so a later host's recording would be refused for one that this host has never had.
+fn known_limits<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Limits, D::Error> {
+    let known = serde_json::json!(Limits::default());
+    let mut limits = serde_json::Map::deserialize(deserializer)?;
+    limits.retain(|key, _| known.get(key).is_some());
+    serde_json::from_value(limits.into()).map_err(de::Error::custom)
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -264,5 +273,16 @@ impl Recording {
             .into_iter()
             .chain(&mut self.children)
             .chain(looks.flat_map(|look| &mut look.objects))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_limit_of_a_later_host_is_passed_over() {
+        let limits = known_limits(serde_json::json!({"steps": 3, "novelty": 1})).unwrap();
+        assert_eq!(limits.steps.get(), 3);
     }
 }

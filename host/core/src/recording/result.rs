@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Trace, bytes};
 use crate::contract::{
-    Action, Change, Child, Exchange, Extension, Failure, Json, PatchFormat, Plan, Request, Retry, State, Step,
+    Action, Change, Child, Exchange, Extension, Failure, Json, Level, PatchFormat, Plan, Request, Retry,
+    State, Step,
 };
 use crate::json::depth;
 use crate::kind::Kind;
@@ -142,9 +143,7 @@ pub fn digest(trace: &Trace) -> Sha256 {
     let statuses =
         [trace.said.plan.as_ref().map(|it| &it.status), trace.failure.as_ref().map(|it| &it.status)];
     let texts: Vec<&Json> = bodies.chain(patches).chain(statuses.into_iter().flatten().flatten()).collect();
-    let mut whole = json!([bare(trace), texts]);
-    whole.sort_all_objects();
-    Sha256::of(whole.to_string().as_bytes())
+    Sha256::of_json(json!([bare(trace), texts]))
 }
 
 pub fn is_secret(object: &Value) -> bool {
@@ -209,7 +208,7 @@ pub fn rewrite(value: &mut Value, change: &mut dyn FnMut(&str) -> String) {
 /// The `result` of a recording. No Secret's value is in it, and its digest covers them all the same.
 pub fn shown(trace: &Trace, redactor: &mut Redactor) -> Value {
     let mut result = bare(trace);
-    let line = |(level, message): &(_, String)| json!({"level": format!("{level:?}").to_lowercase(), "message": message});
+    let line = |(level, message): &(Level, String)| json!({"level": level, "message": message});
     result["log"] = trace.log.iter().map(line).collect();
     for secret in secrets(&mut result) {
         secret_values(secret, &mut |value, _| {

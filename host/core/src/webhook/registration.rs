@@ -61,7 +61,11 @@ impl Callee {
 }
 
 pub fn resource(r#type: Type) -> Resource {
-    let kind = Kind::new("admissionregistration.k8s.io/v1", &format!("{type:?}WebhookConfiguration"));
+    let kind = match r#type {
+        Type::Mutating => "MutatingWebhookConfiguration",
+        Type::Validating => "ValidatingWebhookConfiguration",
+    };
+    let kind = Kind::new("admissionregistration.k8s.io/v1", kind);
     Resource { plural: kind.kind.to_lowercase() + "s", kind, namespaced: false, has_status: false }
 }
 
