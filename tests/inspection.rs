@@ -42,7 +42,7 @@ fn inspect_says_in_words_that_the_webapp_is_harmless() {
 fn inspect_prints_the_grant_that_a_plugin_lacks_and_hides_nothing_behind_its_text() {
     let plugin = Plugin::puppet(json!({
         "name": "greedy", "version": "1",
-        "reads": [{"apiVersion": "v1", "kind": "Secret", "namespaces": ["*"]}, {"apiVersion": "v1", "kind": "Node", "names": ["\u{1b}[2J"]}],
+        "reads": [{"apiVersion": "v1", "kind": "Secret", "namespaces": ["*"]}, {"apiVersion": "v1", "kind": "Node", "names": ["\u{202e}a"]}],
         "calls": [{"protocol": "https", "to": ["api.example"]}],
     }));
     let (output, text) = run("inspect", &plugin, true, &[]);
@@ -50,7 +50,7 @@ fn inspect_prints_the_grant_that_a_plugin_lacks_and_hides_nothing_behind_its_tex
     for words in
         ["read Secret (v1) in any namespace [needs a grant", "the kind is cluster-scoped", "api.example"]
     {
-        assert!(text.contains(words) && !text.contains('\u{1b}'), "{text}");
+        assert!(text.contains(words) && !text.contains('\u{202e}'), "{text}");
     }
     let granted = plugin.with(yaml(&text[text.find("grant:\n").unwrap()..]));
     let (output, text) = run("inspect", &granted, true, &["-o", "json"]);

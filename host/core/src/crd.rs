@@ -83,8 +83,13 @@ impl Crd {
         {
             return Err("it must be a CustomResourceDefinition of apiextensions.k8s.io/v1".into());
         }
-        if !names::is_subdomain(self.name()) || self.name() != format!("{}.{group}", self.plural()) {
-            return Err("its name must be spec.names.plural, a dot, and spec.group".into());
+        if !names::is_label(self.plural())
+            || !names::is_subdomain(self.name())
+            || self.name() != format!("{}.{group}", self.plural())
+        {
+            return Err(
+                "its name must be spec.names.plural, which is a DNS label, a dot, and spec.group".into()
+            );
         }
         if is_kubernetes_group(group) || group == "homeostat.dev" {
             return Err(format!("the group {group} is reserved; use a domain of your own"));
@@ -202,5 +207,11 @@ mod tests {
         let metadata = json!({"labels": {"homeostat.dev/plugin": "x", "a": "b"}, "ownerReferences": [{}]});
         let installed = crd("a.io", json!({"metadata": metadata})).unwrap().to_install();
         assert_eq!(installed["metadata"], json!({"name": "as.a.io", "labels": {"a": "b"}}));
+    }
+
+    #[test]
+    fn a_plural_cannot_hold_part_of_another_groups_name() {
+        let names = json!({"metadata": {"name": "as.b.a.io"}, "spec": {"names": {"plural": "as.b"}}});
+        assert!(crd("a.io", names).unwrap_err().contains("DNS label"));
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::endpoint::Endpoint;
 use crate::kind::Kind;
 use crate::names;
+use crate::text::cut;
 
 pub const ANY: &str = "*";
 /// Reached only where a grant names it.
@@ -100,7 +101,7 @@ pub(crate) fn has(list: &[String], item: &str) -> bool {
 impl Grant {
     pub fn validate(&self) -> Result<(), String> {
         check_namespaces(&self.namespaces)?;
-        self.rules.iter().try_for_each(|rule| check_namespaces(&rule.namespaces))?;
+        self.rules.iter().try_for_each(|rule| check_narrowing(&rule.namespaces, &rule.names))?;
         self.probes.iter().chain(&self.calls).try_for_each(Endpoint::validate)?;
         match &self.service_account {
             Some(account) if self.account().is_none() => {
@@ -130,7 +131,19 @@ impl Grant {
     }
 }
 
-pub(crate) fn check_namespaces(namespaces: &[String]) -> Result<(), String> {
+/// The `namespaces` and `names` of a rule, or of an entry in a manifest.
+pub(crate) fn check_narrowing(namespaces: &[String], names: &[String]) -> Result<(), String> {
+    check_namespaces(namespaces)?;
+    // In a role, an empty name matches each request that has none, such as a list of all objects.
+    match names.iter().find(|name| !names::is_object_name(name) || name.contains(ANY)) {
+        Some(bad) => {
+            Err(format!("{:?} is not an object's name; leave `names` out for all objects", cut(bad, 100)))
+        }
+        None => Ok(()),
+    }
+}
+
+fn check_namespaces(namespaces: &[String]) -> Result<(), String> {
     match namespaces.iter().find(|namespace| *namespace != ANY && !names::is_label(namespace)) {
         Some(bad) => Err(format!("{bad:?} is neither a namespace nor \"*\"")),
         None => Ok(()),

@@ -42,6 +42,15 @@ pub struct Limits {
     pub admission_workers: NonZeroU32,
 }
 
+impl Limits {
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        match self.admission_ms.get() {
+            ..=29_000 => Ok(()),
+            _ => Err("limits.admissionMs is at most 29000, since the API server waits 30 s at most".into()),
+        }
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         let of = |value| NonZeroU32::new(value).unwrap_or(NonZeroU32::MIN);

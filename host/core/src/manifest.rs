@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::crd::Crd;
 use crate::endpoint::Endpoint;
-use crate::grant::{Verb, check_namespaces};
+use crate::grant::{Verb, check_narrowing};
 use crate::kind::Kind;
 use crate::options::ChildOptions;
 use crate::selector::Selector;
@@ -33,7 +33,7 @@ pub struct Manifest {
     pub crds: Vec<Crd>,
     #[serde(default)]
     pub controllers: Vec<Controller>,
-    /// What `get` and `find` may see, beside the plugin's own kinds and a parent's own children.
+    /// What `get` and `find` may see, beside the plugin's own parent kinds and a parent's own children.
     #[serde(default)]
     pub reads: Vec<Reads>,
     /// What a plan may change without owning it. These kinds can be read too.
@@ -203,15 +203,18 @@ impl Manifest {
             return Err("version must be 1 to 100 characters on one line".into());
         }
         once_each(self.crds.iter().map(Crd::name), "CRD")?;
+        once_each(self.crds.iter().map(|crd| format!("{}.{}", crd.kind(), crd.group())), "a CRD's kind")?;
         once_each(self.controllers.iter().map(|controller| &controller.name), "controller")?;
         self.controllers.iter().try_for_each(|controller| self.validate_controller(controller))?;
-        self.reads.iter().try_for_each(|reads| check_namespaces(&reads.namespaces))?;
+        self.reads.iter().try_for_each(|reads| check_narrowing(&reads.namespaces, &reads.names))?;
         for changes in &self.changes {
-            check_namespaces(&changes.namespaces)?;
+            check_narrowing(&changes.namespaces, &changes.names)?;
             check_subresources(&changes.subresources)?;
             let is_change = |verb: &Verb| matches!(verb, Verb::Patch | Verb::Delete | Verb::Evict);
             if changes.verbs.is_empty() || !changes.verbs.iter().all(is_change) {
                 return Err(format!("changes to {}: verbs must be patch, delete or evict", changes.kind()));
+            } else if changes.verbs.contains(&Verb::Evict) && changes.kind() != Kind::new("v1", "Pod") {
+                return Err(format!("changes to {}: only a Pod can be evicted", changes.kind()));
             }
         }
         self.probes.iter().chain(&self.calls).try_for_each(Endpoint::validate)?;
@@ -234,7 +237,7 @@ impl Manifest {
         }
         once_each(controller.owns.iter().map(Owns::kind), &format!("in the owns of controller {name},"))?;
         for owns in &controller.owns {
-            check_namespaces(&owns.namespaces)?;
+            check_narrowing(&owns.namespaces, &owns.names)?;
             check_subresources(&owns.subresources)?;
         }
         Ok(())
@@ -310,6 +313,15 @@ mod tests {
         let cases = [
             (json!({"controlers": []}), "did you mean `controllers`?"),
             (json!({"schedules": []}), "needs a later homeostat"),
+            (
+                json!({"reads": [{"apiVersion": "v1", "kind": "Secret", "names": [""]}]}),
+                "not an object's name",
+            ),
+            (
+                json!({"reads": [{"apiVersion": "v1", "kind": "Pod", "names": ["web-*"]}]}),
+                "not an object's name",
+            ),
+            (json!({"changes": [{"apiVersion": "v1", "kind": "Node", "verbs": ["evict"]}]}), "only a Pod"),
             (json!({"name": "Web_App"}), "cannot name a plugin"),
             (
                 json!({"controllers": [{"name": "c", "parent": parent}, {"name": "c", "parent": parent}]}),

@@ -10,13 +10,18 @@ fn is_made_of(text: &str, max: usize, edge: fn(&u8) -> bool, inner: &[u8]) -> bo
         && bytes.iter().all(|byte| edge(byte) || inner.contains(byte))
 }
 
-/// A DNS label, as a namespace's name is.
-pub fn is_label(text: &str) -> bool {
-    is_made_of(text, 63, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), b"-")
+fn is_dns_word(text: &str, max: usize) -> bool {
+    is_made_of(text, max, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), b"-")
 }
 
+/// A DNS label, as a namespace's name is.
+pub fn is_label(text: &str) -> bool {
+    is_dns_word(text, 63)
+}
+
+/// As most objects' names are. Unlike DNS, Kubernetes limits only the whole, and not the parts between dots.
 pub fn is_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_label)
+    text.len() <= 253 && text.split('.').all(|part| is_dns_word(part, 253))
 }
 
 pub fn is_kind(kind: &Kind) -> bool {
@@ -39,4 +44,16 @@ pub fn is_label_value(text: &str) -> bool {
 pub fn is_label_key(text: &str) -> bool {
     let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
     prefix.is_none_or(is_subdomain) && !name.is_empty() && is_label_value(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_subdomain_is_limited_as_a_whole() {
+        assert!(is_subdomain(&"a".repeat(253)) && !is_subdomain(&"a".repeat(254)));
+        assert!(is_label(&"a".repeat(63)) && !is_label(&"a".repeat(64)));
+        assert!(["", "a..b", "a.-b", ".a", "A"].iter().all(|text| !is_subdomain(text)));
+    }
 }

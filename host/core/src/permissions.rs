@@ -256,3 +256,6 @@ impl Lacking {
 fn flow(entry: &impl Serialize) -> String {
     serde_json::to_string(entry).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests;

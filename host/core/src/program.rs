@@ -34,6 +34,7 @@ impl Program {
     /// Asks the code for its manifest, which must bear `name` where one is given.
     pub async fn load(name: Option<&str>, code: Arc<dyn Plugin>, terms: Terms) -> Result<Self, String> {
         terms.grant.validate().map_err(|error| format!("its grant is invalid: {error}"))?;
+        terms.limits.validate()?;
         let config = if terms.config.is_null() { "{}".into() } else { terms.config.to_string() };
         let described = code.describe(&config, &terms.limits).await;
         let text = described.map_err(|failure| format!("describe failed: {}", failure.message))?;

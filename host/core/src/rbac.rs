@@ -2,12 +2,15 @@
 
 mod rights;
 pub mod site;
+#[cfg(test)]
+mod tests;
 
 use crate::ask::{self, Ask};
 use crate::endpoint::Endpoint;
 use crate::grant::{ANY, Grant, Verb};
 use crate::kind::{Kind, Resource};
 use crate::manifest::Manifest;
+use crate::options::Update;
 use crate::webhook::registration;
 pub use rights::{Right, Rights};
 
@@ -129,6 +132,10 @@ fn for_plugin(
         let inherits = !grant.take_over.finalizers.is_empty() || !grant.take_over.field_managers.is_empty();
         if controller.finalize || (parent.namespaced && is_far) || inherits {
             builder.write(&parent, None, &[], &["patch"]);
+        }
+        for owns in controller.owns.iter().filter(|owns| owns.options.update == Some(Update::Recreate)) {
+            // The new body is first tried in a POST, which RBAC knows by no name.
+            builder.write(&resource(&owns.kind()), None, &[], &["create"]);
         }
         if manifest.writes_status(controller) {
             builder.write(&parent, Some("status"), &[], &["patch"]);

@@ -176,9 +176,7 @@ impl Settings {
         if self.rollout.canary.as_ref().is_some_and(|it| it.percent.0 == 0 && it.selector.is_none()) {
             return Err("rollout.canary chooses no parents; give it a percent or a selector".into());
         }
-        if self.limits.admission_ms.get() > 29_000 {
-            return Err("limits.admissionMs is at most 29000, since the API server waits 30 s at most".into());
-        }
+        self.limits.validate()?;
         let Some(oci) = &self.oci else { return Ok(()) };
         if oci.reference.rsplit_once('@').is_none_or(|(_, digest)| digest.parse::<Sha256>().is_err()) {
             return Err("oci.reference must end in @sha256: and a digest, since a tag can move".into());
@@ -297,6 +295,8 @@ mod tests {
             ("// ours\n{}", "expected `key: value` at line 1"),
             ("grant: {namespaces: a}", "expected a list"),
             ("limits: {steps: 1.5}", "expected a whole number"),
+            ("limits: {admissionMs: 29001}", "at most 29000"),
+            ("grant: {rules: [{kind: Pod, verbs: [read], names: ['*']}]}", "not an object's name"),
             ("rollout: {maxDeletes: many}", "expected a whole number"),
             ("rollout: {maxDeletePercent: 101}", "from 0 to 100"),
             ("rollout: {canary: {seconds: 5}}", "chooses no parents"),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -103,14 +103,18 @@ pub(super) fn literal(host: &Host) -> Option<IpAddr> {
     }
 }
 
-/// Link-local addresses, and the two outside those ranges at which a cloud hands out the node's credentials.
+/// Link-local addresses, and those outside these ranges at which a cloud hands out the node's credentials.
 pub fn is_link_local(address: IpAddr) -> bool {
     match address.to_canonical() {
-        IpAddr::V4(v4) => v4.is_link_local() || v4 == Ipv4Addr::new(100, 100, 100, 200),
+        IpAddr::V4(v4) => {
+            v4.is_link_local() || matches!(v4.octets(), [100, 100, 100, 200] | [168, 63, 129, 16])
+        }
         IpAddr::V6(v6) => match v6.segments() {
             // A NAT64 gateway would pass it on to the IPv4 address in its last 32 bits.
             [0x64, 0xff9b, ..] => is_link_local(Ipv4Addr::from_bits(v6.to_bits() as u32).into()),
-            _ => v6.is_unicast_link_local() || v6 == Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254),
+            [0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254 | 0x23] | [0xfd20, 0xce, 0, 0, 0, 0, 0, 0x254] => true,
+            [0xfd00, 0xc1, 0, 0, 0, 0, 0xa9fe, 0xa9fe] => true,
+            _ => v6.is_unicast_link_local(),
         },
     }
 }

@@ -34,7 +34,8 @@ fn admits(to: &str, host: &str, address: IpAddr) -> bool {
 fn no_wildcard_name_or_wide_range_admits_a_link_local_or_loopback_address() {
     let link_local =
         ["169.254.169.254", "::ffff:169.254.169.254", "64:ff9b::a9fe:a9fe", "fe80::1", "fd00:ec2::254"];
-    for address in link_local.into_iter().chain(["100.100.100.200", "127.0.0.1", "::1", "0.0.0.0", "::"]) {
+    let clouds = ["100.100.100.200", "168.63.129.16", "fd00:ec2::23", "fd20:ce::254", "fd00:c1::a9fe:a9fe"];
+    for address in link_local.into_iter().chain(clouds).chain(["127.0.0.1", "::1", "0.0.0.0", "::"]) {
         for to in [
             "*",
             "*.example.com",

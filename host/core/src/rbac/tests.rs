@@ -1,0 +1,67 @@
+use serde_json::{Value, json};
+
+use super::*;
+
+fn rights(controller: Value, rest: Value, grant: Value) -> Rbac {
+    let mut manifest = json!({"name": "c", "parent": {"apiVersion": "a.io/v1", "kind": "App"}});
+    json_patch::merge(&mut manifest, &controller);
+    manifest = json!({"name": "p", "version": "1", "controllers": [manifest]});
+    json_patch::merge(&mut manifest, &rest);
+    let resource = |kind: &Kind| Resource {
+        kind: kind.clone(),
+        plural: kind.kind.to_lowercase() + "s",
+        namespaced: kind.kind != "Node",
+        has_status: true,
+    };
+    let (manifest, grant) =
+        (Manifest::parse(&manifest.to_string()).unwrap(), serde_json::from_value(grant).unwrap());
+    for_plugin(&manifest, &grant, "host", resource)
+}
+
+fn lines_on(rights: &Rights, resource: &str) -> Vec<String> {
+    rights.only(|right| right.resource.starts_with(resource)).lines()
+}
+
+#[test]
+fn only_a_child_that_is_recreated_may_be_created_under_any_name() {
+    let lines = |update: &str| {
+        let owns =
+            json!({"apiVersion": "batch/v1", "kind": "Job", "names": ["j"], "options": {"update": update}});
+        lines_on(&rights(json!({"owns": [owns]}), json!({}), json!({})).host, "jobs")
+    };
+    let named = "create, delete, get, patch jobs.batch named j across the cluster";
+    assert_eq!(lines("apply"), ["list, watch jobs.batch across the cluster", named]);
+    assert_eq!(lines("recreate"), ["create, list, watch jobs.batch across the cluster", named]);
+}
+
+#[test]
+fn a_confined_plugin_gets_no_right_in_the_hosts_namespace_and_none_across_the_cluster_to_namespaced_kinds() {
+    let reads = json!([{"apiVersion": "v1", "kind": "Secret", "names": ["ca"]}, {"apiVersion": "v1", "kind": "Node"}]);
+    let host = rights(json!({}), json!({"reads": reads}), json!({"namespaces": ["a", "host"]})).host;
+    assert_eq!(lines_on(&host, "secrets"), ["get, list, watch secrets named ca in namespace a"]);
+    let elsewhere = host.only(|right| right.namespace.as_deref() != Some("a"));
+    assert_eq!(elsewhere.lines(), ["list, watch nodes across the cluster"]);
+}
+
+#[test]
+fn with_a_service_account_the_host_only_reads_the_children() {
+    let owns = json!({"owns": [{"apiVersion": "v1", "kind": "Pod"}]});
+    let Rbac { host, account } =
+        rights(owns, json!({}), json!({"namespaces": ["a"], "serviceAccount": "a/robot"}));
+    assert_eq!(lines_on(&host, "pods"), ["get, list, watch pods in namespace a"]);
+    assert_eq!(
+        lines_on(&host, "serviceaccounts"),
+        ["impersonate serviceaccounts named robot in namespace a"]
+    );
+    let written = ["create, delete, list, patch pods in namespace a", "create pods/eviction in namespace a"];
+    assert_eq!(lines_on(&account.unwrap(), "pods"), written);
+}
+
+#[test]
+fn a_webhook_gives_rights_to_its_own_configuration_and_none_to_its_kind() {
+    let webhooks = json!([{"name": "w", "type": "validating", "apiVersion": "v1", "kind": "Secret"}]);
+    let host = rights(json!({}), json!({"controllers": [], "webhooks": webhooks}), json!({})).host;
+    let expected = "create, delete, get, patch validatingwebhookconfigurations.admissionregistration.k8s.io \
+                    named p.host.homeostat.dev across the cluster";
+    assert_eq!(host.lines(), [expected]);
+}
