@@ -1,5 +1,6 @@
 //! One AdmissionReview: whether it is the webhook's to see, what the plugin says, and the reply.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::Engine;
@@ -9,7 +10,7 @@ use parking_lot::Mutex;
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use super::scope::Scope;
@@ -103,7 +104,29 @@ impl Review {
         }
         const UNREADABLE: &str = "the body is not an AdmissionReview of admission.k8s.io/v1";
         let text = serde_json::from_slice::<Envelope>(body).map_err(|_| UNREADABLE)?.request;
-        Ok(Self { request: serde_json::from_str(text.get()).map_err(|_| UNREADABLE)?, text })
+        let mut review = Self { request: serde_json::from_str(text.get()).map_err(|_| UNREADABLE)?, text };
+        if review.request.name.is_empty() && review.request.operation == Operation::Delete {
+            review.name_after_old_object().map_err(|_| UNREADABLE)?;
+        }
+        Ok(review)
+    }
+
+    /// The API server asks about each object of a collection that is deleted, but names none of them.
+    fn name_after_old_object(&mut self) -> serde_json::Result<()> {
+        #[derive(Deserialize)]
+        struct Old {
+            metadata: Metadata,
+        }
+        #[derive(Deserialize)]
+        struct Metadata {
+            name: String,
+        }
+        let Some(old) = &self.request.old_object else { return Ok(()) };
+        self.request.name = serde_json::from_str::<Old>(old.get())?.metadata.name;
+        let mut members: BTreeMap<String, Box<RawValue>> = serde_json::from_str(self.text.get())?;
+        members.insert("name".into(), to_raw_value(&self.request.name)?);
+        self.text = to_raw_value(&members)?;
+        Ok(())
     }
 
     /// A Namespace is its own.

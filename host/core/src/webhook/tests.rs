@@ -43,9 +43,16 @@ impl Plugin for Scripted {
         self.0
     }
 
-    async fn admit(&self, world: Arc<dyn Observe>, _: &Limits, _: &str, _: &str) -> Result<Verdict, Failure> {
-        let script = script(&world.config());
-        let denial = script["denial"].as_str().map(str::to_owned);
+    async fn admit(
+        &self,
+        world: Arc<dyn Observe>,
+        _: &Limits,
+        _: &str,
+        request: &str,
+    ) -> Result<Verdict, Failure> {
+        let (request, script) = (script(request), script(&world.config()));
+        let denial =
+            script["denial"].as_str().map(|text| text.replace("NAME", request["name"].as_str().unwrap()));
         let (patch, warnings) = (script.get("patch").map(Value::to_string), denial.iter().cloned().collect());
         Ok(Verdict { denial, patch, warnings, options: None })
     }
@@ -122,12 +129,14 @@ fn review(namespace: &str) -> Review {
 }
 
 fn answer(config: Value) -> Answer {
+    answer_to(&review("x"), config)
+}
+
+fn answer_to(review: &Review, config: Value) -> Answer {
     let program = &load(BOTH, config, json!({})).unwrap();
     let permissions = &Arc::new(Permissions::new(&program.manifest, &program.terms.grant, "host"));
     let (webhook, reader) = (&program.manifest.webhooks[0], Arc::new(Blind));
-    at_once(
-        Admission { program, permissions, webhook, reader, now_ms: 0, seed: [0; 32] }.answer(&review("x")),
-    )
+    at_once(Admission { program, permissions, webhook, reader, now_ms: 0, seed: [0; 32] }.answer(review))
 }
 
 fn callee() -> Callee {
@@ -167,6 +176,23 @@ fn a_webhook_needs_a_written_grant_of_its_own_verb_even_for_the_plugins_kind() {
     };
     assert!(check("validate").unwrap_err().contains(r#"{"group":"a.io","kind":"A","verbs":["mutate"]}"#));
     assert_eq!(check("mutate"), Ok(()));
+}
+
+#[test]
+fn an_object_that_is_deleted_with_its_collection_is_judged_under_its_own_name() {
+    let deletion = |name: &str| {
+        let request = json!({
+            "uid": "1", "operation": "DELETE", "namespace": "x", "oldObject": {"metadata": {"name": name}},
+            "kind": {"version": "v1", "kind": "Secret"}, "resource": {"version": "v1", "resource": "secrets"},
+        });
+        Review::parse(json!({"request": request}).to_string().as_bytes()).unwrap()
+    };
+    let config = json!({"webhook": {"operations": ["DELETE"]}, "denial": "NAME stays"});
+    let grant = json!({"rules": [{"kind": "Secret", "verbs": ["mutate"], "names": ["ca"]}]});
+    let program = load(BOTH, config.clone(), grant).unwrap();
+    let is_seen = |name| deletion(name).is_for(&program.manifest.webhooks[0], &program, "host");
+    assert!(is_seen("ca") && !is_seen("other"));
+    assert_eq!(answer_to(&deletion("ca"), config).outcome, Outcome::Denied("ca stays".into()));
 }
 
 #[test]
