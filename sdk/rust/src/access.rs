@@ -38,7 +38,7 @@ macro_rules! about_a_kind {
                 self
             }
 
-            /// Narrows it to objects of this name, and of any other that is added so.
+            /// Narrows it to objects of this name, and of any other that is added so. It is no pattern.
             pub fn name(mut self, name: &str) -> Self {
                 self.0.push("names", name);
                 self

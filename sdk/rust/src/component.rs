@@ -41,7 +41,7 @@ macro_rules! export {
 
             impl $crate::__export::Entry for __Exported {
                 fn plugin(config: &dyn Fn() -> ::std::string::String) -> $crate::Result<$crate::Plugin> {
-                    $crate::PluginFn::__make($plugin, config)
+                    $crate::__export::Make::__make($plugin, config)
                 }
             }
 

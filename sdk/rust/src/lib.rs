@@ -97,4 +97,5 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __export {
     pub use crate::component::{Entry, bindings};
+    pub use crate::plugin::Make;
 }

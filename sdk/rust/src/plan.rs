@@ -151,6 +151,7 @@ pub enum PatchFormat {
 
 /// What deleting an object does to those that it owns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Propagation {
     /// They go after it. This is the default.
     Background,

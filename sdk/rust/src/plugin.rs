@@ -45,7 +45,8 @@ impl Plugin {
         self
     }
 
-    /// Asks to read a kind in the parent's namespace. A parent's children and the plugin's own kinds need no asking.
+    /// Asks to read a kind in the parent's namespace. A parent's children need no asking, nor does one of the
+    /// plugin's own CRDs that is the parent of a controller.
     pub fn reads<K: Resource>(self) -> Self {
         self.reads_with(Reads::of::<K>())
     }
@@ -108,18 +109,23 @@ impl Plugin {
 /// - `fn() -> Plugin`
 /// - `fn(C) -> Result<Plugin>`, where the administrator's `config` is decoded as a `C`. A `config` that does not
 ///   fit, or a failure, refuses the plugin with that message.
-pub trait PluginFn<Arguments> {
-    #[doc(hidden)]
+pub trait PluginFn<Arguments>: Make<Arguments> {}
+
+impl<Arguments, F: Make<Arguments>> PluginFn<Arguments> for F {}
+
+/// Outside the API, so that it can change.
+pub trait Make<Arguments> {
+    /// Calls the function, with the config if it takes one.
     fn __make(self, config: &dyn Fn() -> String) -> Result<Plugin>;
 }
 
-impl<F: FnOnce() -> Plugin> PluginFn<()> for F {
+impl<F: FnOnce() -> Plugin> Make<()> for F {
     fn __make(self, _: &dyn Fn() -> String) -> Result<Plugin> {
         Ok(self())
     }
 }
 
-impl<C: DeserializeOwned, F: FnOnce(C) -> Result<Plugin>> PluginFn<(C,)> for F {
+impl<C: DeserializeOwned, F: FnOnce(C) -> Result<Plugin>> Make<(C,)> for F {
     fn __make(self, config: &dyn Fn() -> String) -> Result<Plugin> {
         self(decode_config(&config())?)
     }

@@ -275,10 +275,10 @@ impl Harness {
     fn check(&self, step: &Step, wanted: &[Wanted]) -> Result<(), HostError> {
         let may = |verb: &str, target: &ObjectRef| {
             let kind: Kind = kind_of(target);
-            let is_parent = verb == "patch" && *target == ObjectRef::of(&self.world.parent);
+            let is_own = verb != "evict" && self.world.is_own_parent(&kind);
             let is_child =
                 self.world.store.children(&self.world.controller).any(|(child, _)| child.target == *target);
-            let allowed = is_parent || is_child || self.world.changes(&kind, verb);
+            let allowed = is_own || is_child || self.world.changes(&kind, verb);
             allowed.then_some(()).ok_or_else(|| denied(format!("{verb} {kind}")))
         };
         match &step.action {
@@ -321,8 +321,9 @@ impl Harness {
                 wanted.iter().filter(|child| child.target == *target).for_each(|child| store.apply(child));
             }
             Action::Release(target) => store.release(target),
-            Action::Delete(target) => store.delete(target),
-            Action::Evict(target) => drop(store.0.remove(target)),
+            Action::Delete(target) | Action::Evict(target) => {
+                store.delete(target, wanted.iter().all(|child| child.target != *target));
+            }
             Action::Call(request) => {
                 return match self.world.send("calls", request) {
                     Ok(reply) if is_expected(request, &reply) => (Some(reply), None),

@@ -40,6 +40,10 @@ fn holds(term: &str, labels: &Value) -> bool {
         label(key) != Some(value.trim())
     } else if let Some((key, value)) = term.split_once('=') {
         label(key) == Some(value.trim_start_matches('=').trim())
+    } else if let Some((key, bound)) = term.split_once(['<', '>']) {
+        let numbers =
+            label(key).and_then(|value| value.parse::<u64>().ok()).zip(bound.trim().parse::<u64>().ok());
+        numbers.is_some_and(|(value, bound)| if term.contains('<') { value < bound } else { value > bound })
     } else {
         term.strip_prefix('!').map_or_else(|| label(term).is_some(), |key| label(key).is_none())
     }

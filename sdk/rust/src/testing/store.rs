@@ -118,9 +118,10 @@ impl Store {
         }
     }
 
-    pub fn delete(&mut self, target: &ObjectRef) {
+    /// A kept child is released instead, once `desire` no longer names it.
+    pub fn delete(&mut self, target: &ObjectRef, is_surplus: bool) {
         let applied = self.0.get(target).and_then(|entry| entry.applied.as_ref());
-        if applied.is_some_and(|applied| applied.options.get("keep") == true) {
+        if is_surplus && applied.is_some_and(|applied| applied.options.get("keep") == true) {
             self.release(target);
         } else {
             self.0.remove(target);

@@ -107,13 +107,23 @@ impl World {
             .any(|entry| items(&entry["verbs"]).iter().any(|allowed| allowed == verb))
     }
 
-    /// Whether a pass sees more of a kind than its own children.
-    fn reads(&self, kind: &Kind) -> bool {
+    /// Whether the kind is one of the plugin's own CRDs and some controller's parent, which needs no asking.
+    pub fn is_own_parent(&self, kind: &Kind) -> bool {
         let is_own = |crd: &Value| {
             let group = kind.api_version.split('/').next();
             crd["spec"]["names"]["kind"] == kind.kind && Some(text(&crd["spec"]["group"])) == group
         };
-        !self.asked(kind, "names").is_empty() || items(&self.manifest["crds"]).iter().any(is_own)
+        let is_its_parent = |controller: &Value| {
+            controller["parent"]["apiVersion"] == kind.api_version
+                && controller["parent"]["kind"] == kind.kind
+        };
+        items(&self.manifest["crds"]).iter().any(is_own)
+            && items(&self.manifest["controllers"]).iter().any(is_its_parent)
+    }
+
+    /// Whether a pass sees more of a kind than its own children.
+    fn reads(&self, kind: &Kind) -> bool {
+        !self.asked(kind, "names").is_empty() || self.is_own_parent(kind)
     }
 
     /// For each entry that lets a pass read this kind, its list under `key`.
@@ -175,6 +185,9 @@ impl Host for World {
     }
 
     fn get(&self, target: &ObjectRef) -> Result<Option<String>, HostError> {
+        if *target == ObjectRef::of(&self.parent) {
+            return Ok(Some(self.parent.to_string()));
+        }
         let kind = kind_of(target);
         let found = self.visible(&kind)?.into_iter().find(|object| ObjectRef::of(object) == *target);
         let recording = self.partial(&kind).filter(|_| !self.only_as_child(&kind, &target.name));

@@ -1,6 +1,6 @@
 //! The harness treats children as the contract says that the host does.
 
-use homeostat_sdk::{ChildOptions, Update};
+use homeostat_sdk::{ChildOptions, ObjectRef, PatchFormat, Update};
 
 use super::*;
 
@@ -49,7 +49,7 @@ fn a_recreated_child_loses_its_status_only_when_it_is_outdated() {
 }
 
 #[test]
-fn a_namesake_is_left_unless_adopted_and_a_kept_child_is_never_deleted() {
+fn a_namesake_is_left_unless_adopted_and_a_kept_child_is_never_pruned() {
     for (adopt, image) in [(false, "theirs"), (true, "1")] {
         let mut harness = with_options(ChildOptions::new().adopt(adopt).keep(true));
         harness.insert(pod("a", "theirs"));
@@ -81,6 +81,8 @@ fn find_understands_every_form_of_selector() {
         ("a != 1", "none two"),
         ("a", "one two"),
         ("!a", "none"),
+        ("a>1", "two"),
+        ("a < 2", "one"),
         ("a in (1, 2),a notin (2)", "one"),
     ];
     for (selector, expected) in cases {
@@ -96,4 +98,40 @@ fn find_understands_every_form_of_selector() {
         }
         assert_eq!(harness.pass().unwrap_err().message, expected, "{selector}");
     }
+}
+
+#[test]
+fn a_kept_child_that_is_still_desired_goes_when_a_step_deletes_it() {
+    let desire =
+        |_: &Thing, _: &Pass| Ok(vec![Child::new(pod("a", "1")).options(ChildOptions::new().keep(true))]);
+    let restart = |_: &Thing, diff: &Diff, _: &Pass| {
+        Ok(Plan::new().step(diff[0].step().unwrap_or_else(|| Step::delete(&diff[0].target))))
+    };
+    let mut harness = harness(Controller::new("main", desire).reconcile(restart), json!({}));
+    assert_eq!([steps(&mut harness), steps(&mut harness), steps(&mut harness)], ["+a", "-a", "+a"]);
+}
+
+#[test]
+fn only_a_parent_of_the_plugins_own_crd_is_changed_without_asking() {
+    let changes: [fn(&ObjectRef) -> Step; 2] =
+        [Step::delete, |parent| Step::patch(parent, PatchFormat::Merge, json!({}))];
+    for (change, is_own) in changes.into_iter().flat_map(|change| [(change, true), (change, false)]) {
+        let controller = Controller::new("main", listed).reconcile(move |_, _, pass| {
+            assert!(pass.get_as::<Value>(pass.parent())?.is_some());
+            Ok(Plan::new().step(change(pass.parent())))
+        });
+        let plugin =
+            || if is_own { plugin_of(controller) } else { Plugin::new("a", "1").controller(controller) };
+        assert_eq!(Harness::new(plugin, thing(json!({}))).pass().is_ok(), is_own);
+    }
+}
+
+#[test]
+fn an_own_crd_that_is_no_parent_is_read_only_after_asking() {
+    let desire = |_: &Pod, pass: &Pass| Ok(pass.get::<Thing>("it").map(|_| Vec::new())?);
+    let plugin =
+        || Plugin::new("a", "1").crd(Crd::of::<ThingSpec>()).controller(Controller::new("main", desire));
+    let parent = json!({"metadata": {"name": "a"}});
+    assert_eq!(Harness::new(plugin, &parent).pass().unwrap_err().reason, "Denied");
+    Harness::new(|| plugin().reads::<Thing>(), &parent).pass().unwrap();
 }
