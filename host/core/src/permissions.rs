@@ -127,7 +127,7 @@ impl Permissions {
                     && (names.is_empty() || name.is_none_or(|name| has(names, name)))
                     && subresource.is_none_or(|subresource| has(subresources, subresource))
             };
-        let mut needed = None;
+        let (mut needed, mut narrower) = (None, None);
         for ask in self.asks.iter().filter(|ask| ask.kind == *kind) {
             let is_relevant = match verb {
                 Verb::Read => ask.lets_read(),
@@ -136,8 +136,10 @@ impl Permissions {
             };
             if !is_relevant
                 || ask.controller.as_ref().is_some_and(|controller| controller != actor.controller)
-                || !covers(&ask.namespaces, &ask.names, &ask.subresources, &|_| true)
             {
+                continue;
+            } else if !covers(&ask.namespaces, &ask.names, &ask.subresources, &|_| true) {
+                narrower = Some(ask);
                 continue;
             }
             let verb = if verb == Verb::Adopt { verb } else { ask.verb };
@@ -152,9 +154,19 @@ impl Permissions {
             let namespaces = namespace.filter(|_| !at_home).map(str::to_owned).into_iter().collect();
             needed = Some(Rule { verbs: vec![verb], namespaces, ..ask.rule() });
         }
-        match needed {
-            Some(rule) => denied(format!("its settings would need {} under grant.rules", flow(&rule))),
-            None => denied("its manifest does not ask for that".into()),
+        match (needed, narrower.filter(|ask| !ask.is_implied)) {
+            (Some(rule), _) => denied(format!("its settings would need {} under grant.rules", flow(&rule))),
+            (None, Some(ask)) => {
+                let key = match subresource {
+                    Some(name) if !has(&ask.subresources, name) => "subresources",
+                    _ if covers(&ask.namespaces, &[], &ask.subresources, &|_| true) => "names",
+                    _ => "namespaces",
+                };
+                denied(format!(
+                    "its manifest does not ask for that; add it to `{key}` in the entry for the kind"
+                ))
+            }
+            (None, None) => denied("its manifest does not ask for that".into()),
         }
     }
 
@@ -185,7 +197,7 @@ impl Permissions {
         }
         let (reasons, lines) = (lacking.reasons.join("; "), lacking.lines());
         Err(format!(
-            "it asks for more than its grant: {reasons}. To allow that, add to {}.yaml:\n{lines}",
+            "it asks for more than its grant: {reasons}. To allow that, add to {}.yaml (in a project, settings.yaml):\n{lines}",
             manifest.name
         ))
     }

@@ -10,7 +10,7 @@ fn entry(kind: &str, more: Value) -> Value {
 }
 
 /// Whether the controller `c`, with a parent in `home`, may do this to `KIND [NAMESPACE/]NAME [SUBRESOURCE]`.
-fn may(asks: &Value, grant: &Value, verb: Verb, subject: &str) -> bool {
+fn check(asks: &Value, grant: &Value, verb: Verb, subject: &str) -> Result<(), HostError> {
     let list = |key: &str| asks.get(key).cloned().unwrap_or(json!([]));
     let controller =
         |name: &str, owns| json!({"name": name, "parent": entry("a.io/v1/App", json!({})), "owns": owns});
@@ -26,7 +26,11 @@ fn may(asks: &Value, grant: &Value, verb: Verb, subject: &str) -> bool {
         words[1].split_once('/').map_or((None, words[1]), |(place, name)| (Some(place), name));
     let subject = Subject { kind: &kind, namespace, name: Some(name), subresource: words.get(2).copied() };
     let actor = Actor { controller: "c", home: Some("home") };
-    Permissions::new(&manifest, &grant, "host").check(actor, verb, subject).is_ok()
+    Permissions::new(&manifest, &grant, "host").check(actor, verb, subject)
+}
+
+fn may(asks: &Value, grant: &Value, verb: Verb, subject: &str) -> bool {
+    check(asks, grant, verb, subject).is_ok()
 }
 
 fn everything(namespaces: Value) -> Value {
@@ -99,4 +103,15 @@ fn the_parts_of_two_rules_do_not_add_up() {
     let allowed =
         ["a/x", "b/y", "a/y", "b/x"].map(|it| may(&asks, &grant, Verb::Read, &format!("Secret {it}")));
     assert_eq!(allowed, [true, true, false, false]);
+}
+
+#[test]
+fn a_denial_names_the_key_that_the_manifests_entry_lacks() {
+    let asks = json!({"changes": [entry("Pod", json!({"verbs": ["patch"], "names": ["a"]}))]});
+    for (subject, key) in
+        [("Pod away/a", "`namespaces`"), ("Pod home/b", "`names`"), ("Pod home/a status", "`subresources`")]
+    {
+        let denial = check(&asks, &json!({}), Verb::Patch, subject).unwrap_err();
+        assert!(denial.message.contains(key), "{denial}");
+    }
 }
