@@ -185,9 +185,11 @@ impl Deref for Diff {
 }
 
 impl Diff {
-    /// The change to the child of this kind and name.
+    /// The change to the child of this kind and name. Where several namespaces have one, that is the one beside
+    /// the parent, and `NAMESPACE/NAME` gives any other.
     pub fn child<K: Resource>(&self, name: &str) -> Option<&Change> {
-        self.iter().find(|change| change.target.is::<K>() && change.target.name == name)
+        let all = self.iter().map(|change| (&change.target, change));
+        ObjectRef::pick::<_, K>(all, name, self.first()?.pass.home())
     }
 
     /// The `status` of the child of this kind and name, or null. It costs far less than [`Change::live`].
@@ -256,15 +258,20 @@ impl Diff {
         let lagging: Vec<_> = desired
             .filter_map(|change| match change.readiness() {
                 Readiness::Ready => None,
-                Readiness::Failed(why) => Some((false, change.wave().ok(), &change.target, why)),
-                Readiness::Waiting(why) => Some((true, change.wave().ok(), &change.target, why)),
+                Readiness::Failed(why) => Some((false, change.wave().ok(), change, why)),
+                Readiness::Waiting(why) => Some((true, change.wave().ok(), change, why)),
             })
             .collect();
-        let Some((waiting, _, target, why)) =
+        let Some((waiting, _, change, why)) =
             lagging.iter().min_by_key(|(waiting, wave, ..)| (waiting, wave))
         else {
             return Condition::new("Ready", true, "Ready", "All children are ready");
         };
+        let target =
+            match change.target.namespace.as_deref().filter(|place| Some(*place) != change.pass.home()) {
+                Some(namespace) => format!("{} {namespace}/{}", change.target.kind, change.target.name),
+                None => change.target.to_string(),
+            };
         let message = match lagging.len() - 1 {
             0 => format!("{target}: {why}"),
             more => format!("{target}: {why} (and {more} more not ready)"),

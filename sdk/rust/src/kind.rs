@@ -103,6 +103,23 @@ impl ObjectRef {
         if is_namespace { Some(&self.name) } else { self.namespace.as_deref() }
     }
 
+    /// The one of `all` that is this kind's `NAMESPACE/NAME`, or its `NAME`: that in `home`, or else the first.
+    pub(crate) fn pick<'a, T, K: Resource>(
+        all: impl Iterator<Item = (&'a Self, T)>,
+        name: &str,
+        home: Option<&str>,
+    ) -> Option<T> {
+        let (namespace, name) =
+            name.split_once('/').map_or((None, name), |(place, name)| (Some(place), name));
+        let fits = |target: &Self| {
+            target.is::<K>()
+                && target.name == name
+                && (namespace.is_none() || target.namespace.as_deref() == namespace)
+        };
+        let namesakes = all.filter(|(target, _)| fits(target));
+        namesakes.min_by_key(|(target, _)| target.namespace.as_deref() != home).map(|(_, found)| found)
+    }
+
     /// All that [`Self::of`] looks at.
     pub(crate) const FIELDS: &[Field] =
         &[Whole("apiVersion"), Whole("kind"), Part("metadata", &[Whole("name"), Whole("namespace")])];

@@ -1,7 +1,7 @@
 //! Runs a plugin's passes and webhooks natively, with no Wasm and no cluster.
 //!
-//! The harness keeps objects in memory, diffs them field by field and takes a plan's steps. It refuses a kind
-//! that the manifest does not name. It is no API server: it fills in no defaults, validates nothing and knows no
+//! The harness keeps objects in memory, diffs them field by field and takes a plan's steps. It refuses a kind,
+//! a namespace or a name that the manifest does not ask for. It is no API server: it fills in no defaults, validates nothing and knows no
 //! grants, and patches and Events are only in the plan that it returns.
 
 mod recording;
@@ -32,6 +32,9 @@ use crate::plugin::{Plugin, PluginFn};
 use crate::request::{Exchange, Outcome, Reply, Request};
 
 /// One plugin and one parent. Objects with no namespace go in the parent's, which is `default` unless given.
+///
+/// Where several namespaces have an object of one name, that name stands for the one beside the parent, and
+/// `NAMESPACE/NAME` for any other.
 pub struct Harness {
     plugin: Plugin,
     world: World,
@@ -123,16 +126,22 @@ impl Harness {
         Ok(plan)
     }
 
-    /// Runs passes until one has no step but Events, and returns that one's plan. It panics after 100.
+    /// Runs passes until one has no step but Events and leaves the status as it was, and returns that one's plan.
+    /// It panics after 100.
     #[track_caller]
     pub fn settle(&mut self) -> Result<Plan> {
         for _ in 0..100 {
+            let status = self.world.parent["status"].clone();
             let plan = self.pass()?;
-            if plan.steps().iter().all(|step| matches!(step.action, Action::Emit { .. })) {
+            let only_tells = plan.steps().iter().all(|step| matches!(step.action, Action::Emit { .. }));
+            if only_tells && self.world.parent["status"] == status {
                 return Ok(plan);
             }
         }
-        panic!("the plugin still takes steps after 100 passes: {:#?}", self.pass()?.steps());
+        panic!(
+            "the plugin still takes steps or changes the status after 100 passes: {:#?}",
+            self.pass()?.steps()
+        );
     }
 
     /// The parent, with the status that was last written.
@@ -180,7 +189,9 @@ impl Harness {
     /// Removes an object, as someone else would.
     pub fn remove<K: Resource>(&mut self, name: &str) {
         self.note_objects();
-        self.world.store.0.retain(|target, _| !target.is::<K>() || target.name != name);
+        if let Some(target) = self.target::<K>(name) {
+            self.world.store.0.remove(&target);
+        }
     }
 
     /// Gives an object the status that its own controller would write once all is well.
@@ -190,11 +201,13 @@ impl Harness {
         object["status"] = store::healthy_status(object);
     }
 
-    /// Shows a child beside the parent in this state in the next pass, whatever it is in.
+    /// Shows a child in this state in the next pass, whatever it is in.
     pub fn force_state<K: Resource>(&mut self, name: &str, state: State) {
-        let object = self
-            .world
-            .placed(json!({"apiVersion": K::API_VERSION, "kind": K::KIND, "metadata": {"name": name}}));
+        let (namespace, name) =
+            name.split_once('/').map_or((None, name), |(place, name)| (Some(place), name));
+        let metadata = json!({"namespace": namespace, "name": name});
+        let object =
+            self.world.placed(json!({"apiVersion": K::API_VERSION, "kind": K::KIND, "metadata": metadata}));
         self.forced.push((ObjectRef::of(&object), state));
     }
 
@@ -230,7 +243,8 @@ impl Harness {
     }
 
     fn target<K: Resource>(&self, name: &str) -> Option<ObjectRef> {
-        self.world.store.0.keys().find(|target| target.is::<K>() && target.name == name).cloned()
+        let all = self.world.store.0.keys().map(|target| (target, target));
+        ObjectRef::pick::<_, K>(all, name, self.world.home().as_deref()).cloned()
     }
 
     fn decide(&mut self) -> Result<(Plan, Vec<Wanted>)> {
@@ -266,20 +280,27 @@ impl Harness {
         if earlier.iter().any(|other| other.target == target) {
             return invalid(format!("desire names {target} twice"));
         }
-        let mut options =
-            self.world.owns(&kind_of(&target))?["options"].as_object().cloned().unwrap_or_default();
+        let (entry, given) =
+            (self.world.owns(&kind_of(&target))?, child.body["metadata"]["namespace"].as_str());
+        // Of other kinds, the harness cannot know that they have a namespace.
+        let needs_one =
+            target.namespace.is_some() && ["v1", "apps/v1", "batch/v1"].contains(&&*target.api_version);
+        if needs_one && given.is_none() && self.world.home().is_none() {
+            return invalid(format!("{target} needs a namespace, since its parent has none"));
+        } else if !self.world.reaches(entry, given, Some(&target.name)) {
+            return Err(denied(format!("own {target} by that name or in that namespace")).into());
+        }
+        let mut options = entry["options"].as_object().cloned().unwrap_or_default();
         options.extend(child.options.0.0.clone());
         Ok(Wanted { controller: self.world.controller.clone(), target, body, options: Fields(options) })
     }
 
     fn check(&self, step: &Step, wanted: &[Wanted]) -> Result<(), HostError> {
         let may = |verb: &str, target: &ObjectRef| {
-            let kind: Kind = kind_of(target);
-            let is_own = verb != "evict" && self.world.is_own_parent(&kind);
             let is_child =
                 self.world.store.children(&self.world.controller).any(|(child, _)| child.target == *target);
-            let allowed = is_own || is_child || self.world.changes(&kind, verb);
-            allowed.then_some(()).ok_or_else(|| denied(format!("{verb} {kind}")))
+            let allowed = is_child || self.world.may_change(target, verb);
+            allowed.then_some(()).ok_or_else(|| denied(format!("{verb} {} {}", kind_of(target), target.name)))
         };
         match &step.action {
             Action::Apply(target) | Action::Adopt(target)

@@ -121,7 +121,9 @@ impl WebhookHarness {
             for (key, value) in self.request.as_object().into_iter().flatten() {
                 request[key] = value.clone();
             }
-            let reviewed = webhook.review(request, Rc::new(self.world.clone()))?;
+            let world =
+                World { request_home: ObjectRef::of(object).home().map(str::to_owned), ..self.world.clone() };
+            let reviewed = webhook.review(request, Rc::new(world))?;
             admitted.denial = reviewed.verdict.denial;
             admitted.warnings.extend(reviewed.verdict.warnings);
             admitted.patch.extend(reviewed.patch);

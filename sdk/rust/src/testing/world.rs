@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use k8s_openapi::ByteString;
 use serde_json::Value;
 
 use super::recording::Recording;
@@ -10,7 +11,7 @@ use super::selector;
 use super::store::Store;
 use crate::failure::HostError;
 use crate::host::Host;
-use crate::json::{items, text};
+use crate::json::{encode, items, text};
 use crate::kind::{Kind, ObjectRef};
 use crate::pass::{Level, Query};
 use crate::request::{Outcome, Reply, Request};
@@ -39,6 +40,8 @@ pub(super) struct World {
     pub config: Value,
     pub controller: String,
     pub parent: Value,
+    /// For a webhook, which has no parent: the namespace of the request.
+    pub request_home: Option<String>,
     pub store: Store,
     pub outcomes: Vec<Outcome>,
     pub now_ms: u64,
@@ -56,6 +59,15 @@ fn entry_for<'a>(list: &'a Value, kind: &Kind) -> Option<&'a Value> {
     items(list).iter().find(|entry| entry["apiVersion"] == kind.api_version && entry["kind"] == kind.kind)
 }
 
+/// The API server keeps a Secret's `stringData` as `data`.
+fn encode_secret(object: &mut Value) {
+    let is_secret = object["apiVersion"] == "v1" && object["kind"] == "Secret";
+    let plain = object.as_object_mut().filter(|_| is_secret).and_then(|fields| fields.remove("stringData"));
+    for (key, value) in plain.iter().filter_map(Value::as_object).flatten() {
+        object["data"][key] = encode(ByteString(text(value).into()));
+    }
+}
+
 pub(super) fn denied(what: impl std::fmt::Display) -> HostError {
     HostError::new("Denied", format!("the plugin's manifest does not ask to {what}"))
 }
@@ -67,6 +79,7 @@ impl World {
             config,
             controller: controller.to_owned(),
             parent: Value::Null,
+            request_home: None,
             store: Store::default(),
             outcomes: Vec::new(),
             now_ms: 1_700_000_000_000,
@@ -77,7 +90,7 @@ impl World {
         }
     }
 
-    /// The object in the namespace that it would land in.
+    /// The object as it would be stored, in the namespace that it would land in.
     pub fn placed(&self, mut object: Value) -> Value {
         let kind = text(&object["kind"]);
         let is_own_cluster_kind =
@@ -89,6 +102,7 @@ impl World {
             let home = &parent["metadata"][if parent["kind"] == "Namespace" { "name" } else { "namespace" }];
             object["metadata"]["namespace"] = home.as_str().unwrap_or("default").into();
         }
+        encode_secret(&mut object);
         object
     }
 
@@ -101,14 +115,35 @@ impl World {
             .ok_or_else(|| denied(format!("own {kind}")))
     }
 
-    pub fn changes(&self, kind: &Kind, verb: &str) -> bool {
-        (items(&self.manifest["changes"]).iter())
-            .filter(|entry| entry["apiVersion"] == kind.api_version && entry["kind"] == kind.kind)
-            .any(|entry| items(&entry["verbs"]).iter().any(|allowed| allowed == verb))
+    pub fn home(&self) -> Option<String> {
+        self.request_home.clone().or_else(|| ObjectRef::of(&self.parent).home().map(str::to_owned))
+    }
+
+    /// Whether the `namespaces` and `names` of an entry in the manifest take in such an object.
+    pub fn reaches(&self, entry: &Value, namespace: Option<&str>, name: Option<&str>) -> bool {
+        let has = |key: &str, item: &str| items(&entry[key]).iter().any(|listed| listed == item);
+        let is_there = |place| {
+            self.home().as_deref() == Some(place) || has("namespaces", place) || has("namespaces", "*")
+        };
+        namespace.is_none_or(is_there)
+            && name.is_none_or(|name| entry["names"].is_null() || has("names", name))
+    }
+
+    pub fn may_change(&self, target: &ObjectRef, verb: &str) -> bool {
+        let kind = kind_of(target);
+        let has_verb = |entry: &&Value| items(&entry["verbs"]).iter().any(|allowed| allowed == verb);
+        let implied = (verb != "evict" && self.is_own_parent(&kind)).then_some(&Value::Null);
+        let mut entries = self.asked(&kind).into_iter().filter(has_verb).chain(implied);
+        entries.any(|entry| self.reaches(entry, target.namespace.as_deref(), Some(&target.name)))
+    }
+
+    fn may_read(&self, kind: &Kind, namespace: Option<&str>, name: Option<&str>) -> bool {
+        let implied = self.is_own_parent(kind).then_some(&Value::Null);
+        self.asked(kind).into_iter().chain(implied).any(|entry| self.reaches(entry, namespace, name))
     }
 
     /// Whether the kind is one of the plugin's own CRDs and some controller's parent, which needs no asking.
-    pub fn is_own_parent(&self, kind: &Kind) -> bool {
+    fn is_own_parent(&self, kind: &Kind) -> bool {
         let is_own = |crd: &Value| {
             let group = kind.api_version.split('/').next();
             crd["spec"]["names"]["kind"] == kind.kind && Some(text(&crd["spec"]["group"])) == group
@@ -121,40 +156,23 @@ impl World {
             && items(&self.manifest["controllers"]).iter().any(is_its_parent)
     }
 
-    /// Whether a pass sees more of a kind than its own children.
-    fn reads(&self, kind: &Kind) -> bool {
-        !self.asked(kind, "names").is_empty() || self.is_own_parent(kind)
-    }
-
-    /// For each entry that lets a pass read this kind, its list under `key`.
-    fn asked(&self, kind: &Kind, key: &str) -> Vec<&[Value]> {
+    /// The entries that let a pass read this kind.
+    fn asked(&self, kind: &Kind) -> Vec<&Value> {
         let entries = ["reads", "changes"].into_iter().flat_map(|list| items(&self.manifest[list]));
-        let entries =
-            entries.filter(|entry| entry["apiVersion"] == kind.api_version && entry["kind"] == kind.kind);
-        entries.map(|entry| items(&entry[key])).collect()
+        entries
+            .filter(|entry| entry["apiVersion"] == kind.api_version && entry["kind"] == kind.kind)
+            .collect()
     }
 
-    /// Whether `names` leave a pass to see this object only if it is a child.
-    fn only_as_child(&self, kind: &Kind, name: &str) -> bool {
-        let lists = self.asked(kind, "names");
-        let excludes = |names: &&[Value]| !names.is_empty() && names.iter().all(|other| other != name);
-        self.owns(kind).is_ok() && !lists.is_empty() && lists.iter().all(excludes)
-    }
-
-    /// The recording, where it may lack objects of this kind. It has all the children.
-    fn partial(&self, kind: &Kind) -> Option<&RefCell<Recording>> {
-        self.recording.as_deref().filter(|_| self.reads(kind))
-    }
-
-    /// The objects of a kind that `get` and `find` can see.
-    fn visible(&self, kind: &Kind) -> Result<Vec<&Value>, HostError> {
-        if self.reads(kind) {
-            let all = self.store.0.values().map(|entry| &entry.object).chain([&self.parent]);
-            let mut found: Vec<_> = all.filter(|object| kind_of(&ObjectRef::of(object)) == *kind).collect();
-            found.sort_by_key(|object| ObjectRef::of(object));
-            return Ok(found);
-        }
-        self.own_children(kind).map_err(|_| denied(format!("read {kind}")))
+    /// The objects of a kind that the manifest lets a pass read, sorted.
+    fn readable(&self, kind: &Kind) -> Vec<&Value> {
+        let may_read = |target: ObjectRef| {
+            kind_of(&target) == *kind && self.may_read(kind, target.namespace.as_deref(), Some(&target.name))
+        };
+        let all = self.store.0.values().map(|entry| &entry.object).chain([&self.parent]);
+        let mut found: Vec<_> = all.filter(|object| may_read(ObjectRef::of(object))).collect();
+        found.sort_by_key(|object| ObjectRef::of(object));
+        found
     }
 
     fn own_children(&self, kind: &Kind) -> Result<Vec<&Value>, HostError> {
@@ -188,10 +206,15 @@ impl Host for World {
         if *target == ObjectRef::of(&self.parent) {
             return Ok(Some(self.parent.to_string()));
         }
-        let kind = kind_of(target);
-        let found = self.visible(&kind)?.into_iter().find(|object| ObjectRef::of(object) == *target);
-        let recording = self.partial(&kind).filter(|_| !self.only_as_child(&kind, &target.name));
-        if let (None, Some(recording)) = (found, recording) {
+        let (kind, is_it) = (kind_of(target), |object: &&Value| ObjectRef::of(object) == *target);
+        let child = self.own_children(&kind).map(|children| children.into_iter().find(is_it));
+        let may_read = self.may_read(&kind, target.namespace.as_deref(), Some(&target.name));
+        if !may_read || matches!(child, Ok(Some(_))) {
+            let denial = |_| denied(format!("read {kind} {}", target.name));
+            return Ok(child.map_err(denial)?.map(Value::to_string));
+        }
+        let found = self.readable(&kind).into_iter().find(is_it);
+        if let (None, Some(recording)) = (found, &self.recording) {
             recording.borrow_mut().check_get(&kind, target)?;
         }
         Ok(found.map(Value::to_string))
@@ -199,15 +222,21 @@ impl Host for World {
 
     fn find(&self, query: &Query) -> Result<Vec<String>, HostError> {
         let Query { kind, namespace, labels } = query;
-        if let Some(recording) = self.partial(kind) {
-            // To a plugin that asks for no other namespace, all of them are the parent's.
-            let stays = self.asked(kind, "namespaces").iter().all(|namespaces| namespaces.is_empty());
-            let home = ObjectRef::of(&self.parent).home().filter(|_| stays).map(str::to_owned);
-            recording
-                .borrow_mut()
-                .check_find(&Query { namespace: namespace.clone().or(home), ..query.clone() })?;
-        }
-        let mut found = self.visible(kind)?;
+        let mut found = if !self.may_read(kind, None, None) {
+            self.own_children(kind).map_err(|_| denied(format!("read {kind}")))?
+        } else if let Some(place) =
+            namespace.as_deref().filter(|place| !self.may_read(kind, Some(place), None))
+        {
+            return Err(denied(format!("read {kind} in namespace {place}")));
+        } else {
+            if let Some(recording) = &self.recording {
+                // To a plugin that asks for no other namespace, all of them are the parent's.
+                let stays = self.asked(kind).iter().all(|entry| entry["namespaces"].is_null());
+                let namespace = namespace.clone().or(self.home().filter(|_| stays));
+                recording.borrow_mut().check_find(&Query { namespace, ..query.clone() })?;
+            }
+            self.readable(kind)
+        };
         found.retain(|object| {
             namespace.as_ref().is_none_or(|namespace| object["metadata"]["namespace"] == *namespace)
                 && labels

@@ -1,6 +1,6 @@
 //! The harness treats children as the contract says that the host does.
 
-use homeostat_sdk::{ChildOptions, ObjectRef, PatchFormat, Update};
+use homeostat_sdk::{ChildOptions, Kind, ObjectRef, Owns, PatchFormat, Reads, Update};
 
 use super::*;
 
@@ -134,4 +134,50 @@ fn an_own_crd_that_is_no_parent_is_read_only_after_asking() {
     let parent = json!({"metadata": {"name": "a"}});
     assert_eq!(Harness::new(plugin, &parent).pass().unwrap_err().reason, "Denied");
     Harness::new(|| plugin().reads::<Thing>(), &parent).pass().unwrap();
+}
+
+fn copying(owns: Owns, reads: Reads) -> Harness {
+    let desire = |_: &Thing, pass: &Pass| {
+        pass.get_as::<Value>(&ObjectRef::new(Kind::of::<ConfigMap>(), Some("away"), "words"))?;
+        let copy = |place| json!({"metadata": {"namespace": place}, "stringData": {"from": place}});
+        Ok(["away", "home"].map(|place| Child::of::<Secret>("s", copy(place))).into())
+    };
+    let controller = Controller::new("main", desire).owns_with(owns);
+    let controller = controller.reconcile(|_, diff, _| Ok(diff.converge().condition(diff.ready())));
+    Harness::new(|| Plugin::new("a", "1").controller(controller).reads_with(reads), thing(json!({})))
+}
+
+#[test]
+fn another_namespace_or_name_must_be_in_the_manifest() {
+    let (owns, reads) = (Owns::of::<Secret>, Reads::of::<ConfigMap>);
+    for (owns, reads) in [
+        (owns(), reads().namespace("away")),
+        (owns().namespace("*").name("other"), reads().namespace("away")),
+        (owns().namespace("*"), reads()),
+        (owns().namespace("*"), reads().namespace("*").name("other")),
+    ] {
+        assert_eq!(copying(owns, reads).pass().unwrap_err().reason, "Denied");
+    }
+}
+
+#[test]
+fn namesakes_are_told_apart_by_their_namespaces() {
+    let mut harness =
+        copying(Owns::of::<Secret>().namespace("*"), Reads::of::<ConfigMap>().namespace("away"));
+    harness.settle().unwrap();
+    let from = |name| harness.object::<Secret>(name)["data"]["from"].clone();
+    assert_eq!([from("s"), from("away/s")], ["aG9tZQ==", "YXdheQ=="]);
+    harness.remove::<Secret>("away/s");
+    assert_eq!(steps(&mut harness), "+s");
+    assert_eq!(harness.condition("Ready")["message"], "Secret away/s: it does not exist yet");
+}
+
+#[test]
+fn settling_goes_on_while_the_status_changes() {
+    let count = |thing: &Thing, _: &Diff, _: &Pass| {
+        Ok(Plan::new().status(json!({"count": (thing.status.count + 1).min(3)})))
+    };
+    let mut harness = harness(Controller::new("main", listed).reconcile(count), json!({}));
+    harness.settle().unwrap();
+    assert_eq!(harness.parent()["status"]["count"], 3);
 }

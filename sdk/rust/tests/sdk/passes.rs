@@ -70,7 +70,7 @@ fn reads_default_to_the_parents_namespace_and_know_cluster_scoped_kinds() {
         ];
         Ok(json!([got, pass.find::<Pod>("")?.len(), everywhere, pass.children::<Pod>()?.len()]))
     });
-    assert_eq!(found.unwrap(), json!([[true, false, true], 1, 2, 0]));
+    assert_eq!(found.unwrap(), json!([[true, false, true], 1, 1, 0]));
 }
 
 #[test]
