@@ -9,6 +9,7 @@ use crate::grant::{ANY, Grant, KUBE_SYSTEM, Rule, Verb, has};
 use crate::kind::Kind;
 use crate::manifest::Manifest;
 use crate::object::Object;
+use crate::text::is_unprintable;
 
 pub struct Permissions {
     asks: Vec<Ask>,
@@ -266,7 +267,10 @@ impl Lacking {
 
 /// JSON is YAML, and leaves nothing of a plugin's text unquoted.
 fn flow(entry: &impl Serialize) -> String {
-    serde_json::to_string(entry).unwrap_or_default()
+    // Left for whoever prints the line, such a character would be escaped in a way that YAML cannot read.
+    let escaped =
+        |c: char| if is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    serde_json::to_string(entry).unwrap_or_default().chars().map(escaped).collect()
 }
 
 #[cfg(test)]

@@ -23,11 +23,15 @@ pub fn cut(text: &str, max: usize) -> String {
     format!("{}...", &text[..text.floor_char_boundary(max.saturating_sub(3))])
 }
 
+pub(crate) fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// One line, in which nothing can steer a terminal or pass for another line of the log.
 pub fn printable(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if is_unprintable(c) {
             line.extend(c.escape_default());
         } else {
             line.push(c);
