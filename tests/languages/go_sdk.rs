@@ -37,6 +37,14 @@ fn input_that_is_large_enough_to_start_the_collector_arrives_whole() {
 }
 
 #[test]
+fn a_project_may_have_the_name_of_a_standard_package() {
+    let scratch = Scratch::new().unwrap();
+    let dir = scratch.path().join("sync");
+    succeed(homeostat().arg("new").arg(&dir).args(["--lang", "go"]));
+    succeed(Command::new("go").args(["list", "-deps"]).current_dir(&dir));
+}
+
+#[test]
 fn without_go_a_build_names_the_command_that_installs_it() {
     let output =
         homeostat().arg("build").arg(repository("plugins/webapp-go")).env("PATH", "").output().unwrap();
