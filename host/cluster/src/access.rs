@@ -14,7 +14,7 @@ use crate::api::Filter;
 use crate::cluster::Cluster;
 use crate::version::watched;
 
-pub fn user_name((namespace, name): (&str, &str)) -> String {
+pub(crate) fn user_name((namespace, name): (&str, &str)) -> String {
     format!("system:serviceaccount:{namespace}:{name}")
 }
 

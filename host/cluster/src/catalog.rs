@@ -2,18 +2,17 @@
 
 use homeostat_core::contract::{HostError, reason};
 use homeostat_core::kind::{Kind, Resource};
-use homeostat_core::object::Object;
-use http::{Request, header};
 use serde::Deserialize;
 
 use crate::api::decode;
 use crate::cluster::Cluster;
-use crate::refusal;
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Groups {
+    kind: String,
     items: Vec<Group>,
 }
 
@@ -114,31 +113,15 @@ impl Cluster {
     pub async fn catalog(&self) -> Result<Catalog, HostError> {
         let mut catalog = Catalog::default();
         for path in ["/api", "/apis"] {
-            let request = Request::get(path).header(header::ACCEPT, AGGREGATED).body(Vec::new());
-            let request = request.map_err(|error| HostError::new(reason::INVALID, error.to_string()))?;
-            let reply =
-                tokio::time::timeout(self.api().timeout(), self.api().client().request_text(request)).await;
-            let reply =
-                reply.map_err(|_| HostError::new(reason::TIMEOUT, "the API server did not answer"))?;
-            let text = reply.map_err(|error| match error {
-                kube::Error::Api(status) => HostError::new(reason::FORBIDDEN, status.message),
-                error => refusal::unreachable(&error),
-            })?;
-            catalog.add(decode(text.as_bytes())?);
+            let groups: Groups = decode(&self.api().document(path, AGGREGATED).await?)?;
+            if groups.kind != "APIGroupDiscoveryList" {
+                let message =
+                    "the API server cannot list all of its kinds, which takes Kubernetes 1.30 or later";
+                return Err(HostError::new(reason::NOT_SERVED, message));
+            }
+            catalog.add(groups);
         }
         Ok(catalog)
-    }
-
-    /// The namespace of the kubeconfig's current context.
-    pub fn default_namespace(&self) -> &str {
-        self.api().client().default_namespace()
-    }
-
-    pub async fn events_about(&self, object: &Object) -> Result<Vec<Object>, HostError> {
-        let (kind, plural) = (Kind::new("v1", "Event"), "events".into());
-        let events = Resource { kind, plural, namespaced: true, has_status: false };
-        let about = format!("involvedObject.uid={}", object.uid());
-        self.api().having(&events, object.namespace().unwrap_or("default"), &about).await
     }
 }
 

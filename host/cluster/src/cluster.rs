@@ -1,4 +1,4 @@
-//! The connection to one cluster, and the caches that all plugins share.
+//! A handle on one cluster, and the caches that all plugins share.
 
 use std::collections::HashMap;
 use std::ops::Deref;
@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 use homeostat_core::contract::{HostError, ObjectRef};
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::object::Object;
-use kube::config::{KubeConfigOptions, Kubeconfig};
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::api::{Address, Api, Filter};
+use crate::connection::{self, Connection};
 use crate::lease::Term;
 use crate::metrics::Sheet;
 use crate::outside::{Outreach, Outside};
@@ -65,7 +65,6 @@ struct Access {
 }
 
 struct Shared {
-    config: kube::Config,
     /// For the watches.
     api: Api,
     options: Options,
@@ -115,41 +114,20 @@ impl Caches {
 impl Cluster {
     /// Reads the settings. Nothing is sent yet.
     pub async fn connect(options: Options) -> Result<Self, String> {
-        #[expect(deprecated, reason = "ring is the one provider that is built in")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let choice = KubeConfigOptions { context: options.context.clone(), ..KubeConfigOptions::default() };
-        let mut config = match &options.kubeconfig {
-            Some(path) => {
-                let unusable = |error| format!("the kubeconfig {} cannot be used: {error}", path.display());
-                let file = Kubeconfig::read_from(path).map_err(unusable)?;
-                kube::Config::from_custom_kubeconfig(file, &choice).await.map_err(unusable)?
-            }
-            // A context that is missing must not lead to the cluster that this runs in.
-            None if choice.context.is_some() => kube::Config::from_kubeconfig(&choice)
-                .await
-                .map_err(|error| format!("the kubeconfig cannot be used: {error}"))?,
-            None => kube::Config::infer()
-                .await
-                .map_err(|error| format!("no cluster is configured: {error}. Pass --kubeconfig FILE"))?,
-        };
-        // Deadlines and retries are set for each request.
-        (config.default_retry, config.read_timeout) = (false, None);
-        Self::new(config, options)
+        Self::new(connection::settings(&options).await?, options)
     }
 
     fn new(config: kube::Config, options: Options) -> Result<Self, String> {
-        let client = kube::Client::try_from(config.clone())
-            .map_err(|error| format!("the cluster's settings cannot be used: {error}"))?;
-        let api = Api::new(client, options.request_timeout);
+        let api = Api::new(Connection::new(config)?, options.request_timeout);
         let outside = Outside::new(&options.namespace, options.outreach);
         let access = Access { api: api.clone(), fresh_from: None };
-        Ok(Self(Arc::new(Shared { config, api, options, outside, caches: Mutex::default() }), access))
+        Ok(Self(Arc::new(Shared { api, options, outside, caches: Mutex::default() }), access))
     }
 
     /// The same cluster, with connections and caches of its own, on the current runtime.
     pub(crate) fn apart(&self, request_timeout: Duration) -> Result<Self, String> {
         let mut apart =
-            Self::new(self.0.config.clone(), Options { request_timeout, ..self.0.options.clone() })?;
+            Self::new(self.config().clone(), Options { request_timeout, ..self.0.options.clone() })?;
         apart.1.api.traffic = self.api().traffic.clone();
         Ok(apart)
     }
@@ -174,12 +152,21 @@ impl Cluster {
 
     /// The requests of this handle and its clones.
     pub fn report(&self, sheet: &mut Sheet, plugin: &str) {
-        let server = self.0.config.cluster_url.authority().map_or("", |authority| authority.as_str());
+        let server = self.config().cluster_url.authority().map_or("", |authority| authority.as_str());
         self.api().traffic.report(sheet, server.rsplit('@').next().unwrap_or(server), plugin);
     }
 
     pub fn namespace(&self) -> &str {
         &self.0.options.namespace
+    }
+
+    /// The namespace of the kubeconfig's context.
+    pub fn default_namespace(&self) -> &str {
+        &self.config().default_namespace
+    }
+
+    pub(crate) fn config(&self) -> &kube::Config {
+        &self.0.api.connection.config
     }
 
     pub fn options(&self) -> &Options {

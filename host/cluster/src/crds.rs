@@ -7,6 +7,7 @@ use std::time::Duration;
 use homeostat_core::contract::{HostError, reason};
 use homeostat_core::json::{self, items};
 use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::marks::APPLIED;
 use homeostat_core::object::Object;
 use homeostat_core::program::Program;
 use homeostat_core::webhook::registration::{self, Callee};
@@ -16,7 +17,6 @@ use crate::{Address, Cluster, Write};
 
 /// The plugin that installed a CRD. By name alone, so that hosts in several namespaces can share one.
 pub const INSTALLER: &str = "homeostat.dev/plugin";
-const APPLIED: &str = "homeostat.dev/applied";
 /// Stands for the host. No plugin can have this name.
 const HOST: &str = "homeostat.dev";
 const SERVING_TIME: Duration = Duration::from_secs(30);

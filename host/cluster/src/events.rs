@@ -7,17 +7,34 @@ use homeostat_core::contract::{Event, HostError, reason};
 use homeostat_core::json::{self, Digest};
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::marks::Owner;
+use homeostat_core::object::Object;
 use homeostat_core::text;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
-use crate::api::{Address, Api, Write};
+use crate::api::{Address, Api, Write, built_in};
 use crate::budget::Budget;
+use crate::cluster::Cluster;
 
 const MAX_MESSAGE: usize = 1024;
 const REMEMBERED: usize = 64;
 /// How often the count of a failure that goes on is brought up to date.
 const RECOUNT_EVERY: Duration = Duration::from_secs(300);
+
+fn resource() -> Resource {
+    built_in(Kind::new("v1", "Event"))
+}
+
+/// The namespace of an object's Events. The API server takes no other for a cluster-scoped one.
+fn place(object: &Object) -> &str {
+    object.namespace().unwrap_or("default")
+}
+
+impl Cluster {
+    pub async fn events_about(&self, object: &Object) -> Result<Vec<Object>, HostError> {
+        self.api().having(&resource(), place(object), &format!("involvedObject.uid={}", object.uid())).await
+    }
+}
 
 /// The Events sent for one parent.
 pub struct Events {
@@ -94,13 +111,8 @@ impl Notice {
     }
 
     async fn write(&self, api: &Api, owner: &Owner) -> Result<(), HostError> {
-        let events = Resource {
-            kind: Kind::new("v1", "Event"),
-            plural: "events".into(),
-            namespaced: true,
-            has_status: false,
-        };
-        let (parent, namespace) = (&owner.parent, owner.parent.namespace().unwrap_or("default"));
+        let (events, parent) = (resource(), &owner.parent);
+        let namespace = place(parent);
         // The name follows from the content, so that a restarted host finds what it has already said.
         let stem: String =
             parent.name().chars().filter(|c| matches!(c, 'a'..='z' | '0'..='9' | '-')).take(40).collect();

@@ -43,7 +43,7 @@ impl Fence {
         self.deadline.send_modify(|old| *old = old.and(Some(deadline)));
     }
 
-    pub fn shut(&self) {
+    pub(crate) fn shut(&self) {
         self.deadline.send_replace(None);
         self.writes.close();
     }
@@ -52,7 +52,7 @@ impl Fence {
         self.deadline.borrow().is_some_and(|deadline| deadline.is_ahead())
     }
 
-    pub fn is_shut(&self) -> bool {
+    pub(crate) fn is_shut(&self) -> bool {
         self.deadline.borrow().is_none()
     }
 

@@ -6,6 +6,7 @@ mod budget;
 pub mod catalog;
 mod caught_up;
 mod cluster;
+mod connection;
 mod contents;
 pub mod crds;
 mod ending;
@@ -35,6 +36,7 @@ pub mod webhooks;
 
 pub use api::{Address, Api, Write};
 pub use cluster::{Caches, Cluster, Options};
+pub use connection::tls_provider;
 pub use feed::Feed;
 pub use fence::Fence;
 pub use forecast::{Act, Action, Forecast, Outlook};

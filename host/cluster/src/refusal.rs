@@ -16,8 +16,14 @@ const SCHEMA_MISFITS: [&str; 2] = ["failed to create typed patch object", "faile
 pub fn from_status(code: u16, body: &[u8]) -> HostError {
     let status: Value = serde_json::from_slice(body).unwrap_or_default();
     let code = status["code"].as_u64().filter(|_| code == 0).unwrap_or(code.into());
-    let message =
-        status["message"].as_str().map_or_else(|| format!("the API server answered {code}"), str::to_owned);
+    let message = match status["message"].as_str() {
+        // Its own word, "Unauthorized", would pass for a missing permission.
+        _ if code == 401 => {
+            "the API server does not accept the login (401 Unauthorized); it may have expired".into()
+        }
+        Some(message) => message.to_owned(),
+        None => format!("the API server answered {code}"),
+    };
     let causes = items(&status["details"]["causes"]);
     let caused_by = |field: &str, value: &str| causes.iter().any(|cause| cause[field] == value);
     let reason = match code {
@@ -28,6 +34,8 @@ pub fn from_status(code: u16, body: &[u8]) -> HostError {
         409 => reason::CONFLICT,
         // The fence held: a namesake has another UID.
         422 if caused_by("field", "metadata.uid") => reason::CONFLICT,
+        // From a load balancer, and about its connection.
+        408 => reason::UNAVAILABLE,
         410 => EXPIRED,
         429 => reason::TOO_MANY_REQUESTS,
         504 if caused_by("reason", "ResourceVersionTooLarge") => EXPIRED,

@@ -120,6 +120,7 @@ impl Sight {
             api,
             program: self.version.program(),
             parent: &self.owner.parent,
+            parent_kind: &self.owner.kind,
             children,
             endpoints,
             fence,

@@ -44,7 +44,8 @@ impl Cluster {
         if !homeostat_core::names::is_subdomain(pod) {
             return Err("no Pod could have that name".into());
         }
-        let pods = kube::Api::<Pod>::namespaced(self.api().client().clone(), self.namespace());
+        let client = self.api().client().await.map_err(|error| error.message)?;
+        let pods = kube::Api::<Pod>::namespaced(client, self.namespace());
         let mut forwarder = pods.portforward(pod, &[port]).await.map_err(|error| match error {
             kube::Error::Api(status) => status.message,
             error => refusal::unreachable(&error).message,

@@ -4,23 +4,35 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use homeostat_core::contract::{HostError, reason};
-use homeostat_core::kind::Resource;
+use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::object::Object;
+use http::StatusCode;
 use http_body_util::BodyExt;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use crate::api::{self, Api};
+use crate::api::{self, Api, Failed};
 use crate::refusal::{self, EXPIRED};
 use crate::store::Store;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// How long after its agreed end a watch that says nothing is taken for dead.
 const GRACE: Duration = Duration::from_secs(5);
+/// The least that `Retry-After` can say. A new CRD's watch is refused with it for the moment that the server's own
+/// cache takes to fill, so it is left to the watch's shorter first pauses.
+const SHORTEST_RETRY_AFTER: Duration = Duration::from_secs(1);
+/// The kind has no `watch` verb, as some of aggregated APIs do not.
+const UNWATCHABLE: &str = "Unwatchable";
 
 enum State {
     List,
-    Follow { resource: Resource, from: String },
+    Follow {
+        resource: Resource,
+        from: String,
+    },
+    /// Wait, and list again.
+    Poll,
 }
 
 pub struct Watch {
@@ -34,13 +46,13 @@ impl Watch {
     pub async fn run(self) {
         let (mut state, mut failures) = (State::List, 0);
         loop {
-            let started = Instant::now();
-            let was_following = matches!(state, State::Follow { .. });
-            let result = self.step(&mut state).await;
+            let (was_following, mut opened) = (matches!(state, State::Follow { .. }), None);
+            let result = self.step(&mut state, &mut opened).await;
             if let Err(error) = &result {
                 self.report(error, failures);
             }
-            if was_following && started.elapsed() >= Duration::from_secs(1) {
+            let has_lasted = opened.is_some_and(|at: Instant| at.elapsed() >= Duration::from_secs(1));
+            if has_lasted || matches!(state, State::Poll) {
                 failures = 0;
             } else if was_following || result.is_err() {
                 // A watch that ends at once, even cleanly, must not be opened again in a tight loop.
@@ -51,12 +63,17 @@ impl Watch {
         }
     }
 
-    async fn step(&self, state: &mut State) -> Result<(), HostError> {
+    /// `opened` becomes the time at which the server accepted a watch.
+    async fn step(&self, state: &mut State, opened: &mut Option<Instant>) -> Result<(), HostError> {
         match state {
+            State::Poll => {
+                let _ = timeout(self.lasting / 2, self.store.outdated()).await;
+                *state = State::List;
+            }
             State::List => *state = self.list().await?,
             State::Follow { resource, from } => {
                 let followed = tokio::select! {
-                    followed = self.follow(resource, from) => followed,
+                    followed = self.follow(resource, from, opened) => followed,
                     () = self.store.outdated() => Err(HostError::new(EXPIRED, "a plugin has been taken over")),
                 };
                 let is_passing = |error: &HostError| {
@@ -66,6 +83,7 @@ impl Watch {
                 match &followed {
                     // A list may be allowed where a watch is not, so only a watch can show that this is over.
                     Err(error) if is_passing(error) || error.is(reason::FORBIDDEN) => {}
+                    Err(error) if error.is(UNWATCHABLE) => *state = State::Poll,
                     Err(_) => *state = State::List,
                     Ok(()) => {}
                 }
@@ -82,6 +100,7 @@ impl Watch {
             EXPIRED | reason::NOT_FOUND if failures < 3 => {
                 return tracing::debug!("the watch of {kind} starts anew: {error}");
             }
+            UNWATCHABLE => return tracing::debug!("{kind} cannot be watched, and will be listed again"),
             reason::NOT_SERVED => error.clone(),
             reason::FORBIDDEN => HostError::new(
                 reason::FORBIDDEN,
@@ -115,9 +134,26 @@ impl Watch {
     }
 
     /// Follows one request to its end, moving `from` along.
-    async fn follow(&self, resource: &Resource, from: &mut String) -> Result<(), HostError> {
+    async fn follow(
+        &self,
+        resource: &Resource,
+        from: &mut String,
+        opened: &mut Option<Instant>,
+    ) -> Result<(), HostError> {
         let lasting = self.lasting.mul_f64(rand::random_range(0.75..1.0));
-        let mut body = self.api.watch(resource, &self.store.filter, from, lasting).await?;
+        let mut body = match self.api.watch(resource, &self.store.filter, from, lasting).await {
+            Ok(body) => body,
+            Err(Failed { error, code: Some(StatusCode::METHOD_NOT_ALLOWED), .. }) => {
+                return Err(HostError::new(UNWATCHABLE, error.message));
+            }
+            Err(Failed { error, retry_after, .. }) => {
+                if let Some(pause) = retry_after.filter(|pause| *pause > SHORTEST_RETRY_AFTER) {
+                    sleep(pause.min(self.lasting)).await;
+                }
+                return Err(error);
+            }
+        };
+        *opened = Some(Instant::now());
         if !self.store.is_readable() {
             return Err(HostError::new(EXPIRED, "it may be watched again, and has missed changes"));
         }
@@ -138,24 +174,60 @@ impl Watch {
 
     /// Applies one event, and returns its resource version.
     fn take(&self, line: &[u8]) -> Result<String, HostError> {
-        #[derive(Deserialize)]
-        struct Event<'a> {
-            r#type: &'a str,
-            #[serde(borrow)]
-            object: &'a RawValue,
-        }
         // Reading on from the same place would meet the same event again.
-        let skip = |error: HostError| HostError::new(EXPIRED, error.message);
-        let event: Event = api::decode(line).map_err(skip)?;
-        if event.r#type == "ERROR" {
-            return Err(skip(refusal::from_status(0, event.object.get().as_bytes())));
-        }
-        let object = Arc::new(api::object(event.object.get(), &self.store.kind).map_err(skip)?);
-        match event.r#type {
+        let (r#type, object) =
+            event(line, &self.store.kind).map_err(|error| HostError::new(EXPIRED, error.message))?;
+        let object = Arc::new(object);
+        match r#type {
             "ADDED" | "MODIFIED" => self.store.update(|contents| contents.watched(object.clone())),
             "DELETED" => self.store.update(|contents| contents.watched_go(&object)),
             _ => {}
         }
         Ok(object.resource_version().into())
+    }
+}
+
+/// An event's type and its object, or the error that it reports.
+fn event<'a>(line: &'a [u8], kind: &Kind) -> Result<(&'a str, Object), HostError> {
+    #[derive(Deserialize)]
+    struct Event<'a> {
+        r#type: &'a str,
+        #[serde(borrow)]
+        object: &'a RawValue,
+    }
+    if let Some((r#type, object)) = as_usually_spelt(line).filter(|(r#type, _)| *r#type != "ERROR")
+        && let Ok(object) = api::object(object, kind)
+    {
+        return Ok((r#type, object));
+    }
+    match api::decode::<Event>(line)? {
+        Event { r#type: "ERROR", object } => Err(refusal::from_status(0, object.get().as_bytes())),
+        Event { r#type, object } => Ok((r#type, api::object(object.get(), kind)?)),
+    }
+}
+
+/// Takes apart an event as kube-apiserver writes it, which saves a scan of the whole object.
+fn as_usually_spelt(line: &[u8]) -> Option<(&str, &str)> {
+    let (r#type, rest) = str::from_utf8(line).ok()?.strip_prefix(r#"{"type":""#)?.split_once('"')?;
+    Some((r#type, rest.strip_prefix(r#","object":"#)?.strip_suffix('}')?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_reads_the_same_however_it_is_spelt() {
+        let (kind, pod) = (Kind::new("v1", "Pod"), r#"{"kind":"Pod","metadata":{"name":"a"}}"#);
+        for line in [
+            format!(r#"{{"type":"ADDED","object":{pod}}}"#),
+            format!(r#"{{"type":"ADDED","object":{pod},"later":{{}}}}"#),
+            format!(r#"{{"object": {pod}, "type": "ADDED"}}"#),
+        ] {
+            let (r#type, object) = event(line.as_bytes(), &kind).unwrap();
+            assert_eq!((r#type, &*object.json()), ("ADDED", pod), "{line}");
+        }
+        let error = br#"{"type":"ERROR","object":{"kind":"Status","metadata":{},"code":410}}"#;
+        assert!(event(error, &kind).unwrap_err().is(EXPIRED));
     }
 }

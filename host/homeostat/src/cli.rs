@@ -89,12 +89,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Verify(_) => logging::start(Format::Text, LevelFilter::OFF)?,
         _ => logging::start(Format::Text, LevelFilter::INFO)?,
     }
-    // An error means that a provider is installed already.
-    #[expect(
-        deprecated,
-        reason = "ring has no post-quantum key exchange; it is the one provider that is built in"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    homeostat_cluster::tls_provider();
     let runtime = tokio::runtime::Runtime::new().context("cannot start threads")?;
     let outcome = runtime.block_on(command.run());
     // A read from a dead network file system must not keep the process alive.

@@ -2,11 +2,12 @@
 
 use futures::{StreamExt, TryStreamExt, stream};
 use homeostat_core::contract::HostError;
-use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::kind::Kind;
 use homeostat_core::rbac::{Right, Rights};
 use serde_json::json;
 
 use crate::access::user_name;
+use crate::api::built_in;
 use crate::cluster::Cluster;
 
 const AT_ONCE: usize = 8;
@@ -45,12 +46,7 @@ impl Cluster {
             (Some(_), None) => ("SubjectAccessReview", None),
             (Some(_), namespace) => ("LocalSubjectAccessReview", namespace),
         };
-        let reviews = Resource {
-            kind: Kind::new("authorization.k8s.io/v1", kind),
-            plural: format!("{}s", kind.to_lowercase()),
-            namespaced: namespace.is_some(),
-            has_status: false,
-        };
+        let reviews = built_in(Kind::new("authorization.k8s.io/v1", kind));
         let review = json!({"apiVersion": reviews.kind.api_version, "kind": kind, "spec": spec});
         Ok(self.api().create(&reviews, namespace, &review).await?.value()["status"]["allowed"] == true)
     }

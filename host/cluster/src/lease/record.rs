@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::machine::Move;
 use super::share::Fitness;
+use crate::api::built_in;
 
 /// On every Lease of a host, with the value `plugin` or `replica`.
 pub const LABEL: &str = "homeostat.dev/lease";
@@ -21,8 +22,7 @@ const PLUGIN: &str = "homeostat.plugin.";
 const REPLICA: &str = "homeostat.replica.";
 
 pub fn resource() -> Resource {
-    let kind = Kind::new("coordination.k8s.io/v1", "Lease");
-    Resource { kind, plural: "leases".into(), namespaced: true, has_status: false }
+    built_in(Kind::new("coordination.k8s.io/v1", "Lease"))
 }
 
 pub fn of_plugin(plugin: &str) -> String {

@@ -10,6 +10,7 @@ use serde_json::Value;
 use tokio_tungstenite::tungstenite::Message;
 
 use super::{Sending, invalid, own, unavailable};
+use crate::refusal;
 
 const STDIN: u8 = 0;
 const STDOUT: u8 = 1;
@@ -39,9 +40,9 @@ pub async fn run(sending: &Sending<'_>, permit: &Permit<'_>, exec: Exec<'_>) -> 
             .insert("Impersonate-User", account.parse().map_err(|error| invalid(permit, error))?);
     }
 
+    let client = sending.caller.api.client().await?;
     sending.begin()?;
-    let connection =
-        sending.caller.api.client().connect(request).await.map_err(|error| from_kube(permit, error))?;
+    let connection = client.connect(request).await.map_err(|error| from_kube(permit, error))?;
     let closes_stdin = parameters.stdin && connection.supports_stream_close();
     let (mut sink, mut messages) = connection.into_stream().split();
     let feed = async {
@@ -123,14 +124,8 @@ fn exit_code(status: &[u8]) -> Result<u32, String> {
 fn from_kube(permit: &Permit<'_>, error: kube::Error) -> HostError {
     match error {
         kube::Error::Api(status) => {
-            let reason = match status.code {
-                400 | 422 => reason::INVALID,
-                401 | 403 => reason::FORBIDDEN,
-                404 => reason::NOT_FOUND,
-                429 => reason::TOO_MANY_REQUESTS,
-                _ => reason::UNAVAILABLE,
-            };
-            HostError { reason: reason.into(), ..unavailable(permit, &status.message) }
+            let reason = refusal::from_status(status.code, &[]).reason;
+            HostError { reason, ..unavailable(permit, &status.message) }
         }
         error => unavailable(permit, error),
     }

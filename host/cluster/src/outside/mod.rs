@@ -17,12 +17,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use homeostat_core::contract::{Exchange, HostError, Reply, Request, reason};
 use homeostat_core::endpoint::{Endpoint, Permit, RequestOptions};
-use homeostat_core::kind::{Kind, Resource};
+use homeostat_core::kind::Kind;
 use homeostat_core::object::Object;
+use homeostat_core::permissions::home;
 use homeostat_core::program::Program;
 use homeostat_core::strict;
 
 use self::secrets::Credential;
+use crate::api::built_in;
 use crate::{Address, Api, Fence};
 
 const SIMULATED: &str = "this cluster's Pods are simulated and nothing runs in them, so it was not sent. Try it on a real cluster";
@@ -33,6 +35,7 @@ pub struct Caller<'a> {
     pub api: &'a Api,
     pub program: &'a Program,
     pub parent: &'a Object,
+    pub parent_kind: &'a Kind,
     pub children: &'a [(Kind, Arc<Object>)],
     /// The manifest's `probes` or its `calls`, which the grant is known to cover.
     pub endpoints: &'a [Endpoint],
@@ -147,11 +150,7 @@ impl Sending<'_> {
 
     /// The parent's namespace. A Namespace is its own.
     fn home(&self) -> Option<&str> {
-        let parent = self.caller.parent;
-        parent.namespace().or_else(|| {
-            let value = parent.value();
-            (value["apiVersion"] == "v1" && value["kind"] == "Namespace").then(|| parent.name())
-        })
+        home(self.caller.parent_kind, self.caller.parent)
     }
 
     /// `given` or else the parent's, where the plugin may go there.
@@ -172,13 +171,8 @@ impl Sending<'_> {
     }
 
     async fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<Option<Object>, HostError> {
-        self.caller.api.get(&Address::new(&resource(kind), Some(namespace), name)).await
+        self.caller.api.get(&Address::new(&built_in(kind), Some(namespace), name)).await
     }
-}
-
-/// For the few built-in, namespaced kinds that are read here, which need no discovery.
-fn resource(kind: Kind) -> Resource {
-    Resource { plural: format!("{}s", kind.kind.to_lowercase()), kind, namespaced: true, has_status: false }
 }
 
 fn invalid(permit: &Permit<'_>, cause: impl Display) -> HostError {

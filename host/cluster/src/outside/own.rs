@@ -11,7 +11,8 @@ use homeostat_core::object::Object;
 use serde_json::Value;
 use url::Host;
 
-use super::{Sending, resource};
+use super::Sending;
+use crate::api::built_in;
 
 pub const NOT_OWN: &str = "it is not among the parent's own Pods and Services that the manifest asks for \
     (a Pod counts while it runs off the host's network, a Service where it has a selector and a cluster IP)";
@@ -111,7 +112,7 @@ fn address(value: &Value) -> Option<IpAddr> {
 
 /// The address of the parent's own Pod that has these fields.
 async fn own_pod(sending: &Sending<'_>, namespace: &str, fields: &str) -> Result<Option<IpAddr>, HostError> {
-    for pod in sending.caller.api.having(&resource(Kind::new("v1", "Pod")), namespace, fields).await? {
+    for pod in sending.caller.api.having(&built_in(Kind::new("v1", "Pod")), namespace, fields).await? {
         if let Some(address) = pod_address(&pod)
             && is_own(sending, &pod).await?
         {

@@ -18,6 +18,7 @@ use url::Host;
 
 use super::secrets::Secret;
 use super::{Sending, invalid, unavailable};
+use crate::tls_provider;
 
 /// Read at the first request that needs them.
 #[derive(Default)]
@@ -42,8 +43,7 @@ pub struct Client {
 impl Client {
     pub async fn new(sending: &Sending<'_>, permit: &Permit<'_>, host: &Host) -> Result<Self, HostError> {
         let options = permit.options.tls.clone().unwrap_or_default();
-        let provider =
-            CryptoProvider::get_default().ok_or_else(|| unavailable(permit, "rustls has no provider"))?;
+        let provider = tls_provider();
         let builder = ClientConfig::builder_with_provider(provider.clone())
             .with_safe_default_protocol_versions()
             .map_err(|error| unavailable(permit, error))?;

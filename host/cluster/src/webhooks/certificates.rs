@@ -5,7 +5,6 @@
 //! certificate is good under a registration that is behind.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::time::Duration;
 
 use homeostat_core::sha256::Sha256;
@@ -17,6 +16,8 @@ use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use serde::{Deserialize, Serialize};
+
+use crate::tls_provider;
 
 pub const FORMAT: u64 = 1;
 const DAY: u64 = 24 * 3600;
@@ -131,14 +132,10 @@ impl Certificates {
         KeyPair::from_pem(&self.authority_key).ok()?;
         CertificateDer::from_pem_slice(self.authority.as_bytes()).ok()?;
         let key = PrivateKeyDer::from_pem_slice(self.key.as_bytes()).ok()?;
-        let builder = ServerConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+        let builder =
+            ServerConfig::builder_with_provider(tls_provider()).with_safe_default_protocol_versions();
         builder.ok()?.with_no_client_auth().with_single_cert(self.chain()?, key).ok()
     }
-}
-
-#[expect(deprecated, reason = "ring is the one provider that is built in")]
-fn provider() -> Arc<rustls::crypto::CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 #[cfg(test)]
@@ -159,7 +156,8 @@ mod tests {
         roots.add_parsable_certificates(
             CertificateDer::pem_slice_iter(registered.authorities().as_bytes()).flatten(),
         );
-        let verifier = WebPkiServerVerifier::builder_with_provider(roots.into(), provider()).build().unwrap();
+        let verifier =
+            WebPkiServerVerifier::builder_with_provider(roots.into(), tls_provider()).build().unwrap();
         let (chain, now) = (served.chain().unwrap(), UnixTime::since_unix_epoch(Duration::from_secs(now)));
         verifier.verify_server_cert(&chain[0], &chain[1..], &name.try_into().unwrap(), &[], now).is_ok()
     }

@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use tokio_rustls::TlsAcceptor;
 
 use super::certificates::{Certificates, FORMAT};
-use crate::api::Filter;
+use crate::api::{Filter, built_in};
 use crate::{Address, Cluster, Feed, Write};
 
 const KEY: &str = "certificates.json";
@@ -35,12 +35,7 @@ pub struct Keeper {
 }
 
 fn secrets() -> Resource {
-    Resource {
-        kind: Kind::new("v1", "Secret"),
-        plural: "secrets".into(),
-        namespaced: true,
-        has_status: false,
-    }
+    built_in(Kind::new("v1", "Secret"))
 }
 
 /// None where they are damaged.

@@ -18,11 +18,11 @@ pub async fn server(cluster: &Cluster, report: &mut Report) -> bool {
     // Anyone may read the version, so discovery shows whether the credentials work.
     let asked = async {
         cluster.resource(&builtin::config_maps().kind).await?;
-        anyhow::Ok(cluster.api().client().apiserver_version().await?)
+        anyhow::Ok(cluster.api().server_version().await?)
     };
     let answer = tokio::time::timeout(cluster.options().request_timeout, asked).await;
     match answer.unwrap_or_else(|_| Err(anyhow::anyhow!("it does not answer"))) {
-        Ok(version) => judge_version(&version.git_version, report),
+        Ok(version) => judge_version(&version, report),
         Err(error) => {
             let fix = "Check --kubeconfig, its context and your login with `kubectl get --raw /api`.";
             report.fail(Check::Server, format!("The API server cannot be used: {error}"), fix);

@@ -177,8 +177,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_registry_with_tokens_gives_the_code_and_one_that_misbehaves_is_waited_for() {
-        #[expect(deprecated, reason = "ring is the one provider that is built in")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        homeostat_cluster::tls_provider();
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         let serving = async { axum::serve(listener, axum::Router::new().fallback(registry)).await };
