@@ -93,6 +93,23 @@ fn a_watch_that_goes_silent_is_replaced_within_the_watch_timeout() {
 }
 
 #[test]
+fn a_kind_that_cannot_be_watched_is_listed_again_and_again() {
+    let world = World::shared();
+    let mut host = world.stopped_host([reading(toys(&world, &[]), CONFIG_MAP)]);
+    host.args.extend(["--watch-timeout".into(), "2s".into()]);
+    let watches = Match::any().verb(Verb::Watch).resource("configmaps").namespace(&world.namespace);
+    let refusals = host.proxy.inject(watches, Fault::Fail(405));
+    host.start();
+    let reads = json!({"input": {"get": {"kind": "ConfigMap", "name": "input"}}});
+    toy(&world, "reader", json!({"reads": reads, "status": {"saw": "${text:reads.input.data.value}"}}));
+    for value in ["first", "second"] {
+        world.apply(config_map("input", value));
+        world.wait_for(world.kind("Toy"), "reader", |parent| parent["status"]["saw"] == value);
+    }
+    assert!(refusals.hits() > 0 && !host.log().contains("cannot watch"), "{}", host.log());
+}
+
+#[test]
 fn a_list_that_is_never_answered_is_asked_for_again() {
     let world = World::shared();
     let mut host = world.stopped_host([toys(&world, &[CONFIG_MAP])]);

@@ -19,6 +19,12 @@ fn key_of(object: &Object) -> Key {
     key(object.namespace(), object.name())
 }
 
+/// Some aggregated APIs give their objects no resource version.
+fn is_same(held: &Object, other: &Object) -> bool {
+    (held.uid(), held.resource_version()) == (other.uid(), other.resource_version())
+        && (!held.resource_version().is_empty() || held.json() == other.json())
+}
+
 #[derive(Default)]
 pub struct Contents {
     objects: BTreeMap<Key, Arc<Object>>,
@@ -122,9 +128,7 @@ impl Contents {
         let has_left = self.left.get(&key).is_some_and(|left| {
             object.version() <= if &*left.uid == object.uid() { left.last } else { left.held }
         });
-        let is_old = |held: &Arc<Object>| {
-            held.resource_version() == object.resource_version() || held.version() > object.version()
-        };
+        let is_old = |held: &Arc<Object>| is_same(held, &object) || held.version() > object.version();
         if has_left || self.objects.get(&key).is_some_and(is_old) {
             return None;
         }
@@ -149,7 +153,8 @@ impl Contents {
 
     /// The server showed this object outside the watch. `belongs` says whether it has the cache's labels.
     pub fn learn(&mut self, object: &Arc<Object>, belongs: bool) -> Option<Change> {
-        if object.version() <= self.position && object.version() != 0 {
+        // A version that is no number counts as 0. It could be older than what is held, so it is left to the watch.
+        if object.version() <= self.position {
             return None;
         } else if !belongs {
             self.objects.get(&key_of(object)).filter(|held| held.version() < object.version())?;
@@ -187,10 +192,11 @@ impl Contents {
         if listing.written.contains(&key) || self.left.contains_key(&key) {
             return self.put_if_newer(object);
         }
-        let is_held = |held: &Arc<Object>| {
-            held.resource_version() == object.resource_version() && held.uid() == object.uid()
-        };
-        if self.objects.get(&key).is_some_and(is_held) { None } else { self.set(key, Some(object)) }
+        if self.objects.get(&key).is_some_and(|held| is_same(held, &object)) {
+            None
+        } else {
+            self.set(key, Some(object))
+        }
     }
 
     /// Gives the deletions that the list implies.
@@ -254,6 +260,30 @@ mod tests {
         contents.listed(object("a", "old", 1, 5, "restored"));
         assert_eq!(contents.end_list(6).len(), 1);
         assert_eq!(contents.all().map(|held| held.version()).collect::<Vec<_>>(), [5]);
+    }
+
+    fn sample(version: &str, load: u32) -> Arc<Object> {
+        let body = json!({"metadata": {"name": "a", "resourceVersion": version}, "load": load});
+        Arc::new(Object::parse(&body.to_string(), &Kind::new("metrics.example/v1", "Sample")).unwrap())
+    }
+
+    #[test]
+    fn an_object_without_a_version_changes_when_its_content_does() {
+        let mut contents = Contents::default();
+        let changed = [1, 1, 2].map(|load| {
+            contents.begin_list();
+            contents.listed(sample("", load)).is_some()
+        });
+        assert_eq!(changed, [true, false, true]);
+    }
+
+    #[test]
+    fn a_late_reply_whose_version_is_no_number_does_not_undo_the_watch() {
+        let mut contents = Contents::default();
+        contents.watched(sample("first", 1));
+        contents.watched(sample("second", 2));
+        contents.learn(&sample("first", 1), true);
+        assert_eq!(contents.get(None, "a").map(|held| held.resource_version()), Some("second"));
     }
 
     proptest! {

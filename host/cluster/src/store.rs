@@ -165,6 +165,6 @@ pub fn find<'a>(
     }
     // A plugin confined to several namespaces has a cache for each, even of a kind that has none.
     found.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
-    found.dedup_by(|a, b| a.uid() == b.uid() && a.name() == b.name());
+    found.dedup_by(|a, b| (a.namespace(), a.name()) == (b.namespace(), b.name()));
     Ok(found)
 }
