@@ -6,6 +6,7 @@ use tokio_tungstenite::tungstenite::handshake::server::{Request, Response};
 use tokio_tungstenite::tungstenite::{Message, accept_hdr};
 
 use super::server::Pki;
+use super::server::{Server, reply};
 use super::*;
 
 /// `cat` repeats its input; `yes` never ends; `hang` says nothing; `absent` cannot start; any other exits with 3.
@@ -97,7 +98,7 @@ fn exec_runs_granted_commands_in_granted_pods_and_brings_back_their_output_and_c
 }
 
 #[test]
-fn exec_is_asked_for_as_the_granted_service_account() {
+fn exec_and_credentials_are_asked_for_as_the_granted_service_account() {
     let world = World::shared();
     let account = format!("{}/default", world.namespace);
     let rules = json!([{"apiGroups": [world.group], "resources": ["*"], "verbs": ["*"]}]);
@@ -110,9 +111,13 @@ fn exec_is_asked_for_as_the_granted_service_account() {
         "--serviceaccount",
         &account.replace('/', ":"),
     ]);
-    let probes = json!([{"protocol": "exec", "to": ["pods/*"]}]);
+    let web = Server::http(|_| reply(200, ""));
+    let probes = json!([{"protocol": "exec", "to": ["pods/*"]}, web.endpoint("http")]);
     let sender =
         Sender::start_in(world, &[], probes, json!([]), json!({"grant": {"serviceAccount": account}}));
+    sender.secret("login", json!({"token": "not-for-this-account"}));
+    let told = sender.probe(with_options(get(&web.url("/")), json!({"credentials": {"secret": "login"}})));
+    assert_error(&told, "Forbidden", "system:serviceaccount:");
     let told = sender.probe(json!({"exec": {"pod": {"name": "absent"}, "command": ["true"]}}));
     assert_error(&told, "Forbidden", "system:serviceaccount:");
 }

@@ -152,7 +152,8 @@ fn for_plugin(
     for endpoint in manifest.probes.iter().chain(&manifest.calls) {
         for (group, plural, verb) in endpoint.api_needs() {
             let names = if plural == "secrets" { secret_names(endpoint) } else { Vec::new() };
-            builder.add(plural != "pods/exec", &namespaced(group, plural), None, &names, &[verb]);
+            let by_host = !matches!(plural, "pods/exec" | "secrets");
+            builder.add(by_host, &namespaced(group, plural), None, &names, &[verb]);
         }
     }
 

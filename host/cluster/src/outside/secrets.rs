@@ -8,6 +8,7 @@ use homeostat_core::kind::Kind;
 use serde_json::Value;
 
 use super::{Sending, invalid};
+use crate::api::{Address, built_in};
 
 /// Masking a shorter value would spoil ordinary replies, and so give it away.
 const SHORTEST_MASKED: usize = 8;
@@ -27,7 +28,8 @@ impl<'a> Secret<'a> {
         name: &'a SecretName,
     ) -> Result<Self, HostError> {
         let namespace = sending.namespace(permit, name.namespace.as_deref())?;
-        match sending.get(Kind::new("v1", "Secret"), namespace, &name.name).await? {
+        let address = Address::new(&built_in(Kind::new("v1", "Secret")), Some(namespace), &name.name);
+        match sending.caller.api.get_as_account(&address).await? {
             Some(secret) => Ok(Self { name, permit, data: secret.value()["data"].take() }),
             None => {
                 let message = format!(
