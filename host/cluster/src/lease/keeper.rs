@@ -21,6 +21,9 @@ use crate::{Address, Cluster, Feed, Fence};
 
 /// After this many failed moves in a row, a plugin is not waited for and a release is not tried again.
 const PATIENCE: u32 = 3;
+/// A step goes over every Lease, and every Lease's renewal asks for one. Steps are this far apart for each Lease,
+/// or their cost would grow with the square.
+const GATHER_EACH: Duration = Duration::from_micros(500);
 
 pub struct Keeper {
     cluster: Cluster,
@@ -77,13 +80,25 @@ impl Keeper {
 
     /// Returns when the replica has left.
     pub async fn run(mut self) {
-        let desk = self.desk.clone();
+        let (desk, tick) = (self.desk.clone(), self.timings.retry_period / 8);
         while self.step(&desk, Instant::now()) {
             tokio::select! {
                 Some(reply) = self.requests.next() => self.take_in(reply),
                 () = self.feed.changed() => {}
                 () = desk.news.notified() => {}
-                () = tokio::time::sleep(self.timings.retry_period / 8) => {}
+                () = tokio::time::sleep(tick) => {}
+            }
+            self.gather((GATHER_EACH * self.slots.len() as u32).min(tick)).await;
+        }
+    }
+
+    /// Renewals go out together, so their replies can share one step.
+    async fn gather(&mut self, time: Duration) {
+        let mut enough = std::pin::pin!(tokio::time::sleep(time));
+        loop {
+            tokio::select! {
+                Some(reply) = self.requests.next() => self.take_in(reply),
+                () = &mut enough => return,
             }
         }
     }

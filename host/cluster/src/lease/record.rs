@@ -1,6 +1,7 @@
 //! The Lease objects: one for each plugin, and one by which each replica shows that it is alive.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use homeostat_core::kind::{Kind, Resource};
@@ -76,7 +77,7 @@ pub struct Record {
     pub renewed: Option<Timestamp>,
     pub note: Note,
     /// A replacement starts from this, so that it drops nothing that others have added.
-    pub(super) whole: Value,
+    pub(super) whole: Arc<Value>,
 }
 
 impl Record {
@@ -91,14 +92,14 @@ impl Record {
             acquired: time("acquireTime"),
             renewed: time("renewTime"),
             note: lease.annotation(NOTE).and_then(|note| serde_json::from_str(note).ok()).unwrap_or_default(),
-            whole,
+            whole: Arc::new(whole),
         }
     }
 }
 
 /// The Lease as a move leaves it.
 pub fn body(name: &str, old: Option<&Record>, next: Move, me: &str, lasts: Duration, note: &Note) -> Value {
-    let mut body = old.map_or_else(|| json!({"metadata": {"name": name}}), |old| old.whole.clone());
+    let mut body = old.map_or_else(|| json!({"metadata": {"name": name}}), |old| Value::clone(&old.whole));
     let (kind, now) = (resource().kind, format!("{:.6}", Timestamp::now()));
     (body["apiVersion"], body["kind"]) = (json!(kind.api_version), json!(kind.kind));
     body["metadata"]["labels"][LABEL] = if is_of_replica(name) { "replica" } else { "plugin" }.into();
