@@ -5,8 +5,7 @@ use std::io::{Read, Write};
 use tokio_tungstenite::tungstenite::handshake::server::{Request, Response};
 use tokio_tungstenite::tungstenite::{Message, accept_hdr};
 
-use super::server::Pki;
-use super::server::{Server, reply};
+use super::server::{Pki, Server, reply};
 use super::*;
 
 /// `cat` repeats its input; `yes` never ends; `hang` says nothing; `absent` cannot start; any other exits with 3.

@@ -65,6 +65,7 @@ pub async fn review(cluster: &Cluster, program: &Program) -> Result<Vec<Change>,
         if change.is_left_to_an_administrator(cluster).await? {
             continue;
         }
+        change.check_is_served_by_no_other(cluster).await?;
         let current = change.write_if_needed(cluster, true).await?;
         if !current.is_some_and(|current| is_established(&current.value())) {
             needed.push(change);
@@ -125,6 +126,10 @@ fn condition<'a>(crd: &'a Value, kind: &str) -> &'a Value {
 
 fn is_established(crd: &Value) -> bool {
     ["NamesAccepted", "Established"].iter().all(|kind| condition(crd, kind)["status"] == "True")
+}
+
+fn served(crd: &Value) -> impl Iterator<Item = &Value> {
+    items(&crd["spec"]["versions"]).iter().filter(|version| version["served"] == true)
 }
 
 fn kind_of(crd: &Value, version: &Value) -> Kind {
@@ -221,6 +226,28 @@ impl Change {
         }
     }
 
+    /// An aggregated API goes before a CRD, so its objects would pass for the plugin's own. This is no refusal,
+    /// since discovery also shows for a moment what a CRD has ceased to serve.
+    async fn check_is_served_by_no_other(&self, cluster: &Cluster) -> Result<(), Obstacle> {
+        let mut discovered = Vec::new();
+        for version in items(&self.body["spec"]["versions"]) {
+            match cluster.resource(&kind_of(&self.body, version)).await {
+                Ok(resource) => discovered.push(resource.kind),
+                Err(error) if error.is(reason::NOT_SERVED) => {}
+                Err(error) => return Err(self.obstacle(error)),
+            }
+        }
+        let current = self.current(cluster).await?.map(|crd| crd.value()).unwrap_or_default();
+        let is_its = |kind: &Kind| served(&current).any(|version| version["name"] == kind.version());
+        match discovered.iter().find(|kind| !is_its(kind)) {
+            Some(kind) => Err(Obstacle::Unavailable(format!(
+                "CRD {}: {kind} is served already, and not by this CRD; use a group of your own",
+                self.name()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     async fn check_losses(&self, cluster: &Cluster, current: &Value) -> Result<(), Obstacle> {
         let versions = items(&self.body["spec"]["versions"]);
         let is_dropped = |stored: &&Value| versions.iter().all(|version| version["name"] != **stored);
@@ -231,9 +258,8 @@ impl Change {
                 text(stored)
             )));
         }
-        let served =
-            || items(&current["spec"]["versions"]).iter().filter(|version| version["served"] == true);
-        let read_as = served().find(|version| version["storage"] == true).or_else(|| served().next());
+        let read_as =
+            served(current).find(|version| version["storage"] == true).or_else(|| served(current).next());
         let Some(read_as) = read_as.filter(|_| is_established(current)) else { return Ok(()) };
         // Objects pass through the schema of the version that they are stored in, and of the one they will be,
         // unless they are converted on the way.
@@ -280,9 +306,7 @@ impl Change {
     }
 
     async fn is_discovered(&self, cluster: &Cluster) -> bool {
-        for version in
-            items(&self.body["spec"]["versions"]).iter().filter(|version| version["served"] == true)
-        {
+        for version in served(&self.body) {
             if cluster.resource(&kind_of(&self.body, version)).await.is_err() {
                 return false;
             }
