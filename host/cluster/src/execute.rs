@@ -57,8 +57,6 @@ impl Writer {
         for (position, task) in tasks.iter().enumerate() {
             task.after.iter().for_each(|earlier| followers[*earlier].push(position));
         }
-        let skipped =
-            || Done::from(HostError::new(reason::SKIPPED, "a step that it waits for did not succeed"));
         let mut results: Vec<Option<Done>> = tasks.iter().map(|_| None).collect();
         let mut ready: VecDeque<usize> = (0..tasks.len()).filter(|position| waits[*position] == 0).collect();
         let mut running = FuturesUnordered::new();
@@ -76,7 +74,7 @@ impl Writer {
             }
             results[position] = Some(done);
         }
-        results.into_iter().map(|done| done.unwrap_or_else(skipped)).collect()
+        results.into_iter().map(|done| done.unwrap_or_else(|| Task::skipped().into())).collect()
     }
 
     async fn perform(&self, work: &Work, children: &[(Kind, Arc<Object>)], notice: Option<Notice>) -> Done {
@@ -94,7 +92,7 @@ impl Writer {
                     if (error.maybe_applied || error.is(reason::CONFLICT)) && write.effect != Effect::Create {
                         let _ = self.sight.refresh(&write.target).await;
                     }
-                    HostError { message: format!("{write}: {error}"), ..error }.into()
+                    write.explain(error).into()
                 }
             },
         }
@@ -123,15 +121,10 @@ impl Writer {
     async fn write(&self, write: &Write) -> Result<Option<Arc<Object>>, HostError> {
         let (api, target) = (&self.sight.version.api, &write.target);
         let address = self.sight.address(target)?;
-        let mut object = None;
+        let mut object: Option<Arc<Object>> = None;
         for request in &write.requests {
+            write.may_go_on(object.as_deref())?;
             object = match request {
-                ApiRequest::Patch(_)
-                    if object.as_deref().is_some_and(Object::is_deleting)
-                        && write.effect == Effect::Recreate =>
-                {
-                    return Err(HostError::new(reason::TERMINATING, "it is being deleted"));
-                }
                 ApiRequest::Patch(patch) => self.patch(target, patch).await?,
                 ApiRequest::Delete(options) => match api.start_deleting(&address, options).await {
                     Ok(Some(lingering)) => Some(self.learn(target, lingering)),

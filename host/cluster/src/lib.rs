@@ -9,7 +9,6 @@ mod cluster;
 mod connection;
 mod contents;
 pub mod crds;
-mod ending;
 mod events;
 mod execute;
 mod feed;

@@ -3,23 +3,22 @@
 mod chronicle;
 mod report;
 mod second_look;
+mod write_status;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use homeostat_core::contract::{Drift, Event, HostError, Outcome, reason};
-use homeostat_core::governor::{Attempt, Nature};
+use homeostat_core::contract::{Event, HostError, Outcome, reason};
+use homeostat_core::ending::{Ending, about};
 use homeostat_core::memory::{Memory, content};
 use homeostat_core::object::Object;
 use homeostat_core::pass::{Course, Decision, Pass};
-use homeostat_core::permissions::home;
 use homeostat_core::status::Health;
-use homeostat_core::task::{Effect, Task, Work};
+use homeostat_core::task::{Task, Work};
 use homeostat_core::view::{ApiPatch, View};
-use homeostat_core::{finalizer, json};
+use homeostat_core::{finalizer, pacing};
 
-use crate::ending::Ending;
 use crate::events::Events;
 use crate::execute::{Done, Writer};
 use crate::interest::hash;
@@ -115,7 +114,8 @@ impl Turn<'_> {
 
         let now = Instant::now();
         let Self { writer, record, .. } = self;
-        let (written, retry) = (writer.written.into_inner(), ending.retry(setbacks));
+        let (written, retry) =
+            (writer.written.into_inner(), ending.retry(setbacks, rand::random_range(0.8..1.2)));
         let poll = writer.sight.must_poll.load(Ordering::Relaxed).then_some(POLL);
         let waits =
             [retry, ending.again, poll].into_iter().flatten().map(|wait| now + wait.clamp(SOONEST, LATEST));
@@ -150,29 +150,17 @@ impl Turn<'_> {
         };
         let results = self.writer.run(&decision.tasks, &decision.children, notice).await;
 
-        // Nothing can be made in a namespace that is going, so waiting for that would hold it for ever.
-        let home = home(&owner.kind, &owner.parent);
-        let is_moot = |task: &Task, error: &HostError| {
-            error.is(reason::NAMESPACE_TERMINATING)
-                && task.write().is_some_and(|write| write.target.namespace.as_deref() == home)
-        };
-        let succeeded = decision
+        self.record.memory.outcomes.clear();
+        let mut done = Vec::new();
+        let errors: Vec<_> = decision
             .tasks
             .iter()
-            .zip(&results)
-            .all(|(task, done)| done.error.as_ref().is_none_or(|error| is_moot(task, error)));
-        let mut ending = Ending {
-            status: decision.status,
-            errors: decision.obstacles,
-            again: decision.again,
-            ..Ending::default()
-        };
-        self.record.memory.outcomes.clear();
-        for (task, done) in decision.tasks.iter().zip(results) {
-            self.note(task, done, &mut ending);
-        }
-        ending.errors.retain(|error| !(succeeded && error.is(reason::NAMESPACE_TERMINATING)));
-        if decision.lets_go && succeeded {
+            .zip(results)
+            .map(|(task, result)| self.note(task, result, &mut done))
+            .collect();
+        let (ending, lets_go) = Ending::after(&self.pass.owner, decision, &errors);
+        let mut ending = Ending { progressed: !done.is_empty(), done, ..ending };
+        if lets_go {
             let old = self.pass.old_finalizers();
             match self.edit_parent(|parent| finalizer::set(&self.pass.owner, parent, false, old)).await {
                 Ok(_) => ending.let_go = true,
@@ -209,52 +197,13 @@ impl Turn<'_> {
         let targets = tasks.iter().filter_map(|task| task.write()?.uid.as_deref()).map(hash);
         let own = targets.chain(self.writer.written.lock().iter().map(|(uid, _)| *uid)).collect();
         let (stirred, now) = (self.seat.is_stirred_beyond(&own), Instant::now());
-        let does = |task: &Task, effects: &[Effect]| {
-            task.write().is_some_and(|write| effects.contains(&write.effect))
-        };
-        let has = |effects| tasks.iter().any(|task| does(task, effects));
-        // A child with a new name in each pass is never the same subject twice.
-        let renaming = (has(&[Effect::Create]) && has(&[Effect::Delete, Effect::Release])).then(|| {
-            let name = Drift { path: ".metadata.name".into(), desired: None, actual: None, manager: None };
-            let (subject, asked) = ("a child".into(), Default::default());
-            self.record
-                .memory
-                .governor
-                .admit(&Attempt { subject, asked, drift: &[name], nature: Nature::Uncontested, stirred }, now)
-        });
-        for task in tasks {
-            if let Some(Err(slowed)) = &renaming
-                && does(task, &[Effect::Create, Effect::Delete, Effect::Release])
-            {
-                task.work = Work::Fail(slowed.clone());
-            }
-            let attempt = match &task.work {
-                Work::Write(write) => Attempt {
-                    subject: write.target.to_string(),
-                    asked: write.asked,
-                    drift: &write.drift,
-                    nature: Nature::Contestable,
-                    stirred,
-                },
-                Work::Call(request) => Attempt {
-                    subject: request.to_string(),
-                    asked: json::digest_of(&hash(request).to_be_bytes()),
-                    drift: &[],
-                    nature: Nature::Call,
-                    stirred,
-                },
-                _ => continue,
-            };
-            if let Err(slowed) = self.record.memory.governor.admit(&attempt, now) {
-                task.work = Work::Fail(slowed);
-            }
-        }
+        pacing::hold_back(&mut self.record.memory.governor, tasks, stirred, now);
     }
 
-    /// Takes one task's result into the memory, the log and the ending.
-    fn note(&mut self, task: &Task, done: Done, ending: &mut Ending) {
+    /// Takes one task's result into the memory and the log, and into `done` if it changed anything. Returns its error.
+    fn note(&mut self, task: &Task, result: Done, done: &mut Vec<String>) -> Option<HostError> {
         let (owner, memory) = (&self.pass.owner, &mut self.record.memory);
-        let Done { object, reply, error } = done;
+        let Done { object, reply, error } = result;
         let error = error
             .map(|error| HostError { message: self.pass.redactor.lock().apply(&error.message), ..error });
         match (&task.work, &error) {
@@ -272,19 +221,14 @@ impl Turn<'_> {
         };
         if let Some(what) = what.filter(|_| error.is_none()) {
             tracing::info!(plugin = owner.plugin, parent = %owner.parent_ref(), "{}", indented(&what));
-            ending.progressed = true;
-            ending.done.push(what);
+            done.push(what);
         }
         memory.outcomes.extend(task.label.clone().map(|label| Outcome {
             label,
             reply,
             error: error.clone(),
         }));
-        // For these the cause is reported by itself, or will soon be gone.
-        let is_quiet = |error: &HostError| {
-            [reason::SKIPPED, reason::SLOWED, reason::TERMINATING].contains(&&*error.reason)
-        };
-        ending.errors.extend(error.filter(|error| !is_quiet(error)));
+        error
     }
 
     /// Sends the patch that `edit` makes for the parent as it is now. Returns the parent; none where it is gone.
@@ -306,8 +250,4 @@ impl Turn<'_> {
         }
         Err(HostError::new(reason::CONFLICT, "the parent keeps changing"))
     }
-}
-
-fn about(what: &str, error: HostError) -> HostError {
-    HostError { message: format!("{what}: {error}"), ..error }
 }

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use crate::contract::{Drift, Event, HostError, ObjectRef, Request, reason};
+use crate::ending::about;
 use crate::json::Digest;
+use crate::object::Object;
 use crate::view::ApiRequest;
 
 pub struct Task {
@@ -64,6 +66,23 @@ impl fmt::Display for Effect {
 }
 
 impl Write {
+    /// Whether its next request may be sent, given what the last one left of the object.
+    pub fn may_go_on(&self, left: Option<&Object>) -> Result<(), HostError> {
+        match self.effect == Effect::Recreate && left.is_some_and(Object::is_deleting) {
+            true => Err(HostError::new(reason::TERMINATING, "it is being deleted")),
+            false => Ok(()),
+        }
+    }
+
+    /// The error of one of its requests, for people.
+    pub fn explain(&self, mut error: HostError) -> HostError {
+        // The server takes the apply that creates for an update of an old version.
+        if self.effect == Effect::Create && error.message.contains("the object has been modified") {
+            error.message = "an object of that name exists already".into();
+        }
+        about(self, error)
+    }
+
     /// True where creating a child is refused for the name, an address or quota that the one to be deleted holds.
     pub fn would_clear(&self, error: &HostError) -> bool {
         let keeps = |fields: &[&str]| {
@@ -76,6 +95,11 @@ impl Write {
 }
 
 impl Task {
+    /// What becomes of one that waits for a task that failed.
+    pub fn skipped() -> HostError {
+        HostError::new(reason::SKIPPED, "a step that it waits for did not succeed")
+    }
+
     pub fn write(&self) -> Option<&Write> {
         match &self.work {
             Work::Write(write) => Some(write),

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use homeostat_core::changes::{self, Field};
-use homeostat_core::contract::{HostError, ObjectRef, Outcome, Phase, reason};
+use homeostat_core::contract::{HostError, ObjectRef, Outcome, Phase};
+use homeostat_core::ending::{Ending, StatusDuty, about};
 use homeostat_core::finalizer;
 use homeostat_core::kind::Kind;
 use homeostat_core::memory::Memory;
@@ -12,14 +13,12 @@ use homeostat_core::object::Object;
 use homeostat_core::pass::{Course, Decision, Pass};
 use homeostat_core::redact::Redactor;
 use homeostat_core::sketch::Layer;
-use homeostat_core::status::{self, Health, Report};
-use homeostat_core::task::{Effect, Work, Write};
-use homeostat_core::view::{ApiPatch, ApiRequest, Found, View};
+use homeostat_core::status::{self, Health};
+use homeostat_core::task::{Effect, Task, Work, Write};
+use homeostat_core::view::{ApiPatch, ApiRequest, View};
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
-
-use crate::ending::Ending;
 
 const MAX_PASSES: usize = 100;
 /// An object that is written this often is taken never to come to rest.
@@ -220,18 +219,15 @@ impl Turn<'_> {
 
     async fn carry_out(&mut self, decision: Decision) -> Ending {
         let (pass, parent) = (self.pass, self.pass.owner.parent_ref());
-        let mut ending = Ending { status: decision.status, errors: decision.obstacles, ..Ending::default() };
         if decision.needs_finalizer
             && let Err(error) = self.set_finalizer(true).await
         {
-            return Ending { errors: vec![error], ..Ending::default() };
+            return Ending { errors: vec![about("add the finalizer", error)], ..Ending::default() };
         }
-        let (mut succeeded, mut outcomes) = (Vec::<bool>::new(), Vec::new());
+        let (mut errors, mut outcomes) = (Vec::<Option<HostError>>::new(), Vec::new());
         for task in &decision.tasks {
             let result = match &task.work {
-                _ if task.after.iter().any(|earlier| !succeeded[*earlier]) => {
-                    Err(HostError::new(reason::SKIPPED, "a step that it waits for did not succeed"))
-                }
+                _ if task.after.iter().any(|earlier| errors[*earlier].is_some()) => Err(Task::skipped()),
                 Work::Nothing => Ok(()),
                 Work::Fail(error) => Err(error.clone()),
                 Work::Write(write) => self.write(write).await,
@@ -251,19 +247,20 @@ impl Turn<'_> {
                     Ok(())
                 }
             };
-            succeeded.push(result.is_ok());
             let error = result.err();
             outcomes.extend(task.label.clone().map(|label| Outcome {
                 label,
                 reply: None,
                 error: error.clone(),
             }));
-            ending.errors.extend(error.filter(|it| !it.is(reason::SKIPPED) && !it.is(reason::TERMINATING)));
+            errors.push(error);
         }
         self.trace.memory.outcomes = outcomes;
-        if decision.lets_go && !succeeded.contains(&false) {
-            ending.errors.extend(self.set_finalizer(false).await.err());
-            ending.let_go = true;
+        let (mut ending, lets_go) = Ending::after(&pass.owner, decision, &errors);
+        if lets_go {
+            let removed = self.set_finalizer(false).await;
+            ending.let_go = removed.is_ok();
+            ending.errors.extend(removed.err().map(|error| about("remove the finalizer", error)));
         }
         ending
     }
@@ -272,19 +269,16 @@ impl Turn<'_> {
         let (layer, target, kind) = (self.layer, &write.target, Kind::of(&write.target));
         let sent = async {
             let before = if write.effect == Effect::Create { None } else { layer.fetch(target).await? };
-            let mut after = None;
+            let mut after: Option<Arc<Object>> = None;
             for request in &write.requests {
-                if write.effect == Effect::Recreate && after.as_deref().is_some_and(Object::is_deleting) {
-                    return Err(HostError::new(reason::TERMINATING, "it is being deleted"));
-                }
+                write.may_go_on(after.as_deref())?;
                 after = layer.send(target, request).await?;
             }
-            Ok((before, after))
+            Ok::<_, HostError>((before, after))
         };
         let sent = sent.await;
         self.trace.memory.wrote(write, sent.as_ref().map(|(_, after)| after.as_deref()));
-        let (before, after) =
-            sent.map_err(|error| HostError { message: format!("{write}: {error}"), ..error })?;
+        let (before, after) = sent.map_err(|error| write.explain(error))?;
 
         let redactor = &mut *self.pass.redactor.lock();
         self.written.push(target.clone());
@@ -301,18 +295,14 @@ impl Turn<'_> {
         Ok(())
     }
 
-    async fn parent(&self) -> Found {
-        let owner = &self.pass.owner;
-        Ok(self.layer.sketch.get(&owner.parent_ref()).unwrap_or_else(|| Some(owner.parent.clone())))
-    }
-
     /// Sends the patch that `edit` makes for the parent as it is now, if any.
     async fn edit_parent(
         &mut self,
         action: Action,
         edit: impl FnOnce(&Object) -> Option<ApiPatch>,
     ) -> Result<(), HostError> {
-        let (target, Some(before)) = (self.pass.owner.parent_ref(), self.parent().await?) else {
+        let (target, seen) = (self.pass.owner.parent_ref(), &self.pass.owner.parent);
+        let Some(before) = self.layer.sketch.get(&target).unwrap_or_else(|| Some(seen.clone())) else {
             return Ok(());
         };
         let Some(patch) = edit(&before) else { return Ok(()) };
@@ -338,43 +328,27 @@ impl Turn<'_> {
     }
 
     async fn report(&mut self, mut ending: Ending, course: Course) {
-        let (manifest, owner) = (&self.pass.program.manifest, &self.pass.owner);
-        let has_left = ending.let_go
-            && matches!(course, Course::Run(Phase::Deselected) | Course::CleanUp(Phase::Deselected));
-        let written = match manifest.writes_status(&manifest.controllers[self.pass.controller]) {
-            true if has_left => {
-                self.edit_parent(Action::Status, |parent| status::withdraw(owner, parent)).await
+        let pass = self.pass;
+        let written = match ending.status_duty(pass, course) {
+            StatusDuty::Leave => Ok(()),
+            StatusDuty::Write => self.write_status(&ending).await,
+            StatusDuty::Withdraw => {
+                self.edit_parent(Action::Status, |parent| status::withdraw(&pass.owner, parent)).await
             }
-            true => self.write_status(&ending).await,
-            false => Ok(()),
         };
-        let about = |error: HostError| HostError { message: format!("write the status: {error}"), ..error };
-        ending.errors.extend(written.err().map(about));
-        self.outlook.failure = match ending.health(None) {
+        ending.errors.extend(written.err().map(|error| about("write the status", error)));
+        self.outlook.failure = match ending.health(pass, None) {
             Health::Failing { reason, message } => Some(format!("{reason}: {message}")),
             _ => None,
         };
     }
 
     async fn write_status(&mut self, ending: &Ending) -> Result<(), HostError> {
-        let (pass, owner) = (self.pass, &self.pass.owner);
-        let (manifest, take_over) = (&pass.program.manifest, &pass.program.terms.grant.take_over);
+        let pass = self.pass;
+        let (owner, take_over) = (&pass.owner, &pass.program.terms.grant.take_over);
         self.edit_parent(Action::Mark, |parent| finalizer::inherit_status(owner, parent, take_over)).await?;
-        let health = match ending.health(None) {
-            Health::Failing { reason, message } => {
-                Health::Failing { reason, message: pass.redactor.lock().apply(&message) }
-            }
-            health => health,
-        };
-        let controllers: Vec<&str> = manifest.controllers.iter().map(|it| it.name.as_str()).collect();
-        let report = Report {
-            owner,
-            own_kind: manifest.crd_of(&owner.kind).is_some(),
-            controllers: &controllers,
-            status: ending.status.as_ref(),
-            health: &health,
-            now_ms: pass.now_ms,
-        };
-        self.edit_parent(Action::Status, |parent| Some(report.write(parent)?.patch)).await
+        let health = ending.health(pass, None);
+        self.edit_parent(Action::Status, |parent| Some(ending.status_write(pass, &health, parent)?.patch))
+            .await
     }
 }

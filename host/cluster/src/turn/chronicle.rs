@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use homeostat_core::contract::{Change, Drift, State};
+use homeostat_core::ending::Ending;
 use homeostat_core::object::Object;
 use homeostat_core::pass::Course;
 use homeostat_core::recording::{Body, Capture, Look, Trace};
@@ -11,7 +12,6 @@ use homeostat_core::status::Health;
 use homeostat_core::text::cut;
 
 use super::Turn;
-use crate::ending::Ending;
 use crate::history::{Asker, Failed, Field, Story, Summary, Unsettled};
 use crate::interest::hash;
 

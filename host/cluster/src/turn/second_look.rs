@@ -1,12 +1,12 @@
 //! Saves a write: a status that only tells of children that the pass has since put right is out of date already.
 
 use homeostat_core::contract::Phase;
+use homeostat_core::ending::Ending;
 use homeostat_core::pass::Decision;
 use homeostat_core::status;
 use homeostat_core::task::{Effect, Work};
 
 use super::Turn;
-use crate::ending::Ending;
 
 impl Turn<'_> {
     /// True where the plan does nothing but write children, and a second look would see all that the first did.
