@@ -159,6 +159,18 @@ fn a_terminating_namespace_causes_no_error_loop_and_finalizers_still_run() {
 }
 
 #[test]
+fn a_child_in_another_namespace_that_is_going_is_no_failure() {
+    let (stage, far) = far_reaching();
+    far.apply(object(CONFIG_MAP, "holder", json!({"metadata": {"finalizers": ["test.example/hold"]}})));
+    stage.delete(NAMESPACE, &far.namespace);
+    stage.play("a", json!({"children": far_children(&stage, &far)}));
+    let refused = Match::writes().namespace(&far.namespace).when(|write| write.status == Some(403));
+    eventually("the child to be refused", || !stage.host.proxy.requests(&refused).is_empty());
+    stage.succeeds("a");
+    far.patch(CONFIG_MAP, "holder", json!({"metadata": {"finalizers": null}}));
+}
+
+#[test]
 fn a_removed_plugin_deletes_nothing_and_names_the_command_that_releases_its_parents() {
     let stage = finalizing(&[CONFIG_MAP]);
     stage.converge("a", json!([config_map("c", json!({}))]));

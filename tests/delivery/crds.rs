@@ -38,6 +38,17 @@ fn the_plugin_that_installed_a_crd_keeps_it_and_the_other_says_so() {
 }
 
 #[test]
+fn no_crd_is_installed_for_a_kind_that_something_else_serves() {
+    let (stage, host) = Stage::serving(&["a"]);
+    let (mut twin, name) = (stage.crd("Twin"), format!("twins.{}", stage.group));
+    twin["spec"]["names"]["kind"] = "Thing".into();
+    let plugin = Plugin::puppet(stage.manifest("another", "Other", &[]));
+    host.install(&with_crds(plugin, json!([stage.crd("Other"), twin])));
+    stage.wait_for_state_of("another", "Waiting", "is served already, and not by this CRD");
+    assert!(stage.get(CRD, &name).is_null());
+}
+
+#[test]
 fn a_crd_that_someone_else_installed_is_taken_over_only_with_a_grant() {
     let stage = Stage::new();
     let name = stage.apply(stage.crd("Thing"))["metadata"]["name"].take();

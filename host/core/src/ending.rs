@@ -20,6 +20,8 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(300);
 const INVALID_BACKOFF: Duration = Duration::from_secs(60);
 /// A write that lost a race is tried again on fresh objects this often before anyone is told.
 const QUIET_CONFLICTS: u32 = 5;
+/// No watch tells when a namespace has gone, or is back.
+const NAMESPACE_WAIT: Duration = Duration::from_secs(30);
 const SHOWN_ERRORS: usize = 3;
 
 #[derive(Default)]
@@ -77,7 +79,11 @@ impl Ending {
         };
         let Decision { status, again, obstacles: mut told, lets_go, .. } = decision;
         told.extend(errors.iter().flatten().filter(|error| !is_quiet(error)).cloned());
-        told.retain(|error| !(succeeded && error.is(reason::NAMESPACE_TERMINATING)));
+        // Another namespace that is going is waited for quietly, unless that holds up the finalizer.
+        let is_going = |error: &HostError| error.is(reason::NAMESPACE_TERMINATING);
+        let waits = (!succeeded && told.iter().any(is_going)).then_some(NAMESPACE_WAIT);
+        let again = again.into_iter().chain(waits).min();
+        told.retain(|error| !is_going(error) || (lets_go && !succeeded));
         (Self { status, again, errors: told, ..Self::default() }, lets_go && succeeded)
     }
 

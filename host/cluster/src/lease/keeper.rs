@@ -216,9 +216,14 @@ impl Keeper {
         let Some(slot) = self.slots.get_mut(name) else { return };
         let plugin = record::plugin_in(name);
         if let Some(term) = slot.term.take_if(|_| slot.lease.held_for(now).is_none()) {
-            if !term.fence.is_shut() {
-                let heir = slot.lease.holder(now).unwrap_or("nobody");
-                tracing::warn!(plugin, "this replica has lost the lease, which {heir} holds now");
+            match slot.lease.holder(now) {
+                _ if term.fence.is_shut() => {}
+                Some(heir) => {
+                    tracing::warn!(plugin, "this replica has lost the lease, which {heir} holds now")
+                }
+                // As by `homeostat uninstall`.
+                None if slot.lease.record().is_none() => tracing::info!(plugin, "the lease has been deleted"),
+                None => tracing::warn!(plugin, "this replica has lost the lease, which nobody holds now"),
             }
             term.fence.shut();
         }

@@ -139,7 +139,7 @@ impl Turn<'_> {
             Some((_, Reason::Timer)) => "a timer",
             None if !woke.is_empty() => return woke,
             None if !askers.is_empty() => "a request for a recording",
-            None => "a cache was filled or lost",
+            None => "a watch that it depends on started or stopped",
         };
         woke.push(other.into());
         woke
