@@ -44,7 +44,7 @@ fn no_crd_is_installed_for_a_kind_that_something_else_serves() {
     twin["spec"]["names"]["kind"] = "Thing".into();
     let plugin = Plugin::puppet(stage.manifest("another", "Other", &[]));
     host.install(&with_crds(plugin, json!([stage.crd("Other"), twin])));
-    stage.wait_for_state_of("another", "Waiting", "is served already, and not by this CRD");
+    stage.wait_for_state_of("another", "Refused", "is served as things already");
     assert!(stage.get(CRD, &name).is_null());
 }
 

@@ -226,21 +226,24 @@ impl Change {
         }
     }
 
-    /// An aggregated API goes before a CRD, so its objects would pass for the plugin's own. This is no refusal,
-    /// since discovery also shows for a moment what a CRD has ceased to serve.
+    /// An aggregated API goes before a CRD, so its objects would pass for the plugin's own.
     async fn check_is_served_by_no_other(&self, cluster: &Cluster) -> Result<(), Obstacle> {
         let mut discovered = Vec::new();
         for version in items(&self.body["spec"]["versions"]) {
             match cluster.resource(&kind_of(&self.body, version)).await {
-                Ok(resource) => discovered.push(resource.kind),
+                Ok(resource) => discovered.push(resource),
                 Err(error) if error.is(reason::NOT_SERVED) => {}
                 Err(error) => return Err(self.obstacle(error)),
             }
         }
         let current = self.current(cluster).await?.map(|crd| crd.value()).unwrap_or_default();
         let is_its = |kind: &Kind| served(&current).any(|version| version["name"] == kind.version());
-        match discovered.iter().find(|kind| !is_its(kind)) {
-            Some(kind) => Err(Obstacle::Unavailable(format!(
+        match discovered.iter().find(|resource| !is_its(&resource.kind)) {
+            Some(Resource { kind, plural, .. }) if self.body["spec"]["names"]["plural"] != *plural => {
+                Err(self.refuse(format!("it defines {kind}, which is served as {plural} already")))
+            }
+            // No refusal, since discovery also shows for a moment what a CRD has ceased to serve.
+            Some(Resource { kind, .. }) => Err(Obstacle::Unavailable(format!(
                 "CRD {}: {kind} is served already, and not by this CRD; use a group of your own",
                 self.name()
             ))),
