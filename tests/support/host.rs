@@ -220,20 +220,26 @@ impl Host {
     /// Waits until the caches are synced, no parent is due, and no pass or write has come for a while.
     #[track_caller]
     pub fn settle(&self) {
-        let (mut last, mut since, mut looks) = (None, Instant::now(), 0);
-        eventually("the host to settle", || {
+        let look = || {
             let sheet = self.http("/metrics").1;
-            let (unfinished, writes) = (metrics::unfinished(&sheet), self.writes().len());
             let passes = metrics::sum(&sheet, "homeostat_passes_total", &[]);
-            if unfinished > 0.0 || last != Some((passes, writes)) {
-                (last, since, looks) = (Some((passes, writes)), Instant::now(), 0);
+            (metrics::unfinished(&sheet), passes, self.writes().len())
+        };
+        eventually("the host to settle", || {
+            let (first, since, mut looks) = (look(), Instant::now(), 0);
+            let (unfinished, passes, writes) = first;
+            // At a pace of its own: that of a long wait would not fit between the passes of a parent with a timer.
+            while unfinished == 0.0 && look() == first {
+                if looks > QUIET_LOOKS && since.elapsed() > QUIET {
+                    return Ok(());
+                } else if since.elapsed() > QUIET / 2 {
+                    // A host is quiet too while a stalled server holds back its events. One that is down fails at once.
+                    _ = block_on(self.server.get("/readyz"));
+                    looks += 1;
+                }
+                thread::sleep(QUIET / 12);
             }
-            if since.elapsed() > QUIET / 2 {
-                // A host is quiet too while a stalled server holds back its events. One that is down fails at once.
-                _ = block_on(self.server.get("/readyz"));
-                looks += 1;
-            }
-            (looks > QUIET_LOOKS && since.elapsed() > QUIET).then_some(()).ok_or(format!(
+            Err(format!(
                 "{unfinished} caches, parents or rollouts unfinished, {passes} passes, {writes} writes"
             ))
         });
