@@ -48,7 +48,7 @@ impl Cluster {
 
         let Some(account) = grant.account() else { return Ok(()) };
         if self.config().auth_info.impersonate_groups.iter().flatten().next().is_some() {
-            return Err("the host's kubeconfig has as-groups, whose rights would be added to those of \
+            return Err("the kubeconfig has as-groups, whose rights would be added to those of \
                         grant.serviceAccount; remove one of the two"
                 .into());
         }

@@ -33,27 +33,35 @@ pub fn tls_provider() -> Arc<CryptoProvider> {
 
 pub(crate) struct Connection {
     pub config: Config,
-    client: Mutex<kube::Client>,
+    client: Arc<Mutex<kube::Client>>,
     /// The server no longer takes what the credential plugin gave.
-    is_rejected: AtomicBool,
+    is_rejected: Arc<AtomicBool>,
 }
 
 impl Connection {
     /// Nothing is sent yet. The connections will live on the current runtime.
     pub fn new(config: Config) -> Result<Self, String> {
-        Ok(Self { client: Mutex::new(log_in(config.clone())?), config, is_rejected: false.into() })
+        Ok(Self {
+            client: Arc::new(Mutex::new(log_in(config.clone())?)),
+            config,
+            is_rejected: Arc::default(),
+        })
     }
 
     pub async fn client(&self) -> Result<kube::Client, String> {
-        let mut client = self.client.lock().await;
+        let mut client = self.client.clone().lock_owned().await;
         let has_expired = client.valid_until().is_some_and(|end| end <= Timestamp::now());
-        if has_expired || self.is_rejected.load(Ordering::Relaxed) {
-            let config = self.config.clone();
-            let renewed = tokio::task::spawn_blocking(move || log_in(config)).await;
-            *client = renewed.map_err(|error| format!("the login cannot be renewed: {error}"))??;
-            self.is_rejected.store(false, Ordering::Relaxed);
+        if !has_expired && !self.is_rejected.load(Ordering::Relaxed) {
+            return Ok(client.clone());
         }
-        Ok(client.clone())
+        // It stores the new client itself, since a credential plugin may be slower than any caller's patience.
+        let (config, is_rejected) = (self.config.clone(), self.is_rejected.clone());
+        let renewal = tokio::task::spawn_blocking(move || {
+            *client = log_in(config)?;
+            is_rejected.store(false, Ordering::Relaxed);
+            Ok(client.clone())
+        });
+        renewal.await.map_err(|error| format!("the login cannot be renewed: {error}"))?
     }
 
     /// The server has answered 401.
@@ -196,5 +204,12 @@ mod tests {
         assert_eq!(year(&connection).await, "3000");
         connection.was_rejected();
         assert_eq!(year(&connection).await, "4000");
+
+        // A caller gives up, and the renewal that it began still counts.
+        connection.config = config_until(5000);
+        connection.was_rejected();
+        futures::FutureExt::now_or_never(connection.client());
+        connection.config = config_until(6000);
+        assert_eq!(year(&connection).await, "5000");
     }
 }

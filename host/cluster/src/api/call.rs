@@ -135,8 +135,10 @@ impl Api {
         }
         let request = request.body(Body::from(call.body.clone()));
         let request = request.map_err(|error| HostError::new(reason::INVALID, error.to_string()))?;
-        let tally = self.traffic.begin(&call.method);
         let client = self.client().await?;
+        // Renewing the login may have outlasted the lease.
+        self.fence.iter().filter(|_| call.method != Method::GET).try_for_each(|fence| fence.check())?;
+        let tally = self.traffic.begin(&call.method);
         let response = client.send(request).await.map_err(|error| refusal::unreachable(&error))?;
         let code = response.status();
         tally.answered(code);
