@@ -25,7 +25,8 @@ onlyNamespaces: []
 #     namespaceRules: {}   # and by namespace
 plugins: {}
 
-# ConfigMaps of NAME.wasm and NAME.yaml files, mounted together as the plugin directory. One that is missing is left out.
+# ConfigMaps of NAME.wasm and NAME.yaml files, mounted together as the plugin directory. One that is missing is left out,
+# so keep both files of a plugin in one.
 pluginConfigMaps: []
 
 rbac:

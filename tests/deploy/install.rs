@@ -175,6 +175,11 @@ fn kubectl_apply_k_installs_a_host_that_takes_what_a_dry_run_prints() {
         printed.into_iter().partition(|it| it["kind"] == "ConfigMap");
     sources.into_iter().for_each(|source| drop(stage.system.apply(source)));
     stage.wait_for_state("webapp", "Waiting", "deployments.apps across the cluster");
+    // An approval would let it skip its shadow run once they have come.
+    let offered = stage.system.get(("homeostat.dev/v1", "Plugin"), "webapp")["status"]["offered"].take();
+    let mut approve = homeostat();
+    approve.args(["approve", "webapp", offered.as_str().unwrap(), "-n", &stage.system.namespace]);
+    assert_says(&expect(approve.env("KUBECONFIG", &stage.kubeconfig), 1).1, &["waits for approval"]);
     assert_eq!(roles.iter().map(|role| &role["kind"]).collect::<Vec<_>>(), ["ClusterRole"]);
     roles.into_iter().for_each(|role| drop(stage.apply(role)));
     stage.run_examples("webapp");
@@ -244,7 +249,8 @@ fn the_owner_of_two_namespaces_runs_the_shipped_plugins_with_nothing_cluster_wid
     let report = expect(stage.about(&webapp, &["preflight"]).env("KUBECONFIG", &stage.kubeconfig), 0).0;
     assert_says(&report, &["Its CRDs are installed and up to date"]);
     stage.kubectl(&["annotate", "crd", "webapps.examples.homeostat.dev", "homeostat.dev/plugin-"]);
-    let refusal = expect(stage.about(&webapp, &["push"]).env("KUBECONFIG", &stage.kubeconfig), 1).1;
+    let refusal =
+        expect(stage.about(&webapp, &["push", "--no-rbac"]).env("KUBECONFIG", &stage.kubeconfig), 1).1;
     assert_says(&refusal, &["is not plugin webapp's"]);
 
     let reads_nodes = json!({

@@ -167,8 +167,8 @@ impl Rollout {
         }
     }
 
-    /// `is_waiting` says that the version is on offer, and that the cluster lets its trial reach no verdict.
-    pub fn approve(&mut self, digest: Sha256, is_waiting: bool, now: i64) -> Result<(), String> {
+    /// `is_undecided` says that the version is on offer, and that the cluster lets its trial reach no verdict.
+    pub fn approve(&mut self, digest: Sha256, is_undecided: bool, now: i64) -> Result<(), String> {
         match self.standing(digest) {
             Standing::Live => self.live.iter_mut().for_each(|live| live.approved = true),
             Standing::Canary => self.promote(true, now),
@@ -176,7 +176,7 @@ impl Rollout {
                 self.rolled_back.retain(|barred| barred.label.digest != digest);
                 self.approved = Some(digest);
             }
-            Standing::Unknown if is_waiting => self.approved = Some(digest),
+            Standing::Unknown if is_undecided => self.approved = Some(digest),
             Standing::Unknown => return Err(format!("no version {} waits for approval", digest.short())),
         }
         Ok(())

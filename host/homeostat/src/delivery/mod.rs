@@ -53,6 +53,8 @@ pub enum Setback {
     Incomplete(String),
     /// Something that it needs is missing or does not answer.
     Waiting(String),
+    /// Only its shadow run is left, and that cannot come to a verdict. An approval may stand in for one.
+    Undecided(String),
 }
 
 impl Setback {
@@ -60,7 +62,8 @@ impl Setback {
         let (Self::Invalid(message)
         | Self::Conflict(message)
         | Self::Incomplete(message)
-        | Self::Waiting(message)) = self;
+        | Self::Waiting(message)
+        | Self::Undecided(message)) = self;
         message
     }
 }

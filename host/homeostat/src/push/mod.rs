@@ -101,6 +101,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let (destination, id) = (Destination::find(&cluster, name).await?, outcome::new_id());
     let parcel = destination.parcel(code.as_ref(), &settings, Room::WHOLE)?;
+    crate::roles::check_claims(&cluster, manifest, &delivered).await?;
     let are_ours = args.settings.is_some() || checked.settings.is_empty();
     let roles =
         if args.no_rbac { None } else { Roles::provide(&cluster, manifest, &delivered, are_ours).await? };

@@ -4,13 +4,13 @@
 //! still do needs them, which includes going back to the version before.
 
 mod admit;
+mod claims;
 mod installation;
 mod print;
 mod stored;
 
 use anyhow::Context;
-use homeostat_cluster::{Address, Cluster, crds};
-use homeostat_core::contract::reason;
+use homeostat_cluster::Cluster;
 use homeostat_core::kind::Resource;
 use homeostat_core::manifest::Manifest;
 use homeostat_core::permissions::Permissions;
@@ -25,6 +25,7 @@ use crate::outcome;
 use crate::plugin_object::Status;
 use crate::rollout::Loaded;
 pub use admit::admit;
+pub use claims::check_claims;
 pub use installation::{Installation, Reach};
 pub use print::{Printing, chart_values};
 use stored::{Listed, Stored};
@@ -44,7 +45,9 @@ pub fn granted(
 
 /// Gives the host its rights for a plugin, with the caller's own. A host from outside deploy/ is left alone.
 pub async fn provide(cluster: &Cluster, checked: &Checked) -> anyhow::Result<()> {
-    Roles::provide(cluster, &checked.program.manifest, &checked.revision.settings, true).await.map(drop)
+    let (manifest, settings) = (&checked.program.manifest, &checked.revision.settings);
+    check_claims(cluster, manifest, settings).await?;
+    Roles::provide(cluster, manifest, settings, true).await.map(drop)
 }
 
 pub async fn find(cluster: &Cluster, plugin: &str) -> anyhow::Result<Listed> {
@@ -93,9 +96,6 @@ impl<'a> Roles<'a> {
             eprintln!("warning: plugin {} gets no roles, since the host will refuse it", manifest.name);
             return Ok(None);
         };
-        if site.only_namespaces.is_some() {
-            check_claims(cluster, manifest, settings).await?;
-        }
         let roles = Self::new(cluster, site, manifest, settings, needed);
         // The host can write the settings in the cluster, and must not choose its own rights that way.
         let unvouched = if are_callers { Rights::default() } else { roles.widen(true).await? };
@@ -178,24 +178,6 @@ impl<'a> Roles<'a> {
         }
         Ok(former)
     }
-}
-
-/// A plugin needs no grant for the kinds of its own CRDs, and a host that cannot read CRDs takes its word on
-/// which those are. So the caller looks, if they may.
-async fn check_claims(cluster: &Cluster, manifest: &Manifest, settings: &Settings) -> anyhow::Result<()> {
-    let plugin = &manifest.name;
-    for name in manifest.crds.iter().map(|crd| crd.name()) {
-        let found = match cluster.api().get(&Address::new(&crds::resource(), None, name)).await {
-            Err(error) if error.is(reason::FORBIDDEN) => None,
-            found => found.with_context(|| format!("cannot read CRD {name}"))?,
-        };
-        anyhow::ensure!(
-            found.is_none_or(|crd| crd.annotation(crds::INSTALLER) == Some(plugin.as_str()))
-                || settings.grant.take_over.crds.iter().any(|granted| granted == name),
-            "CRD {name} exists, and is not plugin {plugin}'s; to take it over, add it to grant.takeOver.crds"
-        );
-    }
-    Ok(())
 }
 
 fn tell(heading: &str, rights: &Rights) {

@@ -62,7 +62,7 @@ impl Trial {
         if self.need == Need::Trial && self.rival.is_some() && !changes.is_empty() {
             before_caches();
             let version = prepare();
-            shadow::synced(&version).await.map_err(Setback::Waiting)?;
+            shadow::synced(&version).await.map_err(Setback::Undecided)?;
             let objection = self.shadow(&version, policy, &[reason::NOT_SERVED, reason::INVALID]).await?;
             if objection.is_some() {
                 return Ok(Verdict { loaded, version, objection });
@@ -76,12 +76,12 @@ impl Trial {
         let version = prepare();
         let objection = match (self.need, &self.rival) {
             (Need::Trial, Some(rival)) => {
-                shadow::synced(&version).await.map_err(Setback::Waiting)?;
-                shadow::synced(rival).await.map_err(Setback::Waiting)?;
+                shadow::synced(&version).await.map_err(Setback::Undecided)?;
+                shadow::synced(rival).await.map_err(Setback::Undecided)?;
                 let known = rival.problems();
                 if let Some(problem) = version.problems().into_iter().find(|problem| !known.contains(problem))
                 {
-                    return Err(Setback::Waiting(problem));
+                    return Err(Setback::Undecided(problem));
                 }
                 self.shadow(&version, policy, &[]).await?
             }
@@ -102,7 +102,7 @@ impl Trial {
     ) -> Result<Option<String>, Setback> {
         let findings = shadow::compare(version, self.rival.as_ref(), policy.max_failures, excused).await;
         let undecided = |why: String| {
-            Setback::Waiting(format!("{why}. If that lasts, `homeostat approve` skips the shadow run"))
+            Setback::Undecided(format!("{why}. If that lasts, `homeostat approve` skips the shadow run"))
         };
         Ok(findings.map_err(undecided)?.objection(policy))
     }

@@ -36,7 +36,7 @@ impl Facts<'_> {
             (Some(Setback::Invalid(why) | Setback::Conflict(why)), _) => {
                 (State::Refused, format!("The version in {source} is refused: {why}"))
             }
-            (Some(Setback::Incomplete(why) | Setback::Waiting(why)), _) => {
+            (Some(Setback::Incomplete(why) | Setback::Waiting(why) | Setback::Undecided(why)), _) => {
                 (State::Waiting, format!("The version in {source} has to wait: {why}"))
             }
             (None, standing) => match standing {

@@ -115,10 +115,10 @@ impl Plugin {
             }
             _ if self.status.source.is_none() => Err("no source offers the plugin".into()),
             Ok(Action::Approve { digest }) => {
-                let is_waiting = self.status.offered == Some(digest)
-                    && matches!(self.intake.setback, Some(Setback::Waiting(_)));
+                let is_undecided = self.status.offered == Some(digest)
+                    && matches!(self.intake.setback, Some(Setback::Undecided(_)));
                 self.intake.reconsider();
-                self.status.rollout.approve(digest, is_waiting, now())
+                self.status.rollout.approve(digest, is_undecided, now())
             }
             Ok(Action::Rollback { digest }) => match self.recall_previous().await {
                 Ok(()) => self.roll_back(digest, "someone asked for that".into()),
