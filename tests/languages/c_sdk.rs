@@ -2,7 +2,7 @@
 
 use std::{fs, process::Command};
 
-use super::project::{Project, sources, succeed};
+use super::project::{Project, sources};
 use crate::support::*;
 
 #[test]

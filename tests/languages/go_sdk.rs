@@ -6,7 +6,7 @@ use homeostat_core::contract::State;
 
 use super::{
     conformance::load,
-    project::{Project, succeed},
+    project::Project,
     stage::{Stage, change, target},
 };
 use crate::support::*;

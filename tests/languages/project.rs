@@ -3,10 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::Command,
 };
-
-use homeostat_lab::Process;
 
 use crate::support::*;
 
@@ -34,7 +31,7 @@ pub fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
 
 pub struct Project {
     pub dir: PathBuf,
-    scratch: Scratch,
+    _scratch: Scratch,
 }
 
 impl Project {
@@ -45,13 +42,10 @@ impl Project {
         let scratch = Scratch::new().unwrap();
         let dir = scratch.path().join("my plugins/kind-words");
         succeed(homeostat().arg("new").arg(&dir).args(["--lang", language]));
-        let project = Self { dir, scratch };
         if language == "rust" {
-            // With the versions and features of plugins/webapp, its dependencies are compiled already.
-            fs::copy(repository("Cargo.lock"), project.dir.join("Cargo.lock")).unwrap();
-            project.replace(r#"features = ["derive"]"#, r#"features = ["derive", "rc"]"#);
+            share_dependencies(&dir);
         }
-        project
+        Self { dir, _scratch: scratch }
     }
 
     /// Edits and saves each source file that holds `from`.
@@ -66,22 +60,20 @@ impl Project {
     /// Starts `dev`, with a control plane of its own, and waits until the example is Ready.
     #[track_caller]
     pub fn dev(&self) -> Dev {
-        let log = self.scratch.path().join("dev.log");
-        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
         let mut command = homeostat();
-        command.args(["dev", "."]).current_dir(&self.dir).env("CARGO_TARGET_DIR", target);
-        let mut output = Output { process: Process::start(&mut command, &log).unwrap(), log };
-        let api = Api::new(Path::new(output.line_after("export KUBECONFIG=").trim_matches('\'')), "default");
-        output.line_after("Ready KindWords default/hello");
+        command.args(["dev", "."]).current_dir(&self.dir).env("CARGO_TARGET_DIR", target_dir());
+        let mut running = Running::start(&mut command);
+        let api = running.cluster();
+        running.says("Ready KindWords default/hello");
         api.wait_for_condition(Self::KIND, "hello", "Ready", "True");
-        Dev { api, _output: output }
+        Dev { api, _running: running }
     }
 }
 
 /// Dropping it ends `dev` and its control plane.
 pub struct Dev {
     api: Api,
-    _output: Output,
+    _running: Running,
 }
 
 impl Dev {
@@ -90,42 +82,4 @@ impl Dev {
         let look = || self.api.get(CONFIG_MAP, "hello")["data"]["greeting"].take();
         eventually_within(PATIENCE * 4, greeting, || look() == greeting);
     }
-}
-
-struct Output {
-    process: Process,
-    log: PathBuf,
-}
-
-impl Output {
-    #[track_caller]
-    fn line_after(&mut self, text: &str) -> String {
-        // The first build may have tools to fetch and every dependency to compile.
-        eventually_within(PATIENCE * 10, text, || {
-            let log = fs::read_to_string(&self.log).unwrap_or_default();
-            assert!(self.process.exit_status().is_none() && !log.contains("for a fix"), "dev failed");
-            Some(log.split_once(text)?.1.split_once('\n')?.0.to_owned())
-        })
-    }
-}
-
-impl Drop for Output {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("--- what dev said\n{}", fs::read_to_string(&self.log).unwrap_or_default());
-        }
-    }
-}
-
-/// What the command prints on standard output.
-#[track_caller]
-pub fn succeed(command: &mut Command) -> String {
-    if command.get_envs().all(|(name, _)| name != "PATH") {
-        command.env("PATH", crate::support::path_with_toolchains());
-    }
-    let output = command.output().or_fail(&format!("run {command:?}"));
-    let [out, errors] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    assert!(output.status.success(), "{command:?} failed:\n{out}{errors}");
-    out
 }

@@ -6,11 +6,7 @@ use homeostat_core::contract::Retry;
 use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::StdRng};
 
-use super::{
-    conformance::load,
-    project::{Project, succeed},
-    stage::Stage,
-};
+use super::{conformance::load, project::Project, stage::Stage};
 use crate::support::*;
 
 const CONFORMANCE: &str = "tests/plugins/conformance/python";

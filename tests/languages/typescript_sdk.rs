@@ -4,7 +4,7 @@ use std::{fs, process::Command};
 
 use homeostat_lab::Process;
 
-use super::{conformance::load, project::succeed};
+use super::conformance::load;
 use crate::support::*;
 
 const CREW: Kind = ("examples.homeostat.dev/v1", "Crew");

@@ -7,7 +7,7 @@ use homeostat_core::{contract::State, settings::Settings, sha256::Sha256};
 use super::{
     LANGUAGES,
     conformance::load,
-    project::{succeed, webapp_in},
+    project::webapp_in,
     stage::{Stage, limits},
 };
 use crate::support::*;

@@ -8,6 +8,18 @@ use std::{
 
 use super::{json, repository, webapp};
 
+/// The repository's build cache, for `CARGO_TARGET_DIR`.
+pub fn target_dir() -> &'static Path {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap()
+}
+
+/// Gives a Rust project from `homeostat new` the versions and features of plugins/webapp, so that its
+/// dependencies are in [`target_dir`] already.
+pub fn share_dependencies(project: &Path) {
+    fs::copy(repository("Cargo.lock"), project.join("Cargo.lock")).unwrap();
+    Editable(project.to_owned()).edit("Cargo.toml", r#"["derive"]"#, r#"["derive", "rc"]"#);
+}
+
 /// A copy of plugins/webapp that a test may edit. It shares the repository's build cache.
 pub struct Editable(pub PathBuf);
 

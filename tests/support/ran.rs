@@ -5,6 +5,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+use super::OrFail;
+
 #[derive(Debug)]
 pub struct Ran {
     pub code: i32,
@@ -54,4 +56,17 @@ impl Ran {
             Err(error) => panic!("{error}: {self:#?}"),
         }
     }
+}
+
+/// What the command prints on standard output.
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    if command.get_envs().all(|(name, _)| name != "PATH") {
+        command.env("PATH", super::path_with_toolchains());
+    }
+    let output = command.output().or_fail(&format!("run {command:?}"));
+    let [out, errors] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(output.status.success(), "{command:?} failed:\n{out}{errors}");
+    out
 }

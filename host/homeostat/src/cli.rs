@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use homeostat_core::text::printable;
 use tracing::level_filters::LevelFilter;
 
@@ -19,7 +19,7 @@ static VERSION: LazyLock<String> =
 /// Runs Kubernetes operators that are WebAssembly components.
 #[derive(Parser)]
 #[command(name = "homeostat", version = VERSION.as_str(), after_help = examples::overview())]
-pub(crate) struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -68,6 +68,11 @@ commands! {
     Uninstall => uninstall,
     Completions => completions,
     Compile => compile,
+}
+
+/// Every command and flag.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 pub fn main() -> ExitCode {

@@ -2,11 +2,10 @@
 
 use std::process::ExitCode;
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_complete::Shell;
 
-use crate::cli::Cli;
-use crate::output;
+use crate::{cli, output};
 
 /// Print the script that lets a shell complete commands and flags
 #[derive(clap::Args)]
@@ -22,7 +21,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn script(shell: Shell) -> String {
     // The generators would offer hidden commands too.
-    let (all, mut script) = (Cli::command(), Vec::new());
+    let (all, mut script) = (cli::command(), Vec::new());
     let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
     let mut command = Command::new("homeostat").version(env!("CARGO_PKG_VERSION")).subcommands(shown);
     clap_complete::generate(shell, &mut command, "homeostat", &mut script);

@@ -7,10 +7,7 @@ use std::{fs, panic::catch_unwind, path::Path, process::Command};
 use homeostat_sdk::{Action, testing::Harness};
 use k8s_openapi::api::core::v1::ConfigMap;
 
-use super::{
-    conformance::compile,
-    project::{Project, succeed},
-};
+use super::{conformance::compile, project::Project};
 use crate::support::*;
 
 const FILE: &str = "no-text.json";

@@ -1,0 +1,7 @@
+config:
+  age: great
+grant:
+  rules:
+    - {group: frozen.test.example, kind: Relic, verbs: [validate]}
+limits:
+  admissionMs: 29000
