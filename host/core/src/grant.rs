@@ -94,6 +94,11 @@ pub struct TakeOver {
     pub finalizers: Vec<String>,
 }
 
+/// Whether a grant's list of namespaces takes this one in.
+pub fn takes_in(namespaces: &[String], name: &str) -> bool {
+    has(namespaces, name) || (has(namespaces, ANY) && name != KUBE_SYSTEM)
+}
+
 pub(crate) fn has(list: &[String], item: &str) -> bool {
     list.iter().any(|entry| entry == item)
 }
@@ -125,8 +130,7 @@ impl Grant {
     /// Narrows it to a host's namespaces, and returns those that it named beside them.
     pub fn confine_to(&mut self, only: &[String]) -> Vec<String> {
         let named = std::mem::take(&mut self.namespaces);
-        let is_granted = |name: &&String| has(&named, name) || (has(&named, ANY) && *name != KUBE_SYSTEM);
-        self.namespaces = only.iter().filter(is_granted).cloned().collect();
+        self.namespaces = only.iter().filter(|name| takes_in(&named, name)).cloned().collect();
         named.into_iter().filter(|name| name != ANY && !has(only, name)).collect()
     }
 }

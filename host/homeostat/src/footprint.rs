@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Error, Result, bail};
 use homeostat_cluster::{Address, Cluster, crds};
 use homeostat_core::contract::{ObjectRef, reason};
-use homeostat_core::grant::ANY;
+use homeostat_core::grant::{ANY, takes_in};
 use homeostat_core::json::items;
 use homeostat_core::kind::{Kind, Resource};
 use homeostat_core::marks::{Mark, Owner, PARENT_UID, Standing};
@@ -136,12 +136,7 @@ impl Footprint {
     }
 
     pub fn covers(&self, namespace: Option<&str>) -> bool {
-        let is_granted = |name: &str| {
-            self.namespaces()
-                .iter()
-                .any(|granted| granted == name || (granted == ANY && name != "kube-system"))
-        };
-        namespace.is_none_or(|name| name != self.cluster.namespace() && is_granted(name))
+        namespace.is_none_or(|name| name != self.cluster.namespace() && takes_in(&self.namespaces(), name))
     }
 
     async fn list(&self, resource: &Resource, labels: Option<&str>) -> Result<Vec<Found>> {

@@ -1,7 +1,7 @@
 //! What an offered grant takes away. A version keeps its own grant, so that counts only once it is replaced.
 
 use crate::endpoint::Endpoint;
-use crate::grant::{ANY, Grant, Rule, Verb};
+use crate::grant::{ANY, Grant, Rule, Verb, takes_in};
 
 /// The keys under which `new` may allow less than `old`.
 pub fn narrowed_keys(old: &Grant, new: &Grant) -> Vec<&'static str> {
@@ -29,7 +29,7 @@ fn is_subset(part: &[String], whole: &[String]) -> bool {
 }
 
 fn reaches(new: &[String], old: &[String]) -> bool {
-    old.iter().all(|name| new.iter().any(|it| it == name || (it == ANY && name != "kube-system")))
+    old.iter().all(|name| takes_in(new, name))
 }
 
 fn covers(new: &Rule, old: &Rule, verb: Verb) -> bool {
