@@ -38,7 +38,7 @@ fn status_shows_the_holder_and_the_usage_and_what_is_wrong() {
     world.apply(object(world.kind("Ant"), "bad", json!({"spec": {"desire": [{"panic": "no"}]}})));
     host.write_file("bees.wasm", b"not a component");
     wait_until_it_says(&world, &["ants"], 1, "ants: 1 of its 2 parents fail");
-    wait_until_it_says(&world, &["bees"], 1, "bees: The version in directory is refused");
+    wait_until_it_says(&world, &["bees"], 1, "bees: The version in the plugin directory is refused");
     wait_until_it_says(&world, &["cats"], 1, "there is no plugin cats");
     host.stop();
     wait_until_it_says(&world, &[], 1, "Replicas: none\nants: No replica holds its lease");

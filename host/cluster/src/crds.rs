@@ -215,7 +215,7 @@ impl Change {
 
     /// Even an identical CRD is not another's to claim: a plugin may touch all objects of its own kinds.
     fn check_claim(&self, current: &Object) -> Result<(), Obstacle> {
-        let allow = format!("to take it over, add it to grant.takeOver.crds in {}.yaml", self.installer);
+        let allow = "to take it over, add it to grant.takeOver.crds in the plugin's settings";
         match current.annotation(INSTALLER) {
             _ if current.is_deleting() => {
                 Err(Obstacle::Unavailable(format!("CRD {} is being deleted", self.name())))

@@ -25,7 +25,10 @@ impl Facts<'_> {
     }
 
     fn headline(&self, status: &Status) -> (State, String) {
-        let source = status.source.as_deref().unwrap_or_default();
+        let source = match status.source.as_deref().unwrap_or_default() {
+            crate::sources::DIRECTORY => "the plugin directory",
+            config_map => config_map,
+        };
         let standing = status.offered.map_or(Standing::Unknown, |digest| status.rollout.standing(digest));
         let digest = status.offered.map(|digest| format!(" {digest}")).unwrap_or_default();
         let approve = self.command("approve", &digest);

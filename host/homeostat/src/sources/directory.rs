@@ -17,7 +17,6 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{Files, Offers, plugin_of};
 
-const SOURCE: &str = "directory";
 /// For file systems that send no events.
 const POLL: Duration = Duration::from_secs(5);
 /// Lets both files of a pair arrive.
@@ -155,7 +154,7 @@ impl Reader {
             let files: Files = before.iter().map(read).collect();
             let after = self.stamps()?;
             if after == before {
-                return Ok(super::offers(&files, SOURCE, None));
+                return Ok(super::offers(&files, super::DIRECTORY, None));
             }
             before = after;
         }

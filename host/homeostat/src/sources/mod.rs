@@ -12,6 +12,9 @@ use homeostat_core::settings::{self, Settings};
 
 use crate::delivery::{Pair, Revision, Setback};
 
+/// How a Plugin's status names the source that `--plugins` gives.
+pub const DIRECTORY: &str = "directory";
+
 /// What one source has under one plugin's name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Offer {
@@ -89,7 +92,7 @@ mod tests {
     fn offered(files: &[(&str, &str)]) -> BTreeMap<String, Result<Pair, String>> {
         let files =
             files.iter().map(|(name, text)| (name.to_string(), Ok(text.to_string().into()))).collect();
-        offers(&files, "directory", None)
+        offers(&files, DIRECTORY, None)
             .into_iter()
             .map(|(name, mut offers)| (name, offers.remove(0).pair))
             .collect()

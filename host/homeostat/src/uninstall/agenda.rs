@@ -35,7 +35,7 @@ pub struct Agenda {
 }
 
 pub fn is_in_folder(status: &Status) -> bool {
-    status.source.iter().chain(&status.ignored_sources).any(|source| source == "directory")
+    status.source.iter().chain(&status.ignored_sources).any(|source| source == crate::sources::DIRECTORY)
 }
 
 pub fn crd_name(resource: &Resource) -> String {
