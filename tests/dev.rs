@@ -1,50 +1,32 @@
 //! `homeostat dev`, from a project's source to a running WebApp and back to nothing.
 
-use std::{fs, path::Path, process::Command};
-
-use homeostat_lab::Process;
+use std::{fs, process::Command};
 
 use crate::support::*;
 
 struct Dev {
-    process: Process,
-    /// How much of the output has been waited for.
-    read: usize,
-    /// Holds the output, and all that `dev` puts in the temporary folder.
+    running: Running,
+    /// Its temporary folder.
     folder: Scratch,
 }
 
 impl Dev {
     fn start(command: &mut Command) -> Self {
         let folder = Scratch::new().unwrap();
-        fs::create_dir(folder.path().join("tmp")).unwrap();
-        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
-        command.env("CARGO_TARGET_DIR", target).env("TMPDIR", folder.path().join("tmp"));
-        Self { process: Process::start(command, &folder.path().join("output")).unwrap(), read: 0, folder }
+        let mut running =
+            Running::start(command.env("CARGO_TARGET_DIR", target_dir()).env("TMPDIR", folder.path()));
+        running.builds_may_fail = true;
+        Self { running, folder }
     }
 
-    fn output(&self) -> String {
-        String::from_utf8_lossy(&fs::read(self.folder.path().join("output")).unwrap()).into_owned()
-    }
-
-    /// Waits for `text` after what was last waited for, and returns the rest of its line.
     #[track_caller]
     fn says(&mut self, text: &str) -> String {
-        // The first build may have every dependency to compile.
-        eventually_within(PATIENCE * 8, text, || {
-            let has_exited = self.process.exit_status().is_some();
-            let output = self.output();
-            let rest = output[self.read..].split_once(text).and_then(|(_, after)| after.split_once('\n'));
-            assert!(rest.is_some() || !has_exited, "dev exited without saying {text:?}");
-            let (line, after) = rest?;
-            self.read = output.len() - after.len();
-            Some(line.to_owned())
-        })
+        self.running.says(text)
     }
 
     /// The id and the command line of each process that `dev` has started, directly or not.
     fn descendants(&self) -> Vec<(u32, String)> {
-        let (all, mut found) = (processes(), vec![(self.process.id(), String::new())]);
+        let (all, mut found) = (processes(), vec![(self.running.process.id(), String::new())]);
         for index in 0.. {
             let Some(&(id, _)) = found.get(index) else { break };
             found.extend(
@@ -63,28 +45,19 @@ impl Dev {
     #[track_caller]
     fn end_with(&mut self, signal: Signal) -> Option<i32> {
         let started = self.descendants();
-        self.process.signal(signal);
-        let status = eventually("dev to exit", || self.process.exit_status());
+        self.running.process.signal(signal);
+        let status = eventually("dev to exit", || self.running.process.exit_status());
         let left = || {
             processes().into_iter().filter(|(id, _, line)| started.contains(&(*id, line.clone()))).collect()
         };
         until("its processes to go", left, Vec::is_empty);
-        let names =
-            || fs::read_dir(self.folder.path().join("tmp")).unwrap().map(|entry| entry.unwrap().file_name());
+        let names = || fs::read_dir(self.folder.path()).unwrap().map(|entry| entry.unwrap().file_name());
         until(
             "its folders to go",
             || names().filter(|name| name.to_string_lossy().starts_with("homeostat")).collect(),
             Vec::is_empty,
         );
         status.code()
-    }
-}
-
-impl Drop for Dev {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("--- what dev said\n{}", self.output());
-        }
     }
 }
 
@@ -108,7 +81,7 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
     let mut dev =
         Dev::start(homeostat().arg("dev").arg(&project.0).env("KUBECONFIG", own_cluster.kubeconfig()));
     dev.says("nothing runs");
-    let api = Api::new(Path::new(dev.says("export KUBECONFIG=").trim_matches('\'')), "default");
+    let api = dev.running.cluster();
     dev.says("Ready WebApp default/web");
     api.kubectl(&["wait", "webapp/web", "--for=condition=Ready", "--timeout=0"]);
     api.within("homeostat-system").wait_until_present(SECRET, "homeostat-webhook-tls");

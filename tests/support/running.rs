@@ -9,6 +9,8 @@ use super::{Api, OrFail, PATIENCE, eventually_within};
 /// Dropping it ends the command, and all that it started.
 pub struct Running {
     pub process: Process,
+    /// Unless this is set, a build that fails under `dev` ends the wait for anything else.
+    pub builds_may_fail: bool,
     /// How much of the output has been waited for.
     read: usize,
     folder: Scratch,
@@ -19,7 +21,7 @@ impl Running {
     pub fn start(command: &mut Command) -> Self {
         let folder = Scratch::new().unwrap();
         let process = Process::start(command, &folder.path().join("output")).or_fail("start the command");
-        Self { process, read: 0, folder }
+        Self { process, builds_may_fail: false, read: 0, folder }
     }
 
     pub fn output(&self) -> String {
@@ -36,7 +38,8 @@ impl Running {
             let unread = &output[self.read..];
             let Some((line, after)) = unread.split_once(text).and_then(|(_, after)| after.split_once('\n'))
             else {
-                assert!(!has_exited && !unread.contains("for a fix"), "it gave up without saying {text:?}");
+                let is_stuck = !self.builds_may_fail && unread.contains("for a fix");
+                assert!(!has_exited && !is_stuck, "it gave up without saying {text:?}");
                 return None;
             };
             self.read = output.len() - after.len();
