@@ -14,6 +14,8 @@ const TIMEOUT: Duration = Duration::from_secs(2);
 const PASSWORD: &str = "<password>";
 /// How long a primary holds back writes for a replica to catch up, before it gives up a handover.
 const HANDOVER_MS: u32 = 5000;
+/// A link that was never up has been down for -1 seconds or, in the first releases of 6.2, since 1970.
+const NEVER_LINKED_SECONDS: u64 = 1_000_000_000;
 
 /// What one process says of itself.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -70,6 +72,7 @@ impl Server {
             return Err("reports a run_id that is not hexadecimal".to_owned());
         }
         let is_linked = find("master_link_status") == Some("up");
+        let down_for = find("master_link_down_since_seconds").and_then(|seconds| seconds.parse::<u64>().ok());
         Ok(Self {
             run_id: run_id.to_owned(),
             version: field("redis_version")?.to_owned(),
@@ -79,8 +82,7 @@ impl Server {
                 .transpose()?
                 .map(str::to_owned),
             is_linked,
-            was_linked: is_linked
-                || find("master_link_down_since_seconds").is_some_and(|since| since != "-1"),
+            was_linked: is_linked || down_for.is_some_and(|seconds| seconds < NEVER_LINKED_SECONDS),
             is_handing_over: field("master_failover_state")? != "no-failover",
             history: field("master_replid")?.to_owned(),
             earlier_history: field("master_replid2")?.to_owned(),

@@ -99,3 +99,11 @@ fn giving_up_on_a_replica_is_a_warning_that_names_it() {
     let event = format!("{:?}", event_of("b", &Order::Promote, &survey, &decision));
     assert!(event.contains("DataMayBeLost") && event.contains("cache-2"), "{event}");
 }
+
+#[test]
+fn a_link_that_has_been_down_since_1970_was_never_up() {
+    for (seconds, was_linked) in [("-1", false), ("1700000000", false), ("0", true), ("86400", true)] {
+        let reply = FRESH.replace("since_seconds:-1", &format!("since_seconds:{seconds}"));
+        assert_eq!(Server::parse(&reply).unwrap().was_linked, was_linked, "{seconds}");
+    }
+}
