@@ -11,7 +11,7 @@ use crate::server::PORT;
 /// On each Pod, its own name. The primary's Service selects by it, so that it never leads to two Pods.
 pub const POD_LABEL: &str = "cache.example.com/pod";
 /// On each Pod, the [`Template`] that it was made from.
-pub const TEMPLATE_ANNOTATION: &str = "cache.example.com/template";
+const TEMPLATE_ANNOTATION: &str = "cache.example.com/template";
 const CLUSTER_LABEL: &str = "cache.example.com/cluster";
 /// The official image's user.
 const USER: u32 = 999;
@@ -23,8 +23,15 @@ pub struct Template<'a> {
 }
 
 impl Template<'_> {
-    pub fn text(&self) -> String {
-        json!({"v": 1, "image": self.image, "resources": self.resources}).to_string()
+    /// Pods carry this, so a change to its shape replaces them all.
+    fn record(&self) -> Value {
+        json!({"v": 1, "image": self.image, "resources": self.resources})
+    }
+
+    /// Compares values, since another build may print the same ones differently.
+    pub fn made(&self, pod: &Value) -> bool {
+        let text = pod["metadata"]["annotations"][TEMPLATE_ANNOTATION].as_str().unwrap_or_default();
+        text.parse::<Value>().is_ok_and(|record| record == self.record())
     }
 }
 
@@ -129,8 +136,8 @@ pub fn pod(cluster: &str, name: &str, template: &Template) -> Child {
             "seccompProfile": {"type": "RuntimeDefault"},
         },
     });
-    let mut metadata =
-        json!({"labels": labels(cluster), "annotations": {TEMPLATE_ANNOTATION: template.text()}});
+    let annotations = json!({TEMPLATE_ANNOTATION: template.record().to_string()});
+    let mut metadata = json!({"labels": labels(cluster), "annotations": annotations});
     metadata["labels"][POD_LABEL] = name.into();
     Child::of::<Pod>(name, json!({"metadata": metadata, "spec": spec}))
         .options(ChildOptions::new().update(Update::CreateOnly))

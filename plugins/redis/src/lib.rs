@@ -73,7 +73,7 @@ fn desire(cluster: &RedisCluster, repository: &str, pass: &Pass) -> Result<(Vec<
         image: format!("{repository}:{version}"),
         resources: spec.resources.as_ref(),
     };
-    let mut survey = Survey::take(cluster, &template_of(&spec.version).text(), pass)?;
+    let mut survey = Survey::take(cluster, &template_of(&spec.version), pass)?;
     let downgrade_from =
         running_version(cluster, &survey).filter(|running| is_downgrade(running, &spec.version));
     if downgrade_from.is_some() {

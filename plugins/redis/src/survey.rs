@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::{Pod, Service};
 use k8s_openapi::jiff::Timestamp;
 
 use crate::api::RedisCluster;
-use crate::children::{self, POD_LABEL, TEMPLATE_ANNOTATION};
+use crate::children::{self, POD_LABEL, Template};
 use crate::decide::Member;
 use crate::server::{self, Server};
 
@@ -25,7 +25,7 @@ pub struct Survey {
 
 impl Survey {
     /// A Pod is outdated unless it was made from `template`.
-    pub fn take(cluster: &RedisCluster, template: &str, pass: &Pass) -> Result<Self> {
+    pub fn take(cluster: &RedisCluster, template: &Template, pass: &Pass) -> Result<Self> {
         let name = &cluster.metadata.name;
         let service: Value = pass.get_as(&pass.target::<Service>(name))?.unwrap_or_default();
         let selected = service["spec"]["selector"][POD_LABEL].as_str().filter(|pod| !pod.is_empty());
@@ -63,7 +63,7 @@ pub fn is_settled(metadata: &Value, ready: &Value, now: SystemTime) -> bool {
     changes.into_iter().flatten().all(|change| change < now - SETTLE_SECONDS)
 }
 
-fn member(pod: &Value, template: &str, secret: &str, pass: &Pass) -> Member {
+fn member(pod: &Value, template: &Template, secret: &str, pass: &Pass) -> Member {
     let (metadata, status) = (&pod["metadata"], &pod["status"]);
     let entry = |list: &str, key: &str, value: &str| {
         status[list]
@@ -97,7 +97,7 @@ fn member(pod: &Value, template: &str, secret: &str, pass: &Pass) -> Member {
         has_restarted: container["restartCount"].as_u64() > Some(0),
         is_leaving: !metadata["deletionTimestamp"].is_null(),
         is_settled: is_settled(metadata, ready, pass.now()),
-        is_outdated: metadata["annotations"][TEMPLATE_ANNOTATION] != template,
+        is_outdated: !template.made(pod),
         server,
     }
 }

@@ -107,3 +107,17 @@ fn a_link_that_has_been_down_since_1970_was_never_up() {
         assert_eq!(Server::parse(&reply).unwrap().was_linked, was_linked, "{seconds}");
     }
 }
+
+#[test]
+fn a_pod_is_outdated_by_what_its_template_says_and_not_by_how_it_was_printed() {
+    let template = Template { image: "redis:7.2".into(), resources: None };
+    for (text, is_current) in [
+        (r#"{"image":"redis:7.2","resources":null,"v":1}"#, true),
+        (r#"{"v": 1, "image": "redis:7.2", "resources": null}"#, true),
+        (r#"{"image":"redis:7.4","resources":null,"v":1}"#, false),
+        ("", false),
+    ] {
+        let pod = json!({"metadata": {"annotations": {"cache.example.com/template": text}}});
+        assert_eq!(template.made(&pod), is_current, "{text}");
+    }
+}
