@@ -104,3 +104,16 @@ fn every_way_to_use_one_is_found() {
         (["a", "b", "c"].map(|name| ("ConfigMap", name)), ["d", "e", "f", "g"].map(|name| ("Secret", name)));
     assert_eq!(used_by(&pod), maps.into_iter().chain(secrets).collect());
 }
+
+/// A build that fails this would roll every labelled workload when it is installed.
+#[test]
+fn a_record_that_an_earlier_build_wrote_rolls_nothing_until_the_data_changes() {
+    let mut harness = workload();
+    let record =
+        br#"{"v":1,"key":"k","rolls":0,"digests":{"Secret/login":"d4e48b6d5dbf9fbab6ecc86050b06c7d"}}"#;
+    harness.object_mut::<Secret>("restarter-1")["data"]["record"] = json!(ByteString(record.to_vec()));
+    harness.object_mut::<Secret>("login")["data"] = json!({"b": "é\n\"<\u{1}", "a": "AAAA"});
+    assert_eq!(mark(&mut harness), None);
+    set(&mut harness, "login", "BBBB");
+    assert_eq!(mark(&mut harness), Some(json!("36e2035c0bdef554c43bf783dc14aecd")));
+}
