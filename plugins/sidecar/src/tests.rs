@@ -161,3 +161,10 @@ fn the_status_counts_the_pods_that_are_behind() {
     harness.parent_mut()["spec"]["sidecars"][0]["container"]["image"] = "busybox:2".into();
     assert_eq!(counts(&mut harness), [2, 0]);
 }
+
+/// A build that fails this would count every Pod that an earlier one injected as behind.
+#[test]
+fn the_revision_on_a_pod_is_the_same_in_every_build() {
+    let injected = with(&[&set("a", json!({}))]).create(pod("p", json!({"app": "web"}))).unwrap().object;
+    assert_eq!(inject::revisions(&injected)["a"], "b009416ca7bd0b9c");
+}
