@@ -21,7 +21,7 @@ pub fn status(roster: Roster, seen: &Seen, endpoint: Option<String>) -> ClusterS
 
 pub fn available(roster: &Roster) -> Condition {
     match roster.is_available() {
-        true => Condition::new("Available", true, "Quorum", "The cluster takes reads and writes"),
+        true => Condition::new("Available", true, "Quorum", "The cluster has a quorum"),
         false => Condition::new("Available", false, "NoQuorum", "The cluster takes no reads or writes"),
     }
 }
