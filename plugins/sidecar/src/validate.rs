@@ -89,14 +89,8 @@ fn is_label_key(text: &str) -> bool {
     }
 }
 
-/// The API server takes a number for a quantity, and the type does not.
 fn typed(container: &Value) -> serde_json::Result<Container> {
-    let mut container = container.clone();
-    for pointer in ["/resources/limits", "/resources/requests"] {
-        let quantities = container.pointer_mut(pointer).and_then(Value::as_object_mut).into_iter().flatten();
-        quantities.filter(|(_, it)| it.is_number()).for_each(|(_, it)| *it = it.to_string().into());
-    }
-    serde_json::from_value(container)
+    serde_json::from_value(container.clone())
 }
 
 fn container_mistake(container: &Value) -> Option<String> {
