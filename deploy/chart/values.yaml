@@ -61,7 +61,7 @@ podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
 
-# By default, replicas prefer different nodes and zones. A list here replaces that.
+# By default, replicas prefer different nodes. A list here replaces that, and can add zones.
 topologySpreadConstraints: []
 affinity: {}
 nodeSelector: {kubernetes.io/os: linux}

@@ -283,12 +283,6 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: homeostat
-        - topologyKey: topology.kubernetes.io/zone
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels:
-              app.kubernetes.io/name: homeostat
       nodeSelector:
         kubernetes.io/os: linux
 ---
@@ -301,6 +295,11 @@ metadata:
     app.kubernetes.io/version: "1.0.0"
 spec:
   matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values: ["kube-system"]
     resourceRules:
       - apiGroups: ["*"]
         apiVersions: ["*"]

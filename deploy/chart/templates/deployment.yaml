@@ -137,14 +137,13 @@ spec:
         {{- with .Values.topologySpreadConstraints }}
         {{- toYaml . | nindent 8 }}
         {{- else }}
-        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
-        - topologyKey: {{ . }}
+        {{- /* A constraint for zones would switch this one off on nodes that have no zone. */}}
+        - topologyKey: kubernetes.io/hostname
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
               {{- include "homeostat.selector" $ | nindent 14 }}
-        {{- end }}
         {{- end }}
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets:

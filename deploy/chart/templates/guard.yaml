@@ -16,6 +16,16 @@ metadata:
     {{- include "homeostat.labels" . | nindent 4 }}
 spec:
   matchConstraints:
+    {{- /* Without it, servers before 1.34.3 can refuse anyone's write to a namespace that has just been made. */}}
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          {{- if .Values.guard.namespaces }}
+          operator: In
+          values: {{ $guarded }}
+          {{- else }}
+          operator: DoesNotExist
+          {{- end }}
     resourceRules:
       - apiGroups: ["*"]
         apiVersions: ["*"]

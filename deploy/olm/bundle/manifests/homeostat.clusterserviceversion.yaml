@@ -199,12 +199,6 @@ spec:
                   maxSkew: 1
                   topologyKey: kubernetes.io/hostname
                   whenUnsatisfiable: ScheduleAnyway
-                - labelSelector:
-                    matchLabels:
-                      app.kubernetes.io/name: homeostat
-                  maxSkew: 1
-                  topologyKey: topology.kubernetes.io/zone
-                  whenUnsatisfiable: ScheduleAnyway
                 volumes:
                 - emptyDir:
                     sizeLimit: 2Gi

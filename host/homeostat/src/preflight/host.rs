@@ -126,8 +126,8 @@ pub async fn install(
     let (mut needed, home, verbs) =
         (Rights::default(), Some(site.namespace.as_str()), ["get", "create", "patch"]);
     let (workload, budget) = (("apps", "deployments"), ("policy", "poddisruptionbudgets"));
-    // Helm keeps its releases in Secrets, which it finds by label and replaces whole.
-    needed.add(home, ("", "secrets"), &[], &["list", "update"]);
+    // Helm keeps its releases in Secrets, which it finds by label, replaces whole, and prunes.
+    needed.add(home, ("", "secrets"), &[], &["list", "update", "delete"]);
     for resource in
         [("", "configmaps"), ("", "secrets"), ("", "serviceaccounts"), ("", "services"), workload, budget]
     {
