@@ -7,7 +7,6 @@ spec:
   version: 3.5.37
   storage: {size: 8Gi}
   compactAfter: 1h
-  recovery: {backup: hourly}
 ---
 apiVersion: examples.homeostat.dev/v1
 kind: EtcdBackup
