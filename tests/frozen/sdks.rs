@@ -55,7 +55,9 @@ fn the_declarations_of_the_rust_sdk_stay() {
                 && words(it.split(": pub").next().unwrap()).iter().any(|word| public.contains(word)))
     };
     let today = all.iter().filter(is_of_public_type).map(|it| match it.split_once('(') {
-        Some((tuple, _private)) if it.starts_with("pub struct") => tuple.to_owned(),
+        Some((tuple, _private)) if tuple.starts_with("pub struct") && !tuple.contains(':') => {
+            tuple.to_owned()
+        }
         _ => it.replace("(mut ", "("),
     });
     is_kept("rust-sdk", today).or_fail("keep the Rust SDK");
