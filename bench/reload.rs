@@ -1,7 +1,6 @@
 //! How soon a pushed version changes an object, and what many reloads do to the host's memory.
 
 use std::fs;
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -16,8 +15,7 @@ pub fn versions() -> [Plugin; 2] {
     let project = Editable::copy_of_webapp("pushed-webapp");
     project.edit("src/lib.rs", r#""name": "web","#, r#""name": "web", "workingDir": "/new","#);
     // In the repository's target folder, where its dependencies are already built.
-    let (target, file) =
-        (Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap(), project.0.join("webapp.wasm"));
+    let (target, file) = (target_dir(), project.0.join("webapp.wasm"));
     let built = homeostat()
         .env("CARGO_TARGET_DIR", target)
         .arg("build")

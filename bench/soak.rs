@@ -15,7 +15,6 @@ use crate::{direct, reload};
 use churn::Churn;
 use samples::Samples;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
 /// The plugin that comes and goes.
 const VISITOR: &str = "visitor";
 /// From one operation of the churn to the next.

@@ -177,7 +177,7 @@ fn a_removed_plugin_deletes_nothing_and_names_the_command_that_releases_its_pare
     stage.host.assert_at_rest();
     stage.host.remove("puppet");
     let plugins = stage.within(&stage.host_namespace);
-    plugins.wait_for(("homeostat.dev/v1", "Plugin"), "puppet", |plugin| {
+    plugins.wait_for(PLUGIN, "puppet", |plugin| {
         plugin["status"].to_string().contains("homeostat release puppet")
     });
     stage.host.assert_no_writes();

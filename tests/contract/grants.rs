@@ -2,7 +2,6 @@
 
 use super::*;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
 const ROLE: Kind = ("rbac.authorization.k8s.io/v1", "Role");
 
 /// Waits until the plugin's state says all of `words`, and returns its message.

@@ -130,8 +130,7 @@ fn children_of_a_kind_that_a_new_version_drops_are_still_removed_after_a_restart
 
     stage.host.install(&Plugin::puppet(merged(manifest(&stage, &[CONFIG_MAP]), json!({"version": "2.0.0"}))));
     let plugins = stage.within(&stage.host_namespace);
-    plugins
-        .wait_for(("homeostat.dev/v1", "Plugin"), "puppet", |plugin| plugin["status"]["version"] == "2.0.0");
+    plugins.wait_for(PLUGIN, "puppet", |plugin| plugin["status"]["version"] == "2.0.0");
     stage.host.restart();
     stage.host.settle();
     assert_ne!(stage.get(SECRET, "s"), Value::Null);

@@ -16,8 +16,6 @@ use std::process::Command;
 
 use crate::support::*;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
-
 /// A world with the plugin `demo`, which gives each Thing a ConfigMap that names the plugin's version.
 struct Stage {
     world: World,

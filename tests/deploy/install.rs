@@ -176,7 +176,7 @@ fn kubectl_apply_k_installs_a_host_that_takes_what_a_dry_run_prints() {
     sources.into_iter().for_each(|source| drop(stage.system.apply(source)));
     stage.wait_for_state("webapp", "Waiting", "deployments.apps across the cluster");
     // An approval would let it skip its shadow run once they have come.
-    let offered = stage.system.get(("homeostat.dev/v1", "Plugin"), "webapp")["status"]["offered"].take();
+    let offered = stage.system.get(PLUGIN, "webapp")["status"]["offered"].take();
     let mut approve = homeostat();
     approve.args(["approve", "webapp", offered.as_str().unwrap(), "-n", &stage.system.namespace]);
     assert_says(&expect(approve.env("KUBECONFIG", &stage.kubeconfig), 1).1, &["waits for approval"]);

@@ -19,7 +19,6 @@ use homeostat_lab::Programs;
 use crate::support::*;
 use pod::RunningPod;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
 const ROLE: Kind = ("rbac.authorization.k8s.io/v1", "Role");
 const CLUSTER_ROLE: Kind = ("rbac.authorization.k8s.io/v1", "ClusterRole");
 

@@ -51,7 +51,7 @@ impl Chaos {
 
     /// Goes back and forth between two builds, so that each is compiled once.
     fn reload(&mut self, api: &Api, host: &Host) {
-        let (system, kind) = (api.within(&host.namespace), ("homeostat.dev/v1", "Plugin"));
+        let (system, kind) = (api.within(&host.namespace), PLUGIN);
         let serving = || system.get(kind, "etcd")["status"]["shortDigest"].as_str().map(str::to_owned);
         let before = eventually("a version to serve", serving);
         host.install(&if self.reloads.is_multiple_of(2) { plugin().rebuilt("other") } else { plugin() });

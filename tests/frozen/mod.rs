@@ -12,7 +12,6 @@ use promised::{is_kept, members};
 
 use crate::support::*;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
 const RELIC: Kind = ("frozen.test.example/v1", "Relic");
 const ACCOUNT: Kind = ("v1", "ServiceAccount");
 

@@ -5,8 +5,6 @@ use std::net::TcpStream;
 
 use super::*;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
-
 fn has_pass(explanation: &Value, test: impl Fn(&Value) -> bool) -> bool {
     list(&explanation["history"]["passes"]).iter().any(test)
 }

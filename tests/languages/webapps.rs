@@ -12,8 +12,6 @@ use super::{
 };
 use crate::support::*;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
-
 /// One line for each value. Descriptions are left out: each library of Kubernetes types has its own words.
 fn facts(path: &str, json: &Value) -> BTreeSet<String> {
     let parts: Vec<(String, &Value)> = match json {

@@ -9,7 +9,6 @@ use crate::support::*;
 
 const COARSE: Kind = ("conformance.homeostat.dev/v1", "Gauge");
 const FINE: Kind = ("conformance.homeostat.dev/v2", "Gauge");
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
 
 fn settings() -> Value {
     let gauges = json!({"group": "conformance.homeostat.dev", "kind": "Gauge", "verbs": ["validate"]});

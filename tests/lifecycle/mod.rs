@@ -7,8 +7,6 @@ use std::process::Command;
 
 use crate::support::*;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
-
 fn command(world: &World, arguments: &[&str]) -> Command {
     let mut command = homeostat();
     command.args(arguments).args(["-n", &world.host_namespace]).arg("--kubeconfig").arg(&world.kubeconfig);

@@ -2,11 +2,9 @@
 
 use super::*;
 
-/// Without what differs from one machine or run to the next: paths, times and digests.
+/// Without what differs from one machine or run to the next: times and digests.
 fn gist(line: &str) -> String {
-    let varies = |word: &&str| {
-        word.contains("/home/") || word.starts_with('(') || word.ends_with("s") && word.contains('.')
-    };
+    let varies = |word: &&str| word.starts_with('(') || word.ends_with("s") && word.contains('.');
     line.split_whitespace().take_while(|word| !varies(word)).collect::<Vec<_>>().join(" ")
 }
 

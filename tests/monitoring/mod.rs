@@ -159,7 +159,7 @@ fn the_metrics_count_what_happened_and_go_with_their_plugin_and_the_log_is_json(
     });
 
     host.remove("toys");
-    let (system, record) = (world.within(&world.host_namespace), ("homeostat.dev/v1", "Plugin"));
+    let (system, record) = (world.within(&world.host_namespace), PLUGIN);
     system.wait_for(record, "toys", |it| it["status"]["message"].to_string().contains("To forget it"));
     system.delete(record, "toys");
     until("its series to go", || host.http("/metrics").1, |text| !text.contains("toys"));

@@ -6,7 +6,6 @@ mod three_hosts;
 
 use crate::support::*;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
 /// Longer than any test waits, so that a test which ends has not waited for a lease to expire.
 const NEVER_EXPIRES: &[&str] = &["--lease-duration=10m", "--lease-retry-period=1s"];
 

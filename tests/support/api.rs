@@ -23,6 +23,7 @@ pub const DEPLOYMENT: Kind = ("apps/v1", "Deployment");
 pub const JOB: Kind = ("batch/v1", "Job");
 pub const LEASE: Kind = ("coordination.k8s.io/v1", "Lease");
 pub const NAMESPACE: Kind = ("v1", "Namespace");
+pub const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
 pub const POD: Kind = ("v1", "Pod");
 pub const SECRET: Kind = ("v1", "Secret");
 pub const SERVICE: Kind = ("v1", "Service");

@@ -13,7 +13,6 @@ use homeostat_lab::ApiError;
 
 use crate::support::*;
 
-const PLUGIN: Kind = ("homeostat.dev/v1", "Plugin");
 const MUTATING: Kind = ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration");
 const VALIDATING: Kind = ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration");
 

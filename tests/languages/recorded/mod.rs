@@ -14,7 +14,7 @@ const FILE: &str = "no-text.json";
 
 /// Leaves the component in the project's folder too. It is compiled here, so that no wait includes that.
 fn build(project: &Path) -> Plugin {
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    let target = target_dir();
     succeed(
         homeostat()
             .args(["build", ".", "-o", "new.wasm"])
