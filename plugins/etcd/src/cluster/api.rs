@@ -66,7 +66,7 @@ pub struct Restore {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Recovery {
-    /// The EtcdBackup in this namespace whose latest snapshot is used.
+    /// The EtcdBackup of this cluster whose latest snapshot is used.
     #[schemars(length(min = 1))]
     pub backup: String,
     /// For how long the quorum must have been lost, and no member's Pod ready.

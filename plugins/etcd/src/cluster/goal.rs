@@ -32,13 +32,14 @@ impl Goal {
     pub fn of(cluster: &EtcdCluster, pass: &Pass) -> Result<Self> {
         let spec = &cluster.spec;
         let restore = match spec.restore.as_ref().filter(|_| !cluster.status.roster.formed) {
-            Some(restore) => Some(Source::of(pass, &restore.backup, restore.snapshot.as_deref())?),
+            Some(restore) => Some(Source::of(pass, &restore.backup, None, restore.snapshot.as_deref())?),
             None => None,
         };
         let recovery = match &spec.recovery {
-            Some(recovery) => {
-                Some((Source::of(pass, &recovery.backup, None)?, recovery.after_seconds.into()))
-            }
+            Some(recovery) => Some((
+                Source::of(pass, &recovery.backup, Some(&cluster.metadata.name), None)?,
+                recovery.after_seconds.into(),
+            )),
             None => None,
         };
         Ok(Self {
@@ -67,10 +68,15 @@ impl Goal {
 }
 
 impl Source {
-    fn of(pass: &Pass, backup: &str, only: Option<&str>) -> Result<Self> {
+    /// With `cluster`, a backup of any other has no snapshots to offer.
+    fn of(pass: &Pass, backup: &str, cluster: Option<&str>, only: Option<&str>) -> Result<Self> {
         let Some(found) = pass.get::<EtcdBackup>(backup)? else {
             return Ok(Self { snapshots: Vec::new(), lack: format!("there is no EtcdBackup {backup}") });
         };
+        if cluster.is_some_and(|name| found.spec.cluster != name) {
+            let lack = format!("EtcdBackup {backup} is of another cluster, {}", found.spec.cluster);
+            return Ok(Self { snapshots: Vec::new(), lack });
+        }
         let mut snapshots = found.status.snapshots;
         snapshots.retain(|snapshot| only.is_none_or(|name| snapshot.name == name));
         let lack = format!("EtcdBackup {backup} has no snapshot {}", only.unwrap_or("yet"));

@@ -104,10 +104,13 @@ fn a_pod_that_has_failed_is_made_again_on_its_claim_as_it_was() {
 }
 
 #[test]
-fn a_cluster_that_is_unhealthy_but_has_a_leader_is_not_recovered() {
-    for (leader, reason, is_kept) in [("255", "Unhealthy", true), ("0", "Founding", false)] {
-        let mut harness = formed();
-        harness.insert(backup_of("3.5.21"));
+fn a_cluster_is_recovered_only_without_a_leader_and_from_its_own_backup() {
+    for (leader, backed_up, reason, is_kept) in
+        [("255", "e", "Unhealthy", true), ("0", "other", "NoQuorum", true), ("0", "e", "Founding", false)]
+    {
+        let (mut harness, mut backup) = (formed(), backup_of("3.5.21"));
+        backup["spec"]["cluster"] = backed_up.into();
+        harness.insert(backup);
         harness.parent_mut()["spec"]["recovery"] = json!({"backup": "b"});
         let unready =
             json!({"type": "Ready", "status": "False", "lastTransitionTime": "2020-01-01T00:00:00Z"});
