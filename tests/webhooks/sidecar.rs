@@ -66,7 +66,8 @@ fn sidecar_injects_pods_denies_a_bad_set_converts_and_never_blocks_the_hosts_own
     // What only v1 can say outlives a client that reads the object in v1alpha1 and writes all of it back.
     let sidecars = json!([{"mode": "Plain", "container": proxy}, {"mode": "Native", "container": {"name": "b", "image": "b"}}]);
     let selector = json!({"matchExpressions": [{"key": "tier", "operator": "Exists"}]});
-    let rich = json!({"spec": {"sidecars": sidecars, "selector": selector, "imagePullSecrets": ["s"]}});
+    let rich =
+        json!({"spec": {"sidecars": sidecars, "selector": selector, "imagePullSecrets": [{"name": "s"}]}});
     let mut whole = world.patch(SET, "mesh", rich)["spec"].take();
     // kubectl's replace fails if the status is written while it runs.
     let is_observed = |set: &Value| set["status"]["observedGeneration"] == set["metadata"]["generation"];

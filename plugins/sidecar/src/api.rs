@@ -21,9 +21,10 @@ pub struct SidecarSetSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "named_list")]
     pub volumes: Vec<Value>,
-    /// The names of Secrets that are added to the Pod's own.
+    /// As in a Pod, and added to the Pod's own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub image_pull_secrets: Vec<String>,
+    #[schemars(schema_with = "named_list")]
+    pub image_pull_secrets: Vec<Value>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

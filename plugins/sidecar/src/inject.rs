@@ -52,7 +52,7 @@ pub fn inject(pod: &mut Value, _: &Admission, pass: &Pass) -> Result<Verdict> {
         }
         if added {
             let secrets =
-                set.spec.image_pull_secrets.iter().map(|name| ("imagePullSecrets", json!({"name": name})));
+                set.spec.image_pull_secrets.iter().map(|secret| ("imagePullSecrets", secret.clone()));
             for (list, item) in
                 set.spec.volumes.iter().map(|volume| ("volumes", volume.clone())).chain(secrets)
             {

@@ -39,8 +39,10 @@ fn names<'a>(pod: &'a Value, list: &str) -> Vec<&'a str> {
 fn a_matching_pod_gets_each_set_once() {
     let volumes = json!([{"name": "data", "emptyDir": {}}, {"name": "tmp", "emptyDir": {}}]);
     let sidecars = json!([sidecar("logs", "Plain"), sidecar("vault", "Native")]);
-    let second =
-        set("b", json!({"sidecars": sidecars, "volumes": volumes, "imagePullSecrets": ["registry"]}));
+    let second = set(
+        "b",
+        json!({"sidecars": sidecars, "volumes": volumes, "imagePullSecrets": [{"name": "registry"}]}),
+    );
     let harness = with(&[&set("a", json!({})), &second]);
 
     let pod = harness.create(pod("p", json!({"app": "web"}))).unwrap().object;
@@ -131,7 +133,7 @@ fn every_shape_of_set_comes_back_whole_from_the_other_version() {
         for (bit, key, value) in [
             (2, "selector", json!({"matchExpressions": [{"key": "a", "operator": "Exists"}]})),
             (3, "volumes", json!([{"name": "v", "emptyDir": {}}])),
-            (4, "imagePullSecrets", json!(["s"])),
+            (4, "imagePullSecrets", json!([{"name": "s"}])),
         ] {
             if has(bit) {
                 set["spec"][key] = value;

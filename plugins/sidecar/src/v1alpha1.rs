@@ -39,7 +39,7 @@ struct Rest {
     match_expressions: Vec<Expression>,
     /// The native containers, where only some are.
     native: Vec<String>,
-    image_pull_secrets: Vec<String>,
+    image_pull_secrets: Vec<Value>,
 }
 
 pub fn version() -> Version {
