@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use homeostat_cluster::{Cluster, Options};
+use homeostat_core::contract::{HostError, reason};
 use homeostat_core::names;
 
 use crate::roles::Installation;
@@ -10,6 +11,11 @@ use crate::roles::Installation;
 pub const HEADING: &str = "Cluster";
 pub const NAMESPACE_VARIABLE: &str = "HOMEOSTAT_NAMESPACE";
 pub const USUAL_NAMESPACE: &str = "homeostat-system";
+
+/// Whether the API server said that the caller may not do that.
+pub fn is_forbidden(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<HostError>().is_some_and(|it| it.is(reason::FORBIDDEN))
+}
 
 #[derive(clap::Args)]
 pub struct ClusterChoice {

@@ -141,7 +141,7 @@ impl Host {
         if offer.verdict.as_ref() != Some(&verdict) {
             let tone = if verdict.0.is_accepted() { Tone::Good } else { Tone::Bad };
             // The host speaks of the files that it was handed, which the author never sees.
-            let message = verdict.1.replace("version in the plugin directory", "version");
+            let message = verdict.1.replace(&format!(" in {}", crate::sources::DIRECTORY_IN_WORDS), "");
             let message = message.replace(&format!("{}.yaml", offer.name), SETTINGS);
             say(tone, &verdict.0.to_string(), format!("{}: {message}", offer.name));
             offer.verdict = Some(verdict);

@@ -11,7 +11,6 @@ use anyhow::{Context, Error, anyhow, bail};
 use clap::error::ErrorKind;
 use homeostat_cluster::crds::{self, Obstacle};
 use homeostat_cluster::{Cluster, Forecast};
-use homeostat_core::contract::{HostError, reason};
 use homeostat_core::kind::Resource;
 use homeostat_core::permissions::Permissions;
 use homeostat_core::program::Program;
@@ -121,7 +120,7 @@ async fn live(
     let manifest = &program.manifest;
     // Someone who may not look into the host's namespace can still plan with --settings.
     let status = match outcome::find(cluster, &manifest.name).await {
-        Err(error) if error.downcast_ref().is_some_and(|it: &HostError| it.is(reason::FORBIDDEN)) => None,
+        Err(error) if crate::connection::is_forbidden(&error) => None,
         found => found?,
     };
     cluster.check(program).await.map_err(refused)?;

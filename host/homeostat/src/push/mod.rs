@@ -22,7 +22,7 @@ use crate::local::{Checked, Resources, check, read, read_settings};
 use crate::outcome::{self, Patience};
 use crate::output::{self, Output};
 use crate::plugin_object::{State, Status};
-use crate::roles::{self, Printing, Roles};
+use crate::roles::{self, Installation, Printing, Roles};
 use crate::sources::directory::MAX_FILE;
 use destination::Destination;
 
@@ -101,10 +101,15 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let (destination, id) = (Destination::find(&cluster, name).await?, outcome::new_id());
     let parcel = destination.parcel(code.as_ref(), &settings, Room::WHOLE)?;
-    crate::roles::check_claims(&cluster, manifest, &delivered).await?;
+    let installation = match Installation::find(&cluster).await {
+        Err(error) if args.no_rbac && crate::connection::is_forbidden(&error) => None,
+        found => found?,
+    };
+    crate::roles::check_claims(&cluster, installation.as_ref(), manifest, &delivered).await?;
     let are_ours = args.settings.is_some() || checked.settings.is_empty();
     let roles =
-        if args.no_rbac { None } else { Roles::provide(&cluster, manifest, &delivered, are_ours).await? };
+        Roles::provide(&cluster, installation.filter(|_| !args.no_rbac), manifest, &delivered, are_ours)
+            .await?;
     destination.write(&cluster, &parcel, &id).await?;
 
     let source = destination.source();

@@ -3,17 +3,18 @@
 
 use anyhow::{Context, Result, ensure};
 use homeostat_cluster::{Address, Cluster, crds};
-use homeostat_core::contract::{HostError, reason};
+use homeostat_core::contract::reason;
 use homeostat_core::manifest::Manifest;
 use homeostat_core::settings::Settings;
 
 use super::Installation;
 
-pub async fn check_claims(cluster: &Cluster, manifest: &Manifest, settings: &Settings) -> Result<()> {
-    let installation = match Installation::find(cluster).await {
-        Err(error) if error.downcast_ref::<HostError>().is_some_and(|it| it.is(reason::FORBIDDEN)) => None,
-        found => found?,
-    };
+pub async fn check_claims(
+    cluster: &Cluster,
+    installation: Option<&Installation>,
+    manifest: &Manifest,
+    settings: &Settings,
+) -> Result<()> {
     if installation.is_none_or(|it| it.site.only_namespaces.is_none()) {
         return Ok(());
     }

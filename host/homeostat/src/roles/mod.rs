@@ -46,8 +46,9 @@ pub fn granted(
 /// Gives the host its rights for a plugin, with the caller's own. A host from outside deploy/ is left alone.
 pub async fn provide(cluster: &Cluster, checked: &Checked) -> anyhow::Result<()> {
     let (manifest, settings) = (&checked.program.manifest, &checked.revision.settings);
-    check_claims(cluster, manifest, settings).await?;
-    Roles::provide(cluster, manifest, settings, true).await.map(drop)
+    let installation = Installation::find(cluster).await?;
+    check_claims(cluster, installation.as_ref(), manifest, settings).await?;
+    Roles::provide(cluster, installation, manifest, settings, true).await.map(drop)
 }
 
 pub async fn find(cluster: &Cluster, plugin: &str) -> anyhow::Result<Listed> {
@@ -83,11 +84,12 @@ impl<'a> Roles<'a> {
     /// Adds what the version lacks, and says what that was. None where it is to get no roles.
     pub async fn provide(
         cluster: &'a Cluster,
+        installation: Option<Installation>,
         manifest: &'a Manifest,
         settings: &'a Settings,
         are_callers: bool,
     ) -> anyhow::Result<Option<Self>> {
-        let Some(Installation { site, manages_roles: true }) = Installation::find(cluster).await? else {
+        let Some(Installation { site, manages_roles: true }) = installation else {
             return Ok(None);
         };
         // It is delivered all the same, since `paused` in its settings counts even so.

@@ -26,7 +26,7 @@ impl Facts<'_> {
 
     fn headline(&self, status: &Status) -> (State, String) {
         let source = match status.source.as_deref().unwrap_or_default() {
-            crate::sources::DIRECTORY => "the plugin directory",
+            crate::sources::DIRECTORY => crate::sources::DIRECTORY_IN_WORDS,
             config_map => config_map,
         };
         let standing = status.offered.map_or(Standing::Unknown, |digest| status.rollout.standing(digest));

@@ -14,6 +14,8 @@ use crate::delivery::{Pair, Revision, Setback};
 
 /// How a Plugin's status names the source that `--plugins` gives.
 pub const DIRECTORY: &str = "directory";
+/// How its message does.
+pub const DIRECTORY_IN_WORDS: &str = "the plugin directory";
 
 /// What one source has under one plugin's name.
 #[derive(Clone, Debug, PartialEq)]
