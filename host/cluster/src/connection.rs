@@ -139,9 +139,14 @@ fn goes_direct(kubeconfig: &Kubeconfig, server: &http::Uri) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
+    use homeostat_core::kind::Kind;
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::api::{Address, Api, built_in};
+    use crate::fence::{Deadline, Fence};
 
     fn kubeconfig(cluster: Value, user: Value) -> Kubeconfig {
         let file = json!({
@@ -211,5 +216,21 @@ mod tests {
         futures::FutureExt::now_or_never(connection.client());
         connection.config = config_until(6000);
         assert_eq!(year(&connection).await, "5000");
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_write_is_not_sent_if_the_lease_ran_out_during_a_login() {
+        const LEASE: Duration = Duration::from_secs(15);
+        let mut api = Api::new(Connection::new(config_until(3000)).unwrap(), 4 * LEASE);
+        api.fence = Some(Fence::until(Deadline::after(LEASE)));
+        let logging_in = api.connection.client.clone().lock_owned().await;
+        let login = async move {
+            tokio::time::sleep(2 * LEASE).await;
+            drop(logging_in);
+        };
+        let address = Address::new(&built_in(Kind::new("v1", "Secret")), Some("a"), "a");
+        let (deleted, ()) = tokio::join!(api.delete(&address, &Value::Null), login);
+        let error = deleted.unwrap_err();
+        assert!(error.message.starts_with("it was not sent") && !error.maybe_applied, "{error}");
     }
 }
