@@ -107,12 +107,6 @@ impl Cache {
 
     /// Runs `work` while a client writes through the Service. Returns the members that were acknowledged.
     fn writing_during(&self, work: impl FnOnce(&AtomicUsize)) -> Vec<String> {
-        struct Stop<'a>(&'a AtomicBool);
-        impl Drop for Stop<'_> {
-            fn drop(&mut self) {
-                self.0.store(true, SeqCst);
-            }
-        }
         let (stopped, count) = (AtomicBool::new(false), AtomicUsize::new(0));
         thread::scope(|scope| {
             let writer = scope.spawn(|| {
@@ -123,7 +117,7 @@ impl Cache {
                 };
                 members.filter(is_acknowledged).inspect(|_| _ = count.fetch_add(1, SeqCst)).collect()
             });
-            let stop = Stop(&stopped);
+            let stop = Done(&stopped);
             eventually("a first write", || count.load(SeqCst) > 0);
             work(&count);
             drop(stop);
@@ -189,6 +183,27 @@ fn replicated_data_outlives_a_primary_that_is_killed_frozen_or_deleted() {
 
     let said = format!("{}{}{:?}", host.log(), cache.status(), node.events(CLUSTER, "cache"));
     assert!(!said.contains(&cache.password) && !said.contains("DataMayBeLost"), "{said}");
+}
+
+#[test]
+fn a_handover_that_cannot_log_in_to_its_heir_is_aborted_and_a_later_one_succeeds() {
+    let (cache, _host) = Cache::start(1);
+    cache.add("a", 0);
+    cache.wait_until_sound(1, &["a"]);
+    let old = cache.primary();
+    let set_password = |password: &str| {
+        assert!(cache.ask_pod(&old, &format!("CONFIG SET masterauth {password}")).starts_with("+OK"));
+    };
+    set_password("wrong");
+    cache.node.patch(CLUSTER, "cache", json!({"spec": {"version": NEW}}));
+    cache.node.wait_for_event(CLUSTER, "cache", "cannot reach its heir");
+    cache.add("b", 1);
+    assert_eq!(cache.primary(), old);
+
+    set_password(&cache.password);
+    cache.wait_for_another_primary(&old);
+    cache.wait_until_sound(1, &["a", "b"]);
+    assert_eq!(cache.status()["handoverSeenAt"], Value::Null);
 }
 
 #[test]

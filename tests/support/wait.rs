@@ -2,11 +2,21 @@
 
 use std::{
     fmt::Display,
+    sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
 
 /// Generous, for a loaded machine. The garbage collector alone takes up to 30 s to notice a new CRD.
 pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Sets its flag when it is dropped, and so ends a loop in another thread even where the test fails.
+pub struct Done<'a>(pub &'a AtomicBool);
+
+impl Drop for Done<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+}
 
 /// What one look at a condition gives: a `bool`, an `Option`, or a `Result` whose error is what was seen.
 pub trait Look {

@@ -38,6 +38,9 @@ pub struct RedisClusterStatus {
     /// The version that the primary reports.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
+    /// When the primary was first seen in a handover that has not succeeded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handover_seen_at: Option<String>,
     /// The Pods' labels, for the scale subresource.
     pub selector: String,
 }

@@ -85,6 +85,14 @@ pub fn decide(members: &[Member], recorded: Option<&str>, replicas: usize) -> De
         }
         _ => decision.elect(&staying, recorded),
     }
+    let successor = staying.iter().find(|member| Some(&member.name) == decision.primary.as_ref());
+    if let Some((former @ Member { server: Ok(server), .. }, successor)) = primary.zip(successor)
+        && former.name != successor.name
+        && server.takes_orders
+        && server.follows.as_ref() == Some(&successor.address)
+    {
+        decision.order(former, Order::DropClients);
+    }
     decision
 }
 

@@ -5,6 +5,7 @@
 mod api;
 mod children;
 mod decide;
+mod handover;
 mod server;
 mod survey;
 
@@ -39,6 +40,7 @@ struct Course {
     decision: Decision,
     /// The running version, where the spec asks for one that could not load its data.
     downgrade_from: Option<String>,
+    handover_seen_at: Option<String>,
 }
 
 fn plugin(config: Config) -> Result<Plugin> {
@@ -81,7 +83,9 @@ fn desire(cluster: &RedisCluster, repository: &str, pass: &Pass) -> Result<(Vec<
         survey.members.iter_mut().for_each(|member| member.is_outdated = false);
     }
     let template = template_of(downgrade_from.as_ref().unwrap_or(&spec.version));
-    let decision = decide(&survey.members, survey.recorded.as_deref(), spec.replicas as usize);
+    let mut decision = decide(&survey.members, survey.recorded.as_deref(), spec.replicas as usize);
+    let handover_seen_at =
+        handover::bound(&mut decision, &survey, cluster.status.handover_seen_at.as_deref(), pass.now());
 
     let kept = survey.members.iter().filter(|member| !member.is_leaving).map(|member| member.name.clone());
     let free = (0..).map(|number| format!("{name}-{number}")).filter(|pod| !survey.taken.contains(pod));
@@ -89,11 +93,11 @@ fn desire(cluster: &RedisCluster, repository: &str, pass: &Pass) -> Result<(Vec<
     let mut all = vec![children::secret(name, pass)?, children::budget(name, spec.replicas)];
     all.extend(children::services(name, decision.primary.as_deref()));
     all.extend(pods.map(|pod| children::pod(name, &pod, &template)));
-    Ok((all, Course { survey, decision, downgrade_from }))
+    Ok((all, Course { survey, decision, downgrade_from, handover_seen_at }))
 }
 
 fn reconcile(cluster: &RedisCluster, course: Course, diff: &Diff, pass: &Pass) -> Plan {
-    let Course { survey, decision, downgrade_from } = course;
+    let Course { survey, decision, downgrade_from, handover_seen_at } = course;
     let name = &cluster.metadata.name;
     let (service, secret) = (pass.target::<Service>(name), children::secret_name(name));
 
@@ -148,6 +152,7 @@ fn reconcile(cluster: &RedisCluster, course: Course, diff: &Diff, pass: &Pass) -
         ready_replicas: staying().filter(|member| member.is_ready).count() as u32,
         primary: decision.primary,
         version: running_version(cluster, &survey),
+        handover_seen_at,
         selector: children::selector(name),
     };
     plan.status(status).condition(ready).again_in(poll(phase))
@@ -187,6 +192,9 @@ fn event_of(pod: &str, order: &Order, survey: &Survey, decision: &Decision) -> O
             Step::warning("FailedOver", format!("{pod} takes over from {old} as the primary"))
         }
         (Order::HandOver(_), _) => Step::event("HandingOver", format!("{pod} hands over to a replica")),
+        (Order::AbortHandover, _) => {
+            Step::warning("HandoverAborted", format!("{pod} cannot reach its heir, and stays the primary"))
+        }
         _ => return None,
     })
 }

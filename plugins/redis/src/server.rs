@@ -14,6 +14,7 @@ const TIMEOUT: Duration = Duration::from_secs(2);
 const PASSWORD: &str = "<password>";
 /// How long a primary holds back writes for a replica to catch up, before it gives up a handover.
 const HANDOVER_MS: u32 = 5000;
+const DROP_CLIENTS: &str = "CLIENT KILL TYPE normal\r\nCLIENT KILL TYPE pubsub";
 /// A link that was never up has been down for -1 seconds or, in the first releases of 6.2, since 1970.
 const NEVER_LINKED_SECONDS: u64 = 1_000_000_000;
 
@@ -49,6 +50,8 @@ pub enum Order {
     /// Stop writes, let the replica at this address catch up, and change places with it.
     HandOver(String),
     AbortHandover,
+    /// For a former primary, whose clients would otherwise stay connected to a server that refuses their writes.
+    DropClients,
 }
 
 pub fn probe(address: &str, secret: &str) -> Request {
@@ -106,13 +109,13 @@ impl Server {
                 return request(address, secret, "default", &command);
             }
             Order::Promote => "REPLICAOF NO ONE".to_owned(),
-            // Its clients would otherwise stay connected to a server that refuses their writes.
             Order::Follow(primary) if self.is_primary() => {
-                format!("REPLICAOF {primary} {PORT}\r\nCLIENT KILL TYPE normal\r\nCLIENT KILL TYPE pubsub")
+                format!("REPLICAOF {primary} {PORT}\r\n{DROP_CLIENTS}")
             }
             Order::Follow(primary) => format!("REPLICAOF {primary} {PORT}"),
             Order::HandOver(heir) => format!("FAILOVER TO {heir} {PORT} TIMEOUT {HANDOVER_MS}"),
             Order::AbortHandover => "FAILOVER ABORT".to_owned(),
+            Order::DropClients => DROP_CLIENTS.to_owned(),
         };
         request(address, secret, &user, &commands)
     }

@@ -153,6 +153,7 @@ impl Cluster {
                     self.pods[index].server.follows = Some(name.clone());
                 }
             }
+            Order::DropClients => {}
             Order::AbortHandover => unreachable!("a handover takes no time here"),
         }
     }

@@ -121,7 +121,7 @@ fn a_primary_that_answers_but_stays_out_of_service_hands_over() {
         let a = changed(a, |a| a.follows = Some("B".into()));
         let b =
             changed(primary("b", 9), |b| (b.history, b.earlier_history) = ("second".into(), "first".into()));
-        expect(&[a, b, c], "b", &[]);
+        expect(&[a, b, c], "b", &[("a", Order::DropClients)]);
     }
 }
 
@@ -179,6 +179,30 @@ fn a_handover_is_left_to_finish_unless_its_heir_is_lost() {
     let a = changed(primary("a", 5), |a| (a.is_handing_over, a.follows) = (true, Some("B".into())));
     expect(&[a.clone(), primary("b", 5)], "a", &[]);
     expect(&[a, silent("b", true)], "a", &[("a", Order::AbortHandover)]);
+}
+
+#[test]
+fn a_handover_is_aborted_after_10_seconds_and_tried_again_after_60() {
+    let (a, heir) = (outdated(primary("a", 5)), Order::HandOver("B".into()));
+    let stuck = changed(a.clone(), |a| (a.is_handing_over, a.follows) = (true, Some("B".into())));
+    let (start, abort) = (Some("1970-01-01T00:00:00Z"), Some(Order::AbortHandover));
+    for (a, seen, second, order, kept) in [
+        (&a, None, 0, Some(heir.clone()), None),
+        (&stuck, None, 0, None, start),
+        (&stuck, start, 9, None, start),
+        (&stuck, start, 10, abort.clone(), start),
+        (&stuck, start, 600, abort, start),
+        (&a, start, 59, None, start),
+        (&a, start, 60, Some(heir), None),
+    ] {
+        let members = vec![a.clone(), replica("b", 5)];
+        let mut decision = decide(&members, Some("a"), 1);
+        let survey = crate::Survey { recorded: Some("a".into()), members, taken: vec![] };
+        let now = std::time::UNIX_EPOCH + std::time::Duration::from_secs(second);
+        let seen = crate::handover::bound(&mut decision, &survey, seen, now);
+        let orders = Vec::from_iter(order.map(|order| ("a".to_owned(), order)));
+        assert_eq!((decision.orders, seen.as_deref()), (orders, kept), "at {second} s");
+    }
 }
 
 #[test]

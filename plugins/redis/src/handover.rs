@@ -1,0 +1,43 @@
+//! Bounds how long handovers may stop writes.
+//!
+//! Redis's own timeout ends once the heir has caught up. If the primary then cannot log in to it, it tries for ever.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use k8s_openapi::jiff::Timestamp;
+
+use crate::decide::Decision;
+use crate::server::Order;
+use crate::survey::Survey;
+
+/// Both count from when a handover was first seen.
+const ABORT_AFTER_SECONDS: i64 = 10;
+const RETRY_AFTER_SECONDS: i64 = 60;
+
+/// Amends the orders, given when this primary was first seen handing over. Returns that time, while it still matters.
+pub fn bound(
+    decision: &mut Decision,
+    survey: &Survey,
+    seen: Option<&str>,
+    now: SystemTime,
+) -> Option<String> {
+    let primary = survey.recorded.as_ref().filter(|_| decision.primary == survey.recorded)?;
+    let is_under_way = survey.server(primary).is_some_and(|(_, server)| server.is_handing_over);
+    let now = Timestamp::from_second(now.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64).ok()?;
+    let seen = seen.and_then(|time| time.parse::<Timestamp>().ok()).or(is_under_way.then_some(now))?;
+    let age = now.duration_since(seen).as_secs();
+    if is_under_way {
+        let abort = (primary.clone(), Order::AbortHandover);
+        if age >= ABORT_AFTER_SECONDS && !decision.orders.contains(&abort) {
+            decision.orders.push(abort);
+        }
+    } else if age >= RETRY_AFTER_SECONDS {
+        return None;
+    } else if let Some(at) = decision.orders.iter().position(|(_, order)| matches!(order, Order::HandOver(_)))
+    {
+        decision.orders.remove(at);
+        decision.message =
+            format!("{primary} could not hand over to a replica, and will try again within a minute");
+    }
+    Some(seen.to_string())
+}
