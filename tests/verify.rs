@@ -2,6 +2,7 @@
 
 use std::{fs, io::ErrorKind, net::TcpListener, process::Command};
 
+use crate::frozen::{is_kept, members};
 use crate::support::*;
 
 const FLAWED: &str = "tests/plugins/flawed";
@@ -77,6 +78,12 @@ fn a_timestamp_in_a_child_fails_rest() {
 #[test]
 fn a_password_made_anew_fails_rest() {
     caught("new-password", "converge,rest", "rest", "hello-login");
+}
+
+#[test]
+fn the_members_of_the_report_stay() {
+    let report = Report::of(FLAWED, json!({"config": {"bug": "leaves-edits"}}), "--check rest,repair");
+    is_kept("verify-report", members("verify", &report.0, 3)).or_fail("keep the report");
 }
 
 #[test]

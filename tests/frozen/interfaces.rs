@@ -116,6 +116,7 @@ fn the_routes_the_metrics_the_plugin_object_and_the_reports_stay() {
         &["backup", &path("backup.json")],
         &["restore", &path("backup.json"), "--dry-run"],
         &["uninstall", "relic", "--dry-run"],
+        &["release", "relic", "--force", "--dry-run"],
     ] {
         once.extend(report(&site, arguments));
     }

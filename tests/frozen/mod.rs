@@ -8,7 +8,7 @@ mod stored;
 
 use std::{fs, path::PathBuf};
 
-use promised::{is_kept, members};
+pub use promised::{is_kept, members};
 
 use crate::support::*;
 

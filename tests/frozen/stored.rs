@@ -77,6 +77,18 @@ fn a_backup_from_1_0_is_restored_with_its_plugin_and_its_password() {
 }
 
 #[test]
+fn push_gives_roles_to_a_host_that_the_chart_of_1_0_installed() {
+    let (site, folder) = (Site::new(), Scratch::new().unwrap());
+    site.system.apply(read("installation.yaml"));
+    let (code, settings) = (folder.path().join("relic.wasm"), sample("relic.yaml"));
+    fs::write(&code, relic_plugin().code).unwrap();
+    site.run(&["push", code.to_str().unwrap(), "--settings", settings.to_str().unwrap(), "--no-wait"])
+        .says(0, &["The host may now:", "relics", "validatingwebhookconfigurations"]);
+    let roles = site.api.kubectl(&["get", "clusterroles", "-o=jsonpath={.items[*].rules[*].resources}"]);
+    assert!(roles.contains("relics"), "{roles}");
+}
+
+#[test]
 fn a_recording_from_1_0_replays_to_the_same_bytes() {
     let folder = Scratch::new().unwrap();
     fs::write(folder.path().join("relic.wasm"), relic_plugin().code).unwrap();

@@ -189,6 +189,22 @@ mod tests {
         assert!(accepts(&old, &later, NAME, START + DAY));
     }
 
+    /// The layout is released. Its keys are made here, so that the repository holds none.
+    #[test]
+    fn what_1_0_stored_is_read_whole() {
+        let old = Certificates::issue(NAME, None, START).unwrap();
+        let new = Certificates::issue(NAME, Some(&old), START).unwrap();
+        let stored = serde_json::json!({
+            "format": 1, "names": [NAME], "expiresAt": 1_759_536_000,
+            "authority": new.authority, "authorityKey": new.authority_key, "certificate": new.certificate, "key": new.key,
+            "former": [{
+                "authority": old.authority, "trustedUntil": 1_728_086_400, "bridge": new.former[0].bridge,
+                "expiresAt": 1_759_536_000,
+            }],
+        });
+        assert!(serde_json::from_value::<Certificates>(stored).unwrap() == new);
+    }
+
     #[test]
     fn replicas_with_different_names_agree_on_one_certificate() {
         let first = Certificates::issue(NAME, None, START).unwrap();
