@@ -86,7 +86,7 @@ struct Healthy<'a> {
 impl<'a> Healthy<'a> {
     fn start(world: &'a World) -> Self {
         world.apply(object(world.kind("Healthy"), "one", json!({"spec": {"round": 0}})));
-        let path = format!("/api/v1/namespaces/{}/configmaps?watch=true", world.namespace);
+        let path = format!("/api/v1/namespaces/{}/configmaps?watch=true&resourceVersion=0", world.namespace);
         let (kubeconfig, (sender, seen)) =
             (Kubeconfig::read_from(&world.kubeconfig).unwrap(), mpsc::channel());
         thread::spawn(move || {

@@ -109,7 +109,9 @@ pub fn memory(small: bool) -> bool {
     });
     host.settle();
     let image = |object: &Value, at: &str| object.pointer(at).cloned();
-    for (parent, child) in world.list(WEBAPP).iter().zip(&world.list(DEPLOYMENT)) {
+    let (apps, deployments) = (world.list(WEBAPP), world.list(DEPLOYMENT));
+    assert_eq!([apps.len(), deployments.len()], [parents; 2]);
+    for (parent, child) in apps.iter().zip(&deployments) {
         assert_eq!(image(parent, "/spec/image"), image(child, "/spec/template/spec/containers/0/image"));
     }
     let mean = |sizes: &[f64]| sizes.iter().sum::<f64>() / sizes.len() as f64;
