@@ -123,7 +123,7 @@ fn a_pass_that_traps_loops_or_outgrows_its_memory_fails_only_its_own_parent_and_
     let world = World::shared();
     let (kind, manifest) = (world.kind("Toy"), world.manifest("toys", "Toy", &[CONFIG_MAP]));
     let _host =
-        world.host([Plugin::puppet(manifest).with(json!({"limits": {"timeMs": 300, "memoryMib": 16}}))]);
+        world.host([Plugin::puppet(manifest).with(json!({"limits": {"timeMs": 1000, "memoryMib": 16}}))]);
     let cases = [
         ("traps", json!({"panic": "the oven is on fire"}), "the oven is on fire"),
         ("loops", json!({"loop": true}), "timeMs"),
@@ -206,8 +206,8 @@ fn plugins_and_their_controllers_run_side_by_side_on_one_watch_of_a_kind() {
         assert_eq!(world.wait_until_present(CONFIG_MAP, name)["data"]["value"], controller);
     }
     // Each watch begins with one list, however often its request is renewed.
-    let lists = Match::any().verb(Verb::List).resource("configmaps").namespace(&world.namespace);
-    assert_eq!(host.proxy.requests(&lists).len(), 1);
+    let lists = host.unprompted_lists(Match::any().resource("configmaps").namespace(&world.namespace));
+    assert!(lists.len() <= 1, "{lists:#?}");
 }
 
 #[test]

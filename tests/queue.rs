@@ -40,10 +40,10 @@ fn a_parent_that_keeps_failing_is_retried_ever_more_slowly() {
     let world = World::shared();
     let (gate, kind, _host) = gated(&world);
     world.apply(object(kind, "a", json!({"spec": {"desire": [{"fail": {}}]}})));
-    // A slow machine makes gaps longer at random, but only backoff makes one this long.
+    // A slow machine makes gaps longer at random, but only backoff makes two in a row this long.
     let mut gaps: Vec<Duration> = Vec::new();
     drop(gate.wait());
-    while gaps.last().is_none_or(|gap| *gap < Duration::from_secs(2)) {
+    while !matches!(gaps[..], [.., one, next] if one.as_secs() >= 1 && next.as_secs() >= 2) {
         assert!(gaps.len() < 15, "the gaps do not grow: {gaps:?}");
         let started = Instant::now();
         drop(gate.wait());

@@ -89,7 +89,7 @@ fn a_watch_that_goes_silent_is_replaced_within_the_watch_timeout() {
     toy(&world, "a", json!({"children": [config_map("child", "")]}));
     // Far less than the default timeout, so it is the flag that brings the child.
     eventually_within(Duration::from_secs(30), "the child", || world.get(CONFIG_MAP, "child").is_object());
-    assert!(host.proxy.requests(&parents.verb(Verb::List)).is_empty(), "a silence is no reason to relist");
+    assert!(host.unprompted_lists(parents).is_empty(), "a silence is no reason to relist");
 }
 
 #[test]

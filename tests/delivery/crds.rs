@@ -30,10 +30,10 @@ fn the_plugin_that_installed_a_crd_keeps_it_and_the_other_says_so() {
     let (stage, mut host) = Stage::serving(&["a"]);
     let before = things(&stage);
     host.install(&Plugin::puppet(stage.manifest("another", "Thing", &[])));
-    stage.wait_for_state_of("another", "Refused", "plugin demo installed it first");
+    stage.system.wait_for_plugin("another", "Refused", "plugin demo installed it first");
     host.restart();
     stage.assert_served_by("a", "1");
-    stage.wait_for_state_of("another", "Refused", "plugin demo installed it first");
+    stage.system.wait_for_plugin("another", "Refused", "plugin demo installed it first");
     assert_eq!(things(&stage), before);
 }
 
@@ -44,7 +44,7 @@ fn no_crd_is_installed_for_a_kind_that_something_else_serves() {
     twin["spec"]["names"]["kind"] = "Thing".into();
     let plugin = Plugin::puppet(stage.manifest("another", "Other", &[]));
     host.install(&with_crds(plugin, json!([stage.crd("Other"), twin])));
-    stage.wait_for_state_of("another", "Refused", "is served as things already");
+    stage.system.wait_for_plugin("another", "Refused", "is served as things already");
     assert!(stage.get(CRD, &name).is_null());
 }
 

@@ -172,6 +172,6 @@ fn a_file_must_bear_the_name_in_its_manifest() {
     let stage = Stage::new();
     let host =
         stage.host(["other", "Not_A_Name"].map(|name| Plugin { name: name.into(), ..stage.demo("1") }));
-    stage.wait_for_state_of("other", "Refused", "call the file demo.wasm");
+    stage.system.wait_for_plugin("other", "Refused", "call the file demo.wasm");
     host.wait_for_log("\"Not_A_Name\" cannot name a plugin");
 }

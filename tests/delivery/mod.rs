@@ -107,14 +107,7 @@ impl Stage {
     /// Waits until `demo` is in this state and its message holds `says`. Returns its status.
     #[track_caller]
     fn wait_for_state(&self, state: &str, says: &str) -> Value {
-        self.wait_for_state_of("demo", state, says)
-    }
-
-    #[track_caller]
-    fn wait_for_state_of(&self, plugin: &str, state: &str, says: &str) -> Value {
-        let fits =
-            |status: &Value| status["state"] == state && status["message"].as_str().unwrap().contains(says);
-        self.system.wait_for(PLUGIN, plugin, |plugin| fits(&plugin["status"]))["status"].take()
+        self.system.wait_for_plugin("demo", state, says)
     }
 
     fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {

@@ -33,31 +33,24 @@ fn a_hundred_reloads_under_a_stream_of_changes_lose_none_and_list_nothing() {
         (reloads(&host), host.metric("homeostat_watches", &[]), AtomicBool::new(false));
     std::thread::scope(|scope| {
         scope.spawn(|| {
-            let started = std::time::Instant::now();
             // Each change must arrive by itself, with no later one to cover for it.
             for (change, parent) in parents.iter().cycle().enumerate() {
-                if done.load(Ordering::Relaxed) || started.elapsed() > PATIENCE * 3 {
+                if done.load(Ordering::Relaxed) {
                     return;
                 }
                 stage.set_note(parent, &change.to_string());
                 stage.wait_for(CONFIG_MAP, parent, |child| child["data"]["note"] == format!("n{change}"));
             }
         });
+        let _done = Done(&done);
         for version in 2..=101 {
             host.write_file("demo.yaml", stage.demo(&version.to_string()).settings.to_string().as_bytes());
             eventually("the reload", || reloads(&host) == before + version - 1);
         }
-        done.store(true, Ordering::Relaxed);
     });
     parents.iter().for_each(|parent| stage.wait_for_version(parent, "101"));
     host.settle();
-    let mut lists = host.proxy.requests(&Match::any().verb(Verb::List));
-    // The server may let any watch expire, and each that does is worth one list.
-    for watch in host.proxy.requests(&Match::any().when(|request| request.expired)) {
-        if let Some(position) = lists.iter().position(|list| list.path == watch.path) {
-            lists.remove(position);
-        }
-    }
+    let lists = host.unprompted_lists(Match::any());
     assert!(lists.is_empty(), "{lists:#?}");
     assert_eq!(host.metric("homeostat_watches", &[]), watches);
     until(

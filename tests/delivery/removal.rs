@@ -89,14 +89,14 @@ fn a_plugin_object_that_is_deleted_right_after_its_source_stays_away() {
     stage.system.apply(object(CONFIG_MAP, "second", json!({
         "metadata": {"labels": {"homeostat.dev/plugin-source": "true"}}, "data": {"other.wasm": "no component"},
     })));
-    stage.wait_for_state_of("other", "Refused", "");
+    stage.system.wait_for_plugin("other", "Refused", "");
     // One write takes the first name away and brings another, which shows when the host has seen it.
     stage.system.patch(
         CONFIG_MAP,
         "second",
         json!({"data": {"other.wasm": null, "later.wasm": "none either"}}),
     );
-    stage.wait_for_state_of("later", "Refused", "");
+    stage.system.wait_for_plugin("later", "Refused", "");
     stage.system.delete(PLUGIN, "other");
     stage.system.wait_until_gone(LEASE, "homeostat.plugin.other");
     assert!(stage.system.get(PLUGIN, "other").is_null());

@@ -17,7 +17,7 @@ fn template(values: Value) -> (Scratch, Command) {
 }
 
 fn render(values: Value) -> Vec<Value> {
-    documents(&expect(&mut template(values).1, 0).0)
+    documents(&expect(&mut template(values).1, 0).out)
 }
 
 /// What each file says, in whatever order and layout helm has printed it.
@@ -79,7 +79,7 @@ fn wrong_values_are_refused_by_name() {
             "no cluster-wide rights",
         ),
     ] {
-        assert_says(&expect(&mut template(values).1, 1).1, &[says]);
+        assert_says(&expect(&mut template(values).1, 1).err, &[says]);
     }
 }
 

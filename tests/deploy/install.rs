@@ -33,7 +33,7 @@ impl Stage {
     /// Applies the plugin's examples, and waits until each of its own resources among them is reconciled.
     #[track_caller]
     fn run_examples(&self, plugin: &str) {
-        self.wait_for_state(plugin, "Live", "");
+        self.system.wait_for_plugin(plugin, "Live", "");
         let folder = repository(&format!("plugins/{plugin}/examples"));
         let mut files: Vec<PathBuf> =
             fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -99,7 +99,7 @@ fn helm_installs_a_host_that_runs_each_shipped_plugin_with_no_403_and_uninstalls
     for plugin in [&listed, &mounted] {
         json_patch::merge(
             &mut values,
-            &yaml(&expect(&mut stage.about(plugin, &["rbac", "-o", "helm"]), 0).0),
+            &yaml(&expect(&mut stage.about(plugin, &["rbac", "-o", "helm"]), 0).out),
         );
     }
     let files = json!({"binaryData": {format!("{}.wasm", mounted.name): packed(&mounted)}});
@@ -170,16 +170,16 @@ fn kubectl_apply_k_installs_a_host_that_takes_what_a_dry_run_prints() {
     let host = stage.run_pod();
 
     // The roles come late, as they may with GitOps.
-    let printed = documents(&expect(&mut stage.about(&shipped("webapp"), &["push", "--dry-run"]), 0).0);
+    let printed = documents(&expect(&mut stage.about(&shipped("webapp"), &["push", "--dry-run"]), 0).out);
     let (sources, roles): (Vec<Value>, Vec<Value>) =
         printed.into_iter().partition(|it| it["kind"] == "ConfigMap");
     sources.into_iter().for_each(|source| drop(stage.system.apply(source)));
-    stage.wait_for_state("webapp", "Waiting", "deployments.apps across the cluster");
+    stage.system.wait_for_plugin("webapp", "Waiting", "deployments.apps across the cluster");
     // An approval would let it skip its shadow run once they have come.
     let offered = stage.system.get(PLUGIN, "webapp")["status"]["offered"].take();
     let mut approve = homeostat();
     approve.args(["approve", "webapp", offered.as_str().unwrap(), "-n", &stage.system.namespace]);
-    assert_says(&expect(approve.env("KUBECONFIG", &stage.kubeconfig), 1).1, &["waits for approval"]);
+    assert_says(&expect(approve.env("KUBECONFIG", &stage.kubeconfig), 1).err, &["waits for approval"]);
     assert_eq!(roles.iter().map(|role| &role["kind"]).collect::<Vec<_>>(), ["ClusterRole"]);
     roles.into_iter().for_each(|role| drop(stage.apply(role)));
     stage.run_examples("webapp");
@@ -219,10 +219,10 @@ fn the_owner_of_two_namespaces_runs_the_shipped_plugins_with_nothing_cluster_wid
     let (home, work) = (stage.host_namespace.clone(), stage.namespace.clone());
     let only = format!("--only-namespaces={work}");
     stage.act_as_owner_of(&[&home, &work]);
-    assert_says(&expect(&mut stage.homeostat(&["preflight"]), 1).0, &["use namespace-only mode"]);
-    assert_says(&expect(&mut stage.homeostat(&["preflight", &only]), 1).0, &["homeostat inspect --crds"]);
+    assert_says(&expect(&mut stage.homeostat(&["preflight"]), 1).out, &["use namespace-only mode"]);
+    assert_says(&expect(&mut stage.homeostat(&["preflight", &only]), 1).out, &["homeostat inspect --crds"]);
     let install_crds = |mut inspect: Command| {
-        stage.kubectl_with_input(&["apply", "--server-side", "-f-"], &expect(&mut inspect, 0).0);
+        stage.kubectl_with_input(&["apply", "--server-side", "-f-"], &expect(&mut inspect, 0).out);
     };
     install_crds(stage.homeostat(&["inspect", "--crds"]));
     stage.install(json!({"onlyNamespaces": [work]}));
@@ -231,13 +231,13 @@ fn the_owner_of_two_namespaces_runs_the_shipped_plugins_with_nothing_cluster_wid
 
     let webapp = shipped("webapp");
     assert_says(
-        &expect(&mut stage.about(&webapp, &["preflight"]), 1).0,
+        &expect(&mut stage.about(&webapp, &["preflight"]), 1).out,
         &["does not serve WebApp", "--crds"],
     );
     expect(&mut stage.about(&webapp, &["push", "--no-wait"]), 0);
-    stage.wait_for_state("webapp", "Waiting", "homeostat inspect FILE.wasm --crds");
+    stage.system.wait_for_plugin("webapp", "Waiting", "homeostat inspect FILE.wasm --crds");
     assert_says(
-        &expect(&mut stage.about(&shipped("sidecar"), &["push"]), 1).0,
+        &expect(&mut stage.about(&shipped("sidecar"), &["push"]), 1).out,
         &["Refused", "it has webhooks"],
     );
     for plugin in SHIPPED.into_iter().filter(|name| *name != "sidecar").map(shipped) {
@@ -246,11 +246,11 @@ fn the_owner_of_two_namespaces_runs_the_shipped_plugins_with_nothing_cluster_wid
         stage.run_examples(&plugin.name);
     }
     // An administrator sees that what was installed by hand is the plugin's.
-    let report = expect(stage.about(&webapp, &["preflight"]).env("KUBECONFIG", &stage.kubeconfig), 0).0;
+    let report = expect(stage.about(&webapp, &["preflight"]).env("KUBECONFIG", &stage.kubeconfig), 0).out;
     assert_says(&report, &["Its CRDs are installed and up to date"]);
     stage.kubectl(&["annotate", "crd", "webapps.examples.homeostat.dev", "homeostat.dev/plugin-"]);
     let refusal =
-        expect(stage.about(&webapp, &["push", "--no-rbac"]).env("KUBECONFIG", &stage.kubeconfig), 1).1;
+        expect(stage.about(&webapp, &["push", "--no-rbac"]).env("KUBECONFIG", &stage.kubeconfig), 1).err;
     assert_says(&refusal, &["is not plugin webapp's"]);
 
     let reads_nodes = json!({
@@ -263,7 +263,7 @@ fn the_owner_of_two_namespaces_runs_the_shipped_plugins_with_nothing_cluster_wid
     ] {
         let greedy = stage.demo("1", &[CONFIG_MAP]).with(more);
         assert_says(
-            &expect(&mut stage.about(&greedy, &["push"]), 1).0,
+            &expect(&mut stage.about(&greedy, &["push"]), 1).out,
             &["Refused", reason, "--only-namespaces"],
         );
     }

@@ -44,14 +44,9 @@ fn with_helm(program: impl AsRef<Path>, home: &Path) -> Command {
     command
 }
 
-/// Checks the exit code, and returns what was printed to standard output and then to standard error.
 #[track_caller]
-fn expect(command: &mut Command, code: i32) -> (String, String) {
-    let output = command.output().or_fail("run a command");
-    let [out, err] =
-        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-    assert_eq!(output.status.code(), Some(code), "{:?}\n{out}\n{err}", command.get_args());
-    (out, err)
+fn expect(command: &mut Command, code: i32) -> Ran {
+    Ran::of(command).expect(code, "")
 }
 
 #[track_caller]
@@ -158,7 +153,7 @@ impl Stage {
     /// Returns what it says about the host's rights.
     #[track_caller]
     fn push(&self, plugin: &Plugin) -> String {
-        expect(&mut self.about(plugin, &["push", "--timeout=5m"]), 0).1
+        expect(&mut self.about(plugin, &["push", "--timeout=5m"]), 0).err
     }
 
     /// From now on, acts as a service account that may do all in these namespaces, and nothing elsewhere.
@@ -185,13 +180,6 @@ impl Stage {
         let output = self.try_kubectl(&[&["auth", "can-i", &user], question].concat(), "");
         assert!(output.stdout.starts_with(b"yes") || output.stdout.starts_with(b"no"), "{output:?}");
         output.status.success()
-    }
-
-    #[track_caller]
-    fn wait_for_state(&self, plugin: &str, state: &str, says: &str) {
-        self.system.wait_for(PLUGIN, plugin, |plugin| {
-            plugin["status"]["state"] == state && plugin["status"]["message"].to_string().contains(says)
-        });
     }
 
     /// The plugin `demo`, which gives each Thing a child of each of these kinds.

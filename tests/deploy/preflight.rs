@@ -32,7 +32,7 @@ fn preflight_names_each_obstacle_with_its_fix_and_writes_nothing() {
         assert_says(&found[0], says);
     };
     until("no failure", || failures(&mut stage.about(&plugin, &["preflight"])), Vec::is_empty);
-    let text = expect(&mut stage.about(&plugin, &["preflight"]), 0).0;
+    let text = expect(&mut stage.about(&plugin, &["preflight"]), 0).out;
     assert_says(&text, &["Kubernetes v1.", "A push would let the host:", "configmaps in namespace"]);
 
     let reading = |(api_version, kind): Kind| {

@@ -59,10 +59,10 @@ fn a_namespace_that_leaves_the_grant_loses_its_role_once_no_version_can_return_t
     assert!(stage.get(ROLE, &role).is_null() && stage.get(CLUSTER_ROLE, &role).is_null());
 
     // With GitOps, the earlier output says what to keep.
-    let earlier = stage.file("earlier.yaml", expect(&mut stage.about(&first, &["push", "--dry-run"]), 0).0);
+    let earlier = stage.file("earlier.yaml", expect(&mut stage.about(&first, &["push", "--dry-run"]), 0).out);
     let mut dry_run = stage.about(&stage.demo("2", &[CONFIG_MAP]), &["push", "--dry-run"]);
-    assert!(!expect(&mut dry_run, 0).0.contains(&other.namespace));
-    assert!(expect(dry_run.arg("--keep-rights").arg(earlier), 0).0.contains(&other.namespace));
+    assert!(!expect(&mut dry_run, 0).out.contains(&other.namespace));
+    assert!(expect(dry_run.arg("--keep-rights").arg(earlier), 0).out.contains(&other.namespace));
     expect(&mut stage.about(&first, &["push", "--only-namespaces=a"]), 2);
     expect(&mut stage.about(&first, &["rbac", "--only-namespaces", &stage.host_namespace]), 2);
 }
@@ -73,14 +73,14 @@ fn a_pusher_gives_no_right_that_they_lack_and_a_plugin_gets_none_beyond_its_gran
     let (plugin, role) = (stage.demo("1", &[CONFIG_MAP]), stage.demo_role());
     let reads = json!({"config": {"manifest": {"reads": [{"apiVersion": "v1", "kind": "Secret"}]}}});
     let greedy = plugin.clone().with(reads);
-    assert_says(&expect(&mut stage.about(&greedy, &["push", "--dry-run"]), 1).1, &["more than its grant"]);
-    assert_says(&expect(&mut stage.about(&greedy, &["push"]), 1).0, &["Refused", "more than its grant"]);
+    assert_says(&expect(&mut stage.about(&greedy, &["push", "--dry-run"]), 1).err, &["more than its grant"]);
+    assert_says(&expect(&mut stage.about(&greedy, &["push"]), 1).out, &["Refused", "more than its grant"]);
     // Settings that are only in the cluster decide on no new right.
     let stored = json!({"data": {"demo.yaml": plugin.settings.to_string()}});
     stage.system.patch(CONFIG_MAP, "demo.plugin", stored);
     let mut bare = stage.homeostat(&["push"]);
     assert_says(
-        &expect(bare.arg(stage.file("demo.wasm", &plugin.code)), 1).1,
+        &expect(bare.arg(stage.file("demo.wasm", &plugin.code)), 1).err,
         &["would let the host", "--settings"],
     );
     let source = stage.system.get(CONFIG_MAP, "demo.plugin");
@@ -88,11 +88,11 @@ fn a_pusher_gives_no_right_that_they_lack_and_a_plugin_gets_none_beyond_its_gran
     let (home, work) = (stage.host_namespace.clone(), stage.namespace.clone());
     stage.act_as_owner_of(&[&home, &work]);
     let advice = [&*role, "only rights that you have", "--no-rbac"];
-    assert_says(&expect(&mut stage.about(&plugin, &["preflight"]), 1).0, &advice);
-    assert_says(&expect(&mut stage.about(&plugin, &["push"]), 1).1, &advice);
+    assert_says(&expect(&mut stage.about(&plugin, &["preflight"]), 1).out, &advice);
+    assert_says(&expect(&mut stage.about(&plugin, &["push"]), 1).err, &advice);
     assert!(stage.get(ROLE, &role).is_null() && stage.get(CLUSTER_ROLE, &role).is_null());
     assert_eq!(stage.system.get(CONFIG_MAP, "demo.plugin"), source);
 
-    stage.apply_yaml(&expect(&mut stage.about(&plugin, &["rbac"]), 0).0);
-    assert_says(&expect(&mut stage.about(&plugin, &["push", "--no-rbac"]), 0).0, &["Live"]);
+    stage.apply_yaml(&expect(&mut stage.about(&plugin, &["rbac"]), 0).out);
+    assert_says(&expect(&mut stage.about(&plugin, &["push", "--no-rbac"]), 0).out, &["Live"]);
 }

@@ -3,22 +3,14 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use tokio_tungstenite::tungstenite::handshake::server::{Request, Response};
-use tokio_tungstenite::tungstenite::{Message, accept_hdr};
+use tokio_tungstenite::tungstenite::Message;
 
 use super::*;
-use crate::support::server::Pki;
+use crate::support::server::{Pki, accept_channels};
 
 /// Serves one HTTP request. Each channel opens with the port's number; 0 carries data, and 1 an error.
-#[allow(clippy::result_large_err, reason = "tungstenite fixes the callback's type")]
 fn pretend(stream: impl Read + Write) -> Option<()> {
-    let mut address = String::new();
-    let accepted = accept_hdr(stream, |request: &Request, mut response: Response| {
-        address = request.uri().to_string();
-        response.headers_mut().insert("sec-websocket-protocol", "v4.channel.k8s.io".parse().unwrap());
-        Ok(response)
-    });
-    let mut socket = accepted.ok()?;
+    let (mut socket, address) = accept_channels(stream, "v4.channel.k8s.io")?;
     let port: u16 = address.split_once("/host-0?port=")?.1.parse().ok()?;
     let on = |channel: u8, data: &[u8]| Message::binary([&[channel], data].concat());
     for channel in [0, 1] {

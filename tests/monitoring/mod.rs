@@ -5,19 +5,12 @@ mod prometheus;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use crate::support::*;
 use prometheus::{Prometheus, program};
 
 fn shipped(file: &str) -> PathBuf {
     repository("deploy/chart/monitoring").join(file)
-}
-
-#[track_caller]
-fn succeeds(command: &mut Command) {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
 }
 
 /// Every string under this key, at any depth.
@@ -69,8 +62,8 @@ fn busy_host(world: &World) -> Host {
 
 #[test]
 fn promtool_accepts_the_alerts_and_each_fires_when_it_should() {
-    succeeds(program("promtool").args(["check", "rules"]).arg(shipped("alerts.yaml")));
-    succeeds(program("promtool").args(["test", "rules"]).arg(shipped("alerts.test.yaml")));
+    succeed(program("promtool").args(["check", "rules"]).arg(shipped("alerts.yaml")));
+    succeed(program("promtool").args(["test", "rules"]).arg(shipped("alerts.test.yaml")));
     let named = |file: &str, key: &str| -> BTreeSet<String> {
         strings(&yaml(&fs::read_to_string(shipped(file)).unwrap()), key).into_iter().collect()
     };
@@ -83,7 +76,7 @@ fn a_real_prometheus_scrapes_the_host_and_every_query_names_metrics_that_exist()
     let host = busy_host(&world);
     let scraped = scratch.path().join("metrics");
     fs::write(&scraped, host.http("/metrics").1).unwrap();
-    succeeds(program("promtool").args(["check", "metrics"]).stdin(fs::File::open(&scraped).unwrap()));
+    Ran::fed(program("promtool").args(["check", "metrics"]), &fs::read(&scraped).unwrap()).says(0, &[]);
 
     let mut prometheus = Prometheus::scraping(&host, &shipped("alerts.yaml"));
     let dashboard: Value = serde_json::from_slice(&fs::read(shipped("dashboard.json")).unwrap()).unwrap();

@@ -2,23 +2,14 @@
 
 use std::io::{Read, Write};
 
-use tokio_tungstenite::tungstenite::handshake::server::{Request, Response};
-use tokio_tungstenite::tungstenite::{Message, accept_hdr};
+use tokio_tungstenite::tungstenite::Message;
 
-use super::server::{Pki, Server, reply};
+use super::server::{Pki, Server, accept_channels, reply};
 use super::*;
 
 /// `cat` repeats its input; `yes` never ends; `hang` says nothing; `absent` cannot start; any other exits with 3.
-#[allow(clippy::result_large_err, reason = "tungstenite fixes the callback's type")]
 fn pretend(stream: impl Read + Write) {
-    let mut address = String::new();
-    let Ok(mut socket) = accept_hdr(stream, |request: &Request, mut response: Response| {
-        address = request.uri().to_string();
-        response.headers_mut().insert("sec-websocket-protocol", "v5.channel.k8s.io".parse().unwrap());
-        Ok(response)
-    }) else {
-        return;
-    };
+    let Some((mut socket, address)) = accept_channels(stream, "v5.channel.k8s.io") else { return };
     let on = |channel: u8, data: &[u8]| Message::binary([&[channel], data].concat());
     let status = match address.split_once("command=").and_then(|(_, rest)| rest.split('&').next()) {
         Some("cat") => {

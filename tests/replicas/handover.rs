@@ -164,8 +164,6 @@ fn lease_timings_that_are_unsafe_are_wrong_usage() {
         ("--lease-retry-period=6s", "at most half"),
         ("--lease-duration=1ms", "at least 50ms"),
     ] {
-        let output = homeostat().args(["run", flag]).output().unwrap();
-        let error = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(2) && error.contains(says), "{error}");
+        Ran::of(homeostat().args(["run", flag])).says(2, &[says]);
     }
 }

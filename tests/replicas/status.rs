@@ -6,8 +6,8 @@ use super::*;
 fn status(world: &World, arguments: &[&str]) -> (i32, String) {
     let mut command = homeostat();
     command.args(["status", "--namespace", &world.host_namespace]).args(arguments);
-    let output = command.arg("--kubeconfig").arg(&world.kubeconfig).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let ran = Ran::of(command.arg("--kubeconfig").arg(&world.kubeconfig));
+    (ran.code, ran.out + &ran.err)
 }
 
 #[track_caller]

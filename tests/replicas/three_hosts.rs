@@ -14,15 +14,6 @@ const PODS: [&str; 3] = ["a", "b", "c"];
 /// The note that each child must end with. Holding its lock holds up the load.
 type Notes = Mutex<BTreeMap<String, String>>;
 
-/// Ends the load also when the test fails.
-struct Done<'a>(&'a AtomicBool);
-
-impl Drop for Done<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-}
-
 /// Each parent is made, and later changed once, so no change can cover for one that was lost.
 fn load(world: &World, notes: &Notes, done: &AtomicBool) {
     for step in (0_usize..).take_while(|_| !done.load(Ordering::Relaxed)) {

@@ -214,6 +214,14 @@ impl Api {
         });
     }
 
+    /// In the host's namespace, waits until a plugin is in this state and its message holds `says`. Returns its status.
+    #[track_caller]
+    pub fn wait_for_plugin(&self, plugin: &str, state: &str, says: &str) -> Value {
+        let fits =
+            |status: &Value| status["state"] == state && status["message"].as_str().unwrap().contains(says);
+        self.wait_for(PLUGIN, plugin, |plugin| fits(&plugin["status"]))["status"].take()
+    }
+
     /// Waits until the condition has this status, for the current generation, and returns the condition.
     #[track_caller]
     pub fn wait_for_condition(&self, kind: Kind, name: &str, condition_type: &str, status: &str) -> Value {

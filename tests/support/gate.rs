@@ -32,9 +32,13 @@ impl Gate {
         let endpoints = json!([{"protocol": "tcp", "to": ["127.0.0.1"], "ports": [port]}]);
         manifest["probes"] = endpoints.clone();
         let tcp = json!({"host": "127.0.0.1", "port": port, "send": "${name}\n"});
-        let probe = json!({"probe": {"tcp": tcp, "options": {"timeoutMs": 60_000}}, "must": true});
+        // Longer than a test waits, so that no pass leaves by itself.
+        let wait_ms = 4 * PATIENCE.as_millis();
+        let probe = json!({"probe": {"tcp": tcp, "options": {"timeoutMs": wait_ms}}, "must": true});
         Plugin::puppet(manifest)
-            .with(json!({"grant": {"probes": endpoints}, "config": {"script": {"reads": {"gate": probe}}}}))
+            .with(json!({
+            "grant": {"probes": endpoints}, "limits": {"waitMs": wait_ms}, "config": {"script": {"reads": {"gate": probe}}},
+        }))
     }
 
     /// Waits for the next pass to arrive.

@@ -13,7 +13,7 @@ use homeostat_lab::{Access, Client, Process, Proxy, Scratch, Signal};
 use serde_json::json;
 
 use super::{
-    Match, OrFail, Plugin, PluginFolder, Request, block_on, eventually, homeostat, metrics, proxy_to,
+    Match, OrFail, Plugin, PluginFolder, Request, Verb, block_on, eventually, homeostat, metrics, proxy_to,
 };
 
 /// How long, and over how many looks, nothing must happen for a host to count as settled.
@@ -204,6 +204,17 @@ impl Host {
     /// The writes to one resource, such as `deployments`, and to its subresources.
     pub fn writes_to(&self, resource: &str) -> Vec<Request> {
         self.proxy.requests(&Match::writes().resource(resource))
+    }
+
+    /// Its lists among `which`, less one for each watch that expired, as the server may let any do.
+    pub fn unprompted_lists(&self, which: Match) -> Vec<Request> {
+        let mut lists = self.proxy.requests(&which.verb(Verb::List));
+        for watch in self.proxy.requests(&Match::any().when(|request| request.expired)) {
+            if let Some(position) = lists.iter().position(|list| list.path == watch.path) {
+                lists.remove(position);
+            }
+        }
+        lists
     }
 
     /// The writes to parents and children, and all else but Events, CRDs and the host's own namespace.

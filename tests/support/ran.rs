@@ -22,12 +22,14 @@ impl Ran {
     /// With this on its standard input.
     pub fn fed(command: &mut Command, input: &[u8]) -> Self {
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = piped.spawn().unwrap();
+        let mut child = piped.spawn().or_fail(&format!("run {command:?}"));
         // A command may end without reading it.
         let _ = child.stdin.take().unwrap().write_all(input);
         let output = child.wait_with_output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
+        let (out, err) = (text(&output.stdout), text(&output.stderr));
+        let code = output.status.code().unwrap_or_else(|| panic!("{command:?} was killed:\n{out}{err}"));
+        Self { code, out, err }
     }
 
     #[track_caller]
@@ -64,9 +66,7 @@ pub fn succeed(command: &mut Command) -> String {
     if command.get_envs().all(|(name, _)| name != "PATH") {
         command.env("PATH", super::path_with_toolchains());
     }
-    let output = command.output().or_fail(&format!("run {command:?}"));
-    let [out, errors] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    assert!(output.status.success(), "{command:?} failed:\n{out}{errors}");
+    let Ran { code, out, err } = Ran::of(command);
+    assert!(code == 0, "{command:?} failed:\n{out}{err}");
     out
 }

@@ -12,6 +12,19 @@ use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig, ServerConnection, StreamOwned};
 
 use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite::{WebSocket, accept_hdr, handshake::server as handshake};
+
+/// Answers a WebSocket handshake as a kubelet does. Also returns the address that was asked for.
+#[allow(clippy::result_large_err, reason = "tungstenite fixes the callback's type")]
+pub fn accept_channels<S: Read + Write>(stream: S, protocol: &str) -> Option<(WebSocket<S>, String)> {
+    let mut address = String::new();
+    let accepted = accept_hdr(stream, |request: &handshake::Request, mut response: handshake::Response| {
+        address = request.uri().to_string();
+        response.headers_mut().insert("sec-websocket-protocol", protocol.parse().unwrap());
+        Ok(response)
+    });
+    Some((accepted.ok()?, address))
+}
 
 /// It stops listening when it is dropped.
 pub struct Server {

@@ -173,9 +173,6 @@ fn a_webhook_is_refused_without_its_grant_or_a_way_to_reach_the_host() {
         &["--webhook-listen=127.0.0.1:0"],
         &["--webhook-service=a", "--webhook-url=https://127.0.0.1:0"],
     ] {
-        let output = homeostat().arg("run").args(flags).output().unwrap();
-        assert!(
-            output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("--webhook-")
-        );
+        Ran::of(homeostat().arg("run").args(flags)).says(2, &["--webhook-"]);
     }
 }

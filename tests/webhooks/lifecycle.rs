@@ -80,15 +80,6 @@ fn host_with_least_rights(world: &World) -> Host {
     host
 }
 
-/// Ends a loop in another thread, also where the test fails.
-struct Raise<'a>(&'a AtomicBool);
-
-impl Drop for Raise<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, SeqCst);
-    }
-}
-
 #[test]
 fn no_request_fails_or_goes_unchecked_during_a_reload_or_a_rotation() {
     let world = World::shared();
@@ -96,7 +87,7 @@ fn no_request_fails_or_goes_unchecked_during_a_reload_or_a_rotation() {
     wait_for_mark(&world, "edit", "1");
     let (done, sent) = (AtomicBool::new(false), AtomicUsize::new(0));
     thread::scope(|scope| {
-        let _done = Raise(&done);
+        let _done = Done(&done);
         let client = scope.spawn(|| {
             while !done.load(SeqCst) {
                 assert!(mark(&world, "edit").unwrap().is_string());

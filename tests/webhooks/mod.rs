@@ -79,9 +79,7 @@ fn wait_for_refusal(api: &Api, hook: &str, says: &str) {
 
 #[track_caller]
 fn wait_for_state(world: &World, plugin: &str, state: &str, says: &str) {
-    world.within(&world.host_namespace).wait_for(PLUGIN, plugin, |plugin| {
-        plugin["status"]["state"] == state && plugin["status"]["message"].as_str().unwrap().contains(says)
-    });
+    world.within(&world.host_namespace).wait_for_plugin(plugin, state, says);
 }
 
 fn configuration(world: &World, plugin: &str) -> String {

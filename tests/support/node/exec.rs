@@ -12,13 +12,12 @@ use std::{
 use homeostat_lab::{Process, Scratch, Signal};
 use serde_json::json;
 use tokio_tungstenite::tungstenite::{
-    Message, accept_hdr,
-    handshake::server::{Request, Response},
+    Message,
     protocol::{CloseFrame, frame::coding::CloseCode},
 };
 
 use super::Node;
-use crate::support::block_on;
+use crate::support::{block_on, server::accept_channels};
 
 const SIGNALS: [(&str, Signal); 7] = [
     ("HUP", Signal::HUP),
@@ -33,16 +32,8 @@ const SIGNALS: [(&str, Signal); 7] = [
 /// An exit code, and what went to stdout and to stderr.
 type Ended = (i32, [Vec<u8>; 2]);
 
-#[allow(clippy::result_large_err, reason = "tungstenite fixes the callback's type")]
 pub fn serve(node: &Weak<Node>, stream: impl Read + Write) {
-    let mut address = String::new();
-    let Ok(mut socket) = accept_hdr(stream, |request: &Request, mut response: Response| {
-        address = request.uri().to_string();
-        response.headers_mut().insert("sec-websocket-protocol", "v5.channel.k8s.io".parse().unwrap());
-        Ok(response)
-    }) else {
-        return;
-    };
+    let Some((mut socket, address)) = accept_channels(stream, "v5.channel.k8s.io") else { return };
     let mut send = |channel: u8, data: &[u8]| _ = socket.send(Message::binary([&[channel], data].concat()));
     let status = match node
         .upgrade()
