@@ -28,6 +28,13 @@ pub struct Member {
     pub server: Result<Server, String>,
 }
 
+impl Member {
+    /// No Service has led to it for some time.
+    pub fn is_stranded(&self) -> bool {
+        self.is_settled && (!self.is_ready || self.is_leaving)
+    }
+}
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Decision {
     /// The Pod that the Service must lead to before any order is sent.
@@ -235,8 +242,7 @@ impl Decision {
 /// The replica to take over from a primary that runs on where the Service does not lead, as when its kubelet has died.
 fn relief<'a>(primary: &Member, members: &[&'a Member]) -> Option<&'a Member> {
     let server = primary.server.as_ref().ok()?;
-    let is_stranded = primary.is_settled && (!primary.is_ready || primary.is_leaving);
-    if !is_stranded || !server.is_primary() || server.is_handing_over || !server.takes_orders {
+    if !primary.is_stranded() || !server.is_primary() || server.is_handing_over || !server.takes_orders {
         return None;
     }
     // The heir must be settled too: just after an election, a replica can turn ready before the winner does.

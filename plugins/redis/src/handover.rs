@@ -23,6 +23,8 @@ pub fn bound(
 ) -> Option<String> {
     let primary = survey.recorded.as_ref().filter(|_| decision.primary == survey.recorded)?;
     let is_under_way = survey.server(primary).is_some_and(|(_, server)| server.is_handing_over);
+    // Such a primary has no writes to protect, so a pause would only lengthen the outage.
+    let is_stranded = survey.server(primary).is_some_and(|(member, _)| member.is_stranded());
     let now = Timestamp::from_second(now.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64).ok()?;
     let seen = seen.and_then(|time| time.parse::<Timestamp>().ok()).or(is_under_way.then_some(now))?;
     let age = now.duration_since(seen).as_secs();
@@ -31,7 +33,7 @@ pub fn bound(
         if age >= ABORT_AFTER_SECONDS && !decision.orders.contains(&abort) {
             decision.orders.push(abort);
         }
-    } else if age >= RETRY_AFTER_SECONDS {
+    } else if age >= RETRY_AFTER_SECONDS || is_stranded {
         return None;
     } else if let Some(at) = decision.orders.iter().position(|(_, order)| matches!(order, Order::HandOver(_)))
     {

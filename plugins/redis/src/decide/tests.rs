@@ -193,6 +193,8 @@ fn a_handover_is_aborted_after_10_seconds_and_tried_again_after_60() {
         (&stuck, start, 10, abort.clone(), start),
         (&stuck, start, 600, abort, start),
         (&a, start, 59, None, start),
+        (&lately(unready(a.clone())), start, 11, None, start),
+        (&unready(a.clone()), start, 11, Some(heir.clone()), None),
         (&a, start, 60, Some(heir), None),
     ] {
         let members = vec![a.clone(), replica("b", 5)];
