@@ -39,6 +39,8 @@ fn a_backup_restores_its_keys_into_a_new_cluster_and_into_one_that_lost_its_quor
     let (endpoint, saved) = (text(&first["endpoint"]), fill(&first));
     stage.apply(backup("once", json!({})));
     stage.wait_for_condition(BACKUP, "once", "Ready", "True");
+    let moved = stage.try_patch(BACKUP, "once", Patch::Merge, json!({"spec": {"cluster": "copy"}}));
+    assert!(moved.unwrap_err().message.contains("cannot be changed"));
     eventually("a write", || put(endpoint, "too-late"));
 
     let old_claims = claims_of(&stage, "first");

@@ -15,6 +15,7 @@ pub type EtcdBackup = Custom<BackupSpec>;
 pub struct BackupSpec {
     /// An EtcdCluster in this namespace.
     #[schemars(length(min = 1))]
+    #[schemars(extend("x-kubernetes-validations" = [{"rule": "self == oldSelf", "message": "it cannot be changed: make another EtcdBackup"}]))]
     pub cluster: String,
     /// When the snapshots after the first are taken: five cron fields in UTC, @hourly, @daily, @weekly, @monthly,
     /// or @every and a time such as 15m. Without it, there is only the first.
