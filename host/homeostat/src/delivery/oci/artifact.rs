@@ -5,13 +5,14 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use bytes::Bytes;
 use homeostat_core::sha256::Sha256;
-use oci_client::Reference;
+use oci_client::client::{ClientConfig, ClientProtocol};
 use oci_client::errors::OciDistributionError;
 use oci_client::manifest::OCI_IMAGE_MEDIA_TYPE;
+use oci_client::{Client, Reference};
 use serde_json::json;
 use wasmparser::Payload;
 
-use super::{LAYER_TYPE, client, explain};
+use super::{LAYER_TYPE, SILENCE, USER_AGENT, explain};
 use crate::delivery::credentials;
 
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
@@ -55,7 +56,7 @@ impl Artifact {
     pub async fn publish(&self, to: &Reference, plain_http: bool) -> anyhow::Result<()> {
         let auth = credentials::of_user(to).await?;
         let upload = async {
-            let client = client(plain_http, UPLOAD_TIME)?;
+            let client = client(plain_http)?;
             client.auth(to, &auth, oci_client::RegistryOperation::Push).await?;
             for blob in [&self.component, &self.config] {
                 client.push_blob(to, blob.clone(), &Sha256::of(blob).to_string()).await?;
@@ -76,6 +77,19 @@ impl Artifact {
             Err(error) => Err(anyhow!("cannot publish {to}: {}", explain(error))),
         }
     }
+}
+
+fn client(plain_http: bool) -> Result<Client, OciDistributionError> {
+    Client::try_from(ClientConfig {
+        protocol: if plain_http { ClientProtocol::Http } else { ClientProtocol::Https },
+        connect_timeout: Some(SILENCE),
+        // The wait for an answer runs while the request's body is being sent.
+        read_timeout: Some(UPLOAD_TIME),
+        // Some registries take no chunks, and others none as small as this client's.
+        use_monolithic_push: true,
+        user_agent: USER_AGENT,
+        ..ClientConfig::default()
+    })
 }
 
 /// What the outermost component imports and exports.

@@ -2,12 +2,11 @@
 
 mod artifact;
 mod pull;
+mod repository;
 
 use std::time::Duration;
 
-use oci_client::client::{ClientConfig, ClientProtocol};
-use oci_client::errors::OciDistributionError;
-use oci_client::{Client, Reference};
+use oci_client::Reference;
 
 pub use artifact::Artifact;
 pub use pull::pull;
@@ -24,19 +23,6 @@ pub fn parse_reference(text: &str) -> Result<Reference, String> {
         return Err(format!("{text:?} names no registry; write it as REGISTRY/REPOSITORY"));
     }
     text.parse().map_err(|error| format!("{text:?} is not an OCI reference: {error}"))
-}
-
-/// `patience` is for each answer, and runs while the request's body is being sent.
-fn client(plain_http: bool, patience: Duration) -> Result<Client, OciDistributionError> {
-    Client::try_from(ClientConfig {
-        protocol: if plain_http { ClientProtocol::Http } else { ClientProtocol::Https },
-        connect_timeout: Some(SILENCE),
-        read_timeout: Some(patience),
-        // Some registries take no chunks, and others none as small as this client's.
-        use_monolithic_push: true,
-        user_agent: USER_AGENT,
-        ..ClientConfig::default()
-    })
 }
 
 /// The client's own message leaves out the cause, such as a refused connection.

@@ -1,6 +1,4 @@
 //! Fetches an artifact's component by digest.
-//!
-//! oci-client only logs in, since it would read a manifest or an error of any size into memory.
 
 use std::time::Duration;
 
@@ -8,20 +6,17 @@ use bytes::Bytes;
 use homeostat_cluster::Cluster;
 use homeostat_core::settings::Oci;
 use homeostat_core::sha256::Sha256;
-use http::{StatusCode, header::ACCEPT};
-use oci_client::errors::OciDistributionError;
-use oci_client::manifest::{OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE};
+use oci_client::Reference;
 use oci_client::secrets::RegistryAuth;
-use oci_client::{Reference, RegistryOperation};
 use serde_json::Value;
 
-use super::{LAYER_TYPE, SILENCE, USER_AGENT, client, explain, parse_reference};
+use super::repository::Repository;
+use super::{LAYER_TYPE, parse_reference};
 use crate::delivery::{MIB, Setback, credentials, too_large};
 
 const PULL_TIME: Duration = Duration::from_secs(300);
 /// What the distribution specification expects a client to take.
 const MAX_MANIFEST: usize = 4 * MIB;
-const REFUSED: &str = "the registry refused the login; name a Secret that has one in oci.pullSecret";
 
 pub async fn pull(cluster: &Cluster, artifact: &Oci, limit: usize) -> Result<Bytes, Setback> {
     let reference = parse_reference(&artifact.reference).map_err(Setback::Invalid)?;
@@ -74,72 +69,12 @@ fn layer(manifest: &[u8], limit: usize) -> Result<(Sha256, usize), String> {
     Ok((digest, size))
 }
 
-struct Repository {
-    http: reqwest::Client,
-    url: String,
-    auth: RegistryAuth,
-}
-
-impl Repository {
-    async fn log_in(reference: &Reference, auth: RegistryAuth, plain_http: bool) -> Result<Self, String> {
-        let client = client(plain_http, SILENCE).map_err(explain)?;
-        let token =
-            client.auth(reference, &auth, RegistryOperation::Pull).await.map_err(|error| match error {
-                OciDistributionError::AuthenticationFailure(_) => REFUSED.into(),
-                other => explain(other),
-            })?;
-        let http =
-            reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(SILENCE).read_timeout(SILENCE);
-        let scheme = if plain_http { "http" } else { "https" };
-        Ok(Self {
-            http: http.build().map_err(explain)?,
-            url: format!("{scheme}://{}/v2/{}", reference.resolve_registry(), reference.repository()),
-            auth: token.map_or(auth, RegistryAuth::Bearer),
-        })
-    }
-
-    /// One of its `manifests` or `blobs`. A redirect to another host is followed without the login.
-    async fn get(&self, kind: &str, digest: Sha256, limit: usize) -> Result<Bytes, String> {
-        // The address that a registry redirects to may be signed.
-        let failed = |error: reqwest::Error| explain(error.without_url());
-        let request = self.http.get(format!("{}/{kind}/{digest}", self.url));
-        let request =
-            request.header(ACCEPT, format!("{OCI_IMAGE_MEDIA_TYPE}, {OCI_IMAGE_INDEX_MEDIA_TYPE}, */*"));
-        let request = match &self.auth {
-            RegistryAuth::Anonymous => request,
-            RegistryAuth::Basic(user, password) => request.basic_auth(user, Some(password)),
-            RegistryAuth::Bearer(token) => request.bearer_auth(token),
-        };
-        let mut response = request.send().await.map_err(failed)?;
-        match response.status() {
-            StatusCode::OK => {}
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => return Err(REFUSED.into()),
-            status => {
-                let words = response.chunk().await.ok().flatten().unwrap_or_default();
-                let words = String::from_utf8_lossy(&words[..words.len().min(300)]);
-                return Err(format!("the registry answered {status}: {}", words.trim()));
-            }
-        }
-        let mut body = Vec::with_capacity(response.content_length().unwrap_or(0).min(limit as u64) as usize);
-        while let Some(part) = response.chunk().await.map_err(failed)? {
-            if body.len() + part.len() > limit {
-                return Err(format!("the registry sent more than {limit} bytes for {digest}"));
-            }
-            body.extend_from_slice(&part);
-        }
-        if Sha256::of(&body) != digest {
-            return Err(format!("the registry sent something with another digest than {digest}"));
-        }
-        Ok(body.into())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use axum::body::Body;
     use axum::response::{IntoResponse, Redirect, Response};
     use http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
-    use http::{HeaderMap, Uri};
+    use http::{HeaderMap, StatusCode, Uri};
     use serde_json::json;
     use tokio_util::task::AbortOnDropHandle;
 
@@ -153,24 +88,42 @@ mod tests {
         json!({"schemaVersion": 2, "layers": [layer]}).to_string()
     }
 
+    fn endless(status: StatusCode) -> Response {
+        let part = Ok::<_, String>(Bytes::from(vec![b' '; MIB]));
+        (status, Body::from_stream(futures::stream::repeat(part))).into_response()
+    }
+
+    fn token_server(uri: &Uri, login: &str) -> Response {
+        let asked = Vec::from_iter(url::form_urlencoded::parse(uri.query().unwrap().as_bytes()));
+        let asked = Vec::from_iter(asked.iter().map(|(key, value)| format!("{key}={value}"))).join(" ");
+        let repository = asked.strip_prefix("tenant=7 service=a, b scope=repository:");
+        match repository.and_then(|rest| rest.strip_suffix(":pull")).unwrap() {
+            "public" if login.is_empty() => r#"{"token": "", "access_token": "pass"}"#.into_response(),
+            _ if login != "Basic bWU6cmlnaHQ=" => StatusCode::UNAUTHORIZED.into_response(),
+            "busy" => (StatusCode::TOO_MANY_REQUESTS, "slow down").into_response(),
+            "tokenless" => r#"{"secret": "pass"}"#.into_response(),
+            "endless-token" => endless(StatusCode::OK),
+            "endless-error" => endless(StatusCode::BAD_GATEWAY),
+            _ => r#"{"token": "pass"}"#.into_response(),
+        }
+    }
+
     /// As hosted registries do, it gives a token for a password, and keeps its blobs elsewhere.
     async fn registry(uri: Uri, headers: HeaderMap) -> Response {
         let login = headers.get(AUTHORIZATION).map_or("", |value| value.to_str().unwrap());
-        let challenge = format!("Bearer realm=\"http://{}/token\"", headers["host"].to_str().unwrap());
+        let host = headers["host"].to_str().unwrap();
+        let challenge = format!(r#"Bearer realm="http://{host}/token?tenant=7",service="a, b""#);
         match Vec::from_iter(uri.path().split('/').skip(1))[..] {
-            ["token"] if login == "Basic bWU6cmlnaHQ=" => r#"{"token": "pass"}"#.into_response(),
+            ["token"] => token_server(&uri, login),
             ["storage"] => CODE.into_response(),
             _ if login != "Bearer pass" => {
                 (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, challenge)]).into_response()
             }
-            ["v2", "good", "manifests", _] => manifest().into_response(),
-            ["v2", "good", "blobs", _] => Redirect::temporary("/storage").into_response(),
+            ["v2", "good" | "public", "manifests", _] => manifest().into_response(),
+            ["v2", "good" | "public", "blobs", _] => Redirect::temporary("/storage").into_response(),
             ["v2", "changed", ..] => format!("{} ", manifest()).into_response(),
             ["v2", "private", ..] => StatusCode::FORBIDDEN.into_response(),
-            ["v2", "endless", ..] => {
-                let part = Ok::<_, String>(Bytes::from(vec![b' '; MIB]));
-                Body::from_stream(futures::stream::repeat(part)).into_response()
-            }
+            ["v2", "endless", ..] => endless(StatusCode::OK),
             _ => (StatusCode::NOT_FOUND, "NAME_UNKNOWN").into_response(),
         }
     }
@@ -184,13 +137,22 @@ mod tests {
         let _server = AbortOnDropHandle::new(tokio::spawn(serving));
         let pull = async |repository: &str, password: &str| {
             let reference = format!("{address}/{repository}@{}", Sha256::of(manifest().as_bytes()));
-            let auth = RegistryAuth::Basic("me".into(), password.into());
+            let auth = match password {
+                "" => RegistryAuth::Anonymous,
+                password => RegistryAuth::Basic("me".into(), password.into()),
+            };
             download(&parse_reference(&reference).unwrap(), auth, true, MIB).await
         };
         assert_eq!(pull("good", "right").await.unwrap(), CODE);
+        assert_eq!(pull("public", "").await.unwrap(), CODE);
         for (repository, password, expected) in [
             ("good", "wrong", "refused the login"),
+            ("good", "", "refused the login"),
             ("private", "right", "refused the login"),
+            ("busy", "right", "token server answered 429 Too Many Requests: slow down"),
+            ("tokenless", "right", "token server sent no token"),
+            ("endless-token", "right", "token server sent more than 1048576 bytes"),
+            ("endless-error", "right", "token server answered 502"),
             ("changed", "right", "another digest"),
             ("endless", "right", "more than 4194304 bytes"),
             ("absent", "right", "404 Not Found: NAME_UNKNOWN"),
