@@ -2,6 +2,8 @@
 
 use std::{fs, process::Command};
 
+use homeostat_lab::Port;
+
 use crate::support::*;
 
 struct Dev {
@@ -141,6 +143,20 @@ fn dev_on_a_given_cluster_starts_none_deletes_nothing_and_leaves_no_process_even
     dev.says("Child Deployment default/second");
     assert_eq!(dev.end_with(Signal::KILL), None);
     assert_eq!(api.names(WEBAPP), ["second", "web"]);
+}
+
+#[test]
+fn dev_does_not_go_around_the_proxy_that_a_kubeconfig_names() {
+    let (project, world) = (Editable::copy_of_webapp("proxied-webapp"), World::shared());
+    let (server, closed) = (proxy_to(&world.admin), Port::reserve().unwrap());
+    let mut config: Value = serde_json::from_slice(&fs::read(server.kubeconfig()).unwrap()).unwrap();
+    config["clusters"][0]["cluster"]["proxy-url"] = format!("http://{}", closed.address()).into();
+    project.write(".kubeconfig", &config.to_string());
+    let mut dev =
+        Dev::start(homeostat().args(["dev", "--kubeconfig", ".kubeconfig"]).current_dir(&project.0));
+    dev.says("cannot use the cluster");
+    let touched = server.requests(&Match::any());
+    assert!(touched.is_empty(), "{touched:?}");
 }
 
 #[test]

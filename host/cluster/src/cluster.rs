@@ -165,7 +165,8 @@ impl Cluster {
         &self.config().default_namespace
     }
 
-    pub(crate) fn config(&self) -> &kube::Config {
+    /// How the API server is reached.
+    pub fn config(&self) -> &kube::Config {
         &self.0.api.connection.config
     }
 

@@ -36,7 +36,7 @@ impl Access {
 
     /// Must be called within a tokio runtime.
     pub fn client(&self) -> Result<Client, Error> {
-        Client::new(Kubeconfig::from_yaml(&self.kubeconfig()))
+        Client::local(Kubeconfig::from_yaml(&self.kubeconfig()))
             .map_err(|problem| Error::Kubeconfig { path: PathBuf::from(&self.server), problem })
     }
 

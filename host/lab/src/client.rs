@@ -72,30 +72,24 @@ pub struct Client {
 }
 
 impl Client {
-    /// Uses that file's current context, and nothing else. Must be called within a tokio runtime.
+    /// For a server on this machine, with that file's current context. Must be called within a tokio runtime.
     pub fn from_kubeconfig(path: &Path) -> Result<Self, Error> {
-        Self::from_context(path, None)
-    }
-
-    /// The same, with this context in place of the current one.
-    pub fn from_context(path: &Path, context: Option<&str>) -> Result<Self, Error> {
-        let choose = |mut file: Kubeconfig| {
-            file.current_context = context.map(str::to_owned).or(file.current_context.take());
-            file
-        };
-        Self::new(Kubeconfig::read_from(path).map(choose))
+        Self::local(Kubeconfig::read_from(path))
             .map_err(|problem| Error::Kubeconfig { path: path.to_owned(), problem })
     }
 
-    pub(crate) fn new(kubeconfig: Result<Kubeconfig, KubeconfigError>) -> Result<Self, String> {
-        choose_cryptography();
+    pub(crate) fn local(kubeconfig: Result<Kubeconfig, KubeconfigError>) -> Result<Self, String> {
         let mut config = kubeconfig.and_then(kube::Config::try_from).map_err(|error| explain(&error))?;
+        // kube would take HTTPS_PROXY for loopback too.
+        config.proxy_url = None;
+        Self::new(config)
+    }
+
+    /// For any server. Must be called within a tokio runtime.
+    pub fn new(mut config: kube::Config) -> Result<Self, String> {
+        choose_cryptography();
         // The proxy must pass on exactly one request for each that it gets.
         config.default_retry = false;
-        // Unlike kubectl, kube would take HTTPS_PROXY for loopback too.
-        if matches!(config.cluster_url.host(), Some("127.0.0.1" | "localhost" | "[::1]")) {
-            config.proxy_url = None;
-        }
         let inner = kube::Client::try_from(config).map_err(|error| explain(&error))?;
         Ok(Self { inner, resources: Arc::default() })
     }

@@ -51,13 +51,13 @@ struct Offer {
 }
 
 impl Host {
-    pub fn start(target: &Target, cluster: &Cluster, cache_dir: Option<&Path>) -> Result<Self> {
+    pub fn start(target: &Target, cache_dir: Option<&Path>) -> Result<Self> {
         let folder = Scratch::new()?;
         let (plugins, log) = (folder.path().join("plugins"), folder.path().join("host.log"));
         fs::create_dir(&plugins).with_context(|| format!("cannot make {}", plugins.display()))?;
         let mut command = Command::new(env::current_exe().context("cannot find the homeostat program")?);
         command.arg("run").arg("--plugins").arg(plugins).arg("--kubeconfig").arg(&target.kubeconfig);
-        command.args(["--namespace", target.namespace, "--listen", "127.0.0.1:0"]);
+        command.args(["--namespace", target.cluster.namespace(), "--listen", "127.0.0.1:0"]);
         command.args(target.context.iter().map(|context| format!("--context={context}")));
         if target.is_local() {
             command.args(["--record-secrets", "--simulated-pods", "--webhook-url=https://127.0.0.1:0"]);
@@ -70,7 +70,7 @@ impl Host {
             process: Process::start(&mut command, &log)?,
             log: BufReader::new(File::open(&log).context("cannot read the host's log")?),
             partial: Vec::new(),
-            cluster: cluster.clone(),
+            cluster: target.cluster.clone(),
             records: None,
             offer: None,
             serves: false,

@@ -118,12 +118,9 @@ impl Session {
             Some(kubeconfig) => Target::given(kubeconfig, args.cluster.context.clone()).await?,
             None => Target::start(dir).await?,
         };
-        let choice =
-            ClusterChoice { kubeconfig: Some(target.kubeconfig.clone()), context: target.context.clone() };
-        let cluster = choice.open(target.namespace).await?;
         Ok(Self {
-            host: Host::start(&target, &cluster, args.compilation.cache_dir.as_deref())?,
-            board: Board::new(cluster),
+            host: Host::start(&target, args.compilation.cache_dir.as_deref())?,
+            board: Board::new(target.cluster.clone()),
             examples: Examples::new(dir, target.client.clone(), target.is_local()),
             target,
             to_follow: None,

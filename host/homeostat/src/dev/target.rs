@@ -7,18 +7,19 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use homeostat_cluster::Cluster;
 use homeostat_lab::{Client, ControlPlane, Options, Program, Programs};
 
 use super::say::{self, Tone, say};
-use crate::connection::USUAL_NAMESPACE;
+use crate::connection::{ClusterChoice, USUAL_NAMESPACE};
 use crate::shell::quote;
 
 pub(super) struct Target {
     pub kubeconfig: PathBuf,
     pub context: Option<String>,
+    /// At home in the host's namespace.
+    pub cluster: Cluster,
     pub client: Client,
-    /// The host's.
-    pub namespace: &'static str,
     /// None on a cluster that was given.
     local: Option<Local>,
 }
@@ -46,23 +47,27 @@ impl Target {
         };
         // `dev` itself has no need of it.
         let kubectl = Programs::from_env().find(Program::Kubectl).await.ok();
-        let client = plane.client().clone();
-        let local = Some(Local { plane, kubectl, _claim: claim });
-        Self { kubeconfig, context: None, client, namespace: USUAL_NAMESPACE, local }.with_namespace().await
+        Self::open(kubeconfig, None, USUAL_NAMESPACE, Some(Local { plane, kubectl, _claim: claim })).await
     }
 
     pub async fn given(kubeconfig: &Path, context: Option<String>) -> Result<Self> {
-        let client = Client::from_context(kubeconfig, context.as_deref())?;
-        let kubeconfig = std::path::absolute(kubeconfig)?;
         // Not the usual one, whose plugins belong to a host that may be running there.
-        Self { kubeconfig, context, client, namespace: "homeostat-dev", local: None }.with_namespace().await
+        Self::open(std::path::absolute(kubeconfig)?, context, "homeostat-dev", None).await
     }
 
-    async fn with_namespace(self) -> Result<Self> {
-        let namespace = crate::builtin::namespace(self.namespace);
-        let made = self.client.apply(&namespace, "", "homeostat-dev").await;
-        made.with_context(|| format!("cannot use the cluster of {}", self.kubeconfig.display()))?;
-        Ok(self)
+    /// Makes the host's namespace.
+    async fn open(
+        kubeconfig: PathBuf,
+        context: Option<String>,
+        namespace: &str,
+        local: Option<Local>,
+    ) -> Result<Self> {
+        let choice = ClusterChoice { kubeconfig: Some(kubeconfig.clone()), context: context.clone() };
+        let cluster = choice.open(namespace).await?;
+        let client = Client::new(cluster.config().clone()).map_err(anyhow::Error::msg)?;
+        let made = client.apply(&crate::builtin::namespace(namespace), "", "homeostat-dev").await;
+        made.with_context(|| format!("cannot use the cluster of {}", kubeconfig.display()))?;
+        Ok(Self { kubeconfig, context, cluster, client, local })
     }
 
     /// Whether the cluster goes when `dev` does, so that nothing in it is precious.
@@ -91,7 +96,7 @@ impl Target {
         say::command(&line);
         let mut place = String::new();
         place.extend(self.context.iter().map(|context| format!(" --context {}", quote(context))));
-        place.extend((!self.is_local()).then(|| format!(" --host-namespace {}", self.namespace)));
+        place.extend((!self.is_local()).then(|| format!(" --host-namespace {}", self.cluster.namespace())));
         say(
             Tone::Plain,
             "Note",
