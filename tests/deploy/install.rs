@@ -214,6 +214,27 @@ fn kubectl_apply_k_installs_a_host_that_takes_what_a_dry_run_prints() {
 }
 
 #[test]
+fn with_rbac_off_nothing_makes_a_role_and_preflight_foresees_who_may_upgrade() {
+    let mut stage = Stage::on(World::private(Options::default()));
+    let home = stage.host_namespace.clone();
+    let values = |has_guard: bool| json!({"rbac": {"create": false}, "guard": {"enabled": has_guard}});
+    stage.install(values(true));
+    expect(&mut stage.about(&stage.demo("1", &[CONFIG_MAP]), &["push", "--no-wait"]), 0);
+    let roles =
+        stage.kubectl(&["get", "roles,rolebindings,clusterroles,clusterrolebindings", "-A", "-oname"]);
+    assert!(roles.contains("cluster-admin") && !roles.contains("homeostat"), "{roles}");
+
+    stage.act_as_owner_of(&[&home]);
+    let preflight = |stage: &Stage| Ran::of(&mut stage.homeostat(&["preflight"])).out;
+    assert_says(&preflight(&stage), &["You may not:", "validatingadmissionpolicybindings"]);
+    Ran::of(&mut stage.releasing("upgrade", values(true))).expect(1, "validatingadmissionpolicies");
+
+    expect(stage.releasing("upgrade", values(false)).env("KUBECONFIG", &stage.kubeconfig), 0);
+    assert_says(&preflight(&stage), &["You may install the host."]);
+    stage.release("upgrade", values(false));
+}
+
+#[test]
 fn the_owner_of_two_namespaces_runs_the_shipped_plugins_with_nothing_cluster_wide() {
     let mut stage = restricted(cluster());
     let (home, work) = (stage.host_namespace.clone(), stage.namespace.clone());

@@ -49,11 +49,6 @@ fn expect(command: &mut Command, code: i32) -> Ran {
     Ran::of(command).expect(code, "")
 }
 
-#[track_caller]
-fn assert_says(text: &str, words: &[&str]) {
-    words.iter().for_each(|words| assert!(text.contains(words), "{words:?} is not in:\n{text}"));
-}
-
 fn documents(text: &str) -> Vec<Value> {
     serde_saphyr::from_multiple(text).or_fail("read the YAML")
 }
@@ -102,17 +97,16 @@ impl Stage {
     }
 
     /// `helm install` or `helm upgrade`.
-    #[track_caller]
-    fn release(&self, verb: &str, values: Value) {
+    fn releasing(&self, verb: &str, values: Value) -> Command {
         let mut command =
             self.helm(&[verb, "homeostat", "--set", "image.repository=registry.invalid/homeostat"]);
-        expect(
-            command
-                .arg(repository("deploy/chart"))
-                .arg("-f")
-                .arg(self.file("values.json", values.to_string())),
-            0,
-        );
+        command.arg(repository("deploy/chart")).arg("-f").arg(self.file("values.json", values.to_string()));
+        command
+    }
+
+    #[track_caller]
+    fn release(&self, verb: &str, values: Value) {
+        expect(&mut self.releasing(verb, values), 0);
     }
 
     #[track_caller]

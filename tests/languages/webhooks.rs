@@ -65,11 +65,6 @@ fn rehearse(api: &Api, object: &Value) -> (Value, String) {
     (serde_json::from_slice(&output.stdout).unwrap_or_default(), String::from_utf8(output.stderr).unwrap())
 }
 
-#[track_caller]
-fn assert_says(said: &str, words: &str) {
-    assert!(said.contains(words), "expected {words:?} in: {said}");
-}
-
 fn a_pod_is_edited_and_keeps_what_the_type_does_not_know(api: &Api) {
     api.apply(object(("v1", "ServiceAccount"), "default", json!({})));
     let container = |name: &str| json!({"name": name, "image": "old", "args": [name]});
@@ -83,7 +78,7 @@ fn a_pod_is_edited_and_keeps_what_the_type_does_not_know(api: &Api) {
     api.apply(object(CONFIG_MAP, "sidecar", json!({"data": {"image": "new"}})));
     let (pod, said) = until("the injection", || rehearse(api, &pod), |(_, said)| said.contains("injected"));
 
-    assert_says(&said, "Warning: injected for ");
+    assert_says(&said, &["Warning: injected for "]);
     assert!(!said.contains("injected for \n"), "{said}");
     let containers = pod["spec"]["containers"].as_array().unwrap();
     let seen: Value = containers.iter().map(|one| json!([one["name"], one["image"], one["args"]])).collect();
@@ -95,10 +90,10 @@ fn a_gauge_is_judged(api: &Api) {
     let gauge =
         |size: i64, note: &str| object(FINE, "judged", json!({"spec": {"millimetres": size, "note": note}}));
     until("the warning", || rehearse(api, &gauge(5, "")).1, |said| said.contains("Warning: only a dry run"));
-    assert_says(&api.try_apply(gauge(5, "boom")).unwrap_err().message, "boom in judge");
+    assert_says(&api.try_apply(gauge(5, "boom")).unwrap_err().message, &["boom in judge"]);
     api.apply(gauge(5, "keep"));
-    assert_says(&api.try_apply(gauge(4, "keep")).unwrap_err().message, "it may not shrink from 5");
-    assert_says(&api.try_delete(FINE, "judged", json!({})).unwrap_err().message, "it is kept");
+    assert_says(&api.try_apply(gauge(4, "keep")).unwrap_err().message, &["it may not shrink from 5"]);
+    assert_says(&api.try_delete(FINE, "judged", json!({})).unwrap_err().message, &["it is kept"]);
     api.apply(gauge(6, "free"));
     api.delete(FINE, "judged");
 }
@@ -111,7 +106,7 @@ fn both_versions_read_back_whole(api: &Api) {
         json!({"metadata": metadata, "spec": {"millimetres": 2500, "note": "é ☃"}}),
     ));
     let coarse = object(COARSE, "coarse", json!({"spec": {"metres": 3}}));
-    assert_says(&rehearse(api, &coarse).1, "Warning: use v2");
+    assert_says(&rehearse(api, &coarse).1, &["Warning: use v2"]);
     api.apply(coarse);
     let condition = json!({
         "type": "Seen", "status": "True", "reason": "Test", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z",

@@ -60,6 +60,11 @@ impl Ran {
     }
 }
 
+#[track_caller]
+pub fn assert_says(text: &str, words: &[&str]) {
+    words.iter().for_each(|words| assert!(text.contains(words), "{words:?} is not in:\n{text}"));
+}
+
 /// What the command prints on standard output.
 #[track_caller]
 pub fn succeed(command: &mut Command) -> String {

@@ -37,6 +37,11 @@ subjects:
 {{- if and .Values.webhooks.enabled (not .Values.onlyNamespaces) }}true{{ end }}
 {{- end }}
 
+{{/* Not empty where the host has a guard. Without cluster-wide rights it needs none. */}}
+{{- define "homeostat.hasGuard" -}}
+{{- if and .Values.guard.enabled (not .Values.onlyNamespaces) }}true{{ end }}
+{{- end }}
+
 {{- define "homeostat.image" -}}
 {{- $repository := required "image.repository is missing: build deploy/Containerfile, push the image to your registry, and name it" .Values.image.repository }}
 {{- if .Values.image.digest }}{{ $repository }}@{{ .Values.image.digest }}

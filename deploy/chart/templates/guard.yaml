@@ -2,7 +2,7 @@
 A right across the cluster reaches kube-system too, where a Pod or a token Secret can act as any controller.
 A mutating webhook could do as much by rewriting RBAC objects.
 */}}
-{{- if and .Values.guard.enabled (not .Values.onlyNamespaces) }}
+{{- if include "homeostat.hasGuard" . }}
 {{- if has .Release.Namespace .Values.guard.namespaces }}
 {{- fail (printf "guard.namespaces names %s, where the host could then write no Lease; give the host a namespace of its own" .Release.Namespace) }}
 {{- end }}

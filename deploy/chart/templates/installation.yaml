@@ -5,6 +5,7 @@ kind: ConfigMap
 data:
   format: homeostat.dev/v1
   serviceAccount: homeostat
+  hasGuard: {{ include "homeostat.hasGuard" . | default "false" | quote }}
   managesRoles: {{ quote .Values.rbac.create }}
   onlyNamespaces: {{ join "," .Values.onlyNamespaces | quote }}
   servesWebhooks: {{ include "homeostat.servesWebhooks" . | default "false" | quote }}

@@ -5,6 +5,7 @@ metadata:
 data:
   format: homeostat.dev/v1
   serviceAccount: homeostat
+  hasGuard: "true"
   managesRoles: "true"
   onlyNamespaces: ""
   servesWebhooks: "true"

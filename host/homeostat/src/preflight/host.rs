@@ -111,7 +111,7 @@ pub async fn missing_namespaces<'a>(
 
 pub async fn install(
     cluster: &Cluster,
-    Installation { site, manages_roles }: &Installation,
+    Installation { site, manages_roles, has_guard }: &Installation,
     report: &mut Report,
 ) {
     for name in
@@ -143,6 +143,10 @@ pub async fn install(
     if *manages_roles && site.only_namespaces.is_none() {
         // And it lets only a cluster-admin make a role that aggregates others.
         needed.add(None, ("*", "*"), &[], &["*"]);
+    } else if *has_guard {
+        for plural in ["validatingadmissionpolicies", "validatingadmissionpolicybindings"] {
+            needed.add(None, ("admissionregistration.k8s.io", plural), &[], &["get", "patch"]);
+        }
     }
     let fix = match site.only_namespaces {
         None => "Have a cluster administrator install it, or use namespace-only mode (--only-namespaces).",

@@ -16,7 +16,7 @@ use crate::roles::{self, Installation, Roles};
 
 pub async fn check(
     cluster: &Cluster,
-    Installation { site, manages_roles }: &Installation,
+    Installation { site, manages_roles, .. }: &Installation,
     is_installed: bool,
     Checked { program, revision, .. }: &Checked,
     report: &mut Report,

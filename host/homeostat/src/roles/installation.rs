@@ -36,15 +36,23 @@ pub struct Installation {
     pub site: Site,
     /// False where the administrator gives the host its rights in some other way.
     pub manages_roles: bool,
+    /// Whether the chart makes its admission policy.
+    pub has_guard: bool,
 }
 
 impl Installation {
     /// What the chart makes by default.
     pub fn usual(namespace: &str, only_namespaces: Option<Vec<String>>) -> Self {
-        let (service_account, serves_webhooks) = ("homeostat".into(), only_namespaces.is_none());
+        let (service_account, is_cluster_wide) = ("homeostat".into(), only_namespaces.is_none());
         Self {
-            site: Site { namespace: namespace.into(), service_account, only_namespaces, serves_webhooks },
+            site: Site {
+                namespace: namespace.into(),
+                service_account,
+                only_namespaces,
+                serves_webhooks: is_cluster_wide,
+            },
             manages_roles: true,
+            has_guard: is_cluster_wide,
         }
     }
 
@@ -70,6 +78,10 @@ impl Installation {
             only_namespaces: Some(only).filter(|only| !only.is_empty()),
             serves_webhooks: text("servesWebhooks") == "true",
         };
-        Ok(Some(Self { site, manages_roles: text("managesRoles") == "true" }))
+        Ok(Some(Self {
+            site,
+            manages_roles: text("managesRoles") == "true",
+            has_guard: text("hasGuard") == "true",
+        }))
     }
 }

@@ -89,7 +89,7 @@ impl<'a> Roles<'a> {
         settings: &'a Settings,
         are_callers: bool,
     ) -> anyhow::Result<Option<Self>> {
-        let Some(Installation { site, manages_roles: true }) = installation else {
+        let Some(Installation { site, manages_roles: true, .. }) = installation else {
             return Ok(None);
         };
         // It is delivered all the same, since `paused` in its settings counts even so.
