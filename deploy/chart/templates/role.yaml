@@ -20,12 +20,9 @@ rules:
   - apiGroups: [homeostat.dev]
     resources: [plugins/status]
     verbs: [patch]
-  {{- if include "homeostat.servesWebhooks" . }}
   - apiGroups: [""]
     resources: [secrets]
-    resourceNames: [homeostat-webhook-tls]
-    verbs: [get, list, watch, create, patch]
-  {{- end }}
+    verbs: [get, list, watch, create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

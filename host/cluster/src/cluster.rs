@@ -17,7 +17,7 @@ use crate::client::api::Api;
 use crate::client::connection::{ConnectError, Connection, load_config};
 use crate::client::fence::Fence;
 use crate::egress::{Egress, EgressPolicy};
-use crate::metrics::MetricSet;
+use crate::metrics::{MetricSet, OutsideMetrics};
 use crate::open_files::OpenFiles;
 
 #[derive(Clone, Debug)]
@@ -65,6 +65,7 @@ pub struct Cluster {
     shared: Arc<Shared>,
     /// Each handle may have its own fence and request metrics.
     api: Api,
+    pub(crate) outside_metrics: Arc<OutsideMetrics>,
     /// No cache that was listed before this may be acted on.
     fresh_from: Option<Instant>,
 }
@@ -90,7 +91,7 @@ impl Cluster {
             options.memory.clone(),
             options.open_files,
         ));
-        Ok(Self { shared: Arc::new(Shared { options, egress, caches }), api, fresh_from: None })
+        Ok(Self { shared: Arc::new(Shared { options, egress, caches }), api, outside_metrics: Arc::default(), fresh_from: None })
     }
 
     /// The same cluster, with connections and caches of its own, on the current runtime.
@@ -104,7 +105,7 @@ impl Cluster {
     /// A handle whose requests are counted separately.
     pub fn with_own_metrics(&self) -> Self {
         let mut handle = self.clone();
-        handle.api.transport.metrics = Arc::default();
+        (handle.api.transport.metrics, handle.outside_metrics) = Default::default();
         handle
     }
 
@@ -123,6 +124,7 @@ impl Cluster {
     pub fn report(&self, set: &mut MetricSet, plugin: &str) {
         let server = self.config().cluster_url.authority().map_or("", |authority| authority.as_str());
         self.api.transport.metrics.report(set, server.rsplit('@').next().unwrap_or(server), plugin);
+        self.outside_metrics.report(set, plugin);
     }
 
     pub fn namespace(&self) -> &str {

@@ -14,7 +14,7 @@ pub mod webhooks;
 
 pub use client::{access_review, address, discovery, port_forward};
 pub use controller::events::events_about;
-pub use controller::history;
+pub use controller::{history, result_store};
 
 pub use cache::informer::Informer;
 pub use cache::shared::CacheStats;

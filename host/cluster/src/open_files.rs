@@ -41,7 +41,12 @@ impl OpenFiles {
 
     /// Probes and calls at once.
     pub(crate) fn egress(self) -> usize {
-        (self.0 / 4).max(1)
+        (self.0 / 4 - self.idle_egress()).max(1)
+    }
+
+    /// Connections that are kept for later ones.
+    pub(crate) fn idle_egress(self) -> usize {
+        (self.0 / 32).min(256)
     }
 
     pub(crate) fn egress_of_plugin(self) -> usize {

@@ -27,7 +27,7 @@ pub fn write() -> Result<()> {
     println!("cargo::rerun-if-changed={WIT}");
     let mut resolve = Resolve::default();
     let package = resolve.push_file(WIT)?;
-    for name in ["plugin", "plugin-with-webhooks"] {
+    for name in ["plugin", "plugin-with-webhooks", "plugin-with-actions"] {
         write_parts(&resolve, resolve.select_world(&[package], Some(name))?)?;
     }
     Ok(())

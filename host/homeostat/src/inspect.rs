@@ -42,6 +42,9 @@ pub fn text(
             .iter()
             .try_for_each(|endpoint| line(format!("  - {endpoint}, as a {role} [needs a grant]")))?;
     }
+    if !manifest.actions.is_empty() {
+        line(format!("  - run its actions {}, and have their results stored", manifest.actions.join(", ")))?;
+    }
     if manifest.probes.is_empty() && manifest.calls.is_empty() {
         line("It cannot reach the network or run commands in Pods.".into())?;
     }

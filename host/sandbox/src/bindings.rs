@@ -25,8 +25,9 @@ mod generated {
 /// The optional exports, each as its interface and its function.
 pub const ADMIT: (&str, &str) = ("homeostat:plugin/admission@1.0.0", "admit");
 pub const CONVERT: (&str, &str) = ("homeostat:plugin/conversion@1.0.0", "convert");
+pub const ACT: (&str, &str) = ("homeostat:plugin/actions@1.0.0", "act");
 
-/// The contract's `verdict`. Generated bindings would require both optional exports, and a plugin may have just one.
+/// The contract's `verdict`. Generated bindings would require every optional export, and a plugin may have just one.
 #[derive(ComponentType, Lift)]
 #[component(record)]
 pub struct AdmitResult {
@@ -36,8 +37,8 @@ pub struct AdmitResult {
     pub options: Option<String>,
 }
 
-/// What either optional export returns. Both take two strings.
-pub type WebhookResult<T> = (Result<T, types::Failure>,);
+/// What an optional export returns. Each takes two strings.
+pub type OptionalResult<T> = (Result<T, types::Failure>,);
 
 /// Converts between records whose fields have the same names. `=> f` says how, where `into` will not do.
 macro_rules! records {

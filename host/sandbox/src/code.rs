@@ -33,6 +33,12 @@ pub struct WasmPlugin {
     pools: Mutex<Vec<Arc<Pool>>>,
 }
 
+/// Whose processor time and memory an instance uses. An action is part of its pass.
+enum Workload {
+    Passes,
+    Webhooks,
+}
+
 impl WasmPlugin {
     pub fn new(pool: Pool, stdin: Bytes, scheduler: Arc<Scheduler>, on_usage: Option<UsageCallback>) -> Self {
         let [pass_scheduler, webhook_scheduler] =
@@ -66,19 +72,23 @@ impl WasmPlugin {
 
     async fn start<R: GuestExports>(
         &self,
-        scheduler: &Arc<SchedulerHandle>,
+        workload: Workload,
         observer: Arc<dyn Observe>,
         limits: &Limits,
     ) -> Result<Guest<R>, Failure> {
         let pool = self.pool(PoolLimits::of(limits)).await?;
-        Guest::start(&pool, scheduler.clone(), self.stdin.clone(), observer, limits).await
+        let (account, scheduler) = match workload {
+            Workload::Passes => (&pool.passes, &self.pass_scheduler),
+            Workload::Webhooks => (&pool.webhooks, &self.webhook_scheduler),
+        };
+        Guest::start(&pool, account, scheduler.clone(), self.stdin.clone(), observer, limits).await
     }
 }
 
 #[async_trait]
 impl Plugin for WasmPlugin {
     async fn describe(&self, config: &str, limits: &Limits) -> Result<Json, Failure> {
-        self.start(&self.pass_scheduler, OnlyConfig::of("describe", config), limits).await?.describe().await
+        self.start(Workload::Passes, OnlyConfig::of("describe", config), limits).await?.describe().await
     }
 
     async fn instantiate(
@@ -86,12 +96,22 @@ impl Plugin for WasmPlugin {
         observer: Arc<dyn Observe>,
         limits: &Limits,
     ) -> Result<Box<dyn Instance>, Failure> {
-        let guest: Guest = self.start(&self.pass_scheduler, observer, limits).await?;
+        let guest: Guest = self.start(Workload::Passes, observer, limits).await?;
         Ok(Box::new(guest))
     }
 
     fn exports(&self) -> Exports {
         self.exports
+    }
+
+    async fn act(
+        &self,
+        observer: Arc<dyn Observe>,
+        limits: &Limits,
+        name: &str,
+        context: &str,
+    ) -> Result<Json, Failure> {
+        self.start(Workload::Passes, observer, limits).await?.act(name, context).await
     }
 
     async fn admit(
@@ -101,7 +121,7 @@ impl Plugin for WasmPlugin {
         webhook: &str,
         request: &str,
     ) -> Result<Verdict, Failure> {
-        self.start(&self.webhook_scheduler, observer, limits).await?.admit(webhook, request).await
+        self.start(Workload::Webhooks, observer, limits).await?.admit(webhook, request).await
     }
 
     async fn convert(
@@ -113,7 +133,7 @@ impl Plugin for WasmPlugin {
     ) -> Result<Vec<Result<Json, Failure>>, Failure> {
         let observer = OnlyConfig::of("convert", config);
         objects.iter().for_each(|object| observer.redactor.lock().watch_for_json(object));
-        let mut guest = self.start(&self.webhook_scheduler, observer, limits).await?;
+        let mut guest = self.start(Workload::Webhooks, observer, limits).await?;
         let mut answers = Vec::new();
         for object in objects {
             answers.push(guest.convert(object, api_version).await?);

@@ -1,4 +1,4 @@
-//! One instance of a plugin, which lives for one pass, as core's `Instance`, or for one webhook request.
+//! One instance of a plugin, which lives for one pass, as core's `Instance`, or for one action or webhook request.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use homeostat_core::plugin::limits::Limits;
 use wasmtime::component::{Instance as RawInstance, Lift};
 use wasmtime::{Engine, Store, UpdateDeadline};
 
-use crate::bindings::{ADMIT, AdmitResult, CONVERT, Plugin, PluginPre, WebhookResult, reconciler as wit};
+use crate::bindings::{ACT, ADMIT, AdmitResult, CONVERT, Plugin, PluginPre, OptionalResult, reconciler as wit};
 use crate::imports::{HostState, MAX_HANDLES};
 use crate::memory::Limiter;
 use crate::meter::Meter;
@@ -34,10 +34,8 @@ impl Drop for PooledStore {
     }
 }
 
-/// The exports that will be called: the reconciler's for a pass, or a raw instance for a webhook.
+/// The exports that will be called: the reconciler's for a pass, or a raw instance for an optional one.
 pub trait GuestExports: Sized + Send + 'static {
-    fn account(pool: &Pool) -> &Account;
-
     fn instantiate(
         linked: &PluginPre<HostState>,
         store: &mut Store<HostState>,
@@ -45,10 +43,6 @@ pub trait GuestExports: Sized + Send + 'static {
 }
 
 impl GuestExports for Plugin {
-    fn account(pool: &Pool) -> &Account {
-        &pool.passes
-    }
-
     async fn instantiate(
         linked: &PluginPre<HostState>,
         store: &mut Store<HostState>,
@@ -58,10 +52,6 @@ impl GuestExports for Plugin {
 }
 
 impl GuestExports for RawInstance {
-    fn account(pool: &Pool) -> &Account {
-        &pool.webhooks
-    }
-
     async fn instantiate(
         linked: &PluginPre<HostState>,
         store: &mut Store<HostState>,
@@ -82,6 +72,7 @@ pub struct Guest<E: GuestExports = Plugin> {
 impl<E: GuestExports> Guest<E> {
     pub async fn start(
         pool: &Pool,
+        account: &Account,
         scheduler: Arc<SchedulerHandle>,
         stdin: Bytes,
         observer: Arc<dyn Observe>,
@@ -90,7 +81,7 @@ impl<E: GuestExports> Guest<E> {
         let (linked, slot) = pool.acquire().await?;
         let meter = Arc::new(Meter::new(limits));
         let output = Arc::new(Output::new(observer.clone(), limits));
-        let claim = Arc::new(E::account(pool).claim());
+        let claim = Arc::new(account.claim());
         let limiter = Limiter::new(meter.clone(), claim.clone());
         let engine = linked.engine().clone();
         let store =
@@ -141,6 +132,10 @@ impl Guest<RawInstance> {
         Ok(Verdict { denial, patch, warnings, options })
     }
 
+    pub async fn act(&mut self, name: &str, context: &str) -> Result<Json, Failure> {
+        self.call(ACT, name, context).await?
+    }
+
     /// The outer error ends the instance; the inner one is the plugin's own.
     pub async fn convert(&mut self, body: &str, api_version: &str) -> Result<Result<Json, Failure>, Failure> {
         self.call(CONVERT, body, api_version).await
@@ -158,7 +153,7 @@ impl Guest<RawInstance> {
             let within = instance.get_export_index(&mut *store, None, interface);
             let index = within.and_then(|within| instance.get_export_index(&mut *store, Some(&within), name));
             let index = index.ok_or_else(|| wasmtime::format_err!("it has no function `{name}`"))?;
-            let function = instance.get_typed_func::<(&str, &str), WebhookResult<T>>(&mut *store, &index)?;
+            let function = instance.get_typed_func::<(&str, &str), OptionalResult<T>>(&mut *store, &index)?;
             let (answer,) = function.call_async(store, (&first, &second)).await?;
             Ok(((pooled, instance), answer))
         };

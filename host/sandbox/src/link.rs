@@ -5,7 +5,7 @@ use homeostat_core::plugin::code::Exports;
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, ComponentExportIndex, HasSelf, InstancePre, Lift, Linker};
 
-use crate::bindings::{ADMIT, AdmitResult, CONVERT, Plugin, PluginPre, WebhookResult, reconciler as wit};
+use crate::bindings::{ACT, ADMIT, AdmitResult, CONVERT, Plugin, PluginPre, OptionalResult, reconciler as wit};
 use crate::error::Error;
 use crate::imports::HostState;
 
@@ -75,7 +75,7 @@ fn check_exports(linked: &InstancePre<HostState>) -> wasmtime::Result<()> {
 
 /// An export of another type than the contract's counts as missing.
 pub fn optional_exports(linked: &InstancePre<HostState>) -> Exports {
-    Exports { admission: has::<AdmitResult>(linked, ADMIT), conversion: has::<String>(linked, CONVERT) }
+    Exports { admission: has::<AdmitResult>(linked, ADMIT), conversion: has::<String>(linked, CONVERT), actions: has::<String>(linked, ACT) }
 }
 
 fn has<T: Lift + 'static>(linked: &InstancePre<HostState>, (interface, name): (&str, &str)) -> bool {
@@ -83,7 +83,7 @@ fn has<T: Lift + 'static>(linked: &InstancePre<HostState>, (interface, name): (&
     let find = |interface: ComponentExportIndex| component.get_export(Some(&interface), name);
     match component.get_export_index(None, interface).and_then(find) {
         Some((ComponentItem::ComponentFunc(function), _)) => {
-            function.typecheck::<(&str, &str), WebhookResult<T>>(&linked.instance_type()).is_ok()
+            function.typecheck::<(&str, &str), OptionalResult<T>>(&linked.instance_type()).is_ok()
         }
         _ => false,
     }

@@ -14,11 +14,11 @@ use homeostat_core::model::object::Object;
 use http::Method;
 use kube::client::Body;
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
-use super::address::{Address, collection, group_version};
+use super::address::{Address, built_in, collection, group_version};
 use super::request::ApiRequest;
 use super::write::Write;
 use crate::client::connection::Connection;
@@ -254,6 +254,15 @@ impl Api {
     pub(crate) async fn evict(&self, address: &Address, eviction: &Value) -> Result<(), HostError> {
         let request = ApiRequest::json(Method::POST, address.path_of(Some("eviction")), eviction);
         self.transport.attempt(&request).await.map(drop).map_err(|failed| failed.error)
+    }
+
+    /// Asks for a service account's token, and gives the TokenRequest's status. It changes nothing, so it is not fenced.
+    pub(crate) async fn request_token(&self, namespace: &str, name: &str, spec: Value) -> Result<Value, HostError> {
+        let account = Address::new(&built_in(Kind::new("v1", "ServiceAccount")), Some(namespace), name);
+        let body = json!({"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec});
+        let request = ApiRequest::json(Method::POST, account.path_of(Some("token")), &body);
+        let reply = Transport { fence: None, ..self.transport.clone() }.send(request).await?;
+        Ok(decode::<Value>(&reply)?["status"].take())
     }
 
     async fn object(&self, request: ApiRequest, kind: &Kind) -> Result<Object, HostError> {

@@ -7,6 +7,7 @@ use homeostat_core::model::contract::{HostError, reason};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 /// On two clocks, since the monotonic one stands still while the machine is suspended.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +29,8 @@ pub struct Fence {
     /// None once it is shut.
     deadline: Arc<watch::Sender<Option<Deadline>>>,
     writes: TaskTracker,
+    /// The steps that have begun, and whose results are not stored yet.
+    results: TaskTracker,
 }
 
 fn not_sent() -> HostError {
@@ -36,7 +39,7 @@ fn not_sent() -> HostError {
 
 impl Fence {
     pub(crate) fn until(deadline: Deadline) -> Self {
-        Self { deadline: Arc::new(watch::Sender::new(Some(deadline))), writes: TaskTracker::new() }
+        Self { deadline: Arc::new(watch::Sender::new(Some(deadline))), writes: TaskTracker::new(), results: TaskTracker::new() }
     }
 
     pub(crate) fn extend(&self, deadline: Deadline) {
@@ -67,6 +70,19 @@ impl Fence {
 
     pub async fn until_shut(&self) {
         let _ = self.deadline.subscribe().wait_for(Option::is_none).await;
+    }
+
+    /// A handover waits until this is dropped.
+    pub(crate) fn expect_result(&self) -> Result<TaskTrackerToken, HostError> {
+        let token = self.results.token();
+        let refusal = || HostError::new(reason::SLOWED, "it was left to the lease's next holder");
+        if self.results.is_closed() { Err(refusal()) } else { Ok(token) }
+    }
+
+    /// From now on no step that has a result starts. The future waits for the storing of those that have.
+    pub fn expect_no_more_results(&self) -> impl Future<Output = ()> {
+        self.results.close();
+        self.results.wait()
     }
 
     /// Call this immediately before sending.

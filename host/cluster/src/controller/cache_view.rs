@@ -13,7 +13,7 @@ use homeostat_core::model::marks::{Owner, PARENT_UID};
 use homeostat_core::model::object::Object;
 use homeostat_core::model::selector::Selector;
 use homeostat_core::model::view::{ApiPatch, Found, View};
-use homeostat_core::plugin::endpoint::Endpoint;
+use homeostat_core::plugin::endpoint::Purpose;
 use homeostat_core::reconcile::pass::Pass;
 use parking_lot::Mutex;
 
@@ -21,11 +21,10 @@ use crate::cache::interest::{Interest, hash};
 use crate::cache::shared::Cache;
 use crate::cache::store::Subscription;
 use crate::client::address::{Address, built_in};
-use crate::client::fence::Fence;
 use crate::client::write::Write;
 use crate::controller::version::Version;
 use crate::controller::workers::WorkerPermit;
-use crate::egress::Caller;
+use crate::egress::{Caller, Streams};
 
 /// Each watch of one object holds a connection. Past this many for a kind, parents poll instead.
 const MAX_PINS: usize = 100;
@@ -47,6 +46,8 @@ pub struct CacheView {
     /// Something was seen that no watch covers.
     must_poll: AtomicBool,
     pub dry_runs: AtomicU64,
+    /// Those that its probes have opened.
+    streams: Streams,
 }
 
 pub fn now_ms() -> u64 {
@@ -67,6 +68,7 @@ impl CacheView {
             dependencies: Mutex::default(),
             must_poll: false.into(),
             dry_runs: 0.into(),
+            streams: Streams::default(),
         })
     }
 
@@ -112,14 +114,18 @@ impl CacheView {
             .await
     }
 
-    /// Sends a probe or a call. The worker is free for other parents meanwhile.
+    /// Sends a request to the outside world. The worker is free for other parents meanwhile.
     pub async fn send(
         &self,
         request: &Request,
         children: &[(Kind, Arc<Object>)],
-        endpoints: &[Endpoint],
-        fence: Option<&Fence>,
+        purpose: Purpose,
+        streams: &Streams,
     ) -> Result<Reply, HostError> {
+        if purpose != Purpose::Probe {
+            // The pass's instance has ended, and a connection that it left open could hold a lock.
+            self.streams.close_all().await;
+        }
         self.permit.iter().for_each(|permit| permit.vacate());
         let Version { api, cluster, connections, .. } = &*self.version;
         let caller = Caller {
@@ -129,8 +135,9 @@ impl CacheView {
             parent: &self.owner.parent,
             parent_kind: &self.owner.kind,
             children,
-            endpoints,
-            fence,
+            purpose,
+            streams,
+            metrics: &cluster.outside_metrics,
         };
         cluster.egress().send(caller, request).await
     }
@@ -242,7 +249,7 @@ impl View for CacheView {
     }
 
     async fn probe(&self, request: &Request, children: &[(Kind, Arc<Object>)]) -> Result<Reply, HostError> {
-        self.send(request, children, &self.version.program().manifest.probes, None).await
+        self.send(request, children, Purpose::Probe, &self.streams).await
     }
 
     async fn may_be_autoscaled(&self, workload: &ObjectRef) -> bool {

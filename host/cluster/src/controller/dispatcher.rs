@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 use homeostat_core::model::selector::Selector;
 use homeostat_core::model::text::cut;
+use homeostat_core::plugin::metric::Measurement;
 use homeostat_core::reconcile::executor::reconcile;
 use homeostat_core::reconcile::retention::Holdings;
 use homeostat_core::reconcile::state::ParentState;
@@ -21,12 +22,13 @@ use super::cache_view::{CacheView, Dependencies};
 use super::pass_log::PassLog;
 use super::plugin_log::indented;
 use super::queue::{Next, Priority};
+use super::result_store::ResultStore;
 use super::version::{ParentId, Version};
 use super::versions::{Canary, Versions};
 use super::workers::{WorkerPermit, Workers};
 use super::writer::ApiWriter;
 use crate::cache::interest::{Change, Interest, Listener};
-use crate::metrics::{FinishedPass, MetricSet, PassMetrics};
+use crate::metrics::{FinishedPass, MetricSet, OwnMetrics, PassMetrics};
 
 /// The wait after a pass that the host itself could not run.
 const AFTER_FAULT: Duration = Duration::from_secs(30);
@@ -66,6 +68,7 @@ pub struct Dispatcher {
     pub aborted: CancellationToken,
     /// By controller. Locked before the queue, so that a scrape finds each parent either waiting or started.
     meters: Mutex<BTreeMap<String, PassMetrics>>,
+    own_metrics: OwnMetrics,
     passes: AtomicU64,
     failures: AtomicU64,
     pub failed: tokio::sync::Notify,
@@ -80,6 +83,8 @@ struct Parent {
     failing: Option<Box<Failing>>,
     /// Names the children that it retains.
     retained: Option<Box<str>>,
+    /// Of its last plan.
+    gauges: Box<[Measurement]>,
 }
 
 /// A parent that is recreated under the same name gets a new one.
@@ -135,12 +140,22 @@ impl Listener for ParentWatch {
     }
 }
 
+/// Hears when the stored results can be read, or no longer can.
+struct ResultWatch(Weak<Dispatcher>);
+
+impl Listener for ResultWatch {
+    fn changed(&self, change: Option<&Change>) {
+        self.0.upgrade().filter(|_| change.is_none()).iter().for_each(|dispatcher| dispatcher.wake_all());
+    }
+}
+
 impl Dispatcher {
     pub fn new(version: Arc<Version>) -> Arc<Self> {
         Arc::new(Self {
             versions: Mutex::new(Arc::new(Versions {
                 stable: version,
                 canary: None,
+                results: None,
                 _subscriptions: Vec::new(),
             })),
             workers: Arc::default(),
@@ -148,6 +163,7 @@ impl Dispatcher {
             orphaning: Mutex::default(),
             aborted: CancellationToken::new(),
             meters: Mutex::default(),
+            own_metrics: OwnMetrics::default(),
             passes: 0.into(),
             failures: 0.into(),
             failed: Default::default(),
@@ -173,7 +189,14 @@ impl Dispatcher {
                 );
             }
         }
-        *self.versions.lock() = Arc::new(Versions { stable, canary, _subscriptions: subscriptions });
+        let mut versions = Versions { stable, canary, results: self.versions().results.clone(), _subscriptions: subscriptions };
+        if versions.results.is_none() && versions.all().any(|it| it.program().manifest.may_store_results()) {
+            let stable = &versions.stable;
+            versions.results = Some(ResultStore::watch(&stable.cluster, &stable.program().manifest.name));
+        }
+        let listener: Arc<dyn Listener> = Arc::new(ResultWatch(Arc::downgrade(self)));
+        versions._subscriptions.extend(versions.results.iter().map(|it| it.cache.subscribe(&everything, &listener)));
+        *self.versions.lock() = Arc::new(versions);
         self.meter_controllers();
         self.wake_all();
     }
@@ -208,7 +231,12 @@ impl Dispatcher {
     }
 
     pub fn report(&self, metrics: &mut MetricSet, plugin: &str) {
-        let workers = self.versions().stable.program().terms.limits.workers.get();
+        let versions = self.versions();
+        if versions.all().any(|version| !version.program().manifest.metrics.is_empty()) {
+            let (manifests, parents) = (versions.all().map(|it| &it.program().manifest), self.parents.lock());
+            self.own_metrics.report(metrics, manifests, parents.values().flat_map(|parent| &parent.gauges));
+        }
+        let workers = versions.stable.program().terms.limits.workers.get();
         let meters = self.meters.lock();
         let mut queues: BTreeMap<&str, (usize, Vec<Duration>)> =
             meters.keys().map(|controller| (controller.as_str(), Default::default())).collect();
@@ -250,7 +278,8 @@ impl Dispatcher {
     pub fn wake_all(&self) {
         let known: Vec<Arc<ParentId>> = self.parents.lock().keys().cloned().collect();
         let versions = self.versions();
-        let found = versions.all().flat_map(|version| version.parents()).map(Arc::new);
+        let with_results = versions.results.iter().flat_map(ResultStore::parents);
+        let found = versions.all().flat_map(|version| version.parents()).chain(with_results).map(Arc::new);
         known.into_iter().chain(found).for_each(|id| self.workers.wake(&id, Priority::Routine, None));
     }
 
@@ -292,6 +321,12 @@ impl Dispatcher {
         let Some((version, controller, parent)) = versions.locate(&permit.id) else {
             let forgotten = self.parents.lock().remove(&permit.id);
             drop(forgotten);
+            if let Some(results) = &versions.results
+                && let Err(error) = results.collect(&versions.stable, &permit.id).await
+            {
+                tracing::warn!(plugin = versions.stable.program().manifest.name, parent = %permit.id, "its stored results cannot be deleted yet: {error}");
+                return Some(Next { timer: Some(Instant::now() + AFTER_FAULT), ..Next::default() });
+            }
             return Some(Next::default());
         };
         let record = self.parents.lock().entry(permit.id.clone()).or_default().record.take();
@@ -305,10 +340,12 @@ impl Dispatcher {
         state.memory.missed_deletion = parent.is_deleting() && orphaning.is_none();
 
         let view = CacheView::new(version, controller, &parent, Some(permit.clone()));
-        let (mut pass, writer) = (view.pass(controller).ok()?, ApiWriter::new(&view, permit));
+        let (mut pass, writer) = (view.pass(controller).ok()?, ApiWriter::new(&view, permit, versions.results.as_ref()));
         let (action, earlier) = (pass.next_action(), state.health.clone());
         let log = PassLog::begin(permit, version.id(), state.schedule);
-        let reconciled = reconcile(&mut pass, action, version.id(), &writer, state).await;
+        let mut reconciled = reconcile(&mut pass, action, version.id(), &writer, state).await;
+        reconciled.trace.actions.iter().for_each(|run| version.cluster.outside_metrics.ran(run));
+        let gauges = reconciled.result.measurements.take().map(|it| self.own_metrics.count(it));
         log.end(&pass, reconciled);
         record._dependencies = view.take_dependencies();
 
@@ -341,9 +378,13 @@ impl Dispatcher {
         self.writes.fetch_add(next.written.len() as u64, Ordering::Relaxed);
         self.dry_runs.fetch_add(view.dry_runs.load(Ordering::Relaxed), Ordering::Relaxed);
         let has_failed = failing.is_some();
-        let before =
-            self.parents.lock().insert(permit.id.clone(), Parent { record: Some(record), failing, retained });
-        if has_failed || before.is_some_and(|before| before.failing.is_some()) {
+        let before = {
+            let mut parents = self.parents.lock();
+            let parent = parents.entry(permit.id.clone()).or_default();
+            let gauges = gauges.unwrap_or_else(|| std::mem::take(&mut parent.gauges));
+            std::mem::replace(parent, Parent { record: Some(record), failing, retained, gauges })
+        };
+        if has_failed || before.failing.is_some() {
             self.failed.notify_one();
         }
         Some(next)

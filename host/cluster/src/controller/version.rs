@@ -61,7 +61,7 @@ pub struct Version {
     /// Writes as the plugin's service account, where it has one.
     pub(crate) api: Api,
     /// For its probes and calls.
-    pub(crate) connections: Semaphore,
+    pub(crate) connections: Arc<Semaphore>,
     pub(crate) log: PluginLog,
     /// For each controller, the kinds that it owns and then those that it once did.
     pub(crate) owned: Vec<Arc<[Kind]>>,
@@ -94,7 +94,7 @@ impl Version {
         Arc::new(Self {
             id: IDS.fetch_add(1, Ordering::Relaxed),
             api: cluster.api().limited_to(REQUESTS).writing_as(program.terms.grant.account().map(user_name)),
-            connections: Semaphore::new(cluster.options().open_files.egress_of_plugin()),
+            connections: Semaphore::new(cluster.options().open_files.egress_of_plugin()).into(),
             log: PluginLog::new(&program.manifest.name),
             cluster: cluster.clone(),
             program,

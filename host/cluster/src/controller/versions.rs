@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use homeostat_core::model::object::Object;
 
+use super::result_store::ResultStore;
 use super::version::{ParentId, Version};
 use crate::cache::store::Subscription;
 
@@ -17,6 +18,8 @@ pub struct Canary {
 pub struct Versions {
     pub stable: Arc<Version>,
     pub canary: Option<Canary>,
+    /// None until a version that may have results has served.
+    pub(super) results: Option<ResultStore>,
     pub _subscriptions: Vec<Subscription>,
 }
 
@@ -28,6 +31,9 @@ impl Versions {
     pub async fn settled(&self) {
         for version in self.all() {
             version.settled().await;
+        }
+        if let Some(results) = &self.results {
+            results.settled().await;
         }
     }
 

@@ -4,32 +4,63 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use homeostat_core::model::contract::{HostError, ObjectRef, Reply, Request, reason};
+use homeostat_core::model::contract::{Event, HostError, ObjectRef, Reply, Request, reason};
 use homeostat_core::model::hash::hash;
+use homeostat_core::model::json::digest;
 use homeostat_core::model::kind::Kind;
 use homeostat_core::model::object::Object;
+use homeostat_core::model::text::{cut, printable};
 use homeostat_core::model::view::{ApiPatch, Found};
+use homeostat_core::plugin::endpoint::Purpose;
 use homeostat_core::reconcile::events::Notice;
-use homeostat_core::reconcile::writer::{Applied, Writer};
+use homeostat_core::reconcile::results::{Results, Stored};
+use homeostat_core::reconcile::writer::{Applied, Outside, Writer};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::cache_view::CacheView;
 use super::events;
 use super::plugin_log::indented;
 use super::queue::{GONE, Stamp};
+use super::result_store::ResultStore;
 use super::workers::{WorkerPermit, stamp};
+use crate::client::fence::Fence;
+use crate::egress::Streams;
+
+/// Between tries to store a result.
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// For one pass.
 pub struct ApiWriter<'a> {
-    view: &'a CacheView,
+    view: &'a Arc<CacheView>,
     permit: &'a WorkerPermit,
+    results: Option<&'a ResultStore>,
     written: Mutex<Vec<Stamp>>,
 }
 
+struct StepEgress {
+    view: Arc<CacheView>,
+    streams: Streams,
+    _handover: Option<TaskTrackerToken>,
+}
+
+#[async_trait]
+impl Outside for StepEgress {
+    async fn send(
+        &self,
+        purpose: Purpose,
+        request: &Request,
+        children: &[(Kind, Arc<Object>)],
+    ) -> Result<Reply, HostError> {
+        self.view.send(request, children, purpose, &self.streams).await
+    }
+}
+
 impl<'a> ApiWriter<'a> {
-    pub fn new(view: &'a CacheView, permit: &'a WorkerPermit) -> Self {
-        Self { view, permit, written: Mutex::default() }
+    pub fn new(view: &'a Arc<CacheView>, permit: &'a WorkerPermit, results: Option<&'a ResultStore>) -> Self {
+        Self { view, permit, results, written: Mutex::default() }
     }
 
     /// The versions of objects that the pass itself made.
@@ -100,16 +131,38 @@ impl Writer for ApiWriter<'_> {
         self.view.refresh(target).await
     }
 
-    async fn call(
-        &self,
-        request: &Request,
-        children: &[(Kind, Arc<Object>)],
-    ) -> Result<Option<Reply>, HostError> {
-        let version = &self.view.version;
-        self.view
-            .send(request, children, &version.program().manifest.calls, version.api.transport.fence.as_ref())
-            .await
-            .map(Some)
+    fn outside(&self, has_result: bool) -> Result<Option<Arc<dyn Outside>>, HostError> {
+        let fence = self.view.version.api.transport.fence.as_ref().filter(|_| has_result);
+        let _handover = fence.map(Fence::expect_result).transpose()?;
+        Ok(Some(Arc::new(StepEgress { view: self.view.clone(), streams: Streams::default(), _handover })))
+    }
+
+    async fn load(&self, results: &mut Results) -> Result<(), HostError> {
+        if let Some(store) = self.results {
+            *results = store.load(&self.view.version, &self.permit.id, self.view.owner.parent.uid()).await?;
+        }
+        Ok(())
+    }
+
+    async fn store(&self, stored: &Stored) -> Result<(), HostError> {
+        let none = || HostError::new(reason::INVALID, "the manifest has no actions or calls");
+        self.results.ok_or_else(none)?.store(&self.permit.id, self.view.owner.parent.uid(), stored).await
+    }
+
+    async fn store_without_fail(&self, stored: &Stored) {
+        let (owner, mut pause) = (&self.view.owner, FIRST_PAUSE);
+        while let Err(error) = self.store(stored).await {
+            if pause == FIRST_PAUSE {
+                self.permit.vacate();
+                let label = printable(&cut(&stored.slot.label, 100));
+                let message = format!("the result {label} cannot be stored, and no pass runs until it is: {error}");
+                tracing::warn!(plugin = owner.plugin, parent = %owner.parent_ref(), "{}", indented(&message));
+                let event = Event { warning: true, reason: "ResultNotStored".into(), message: cut(&message, 1024) };
+                self.emit(Notice { key: digest(&json!([owner.parent.uid(), event.message])), event, count: 1 }).await;
+            }
+            tokio::time::sleep(pause).await;
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
     }
 
     async fn emit(&self, notice: Notice) {
@@ -120,6 +173,7 @@ impl Writer for ApiWriter<'_> {
         let what = match applied {
             Applied::Write { write, .. } => write.to_string(),
             Applied::Call(request) => format!("call {request}"),
+            Applied::Act(act) => format!("run {act}"),
             Applied::Event(_) | Applied::Parent { .. } => return,
         };
         let owner = &self.view.owner;

@@ -7,15 +7,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use homeostat_core::model::contract::{HostError, reason};
 use homeostat_core::model::kind::Kind;
 use homeostat_core::model::object::Object;
-use homeostat_core::plugin::endpoint::{Endpoint, Permit};
+use homeostat_core::plugin::endpoint::{Permit, Purpose, Route};
 use homeostat_core::plugin::permissions::home;
 use homeostat_core::plugin::program::Program;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::system_roots::SystemRoots;
+use super::Egress;
+use super::streams::Streams;
 use crate::client::address::{Address, built_in};
 use crate::client::api::Api;
 use crate::client::fence::Fence;
+use crate::metrics::OutsideMetrics;
 
 pub const SIMULATED: &str = "this cluster's Pods are simulated and nothing runs in them, so it was not sent. Try it on a real cluster";
 
@@ -24,16 +26,27 @@ pub const SIMULATED: &str = "this cluster's Pods are simulated and nothing runs 
 pub struct Caller<'a> {
     pub api: &'a Api,
     /// The plugin's part of the host's connections.
-    pub connections: &'a Semaphore,
+    pub connections: &'a Arc<Semaphore>,
     pub program: &'a Program,
     pub parent: &'a Object,
     pub parent_kind: &'a Kind,
     pub children: &'a [(Kind, Arc<Object>)],
-    /// The manifest's `probes` or its `calls`, which the grant is known to cover.
-    pub endpoints: &'a [Endpoint],
-    /// Set for calls. A probe is not fenced, since the plugin would take the refusal for an outage.
-    pub fence: Option<&'a Fence>,
+    /// Chooses among the manifest's entries, which the grant is known to cover.
+    pub purpose: Purpose,
+    /// The instance's open connections.
+    pub streams: &'a Streams,
+    pub metrics: &'a OutsideMetrics,
 }
+
+impl<'a> Caller<'a> {
+    /// A probe is not fenced, since the plugin would take the refusal for an outage.
+    pub(super) fn fence(&self) -> Option<&'a Fence> {
+        self.api.transport.fence.as_ref().filter(|_| self.purpose != Purpose::Probe)
+    }
+}
+
+/// The right to hold one connection: from the plugin's part of the open files, and from the host's.
+pub type FileSlot = [OwnedSemaphorePermit; 2];
 
 /// Where probes and calls may go. Any other fails before anything is sent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,9 +59,7 @@ pub enum EgressPolicy {
 
 /// What every step of one probe or call needs.
 pub struct RequestContext<'a> {
-    pub host_namespace: &'a str,
-    pub policy: EgressPolicy,
-    pub roots: &'a SystemRoots,
+    pub egress: &'a Egress,
     pub caller: Caller<'a>,
     /// Set once the destination may have received it.
     pub maybe_sent: AtomicBool,
@@ -56,13 +67,22 @@ pub struct RequestContext<'a> {
 
 impl RequestContext<'_> {
     pub fn mark_sent(&self) -> Result<(), HostError> {
-        self.caller.fence.map_or(Ok(()), Fence::check)?;
+        self.caller.fence().map_or(Ok(()), Fence::check)?;
         self.maybe_sent.store(true, Ordering::Relaxed);
         Ok(())
     }
 
     pub fn wait_ms(&self) -> u64 {
         self.caller.program.terms.limits.wait_ms.get().into()
+    }
+
+    pub fn plugin(&self) -> &str {
+        &self.caller.program.manifest.name
+    }
+
+    pub fn route(&self, permit: &Permit<'_>) -> Option<&Route> {
+        let (host, _) = permit.target.host_and_port()?;
+        self.caller.program.terms.grant.routes.iter().find(|route| route.fits(host))
     }
 
     /// Refuses a reply as soon as it has grown too large.
@@ -91,7 +111,7 @@ impl RequestContext<'_> {
         let confinement = self.caller.program.terms.grant.confinement();
         match given.filter(|given| !given.is_empty()).or_else(|| self.home()) {
             None => Err(invalid(permit, "the parent has no namespace, so the request must give one")),
-            Some(namespace) if namespace == self.host_namespace => {
+            Some(namespace) if namespace == self.egress.host_namespace => {
                 Err(permit.target.denied(&format!("{namespace} is the host's namespace")))
             }
             Some(namespace)

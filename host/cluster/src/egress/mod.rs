@@ -1,28 +1,41 @@
-//! Probes and calls: a plugin's requests to what lies outside the Kubernetes API.
+//! A plugin's requests to what lies outside the Kubernetes API: probes, calls, and those of its actions.
 //!
 //! Core checks a request against the manifest. What is decided here needs the cluster or the network: which
 //! address is dialled, and whose it is.
 
 mod context;
+mod credential;
 mod dial;
 mod exec;
 mod http;
+mod login;
 mod own;
+mod pace;
+mod pool;
 mod secrets;
+mod sigv4;
+mod streams;
 mod system_roots;
 mod tcp;
 mod tls;
+mod tokens;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use homeostat_core::model::contract::{Exchange, HostError, Reply, Request, reason};
+use homeostat_core::model::stream::StreamOp;
 use homeostat_core::plugin::endpoint::Permit;
 use tokio::sync::Semaphore;
 
 pub use self::context::{Caller, EgressPolicy};
-use self::context::{RequestContext, SIMULATED, unavailable};
-use self::secrets::Credential;
+use self::context::{FileSlot, RequestContext, SIMULATED, unavailable};
+use self::pace::Pace;
+use self::pool::Pool;
+pub use self::streams::Streams;
 use self::system_roots::SystemRoots;
+use self::tokens::Tokens;
 use crate::open_files::OpenFiles;
 
 pub struct Egress {
@@ -30,76 +43,86 @@ pub struct Egress {
     policy: EgressPolicy,
     roots: SystemRoots,
     open_files: OpenFiles,
-    connections: Semaphore,
+    connections: Arc<Semaphore>,
+    pool: Pool,
+    pace: Pace,
+    tokens: Tokens,
 }
 
 impl Egress {
     pub fn new(host_namespace: &str, policy: EgressPolicy, open_files: OpenFiles) -> Self {
-        let connections = Semaphore::new(open_files.egress());
         Self {
             host_namespace: host_namespace.into(),
             policy,
             roots: Default::default(),
             open_files,
-            connections,
+            connections: Arc::new(Semaphore::new(open_files.egress())),
+            pool: Pool::new(open_files.idle_egress()),
+            pace: Pace::default(),
+            tokens: Tokens::default(),
         }
     }
 
     /// Any answer is `Ok`, whatever its code.
     pub async fn send(&self, caller: Caller<'_>, request: &Request) -> Result<Reply, HostError> {
-        let permit = Permit::new(request, caller.endpoints)?;
+        let endpoints = caller.program.manifest.endpoints(caller.purpose);
+        let (permit, began) = (Permit::new(request, &endpoints)?, Instant::now());
+        let context = RequestContext { egress: self, caller, maybe_sent: AtomicBool::new(false) };
+        let answer = self.send_permitted(&context, request, &permit).await;
+        caller.metrics.sent(caller.purpose, permit.target.protocol(), &answer, began.elapsed());
+        answer.map_err(|error| HostError { maybe_applied: context.maybe_sent.load(Ordering::Relaxed), ..error })
+    }
+
+    async fn send_permitted(
+        &self,
+        context: &RequestContext<'_>,
+        request: &Request,
+        permit: &Permit<'_>,
+    ) -> Result<Reply, HostError> {
         if self.policy == EgressPolicy::Deny {
-            return Err(unavailable(&permit, "this host sends no probes or calls"));
+            return Err(unavailable(permit, "this host sends no probes or calls"));
         }
         if self.policy == EgressPolicy::ExternalOnly && matches!(request.exchange, Exchange::Exec { .. }) {
-            return Err(unavailable(&permit, SIMULATED));
+            return Err(unavailable(permit, SIMULATED));
         }
-        let connection = async { (caller.connections.acquire().await, self.connections.acquire().await) };
-        let _connection = tokio::time::timeout(caller.api.transport.timeout, connection)
-            .await
-            .map_err(|_| unavailable(&permit, self.open_files.egress_is_busy()))?;
-        if let Some(fence) = caller.fence {
-            fence.wait(caller.api.transport.timeout).await?;
+        let mut slot = None;
+        if permit.stream.as_ref().is_none_or(|stream| stream.op == StreamOp::Connect) {
+            self.pace.wait(context, permit).await?;
+            slot = Some(self.file_slot(context.caller, permit).await?);
         }
-        let context = RequestContext {
-            host_namespace: &self.host_namespace,
-            policy: self.policy,
-            roots: &self.roots,
-            caller,
-            maybe_sent: AtomicBool::new(false),
+        if let Some(fence) = context.caller.fence() {
+            fence.wait(context.caller.api.transport.timeout).await?;
+        }
+        let exchange = async {
+            match (&permit.stream, &request.exchange) {
+                (Some(stream), _) => context.caller.streams.serve(context, permit, stream, slot.take()).await,
+                (None, Exchange::Http { .. }) => http::send(context, request).await,
+                (None, Exchange::Tcp { send, .. }) => tcp::send(context, permit, send).await,
+                (None, Exchange::Exec { pod, container, command, stdin }) => {
+                    let exec = exec::Exec { pod, container: container.as_deref(), command, stdin };
+                    exec::run(context, permit, exec).await
+                }
+                (None, Exchange::Extension(_)) => Err(permit.target.denied("this host knows no such exchange")),
+            }
         };
-        let timeout = permit.options.timeout().min(std::time::Duration::from_millis(context.wait_ms()));
-        let answer =
-            tokio::time::timeout(timeout, exchange(&context, request, &permit)).await.unwrap_or_else(|_| {
-                let message = format!(
-                    "{} was not answered within {} ms, the lesser of its timeoutMs and limits.waitMs",
-                    permit.target,
-                    timeout.as_millis()
-                );
-                Err(HostError::new(reason::TIMEOUT, message))
-            });
-        answer
-            .map_err(|error| HostError { maybe_applied: context.maybe_sent.load(Ordering::Relaxed), ..error })
+        let timeout = permit.options.timeout().min(Duration::from_millis(context.wait_ms()));
+        // Boxed, since the future of every pass would otherwise have room for a login and a TLS handshake.
+        tokio::time::timeout(timeout, Box::pin(exchange)).await.unwrap_or_else(|_| {
+            let message = format!(
+                "{} was not answered within {} ms, the lesser of its timeoutMs and limits.waitMs",
+                permit.target,
+                timeout.as_millis()
+            );
+            Err(HostError::new(reason::TIMEOUT, message))
+        })
     }
-}
 
-async fn exchange(
-    context: &RequestContext<'_>,
-    request: &Request,
-    permit: &Permit<'_>,
-) -> Result<Reply, HostError> {
-    let credential = Credential::fetch(context, permit).await?;
-    let answer = match &request.exchange {
-        Exchange::Http { .. } => http::send(context, request, credential.as_ref()).await,
-        Exchange::Tcp { send, .. } => tcp::send(context, permit, send, credential.as_ref()).await,
-        Exchange::Exec { pod, container, command, stdin } => {
-            exec::run(context, permit, exec::Exec { pod, container: container.as_deref(), command, stdin })
-                .await
-        }
-        Exchange::Extension(_) => Err(permit.target.denied("this host knows no such exchange")),
-    };
-    match credential {
-        Some(credential) => credential.mask(answer),
-        None => answer,
+    async fn file_slot(&self, caller: Caller<'_>, permit: &Permit<'_>) -> Result<FileSlot, HostError> {
+        let both = async {
+            let of_plugin = caller.connections.clone().acquire_owned().await.ok()?;
+            Some([of_plugin, self.connections.clone().acquire_owned().await.ok()?])
+        };
+        let slot = tokio::time::timeout(caller.api.transport.timeout, both).await;
+        slot.ok().flatten().ok_or_else(|| unavailable(permit, self.open_files.egress_is_busy()))
     }
 }

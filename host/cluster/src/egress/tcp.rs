@@ -4,36 +4,22 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use homeostat_core::model::contract::{HostError, Reply};
-use homeostat_core::plugin::endpoint::{Permit, Target, Until};
+use homeostat_core::plugin::endpoint::{Permit, Until};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::context::{RequestContext, invalid, unavailable};
+use super::context::{RequestContext, unavailable};
+use super::credential::Credential;
 use super::dial;
-use super::secrets::{Credential, replace};
 
-/// Otherwise a short placeholder and a long value would multiply what the host holds.
-const MAX_PLACEHOLDERS: usize = 16;
+pub async fn send(context: &RequestContext<'_>, permit: &Permit<'_>, bytes: &[u8]) -> Result<Reply, HostError> {
+    match Credential::fetch(context, permit).await? {
+        Some(credential) => credential.mask(exchange(context, permit, &credential.fill_in(permit, bytes)?).await),
+        None => exchange(context, permit, bytes).await,
+    }
+}
 
-pub async fn send(
-    context: &RequestContext<'_>,
-    permit: &Permit<'_>,
-    bytes: &[u8],
-    credential: Option<&Credential>,
-) -> Result<Reply, HostError> {
-    let Target::Tcp { host, port } = &permit.target else { return Err(invalid(permit, "it is not TCP")) };
-    let bytes = match credential {
-        Some(Credential { place, value, .. }) => {
-            let places: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().matches(place).count()).sum();
-            if !(1..=MAX_PLACEHOLDERS).contains(&places) {
-                let cause =
-                    format!("`send` holds {place:?} {places} times, and must 1 to {MAX_PLACEHOLDERS} times");
-                return Err(invalid(permit, cause));
-            }
-            &replace(bytes, place, value)
-        }
-        None => bytes,
-    };
-    let mut stream = dial::connect(context, permit, host, *port).await?;
+async fn exchange(context: &RequestContext<'_>, permit: &Permit<'_>, bytes: &[u8]) -> Result<Reply, HostError> {
+    let mut stream = dial::connect(context, permit).await?;
     context.mark_sent()?;
     stream.write_all(bytes).await.map_err(|error| unavailable(permit, error))?;
     stream.flush().await.map_err(|error| unavailable(permit, error))?;

@@ -1,51 +1,55 @@
 //! TLS for one connection, with the authorities and the identity that its options name.
 
-use std::io;
 use std::sync::Arc;
 
 use homeostat_core::model::contract::HostError;
+use homeostat_core::model::sha256::Sha256;
 use homeostat_core::plugin::endpoint::Permit;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
 use rustls::{ClientConfig, RootCertStore};
-use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
-use tokio_rustls::client::TlsStream;
-use url::Host;
 
 use super::context::{RequestContext, invalid, unavailable};
+use super::dial::Connection;
 use super::secrets::Secret;
 use crate::client::connection::tls_provider;
 
 pub struct Client {
     config: ClientConfig,
     name: ServerName<'static>,
+    /// The same for two clients that trust, show and expect the same.
+    pub fingerprint: Sha256,
 }
 
 impl Client {
-    pub async fn new(
-        context: &RequestContext<'_>,
-        permit: &Permit<'_>,
-        host: &Host,
-    ) -> Result<Self, HostError> {
-        let options = permit.options.tls.clone().unwrap_or_default();
+    /// None where the request does not begin TLS.
+    pub async fn new(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<Option<Self>, HostError> {
+        let Some((options, (host, _))) = permit.options.tls.as_ref().zip(permit.target.host_and_port()) else {
+            return Ok(None);
+        };
         let provider = tls_provider();
         let builder = ClientConfig::builder_with_provider(provider.clone())
             .with_safe_default_protocol_versions()
             .map_err(|error| unavailable(permit, error))?;
-        let builder = match &options.ca {
-            Some(name) => {
-                builder.with_root_certificates(authorities(&Secret::fetch(context, permit, name).await?)?)
-            }
-            None => {
-                let system = context.roots.get(provider.clone()).await.map_err(|error| {
-                    unavailable(
-                        permit,
-                        format_args!("the host has no authorities to trust, so give `tls.ca`: {error}"),
-                    )
-                })?;
-                builder.dangerous().with_custom_certificate_verifier(system)
-            }
+        let (mut trusted, mut shown) = (Vec::new(), Vec::new());
+        if let Some(name) = &options.ca {
+            trusted = certificates(&Secret::fetch(context, permit, name).await?, "ca.crt")?;
+        }
+        if let Some(text) = &options.ca_data {
+            let parsed = parse(text.as_bytes());
+            trusted.extend(parsed.ok_or_else(|| invalid(permit, "`tls.caData` holds no certificate in PEM"))?);
+        }
+        let builder = if trusted.is_empty() {
+            let system = context.egress.roots.get(provider.clone()).await.map_err(|error| {
+                unavailable(permit, format_args!("the host has no authorities to trust, so give `tls.ca`: {error}"))
+            })?;
+            builder.dangerous().with_custom_certificate_verifier(system)
+        } else {
+            let mut store = RootCertStore::empty();
+            (trusted.iter().try_for_each(|certificate| store.add(certificate.clone())))
+                .map_err(|_| invalid(permit, "its `tls.ca` or `tls.caData` holds a certificate that is not valid"))?;
+            builder.with_root_certificates(store)
         };
         let config = match &options.identity {
             Some(name) => {
@@ -53,38 +57,36 @@ impl Client {
                 // The parsers' own errors are left out, because they quote what they read.
                 let key = PrivateKeyDer::from_pem_slice(&secret.get("tls.key")?)
                     .map_err(|_| secret.invalid_key("tls.key", "is not a private key in PEM"))?;
-                (builder.with_client_auth_cert(certificates(&secret, "tls.crt")?, key))
+                shown = certificates(&secret, "tls.crt")?;
+                (builder.with_client_auth_cert(shown.clone(), key))
                     .map_err(|_| secret.invalid_key("tls.key", "is not a usable key for its tls.crt"))?
             }
             None => builder.with_no_client_auth(),
         };
-        let name = match (options.server_name, permit.target.address()) {
-            (Some(name), _) => name.try_into(),
+        let name: Result<ServerName<'static>, _> = match (options.server_name.clone(), permit.target.address()) {
+            (Some(name), Some(_)) => name.try_into(),
             (None, Some(address)) => Ok(address.into()),
-            (None, None) => host.to_string().try_into(),
+            (_, None) => host.to_string().try_into(),
         };
-        Ok(Self { config, name: name.map_err(|_| invalid(permit, "no certificate could bear that name"))? })
+        let name = name.map_err(|_| invalid(permit, "no certificate could bear that name"))?;
+        let digests = |all: &[CertificateDer]| Vec::from_iter(all.iter().map(|it| Sha256::of(it).hex()));
+        let fingerprint = Sha256::of(format!("{:?}", (&name, digests(&trusted), digests(&shown))).as_bytes());
+        Ok(Some(Self { config, name, fingerprint }))
     }
 
-    pub async fn handshake(self, stream: TcpStream) -> io::Result<TlsStream<TcpStream>> {
-        TlsConnector::from(Arc::new(self.config)).connect(self.name, stream).await
+    pub async fn handshake(self, permit: &Permit<'_>, stream: Connection) -> Result<Connection, HostError> {
+        match TlsConnector::from(Arc::new(self.config)).connect(self.name, stream).await {
+            Ok(stream) => Ok(Box::new(stream)),
+            Err(error) => Err(unavailable(permit, format_args!("TLS: {error}"))),
+        }
     }
+}
+
+fn parse(pem: &[u8]) -> Option<Vec<CertificateDer<'static>>> {
+    let parsed: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(pem).collect();
+    parsed.ok().filter(|all| !all.is_empty())
 }
 
 fn certificates(secret: &Secret<'_>, key: &str) -> Result<Vec<CertificateDer<'static>>, HostError> {
-    let parsed: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&secret.get(key)?).collect();
-    parsed
-        .ok()
-        .filter(|all| !all.is_empty())
-        .ok_or_else(|| secret.invalid_key(key, "holds no certificate in PEM"))
-}
-
-fn authorities(secret: &Secret<'_>) -> Result<RootCertStore, HostError> {
-    let mut store = RootCertStore::empty();
-    for certificate in certificates(secret, "ca.crt")? {
-        store
-            .add(certificate)
-            .map_err(|_| secret.invalid_key("ca.crt", "holds a certificate that is not valid"))?;
-    }
-    Ok(store)
+    parse(&secret.get(key)?).ok_or_else(|| secret.invalid_key(key, "holds no certificate in PEM"))
 }

@@ -11,42 +11,45 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 
-pub type Labels<'a> = &'a [(&'static str, &'a str)];
+pub type Labels<'a> = &'a [(&'a str, &'a str)];
 
 #[derive(Debug, Default)]
-pub struct MetricSet(BTreeMap<&'static str, Family>);
+pub struct MetricSet(BTreeMap<String, Family>);
 
 #[derive(Debug)]
 struct Family {
-    help: &'static str,
+    help: String,
     series: Vec<Series>,
 }
 
 #[derive(Debug)]
 struct Series {
-    labels: Vec<(&'static str, String)>,
+    labels: Vec<(String, String)>,
     value: Box<dyn Metric>,
 }
 
 impl MetricSet {
     /// `name` ends in `_total`.
-    pub fn counter(&mut self, name: &'static str, help: &'static str, labels: Labels, value: f64) {
-        self.add(name.trim_end_matches("_total"), help, labels, ConstCounter::new(value));
+    pub fn counter(&mut self, name: &str, help: &str, labels: Labels, value: f64) {
+        self.add(name.strip_suffix("_total").unwrap_or(name), help, labels, ConstCounter::new(value));
     }
 
-    pub fn gauge(&mut self, name: &'static str, help: &'static str, labels: Labels, value: f64) {
+    pub fn gauge(&mut self, name: &str, help: &str, labels: Labels, value: f64) {
         self.add(name, help, labels, ConstGauge::new(value));
     }
 
-    pub fn histogram(&mut self, name: &'static str, help: &'static str, labels: Labels, value: &Histogram) {
+    pub fn histogram(&mut self, name: &str, help: &str, labels: Labels, value: &Histogram) {
         self.add(name, help, labels, value.clone());
     }
 
-    fn add(&mut self, name: &'static str, help: &'static str, labels: Labels, value: impl Metric) {
+    fn add(&mut self, name: &str, help: &str, labels: Labels, value: impl Metric) {
         let given = labels.iter().filter(|(_, value)| !value.is_empty());
-        let labels = given.map(|(key, value)| (*key, (*value).to_owned())).collect();
-        let family = self.0.entry(name).or_insert(Family { help, series: Vec::new() });
-        family.series.push(Series { labels, value: Box::new(value) });
+        let labels = given.map(|(key, value)| ((*key).to_owned(), (*value).to_owned())).collect();
+        let family = self.0.entry(name.into()).or_insert_with(|| Family { help: help.into(), series: Vec::new() });
+        // Two plugins may spell one name, and a family of mixed types would spoil the whole scrape.
+        if family.series.first().is_none_or(|first| first.value.metric_type().as_str() == value.metric_type().as_str()) {
+            family.series.push(Series { labels, value: Box::new(value) });
+        }
     }
 
     /// In Prometheus's text format.

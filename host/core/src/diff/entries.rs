@@ -11,7 +11,7 @@ use crate::diff::known::{Comparison, Known};
 use crate::model::contract::{Change, Drift, HostError, ObjectRef, State};
 use crate::model::field_conflict::Place;
 use crate::model::kind::Kind;
-use crate::model::marks::{Mark, OWNER, Ownership};
+use crate::model::marks::{Mark, NO_STATUS, OWNER, Ownership};
 use crate::model::object::Object;
 use crate::model::options::Update;
 use crate::model::path::Path;
@@ -132,8 +132,10 @@ pub(crate) async fn diff(
         if live.is_some() {
             known.insert(desired.target.clone(), comparison);
         }
-        let options =
-            (desired.update() != Update::Apply).then(|| json!({"update": desired.update()}).to_string());
+        let update = (desired.update() != Update::Apply).then(|| ("update", json!(desired.update())));
+        let awaits = live.as_ref().filter(|(child, _)| awaits_status(observer, &desired.kind, child));
+        let options = Vec::from_iter(update.into_iter().chain(awaits.map(|_| ("awaitsStatus", json!(true)))));
+        let options = (!options.is_empty()).then(|| serde_json::Value::from_iter(options).to_string());
         entries.push(Entry {
             change: Change { target: desired.target.clone(), state, outdated, options },
             desired: Some(desired),
@@ -159,6 +161,20 @@ pub(crate) async fn diff(
         });
     }
     entries
+}
+
+/// True for a custom resource whose controller has yet to say anything, which a plugin cannot tell from one that has none.
+fn awaits_status(observer: &PassObserver, kind: &Kind, child: &Object) -> bool {
+    let manifest = &observer.program.manifest;
+    let is_custom =
+        !kind.is_built_in() || ["gateway.networking.k8s.io", "snapshot.storage.k8s.io"].contains(&kind.group());
+    let has_controller =
+        || manifest.crd_of(kind).is_none() || manifest.controllers.iter().any(|it| it.parent.kind() == *kind);
+    is_custom
+        && child.annotation(NO_STATUS) != Some("true")
+        && has_controller()
+        && observer.view.resource(kind).is_ok_and(|resource| resource.has_status)
+        && child.value()["status"].as_object().is_none_or(|status| status.is_empty())
 }
 
 async fn look_up(observer: &PassObserver, desired: &Desired, expect_others: bool) -> Found {

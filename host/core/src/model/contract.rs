@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::model::bytes;
+use crate::model::stream::StreamRequest;
 
 /// UTF-8 JSON text.
 pub type Json = String;
@@ -156,6 +157,11 @@ pub mod reason {
     pub const SLOWED: &str = "Slowed";
     /// A call was answered with a code that it does not expect.
     pub const UNEXPECTED_REPLY: &str = "UnexpectedReply";
+    pub const ACTION_FAILED: &str = "ActionFailed";
+    /// An action did not run, since its result would replace one that no plan has put to use.
+    pub const UNACKNOWLEDGED: &str = "Unacknowledged";
+    /// A token's server refused the host.
+    pub const LOGIN_FAILED: &str = "LoginFailed";
     pub const INVALID_CHILD: &str = "InvalidChild";
     pub const INVALID_PLAN: &str = "InvalidPlan";
     pub const LIMIT_EXCEEDED: &str = "LimitExceeded";
@@ -186,7 +192,10 @@ impl fmt::Display for Request {
             Exchange::Exec { pod, command, .. } => {
                 write!(f, "{} in {pod}", command.first().map_or("", String::as_str))
             }
-            Exchange::Extension(extension) => f.write_str(&extension.name),
+            Exchange::Extension(extension) => match StreamRequest::of(&self.exchange) {
+                Ok(Some(StreamRequest { host, port, op, .. })) => write!(f, "TCP to {host}:{port} ({op:?})"),
+                _ => f.write_str(&extension.name),
+            },
         }
     }
 }
@@ -302,7 +311,7 @@ pub struct Change {
     pub target: ObjectRef,
     pub state: State,
     pub outdated: bool,
-    /// Holds the child's `update` option, where that is not `apply`.
+    /// `update`, where the child's is not `apply`, and `awaitsStatus`.
     pub options: Option<Json>,
 }
 

@@ -21,6 +21,8 @@ pub const APPLIED: &str = "homeostat.dev/applied";
 /// Stands for that hash on a child that is only ever created, and so cannot be made again as it is.
 pub(crate) const APPLIED_ONCE: &str = "1:once";
 pub const PAUSED: &str = "homeostat.dev/paused";
+/// On a child of a kind for which nothing writes a status.
+pub(crate) const NO_STATUS: &str = "homeostat.dev/no-status";
 pub const FINALIZER_DOMAIN: &str = "homeostat.dev/";
 const MANAGER_PREFIX: &str = "homeostat/";
 pub const RELEASED_MANAGER: &str = "homeostat-released";

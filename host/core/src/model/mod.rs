@@ -24,6 +24,7 @@ pub mod secret;
 pub mod selector;
 pub mod sha256;
 pub mod shell;
+pub mod stream;
 pub mod strict;
 pub mod text;
 pub mod view;

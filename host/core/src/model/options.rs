@@ -1,5 +1,7 @@
 //! The keys that the contract's `options` may hold.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +62,24 @@ pub enum Update {
     Recreate,
     /// Drift is reported, and left until a plan applies the child.
     Hold,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PlanOptions {
+    /// The labels of the results that the plan puts to use.
+    pub acknowledge: Vec<String>,
+    pub metrics: Vec<Sample>,
+}
+
+/// A value for one series of a metric in the manifest.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sample {
+    pub name: String,
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
+    pub value: f64,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -2,7 +2,14 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::model::contract::Reply;
+use crate::model::json::strings;
+
+/// A shorter value in a server's reply is a word of its protocol, such as a state.
+const SHORTEST_IN_REPLY: usize = 8;
+const SHORTEST_IN_PROSE: usize = 16;
 
 /// kubectl keeps a copy of an object in this annotation, a Secret's data too.
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -46,6 +53,28 @@ pub fn values(body: &mut Value, visit: &mut dyn FnMut(&mut Value, bool)) {
         }
         _ => {}
     }
+}
+
+/// What may be a key in an action's result, or in the reply to a change, as the body of a Secret.
+pub fn in_reply(reply: &Reply) -> Value {
+    let text = String::from_utf8_lossy(&reply.body);
+    let (text, parsed) = (text.trim(), serde_json::from_str::<Value>(&text));
+    let (values, shortest) = match &parsed {
+        // A result has the code 0, and is secret as a whole.
+        Ok(json) => (strings(json), if reply.code == 0 { 1 } else { SHORTEST_IN_REPLY }),
+        Err(_) if text.starts_with('<') => {
+            let between_tags = text.split('<').filter_map(|part| Some(part.split_once('>')?.1.trim()));
+            (between_tags.collect(), SHORTEST_IN_REPLY)
+        }
+        Err(_) if text.contains(char::is_whitespace) => (text.split_whitespace().collect(), SHORTEST_IN_PROSE),
+        Err(_) => (vec![text], SHORTEST_IN_REPLY),
+    };
+    let headers = reply.headers.iter().filter(|header| {
+        ["token", "key", "secret", "cookie"].iter().any(|word| header.name.contains(word))
+    });
+    let values = values.into_iter().chain(headers.map(|header| header.value.as_str()));
+    let secret = values.filter(|it| it.len() >= shortest && it.parse::<jiff::Timestamp>().is_err());
+    json!({"stringData": Value::from_iter(secret.enumerate().map(|(at, value)| (at.to_string(), value)))})
 }
 
 /// As the API server reads a value of `data`.

@@ -28,6 +28,17 @@ pub trait Plugin: Send + Sync {
         Exports::default()
     }
 
+    /// Runs `act` in a fresh instance, and returns the result.
+    async fn act(
+        &self,
+        _observer: Arc<dyn Observe>,
+        _limits: &Limits,
+        _name: &str,
+        _context: &str,
+    ) -> Result<Json, Failure> {
+        Err(Failure::new(reason::NOT_SERVED, "the plugin has no `act`"))
+    }
+
     /// Runs `admit` in a fresh instance, which waits for no pass.
     async fn admit(
         &self,
@@ -56,6 +67,7 @@ pub trait Plugin: Send + Sync {
 pub struct Exports {
     pub admission: bool,
     pub conversion: bool,
+    pub actions: bool,
 }
 
 #[async_trait]

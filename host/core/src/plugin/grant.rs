@@ -9,7 +9,7 @@ use crate::model::invalid::{Invalid, invalid};
 use crate::model::kind::Kind;
 use crate::model::names::{self, has};
 use crate::model::text::cut;
-use crate::plugin::endpoint::Endpoint;
+use crate::plugin::endpoint::{Endpoint, Route};
 use crate::plugin::role_grant::RoleGrant;
 
 pub const ANY: &str = "*";
@@ -33,6 +33,9 @@ pub struct Grant {
     pub probes: Vec<Endpoint>,
     /// Where a plan may change something outside the Kubernetes API.
     pub calls: Vec<Endpoint>,
+    /// The proxy and the rate for each destination. The first that fits is used.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<Route>,
 }
 
 impl Default for Grant {
@@ -45,6 +48,7 @@ impl Default for Grant {
             take_over: TakeOver::default(),
             probes: Vec::new(),
             calls: Vec::new(),
+            routes: Vec::new(),
         }
     }
 }
@@ -110,6 +114,7 @@ impl Grant {
         check_namespaces(&self.namespaces)?;
         self.rules.iter().try_for_each(|rule| check_narrowing(&rule.namespaces, &rule.names))?;
         self.probes.iter().chain(&self.calls).try_for_each(Endpoint::validate)?;
+        self.routes.iter().try_for_each(|route| route.validate().map_err(|error| error.at("routes")))?;
         self.roles.iter().try_for_each(|roles| roles.validate().map_err(|error| error.at("roles")))?;
         match &self.service_account {
             Some(account) if self.account().is_none() => {

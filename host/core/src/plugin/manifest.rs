@@ -1,5 +1,6 @@
 //! The manifest: what a plugin is, and all that it asks to touch.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::model::contract::{HostError, Request, reason};
 use crate::model::invalid::{Invalid, invalid};
 use crate::model::kind::Kind;
 use crate::model::marks::Owner;
@@ -15,8 +17,9 @@ use crate::model::options::ChildOptions;
 use crate::model::selector::Selector;
 use crate::model::{names, strict};
 use crate::plugin::crd::Crd;
-use crate::plugin::endpoint::Endpoint;
+use crate::plugin::endpoint::{self, Endpoint, Purpose};
 use crate::plugin::grant::{Verb, check_narrowing};
+use crate::plugin::metric::{self, Metric};
 use crate::plugin::webhook::Webhook;
 
 /// A plugin's name and a controller's share the 63 characters of a finalizer's name.
@@ -49,6 +52,12 @@ pub struct Manifest {
     /// Where a plan may change something outside the Kubernetes API.
     #[serde(default)]
     pub calls: Vec<Endpoint>,
+    /// The names of the functions that `act` runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<String>,
+    /// The plugin's own metrics, which its plans give values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub metrics: Vec<Metric>,
     /// Admission webhooks, which `admit` answers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub webhooks: Vec<Webhook>,
@@ -195,6 +204,33 @@ impl Manifest {
         controller.parent.status.unwrap_or_else(|| self.crd_of(&controller.parent.kind()).is_some())
     }
 
+    /// The entries that may allow a request.
+    pub fn endpoints(&self, purpose: Purpose) -> Cow<'_, [Endpoint]> {
+        match purpose {
+            Purpose::Probe => Cow::Borrowed(&self.probes),
+            Purpose::Call => Cow::Borrowed(&self.calls),
+            Purpose::Action => [&self.calls[..], &self.probes].concat().into(),
+        }
+    }
+
+    /// Refuses a request that no entry could allow, and says how to allow it.
+    pub fn check_request(&self, request: &Request, purpose: Purpose) -> Result<(), HostError> {
+        let Err(mut error) = endpoint::check(request, &self.endpoints(purpose)) else { return Ok(()) };
+        if purpose == Purpose::Probe && endpoint::check(request, &self.calls).is_ok() {
+            error.message += ". It is under `calls`, so send it from an action; if it only reads, list it under `probes`";
+        } else if let Some(entry) = Endpoint::allowing(request).filter(|_| error.is(reason::DENIED)) {
+            let list = if purpose == Purpose::Probe { "probes" } else { "calls" };
+            let entry = serde_json::json!(entry);
+            error.message += &format!(". To allow it, add {entry} to `{list}` in the manifest and in the grant");
+        }
+        Err(error)
+    }
+
+    /// True where a step may have a result to store.
+    pub fn may_store_results(&self) -> bool {
+        !self.actions.is_empty() || !self.calls.is_empty()
+    }
+
     /// The CRDs whose versions `convert` converts.
     pub fn converted_crds(&self) -> impl Iterator<Item = &Crd> {
         self.crds.iter().filter(|crd| crd.is_converted())
@@ -243,6 +279,12 @@ impl Manifest {
             }
         }
         self.probes.iter().chain(&self.calls).try_for_each(Endpoint::validate)?;
+        once_each(self.actions.iter(), "action")?;
+        if let Some(name) = self.actions.iter().find(|name| name.is_empty() || !names::is_label_value(name)) {
+            return Err(invalid!("action {name:?}: a name holds at most 63 letters, digits and inner `-`, `_` or `.`"));
+        }
+        once_each(self.metrics.iter().map(|metric| metric.name.trim_end_matches("_total")), "metric")?;
+        metric::validate(&self.metrics)?;
         once_each(self.webhooks.iter().map(|webhook| &webhook.name), "webhook")?;
         for webhook in &self.webhooks {
             webhook.validate()?;

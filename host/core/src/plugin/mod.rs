@@ -8,6 +8,7 @@ pub mod grant;
 pub mod grant_error;
 pub mod limits;
 pub mod manifest;
+pub mod metric;
 pub(crate) mod observer;
 pub mod permissions;
 pub mod program;

@@ -1,4 +1,4 @@
-//! What a plugin sees during one pass: the view, narrowed to its grant.
+//! What a plugin sees during one pass or action: the view, narrowed to its grant.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use crate::model::redact::Redactor;
 use crate::model::text::cut;
 use crate::model::view::View;
 use crate::plugin::code::Observe;
-use crate::plugin::endpoint;
+use crate::plugin::endpoint::Purpose;
 use crate::plugin::grant::Verb;
 use crate::plugin::permissions::{Actor, Permissions, Subject, home};
 use crate::plugin::program::Program;
@@ -74,6 +74,8 @@ pub(crate) struct PassObserver {
     /// In order.
     pub reads: Mutex<Vec<Read>>,
     pub probed: AtomicBool,
+    /// Of the requests that it sends.
+    pub purpose: Purpose,
 }
 
 impl PassObserver {
@@ -173,7 +175,7 @@ impl Observe for PassObserver {
     }
 
     async fn probe(&self, request: Request) -> Result<Reply, HostError> {
-        endpoint::check(&request, &self.program.manifest.probes)?;
+        self.program.manifest.check_request(&request, self.purpose)?;
         self.probed.store(true, Ordering::Relaxed);
         self.view.probe(&request, &self.existing.list()).await
     }

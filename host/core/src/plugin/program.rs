@@ -46,7 +46,7 @@ pub enum LoadError {
     WrongName { delivered: String, own: String },
     #[error(
         "its manifest {need}, but it does not export homeostat:plugin/{interface}@1.0.0 as the contract has it; \
-         build it for the world plugin-with-webhooks"
+         build it for the world plugin-with-actions, which has every export"
     )]
     MissingExport { interface: &'static str, need: String },
 }
@@ -68,6 +68,8 @@ impl Program {
             return Err(missing("admission", format!("declares the webhook {}", webhook.name)));
         } else if let Some(crd) = manifest.converted_crds().next().filter(|_| !exports.conversion) {
             return Err(missing("conversion", format!("has the CRD {} converted", crd.name())));
+        } else if let Some(action) = manifest.actions.first().filter(|_| !exports.actions) {
+            return Err(missing("actions", format!("lists the action {action}")));
         }
         Ok(Self { manifest, terms, digest: None, code, config })
     }

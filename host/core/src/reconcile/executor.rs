@@ -1,21 +1,26 @@
 //! The one executor. It runs a pass against a [`Writer`], for the host, for `plan` and for every SDK's unit tests.
 
+use std::time::Instant;
+
 use super::events;
 use super::memory::Memory;
+use super::outside_steps::OutsideSteps;
 use super::parent::ParentEditor;
 use super::pass::{Decision, NextAction, Pass};
 use super::report::Reporter;
 use super::result::ReconcileResult;
+use super::results::Stored;
 use super::retry::Timing;
 use super::state::ParentState;
 use super::status::{self, Health};
-use super::steps::{self, TaskResult};
-use super::task::{Effect, Task, Work};
+use super::steps;
+use super::task::{Effect, Task, TaskResult, Work};
 use super::trace::{self, Trace};
 use super::writer::Writer;
 use crate::diff::known::content;
 use crate::model::contract::{Event, HostError, Outcome, Phase, reason};
 use crate::model::hash::hash;
+use crate::model::text::cut;
 
 /// All that one pass did. When the next is due is in the parent's state.
 pub struct Reconciled {
@@ -41,11 +46,16 @@ pub async fn reconcile(
     state.memory.throttle.begin(parent, version, state.schedule.is_retry(writer.now()));
     state.inputs.begin(parent, version);
     state.events.begin_pass();
-    // A reply is shown to one pass only, which may have nowhere but the status to put what it learns.
+    // The reply of a call that failed is shown to one pass only, which may have nowhere but the status to put what it learns.
     let had_replies = state.memory.outcomes.iter().any(|outcome| outcome.reply.is_some());
 
-    let mut trace = Trace::default();
+    let (mut trace, mut acknowledgements, began) = (Trace::default(), Vec::new(), writer.now());
+    let loaded = match action {
+        NextAction::Run(_) => writer.load(&mut state.memory.results).await,
+        _ => Ok(()),
+    };
     let mut result = match action {
+        _ if loaded.is_err() => ReconcileResult { errors: Vec::from_iter(loaded.err()), ..ReconcileResult::default() },
         NextAction::Nothing => ReconcileResult { let_go: true, ..ReconcileResult::default() },
         NextAction::Paused(why) => ReconcileResult { paused: Some(why), ..ReconcileResult::default() },
         NextAction::Run(phase) | NextAction::CleanUp(phase) => {
@@ -54,17 +64,25 @@ pub async fn reconcile(
                 _ => pass.clean_up(phase, &mut state.memory).await,
             };
             match decided {
-                Ok(decision) => carry_out(pass, phase, decision, writer, state).await,
+                Ok(decision) => {
+                    let carried = carry_out(pass, (phase, began), decision, writer, state, &mut trace).await;
+                    acknowledgements = carried.1;
+                    carried.0
+                }
                 Err(failure) => failure.into(),
             }
         }
     };
 
+    let had_status = result.status.is_some();
     let mut reporter = Reporter::new(pass, version, writer, state);
     if action == NextAction::Nothing {
         reporter.state.health = None;
     } else if had_replies || !result.lost_race(failures) {
         reporter.report(&mut result, action).await;
+    }
+    if result.errors.is_empty() && result.status.is_some() == had_status {
+        acknowledge(acknowledgements, writer, &mut reporter.state.memory, &mut result).await;
     }
     let health = reporter.health(&result);
 
@@ -76,20 +94,23 @@ pub async fn reconcile(
     Reconciled { lost_race: result.lost_race(failures), result, health, trace }
 }
 
+/// Also gives the results that may go once the status is written.
 async fn carry_out(
     pass: &Pass,
-    phase: Phase,
+    (phase, began): (Phase, Instant),
     mut decision: Decision,
     writer: &dyn Writer,
     state: &mut ParentState,
-) -> ReconcileResult {
+    trace: &mut Trace,
+) -> (ReconcileResult, Vec<Stored>) {
     let looks_again = !writer.is_simulated() && may_look_again(pass, phase, &decision, &state.memory);
     let mut parent = ParentEditor::new(pass, writer);
     if let Err(error) = secure(&mut parent, &decision).await {
-        return ReconcileResult { errors: vec![error], ..ReconcileResult::default() };
+        return (ReconcileResult { errors: vec![error], ..ReconcileResult::default() }, Vec::new());
     }
     state.inputs.put_off_pruning(&mut decision, pass.owner.parent.uid(), writer.now(), writer.prune_delay());
     state.replacements.hold_back(&mut decision);
+    let used = state.memory.results.hold_back(&mut decision.tasks, &decision.acknowledge);
     if !writer.is_simulated() {
         let targets = decision.tasks.iter().filter_map(|task| task.write()?.uid.as_deref());
         let own: Vec<&str> = targets.chain(parent.has_written.then(|| pass.owner.parent.uid())).collect();
@@ -101,7 +122,8 @@ async fn carry_out(
         let event = events::redacted(event, &mut pass.redactor.lock());
         state.events.admit(&pass.owner, &event, false, writer.now())
     };
-    let mut results = steps::run(writer, &decision.tasks, &decision.children, admit).await;
+    let outside = OutsideSteps { pass, phase, writer, results: &state.memory.results, began };
+    let mut results = steps::run(&outside, &decision.tasks, &decision.children, admit).await;
     let besides = state.replacements.follow_up(&pass.owner, writer, &decision, &mut results).await;
     let succeeded = decision.tasks.iter().zip(&results).filter(|(_, result)| result.error.is_none());
     let written = succeeded.filter_map(|(task, _)| task.write()).chain(&besides);
@@ -110,11 +132,14 @@ async fn carry_out(
         writer.emit(notice).await;
     }
 
+    results.iter_mut().filter_map(|result| result.run.take()).for_each(|run| trace.add_action(pass, *run));
     state.memory.outcomes.clear();
     let results = decision.tasks.iter().zip(results);
     let errors: Vec<_> =
         results.map(|(task, result)| remember(pass, task, result, &mut state.memory)).collect();
+    let acknowledgements = used.acknowledgements(&decision, &errors, &state.memory.results);
     let (mut result, lets_go) = ReconcileResult::after(&pass.owner, decision, &errors);
+    result.retries.extend(trace.actions.iter().filter_map(|run| Some(run.returned.as_ref().err()?.retry)));
     result.done.extend(besides.iter().map(ToString::to_string));
     if lets_go {
         match parent.set_finalizer(false).await {
@@ -125,7 +150,22 @@ async fn carry_out(
     if looks_again && result.progressed() && result.errors.is_empty() {
         look_again(pass, &mut result, &state.memory).await;
     }
-    result
+    (result, acknowledgements)
+}
+
+/// Lets go of the results that a plan has put to use. One that stays is given to the next pass, which does no harm.
+async fn acknowledge(results: Vec<Stored>, writer: &dyn Writer, memory: &mut Memory, result: &mut ReconcileResult) {
+    for stored in results {
+        let what = format!("acknowledge the result {}", cut(&stored.slot.label, 100));
+        match writer.store(&stored).await {
+            Ok(()) => {
+                // A plan may now ask for the action again. Nothing follows from the end of a call's reply.
+                result.done.extend(stored.slot.call.is_none().then_some(what));
+                memory.results.set(stored);
+            }
+            Err(error) => result.errors.push(error.about(what)),
+        }
+    }
 }
 
 /// Makes sure that the parent is still there to own what the tasks write, and will wait for its removal.
@@ -146,11 +186,13 @@ async fn secure(parent: &mut ParentEditor<'_>, decision: &Decision) -> Result<()
 
 /// Takes one task's result into the memory. Returns its error.
 fn remember(pass: &Pass, task: &Task, result: TaskResult, memory: &mut Memory) -> Option<HostError> {
-    let TaskResult { object, reply, error, .. } = result;
+    let TaskResult { object, reply, error, stored, .. } = result;
+    stored.into_iter().for_each(|stored| memory.results.set(stored));
     let error = error.map(|error| HostError { message: pass.redactor.lock().apply(&error.message), ..error });
     match (&task.work, &error) {
         (Work::Write(write), _) => memory.wrote(write, error.as_ref().map_or(Ok(object.as_deref()), Err)),
-        (Work::Call(request), Some(_)) => memory.throttle.forget(&request.to_string()),
+        (Work::Call(request, _), Some(_)) => memory.throttle.forget(&request.to_string()),
+        (Work::Act(act), Some(_)) => memory.throttle.forget(&act.to_string()),
         _ => {}
     }
     if let Some(parent) = object.filter(|object| object.uid() == pass.owner.parent.uid()) {
@@ -169,7 +211,7 @@ fn may_look_again(pass: &Pass, phase: Phase, decision: &Decision, memory: &Memor
     phase == Phase::Active
         && decision.status.is_some()
         && pass.program.manifest.probes.is_empty()
-        && memory.outcomes.is_empty()
+        && memory.all_outcomes().is_empty()
         && decision.tasks.iter().all(|task| task.label.is_none() && is_plain(&task.work))
 }
 

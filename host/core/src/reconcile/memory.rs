@@ -6,6 +6,7 @@ use crate::diff::known::{Comparison, Known, content};
 use crate::model::contract::{HostError, Outcome, reason};
 use crate::model::json::Digest;
 use crate::model::object::Object;
+use crate::reconcile::results::Results;
 use crate::reconcile::task::{Effect, Write};
 use crate::reconcile::throttle::WriteThrottle;
 
@@ -14,7 +15,10 @@ pub struct Memory {
     pub(crate) names: Known,
     /// Patches that would change nothing, each with the resource version for which that is known.
     pub(crate) idle_patches: HashMap<Digest, Box<str>>,
+    /// Of the last plan's labelled steps.
     pub outcomes: Vec<Outcome>,
+    /// A copy of what is stored.
+    pub results: Results,
     pub throttle: WriteThrottle,
     /// The parent was seen being deleted with its dependents to be left.
     pub orphaning: bool,
@@ -26,6 +30,12 @@ impl Memory {
     /// For a pass that is only a question, and must leave no trace in this.
     pub fn scratch(&self) -> Self {
         Self { names: self.names.clone(), ..Self::default() }
+    }
+
+    /// What `last-outcomes` gives.
+    pub fn all_outcomes(&self) -> Vec<Outcome> {
+        let earlier = self.results.outcomes().filter(|stored| !self.outcomes.contains(stored));
+        self.outcomes.iter().cloned().chain(earlier).collect()
     }
 
     /// Takes note of how a write ended, with the object that the server sent back.

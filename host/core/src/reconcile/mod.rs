@@ -1,5 +1,6 @@
 //! One pass over one parent, from the plugin's plan to the parent's status. Start at `executor`.
 
+pub mod action;
 mod delegation;
 pub mod events;
 pub mod executor;
@@ -7,6 +8,7 @@ pub mod finalizer;
 mod inputs;
 pub mod looks;
 pub mod memory;
+mod outside_steps;
 mod parent;
 pub mod pass;
 pub(crate) mod patch;
@@ -15,6 +17,7 @@ mod pruning;
 mod replacement;
 mod report;
 pub mod result;
+pub mod results;
 pub mod retention;
 pub mod retry;
 pub mod state;

@@ -20,12 +20,14 @@ use crate::model::json;
 use crate::model::kind::Kind;
 use crate::model::marks::{Owner, Ownership, PAUSED};
 use crate::model::object::Object;
-use crate::model::options::NoOptions;
+use crate::model::options::{NoOptions, PlanOptions};
 use crate::model::redact::Redactor;
 use crate::model::strict;
 use crate::model::view::View;
+use crate::plugin::endpoint::Purpose;
 use crate::plugin::grant::Verb;
 use crate::plugin::manifest::Controller;
+use crate::plugin::metric::{self, Measurement};
 use crate::plugin::observer::{Children, PassObserver, Read};
 use crate::plugin::permissions::{Permissions, Subject};
 use crate::plugin::program::Program;
@@ -38,6 +40,7 @@ use crate::reconcile::{finalizer, pruning, status};
 /// The outside world sends no events, so a pass that probed it runs again after this long.
 const PROBE_INTERVAL: Duration = Duration::from_secs(30);
 
+#[derive(Clone)]
 pub struct Pass {
     pub program: Arc<Program>,
     pub permissions: Arc<Permissions>,
@@ -70,6 +73,9 @@ pub struct Decision {
     pub tasks: Vec<Task>,
     pub status: Option<Map<String, Value>>,
     pub again: Option<Duration>,
+    /// The labels of the results that the plan puts to use.
+    pub acknowledge: Vec<String>,
+    pub measurements: Vec<Measurement>,
     /// What is wrong whatever becomes of the tasks: children that are foreign or blocked.
     pub obstacles: Vec<HostError>,
     /// The finalizer must be on before any task runs.
@@ -159,7 +165,7 @@ impl Pass {
         memory: &mut Memory,
         transcript: &mut Transcript,
     ) -> Result<Decision, Failure> {
-        let observer = self.observer(memory).await;
+        let observer = self.observer(memory, Purpose::Probe).await;
         transcript.children = observer.existing.children.values().map(|(child, _)| child.clone()).collect();
         let limits = &self.program.terms.limits;
         let context = Context {
@@ -202,15 +208,18 @@ impl Pass {
 
     /// The decision for a parent that is terminating, of a controller that does not finalize.
     pub async fn clean_up(&self, phase: Phase, memory: &mut Memory) -> Result<Decision, Failure> {
-        let observer = self.observer(memory).await;
+        let observer = self.observer(memory, Purpose::Probe).await;
         let entries = diff(&observer, Vec::new(), &mut memory.names, DiffOptions::default()).await;
         self.decision(&observer, phase, entries, Plan { finished: true, ..Plan::default() }, memory).await
     }
 
-    async fn observer(&self, memory: &Memory) -> Arc<PassObserver> {
+    pub(super) async fn observer(&self, memory: &Memory, purpose: Purpose) -> Arc<PassObserver> {
         let existing = self.existing_children(memory).await;
         existing.list().iter().for_each(|(kind, child)| self.redactor.lock().watch_for(kind, child));
         self.redactor.lock().watch_for(&self.owner.kind, &self.owner.parent);
+        let outcomes = memory.all_outcomes();
+        let results = outcomes.iter().filter(|outcome| outcome.error.is_none()).flat_map(|it| &it.reply);
+        results.for_each(|reply| self.redactor.lock().watch_for_result(reply));
         Arc::new(PassObserver {
             program: self.program.clone(),
             permissions: self.permissions.clone(),
@@ -218,7 +227,8 @@ impl Pass {
             view: self.view.clone(),
             owned: self.owned.clone(),
             existing,
-            outcomes: memory.outcomes.clone(),
+            outcomes,
+            purpose,
             now_ms: self.now_ms,
             random: Mutex::new(ChaCha20Rng::from_seed(self.seed)),
             redactor: self.redactor.clone(),
@@ -303,7 +313,8 @@ impl Pass {
     ) -> Result<Decision, Failure> {
         let refuse = |why: Invalid| Failure::new(reason::INVALID_PLAN, why.to_string());
         limit("the plan has", plan.steps.len(), "steps", self.program.terms.limits.steps.get())?;
-        strict::options::<NoOptions>(plan.options.as_deref()).map_err(refuse)?;
+        let options: PlanOptions = strict::options(plan.options.as_deref()).map_err(refuse)?;
+        let measurements = metric::measure(&self.program.manifest.metrics, &options.metrics).map_err(refuse)?;
         let status = status::parse(plan.status.as_deref()).map_err(refuse)?;
 
         let owner = &self.owner;
@@ -370,6 +381,8 @@ impl Pass {
             children: observer.existing.list(),
             holdings: Holdings::of(&owner.parent, &entries, self.controller()),
             losses: entries.iter().filter(|_| phase != Phase::Deleting).filter_map(loss).collect(),
+            acknowledge: options.acknowledge,
+            measurements,
             entries,
             reads,
             tasks,

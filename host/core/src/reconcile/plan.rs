@@ -1,6 +1,6 @@
 //! Checks a whole plan against the grant and the diff, and turns its steps into tasks.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use serde_json::json;
@@ -16,17 +16,20 @@ use crate::model::marks::{Mark, Ownership, Retention};
 use crate::model::object::Object;
 use crate::model::options::{StepOptions, Update};
 use crate::model::path::Path;
+use crate::model::stream::StreamRequest;
 use crate::model::text::cut;
 use crate::model::view::{ApiRequest, Found};
 use crate::model::yielding::take_turns;
 use crate::model::{json, strict};
-use crate::plugin::endpoint;
+use crate::plugin::endpoint::Purpose;
 use crate::plugin::grant::Verb;
 use crate::plugin::manifest::Controller;
 use crate::plugin::observer::{PassObserver, Read};
 use crate::plugin::permissions::Subject;
+use crate::reconcile::action::Act;
 use crate::reconcile::delegation::{self, Delegation};
 use crate::reconcile::memory::Memory;
+use crate::reconcile::results::Slot;
 use crate::reconcile::task::{Effect, Task, Wait, Work, Write, invalid_plan};
 use crate::reconcile::{patch, retention};
 
@@ -81,6 +84,7 @@ impl<'a> Planner<'a> {
     pub async fn tasks(&self, steps: Vec<Step>, memory: &mut Memory) -> Result<Vec<Task>, Failure> {
         let mut patches = patch::Known::new(std::mem::take(&mut memory.idle_patches));
         let (mut tasks, mut writers) = (Vec::with_capacity(steps.len()), HashMap::<ObjectRef, usize>::new());
+        let mut slots = BTreeSet::new();
         for (position, step) in steps.into_iter().enumerate() {
             let refuse = |error: HostError| {
                 Failure::new(&error.reason, format!("step {position} refuses the whole plan: {error}"))
@@ -97,6 +101,11 @@ impl<'a> Planner<'a> {
             if options.if_in_the_way && !matches!(step.action, Action::Delete(_)) {
                 return Err(refuse(invalid_plan("only a delete can have the option ifInTheWay")));
             }
+            if let Some(act) = Act::of(&step).map_err(invalid_plan).map_err(refuse)? {
+                self.check_act(&act, &mut slots).map_err(refuse)?;
+                tasks.push(Task { label: Some(act.label.clone()), work: Work::Act(act.into()), after, wait: None });
+                continue;
+            }
             let applied = match &step.action {
                 Action::Apply(target) | Action::Adopt(target) => self.observer.place(target.clone()).ok(),
                 _ => None,
@@ -111,7 +120,7 @@ impl<'a> Planner<'a> {
                 (_, Some((binding, role))) if !writers.contains_key(&role) => {
                     Work::Fail(delegation::awaits(binding, &role))
                 }
-                _ => self.work(step.action, &options, &mut patches).await.map_err(refuse)?,
+                _ => self.work(step.action, &options, &mut patches, &mut slots).await.map_err(refuse)?,
             };
             writers
                 .extend(applied.filter(|_| matches!(work, Work::Write(_))).map(|target| (target, position)));
@@ -122,11 +131,23 @@ impl<'a> Planner<'a> {
         Ok(tasks)
     }
 
+    /// `slots` are those of the steps before it.
+    fn check_act(&self, act: &Act, slots: &mut BTreeSet<Slot>) -> Result<(), HostError> {
+        if !self.observer.program.manifest.actions.contains(&act.name) {
+            Err(invalid_plan(format!("the manifest's `actions` do not list {:?}", cut(&act.name, 100))))
+        } else if !slots.insert(Slot { label: act.label.clone(), call: None }) {
+            Err(invalid_plan(format!("another action has the label {:?}; give each its own", cut(&act.label, 100))))
+        } else {
+            Ok(())
+        }
+    }
+
     async fn work(
         &self,
         action: Action,
         options: &StepOptions,
         patches: &mut patch::Known,
+        slots: &mut BTreeSet<Slot>,
     ) -> Result<Work, HostError> {
         let place = |target| self.observer.place(target).map_err(invalid_plan);
         match action {
@@ -151,8 +172,18 @@ impl<'a> Planner<'a> {
                 let found = self.reach(Verb::Patch, &patch.target, patch.subresource.as_deref()).await?;
                 patch::prepare(self.observer, self.delegation(), patch, found, options, patches).await
             }
+            Action::Call(request) if StreamRequest::of(&request.exchange)?.is_some() => {
+                Err(invalid_plan("a call cannot be a stream; hold the conversation in an action"))
+            }
             Action::Call(request) => {
-                endpoint::check(&request, &self.observer.program.manifest.calls).map(|()| Work::Call(request))
+                self.observer.program.manifest.check_request(&request, Purpose::Call)?;
+                let slot = options.label.as_ref().map(|label| {
+                    let at = |call| Slot { label: label.clone(), call: Some(call) };
+                    let last = slots.range(at(0)..=at(usize::MAX)).next_back().and_then(|slot| slot.call);
+                    at(last.map_or(0, |last| last + 1))
+                });
+                slots.extend(slot.clone());
+                Ok(Work::Call(request, slot))
             }
             Action::Emit(event) => Ok(Work::Emit(event)),
             Action::Extension(extension) => {

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::pass::Decision;
-use super::steps::{self, TaskResult};
-use super::task::{Effect, Task, Wait, Work, Write};
+use super::steps;
+use super::task::{Effect, Task, TaskResult, Wait, Work, Write};
 use super::writer::{Applied, Writer};
 use crate::diff::entries::Entry;
 use crate::diff::writes;
@@ -139,9 +139,9 @@ async fn make_room(
             && own.all(|earlier| results[*earlier].error.is_none())
     };
     let tasks = decision.tasks.iter().enumerate().filter(|(position, task)| may_run(*position, task));
-    let deletions: HashMap<&ObjectRef, usize> = tasks
+    let deletions: HashMap<&ObjectRef, (usize, &Write)> = tasks
         .filter_map(|(position, task)| {
-            Some((&task.write().filter(|it| it.effect == Effect::Delete)?.target, position))
+            task.write().filter(|it| it.effect == Effect::Delete).map(|it| (&it.target, (position, it)))
         })
         .collect();
     let is_rival = |entry: &&Entry| {
@@ -159,8 +159,8 @@ async fn make_room(
     }
     let mut deleted = Vec::new();
     for old in holders {
-        let position = deletions[&old.0];
-        results[position] = steps::perform(writer, &decision.tasks[position].work, &decision.children).await;
+        let (position, deletion) = deletions[&old.0];
+        results[position] = steps::write(writer, deletion, &decision.children).await;
         deleted.extend(results[position].error.is_none().then_some(old));
     }
     deleted
@@ -212,7 +212,7 @@ async fn put_back(
         let (asked, drift) = Default::default();
         let write =
             Write { effect: Effect::Create, target: target.clone(), uid: None, requests, asked, drift };
-        match steps::perform(writer, &write.clone().into(), &[]).await.error {
+        match steps::write(writer, &write, &[]).await.error {
             None => {
                 refusal.message +=
                     &format!(". The earlier {target} was deleted for it, and has been put back");

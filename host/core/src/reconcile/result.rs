@@ -8,10 +8,11 @@ use super::pass::Decision;
 use super::retention::{Holdings, Loss};
 use super::status::{self, Health};
 use super::task::{Task, Wait, Work};
-use crate::model::contract::{Failure, HostError, ObjectRef, reason};
+use crate::model::contract::{Failure, HostError, ObjectRef, Retry, reason};
 use crate::model::marks::Owner;
 use crate::model::redact::Redactor;
 use crate::model::text;
+use crate::plugin::metric::{Measurement, MetricType};
 use crate::plugin::permissions::home;
 
 /// A write that lost a race is tried again on fresh objects this often before anyone is told.
@@ -30,7 +31,11 @@ pub struct ReconcileResult {
     pub failure: Option<Failure>,
     pub errors: Vec<HostError>,
     pub again: Option<Duration>,
-    /// The writes and calls that succeeded, in words.
+    /// What each action that failed has asked for. Their errors are among the others.
+    pub retries: Vec<Retry>,
+    /// None where there was no plan. Counters are left out unless its steps have succeeded.
+    pub measurements: Option<Vec<Measurement>>,
+    /// The writes, calls and actions that succeeded, in words.
     pub done: Vec<String>,
     /// The deletions that were put off, each with what it waits for.
     pub deferred: Vec<String>,
@@ -68,7 +73,8 @@ impl ReconcileResult {
         let succeeded_tasks = decision.tasks.iter().zip(errors).filter(|(_, error)| error.is_none());
         let done = succeeded_tasks.filter_map(|(task, _)| match &task.work {
             Work::Write(write) => Some(write.to_string()),
-            Work::Call(request) => Some(format!("call {request}")),
+            Work::Call(request, _) => Some(format!("call {request}")),
+            Work::Act(act) => Some(format!("run {act}")),
             _ => None,
         });
         let done = done.collect();
@@ -81,7 +87,9 @@ impl ReconcileResult {
             Some(format!("pruning {} {}", entry.change.target, Wait::Workload(entry.awaited_user()?.clone())))
         });
         let deferred = deferred.chain(left_out).collect();
-        let Decision { status, again, obstacles: mut told, lets_go, holdings, losses, .. } = decision;
+        let Decision { status, again, obstacles: mut told, lets_go, holdings, losses, mut measurements, .. } = decision;
+        let has_failed = errors.iter().flatten().any(|error| !error.is(reason::SKIPPED));
+        measurements.retain(|it| it.r#type == MetricType::Gauge || !has_failed);
         told.extend(errors.iter().flatten().filter(|error| !is_quiet(error)).cloned());
         // Another namespace that is terminating is waited for quietly, unless that holds up the finalizer.
         let is_terminating = |error: &HostError| error.is(reason::NAMESPACE_TERMINATING);
@@ -97,6 +105,7 @@ impl ReconcileResult {
                 deferred,
                 losses,
                 holdings: Some(holdings),
+                measurements: Some(measurements),
                 ..Self::default()
             },
             lets_go && succeeded,

@@ -85,17 +85,18 @@ fn backoff(result: &ReconcileResult, failures: u32, jitter: f64) -> Option<Durat
     let grown =
         |first: Duration| first.saturating_mul(1 << failures.min(20)).min(LONGEST_BACKOFF).mul_f64(jitter);
     let of_error = |error: &HostError| match &*error.reason {
-        reason::FOREIGN | reason::NOT_SERVED | reason::RETAINED => None,
+        reason::FOREIGN | reason::NOT_SERVED | reason::RETAINED | reason::ACTION_FAILED => None,
         reason::CONFLICT => Some(grown(Duration::from_millis(10))),
         reason::INVALID => Some(grown(FIRST_BACKOFF).max(INVALID_BACKOFF)),
         _ => Some(grown(FIRST_BACKOFF)),
     };
-    let of_failure = result.failure.as_ref().and_then(|failure| match failure.retry {
+    let asked = result.failure.iter().map(|failure| &failure.retry).chain(&result.retries);
+    let of_plugin = asked.filter_map(|retry| match *retry {
         Retry::Backoff => Some(grown(FIRST_BACKOFF)),
         Retry::AfterMs(ms) => Some(Duration::from_millis(ms)),
         Retry::OnChange => None,
     });
-    result.errors.iter().filter_map(of_error).chain(of_failure).min()
+    result.errors.iter().filter_map(of_error).chain(of_plugin).min()
 }
 
 #[cfg(test)]

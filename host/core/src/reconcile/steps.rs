@@ -8,42 +8,27 @@ use futures::stream::FuturesUnordered;
 use serde_json::Value;
 
 use super::events::Notice;
+use super::outside_steps::OutsideSteps;
 use super::retention;
-use super::task::{Effect, Task, Wait, Work, Write};
+use super::task::{Effect, Task, TaskResult, Wait, Work, Write};
 use super::writer::{Applied, Writer};
 use crate::model::contention;
-use crate::model::contract::{Event, HostError, ObjectRef, Reply, Request, reason};
+use crate::model::contract::{Event, HostError, ObjectRef, reason};
 use crate::model::kind::Kind;
 use crate::model::object::Object;
 use crate::model::view::ApiRequest;
-use crate::plugin::endpoint::is_expected;
 
 /// Of one plan, so that a large one takes turns with other parents'.
 const AT_ONCE: usize = 8;
 
-#[derive(Default)]
-pub struct TaskResult {
-    /// As a write left it.
-    pub object: Option<Arc<Object>>,
-    pub reply: Option<Reply>,
-    pub error: Option<HostError>,
-    /// The child that a recreation had deleted before it failed.
-    pub deleted: Option<Arc<Object>>,
-}
-
-impl From<HostError> for TaskResult {
-    fn from(error: HostError) -> Self {
-        Self { error: Some(error), ..Self::default() }
-    }
-}
-
 /// Gives a result for each task. `admit` gives none for an Event that is suppressed.
-pub async fn run(
-    writer: &dyn Writer,
+pub(super) async fn run(
+    outside: &OutsideSteps<'_>,
     tasks: &[Task],
     children: &[(Kind, Arc<Object>)],
     mut admit: impl FnMut(&Event) -> Option<Notice>,
 ) -> Vec<TaskResult> {
+    let writer = outside.writer;
     let at_once = if writer.is_simulated() { 1 } else { AT_ONCE };
     let mut waits: Vec<usize> = tasks.iter().map(|task| task.after.len()).collect();
     let mut followers = vec![Vec::new(); tasks.len()];
@@ -63,7 +48,7 @@ pub async fn run(
                     writer.emit(notice).await;
                 }
                 let result = match wait {
-                    None | Some(Wait::Applies) => perform(writer, work, children).await,
+                    None | Some(Wait::Applies) => perform(outside, work, children).await,
                     Some(wait) => HostError::new(reason::SKIPPED, format!("it {wait}")).into(),
                 };
                 (position, result)
@@ -80,18 +65,19 @@ pub async fn run(
     results.into_iter().map(|result| result.unwrap_or_else(skipped)).collect()
 }
 
-pub(super) async fn perform(
-    writer: &dyn Writer,
-    work: &Work,
-    children: &[(Kind, Arc<Object>)],
-) -> TaskResult {
-    let write = match work {
-        Work::Nothing | Work::Emit(_) => return TaskResult::default(),
-        Work::Fail(error) => return error.clone().into(),
-        Work::Refuse(target) => return retention::refusal(target).into(),
-        Work::Call(request) => return call(writer, request, children).await,
-        Work::Write(write) => write,
-    };
+async fn perform(outside: &OutsideSteps<'_>, work: &Work, children: &[(Kind, Arc<Object>)]) -> TaskResult {
+    match work {
+        Work::Nothing | Work::Emit(_) => TaskResult::default(),
+        Work::Fail(error) => error.clone().into(),
+        Work::Refuse(target) => retention::refusal(target).into(),
+        Work::Call(request, slot) => outside.call(request, slot.as_ref(), children).await.unwrap_or_else(Into::into),
+        // Boxed, since every step's future would otherwise have room for an action's.
+        Work::Act(act) => Box::pin(outside.act(act)).await.unwrap_or_else(Into::into),
+        Work::Write(it) => write(outside.writer, it, children).await,
+    }
+}
+
+pub(super) async fn write(writer: &dyn Writer, write: &Write, children: &[(Kind, Arc<Object>)]) -> TaskResult {
     let mut result = TaskResult::default();
     match send(writer, write, children, &mut result).await {
         Ok(()) => writer.note(Applied::Write { write, after: result.object.as_deref() }),
@@ -104,21 +90,6 @@ pub(super) async fn perform(
         }
     }
     result
-}
-
-async fn call(writer: &dyn Writer, request: &Request, children: &[(Kind, Arc<Object>)]) -> TaskResult {
-    let reply = match writer.call(request, children).await {
-        Ok(reply) => reply,
-        Err(error) => return error.into(),
-    };
-    let error = reply.as_ref().filter(|reply| !is_expected(request, reply)).map(|reply| {
-        let message = format!("{request} was answered with {}", reply.code);
-        HostError { maybe_applied: true, ..HostError::new(reason::UNEXPECTED_REPLY, message) }
-    });
-    if error.is_none() {
-        writer.note(Applied::Call(request));
-    }
-    TaskResult { reply, error, ..TaskResult::default() }
 }
 
 async fn send(

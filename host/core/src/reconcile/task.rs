@@ -1,10 +1,13 @@
-//! A step of a plan once it has been checked: the very requests to send.
+//! A step of a plan once it has been checked: the very requests to send, and how that went.
 
 use std::fmt;
 use std::sync::Arc;
 
-use crate::model::contract::{Drift, Event, HostError, ObjectRef, Request, reason};
+use super::action::{Act, ActionRun};
+use super::results::{Slot, Stored};
+use crate::model::contract::{Drift, Event, HostError, ObjectRef, Reply, Request, reason};
 use crate::model::json::Digest;
+use crate::model::object::Object;
 use crate::model::view::ApiRequest;
 
 pub struct Task {
@@ -12,11 +15,11 @@ pub struct Task {
     /// Tasks that must succeed first. Those that the plan names come before this one, and those that the host adds after it.
     pub after: Vec<usize>,
     pub label: Option<String>,
-    /// Only a task that prunes a child has one.
+    /// Only a task that prunes a child, or an action, has one.
     pub wait: Option<Wait>,
 }
 
-/// What a surplus child's deletion waits for. With any but the first, it is skipped in this pass.
+/// What a surplus child's deletion, or an action, waits for. With any but the first, it is skipped in this pass.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Wait {
     Applies,
@@ -27,6 +30,8 @@ pub enum Wait {
     Input(Arc<str>),
     /// The step is only for the case that another needs what the child has.
     Need,
+    /// The action's last result goes only once this plan is written.
+    Acknowledgement,
 }
 
 impl fmt::Display for Wait {
@@ -37,6 +42,7 @@ impl fmt::Display for Wait {
             Self::Workload(target) => write!(f, "waits until {target} has rolled off it"),
             Self::Input(gone) => write!(f, "waits half a minute, since {gone}"),
             Self::Need => f.write_str("is not needed yet"),
+            Self::Acknowledgement => f.write_str("waits until its last result is acknowledged"),
         }
     }
 }
@@ -49,7 +55,9 @@ pub enum Work {
     /// It would delete a child that holds data and that `desire` still names.
     Refuse(ObjectRef),
     Write(Box<Write>),
-    Call(Request),
+    /// With the place of its reply, where it has a label.
+    Call(Request, Option<Slot>),
+    Act(Box<Act>),
     Emit(Event),
 }
 
@@ -121,6 +129,25 @@ impl Write {
             error.message = "an object of that name exists already".into();
         }
         error.about(self)
+    }
+}
+
+#[derive(Default)]
+pub struct TaskResult {
+    /// As a write left it.
+    pub object: Option<Arc<Object>>,
+    pub reply: Option<Reply>,
+    pub error: Option<HostError>,
+    /// The child that a recreation had deleted before it failed.
+    pub deleted: Option<Arc<Object>>,
+    /// What a call or an action has had stored.
+    pub stored: Option<Stored>,
+    pub run: Option<Box<ActionRun>>,
+}
+
+impl From<HostError> for TaskResult {
+    fn from(error: HostError) -> Self {
+        Self { error: Some(error), ..Self::default() }
     }
 }
 

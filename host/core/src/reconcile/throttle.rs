@@ -125,9 +125,16 @@ impl WriteThrottle {
                     nature: Nature::Contestable,
                     triggered,
                 },
-                Work::Call(request) => Attempt {
+                Work::Call(request, _) => Attempt {
                     subject: request.to_string(),
                     asked: json::digest_of(&hash(request).to_be_bytes()),
+                    drift: &[],
+                    nature: Nature::Call,
+                    triggered: triggered && !self.is_retry,
+                },
+                Work::Act(act) if task.wait.is_none() => Attempt {
+                    subject: act.to_string(),
+                    asked: json::digest_of(&act.asked().0),
                     drift: &[],
                     nature: Nature::Call,
                     triggered: triggered && !self.is_retry,

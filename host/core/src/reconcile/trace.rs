@@ -5,6 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
+use super::action::ActionRun;
 use super::looks::{Body, Look, Question, Remembered};
 use crate::model::contract::{
     Exchange, Failure, HostError, Level, ObjectRef, Outcome, Phase, Reply, Request, reason,
@@ -14,8 +15,10 @@ use crate::model::kind::{Kind, Resource};
 use crate::model::object::Object;
 use crate::model::selector::Selector;
 use crate::model::view::{ApiPatch, Found, View};
+use crate::plugin::endpoint::Purpose;
 use crate::reconcile::memory::Memory;
 use crate::reconcile::pass::{Decision, Pass, Transcript};
+use crate::reconcile::writer::Outside;
 
 /// Of a pass that is told more than this, the rest is not noted, and it cannot be recorded.
 pub const MAX_TRACE_BYTES: usize = 16 << 20;
@@ -29,6 +32,8 @@ pub struct Trace {
     pub log: Vec<(Level, String)>,
     pub transcript: Transcript,
     pub failure: Option<Failure>,
+    /// In the plan's order. Their lines are in `log`, and their bytes in `bytes`.
+    pub actions: Vec<ActionRun>,
     /// Of the looks and the probes, with those that were not noted. The sandbox bounds the log.
     pub(crate) bytes: usize,
     /// The memory as the pass found it.
@@ -41,6 +46,21 @@ pub struct Trace {
 impl Trace {
     pub fn is_whole(&self) -> bool {
         self.bytes <= MAX_TRACE_BYTES
+    }
+
+    /// Takes in a run of one of the plan's actions, and writes its log.
+    pub(crate) fn add_action(&mut self, pass: &Pass, mut run: ActionRun) {
+        run.trace.write_log(pass);
+        self.log.append(&mut run.trace.log);
+        self.bytes += run.trace.bytes + run.returned.as_ref().map_or(0, String::len);
+        self.actions.push(run);
+    }
+
+    fn write_log(&mut self, pass: &Pass) {
+        for (level, line) in &mut self.log {
+            *line = pass.redactor.lock().apply(line);
+            pass.view.log(*level, line);
+        }
     }
 
     fn has_room(&mut self, bytes: usize) -> bool {
@@ -60,31 +80,37 @@ pub async fn decide(
     let names = memory.names.iter().map(|(target, verdict)| (target.clone(), verdict.clone()));
     let begun = Trace {
         remembered: names.map(|(target, verdict)| Remembered { target, verdict }).collect(),
-        outcomes: memory.outcomes.clone(),
+        outcomes: memory.all_outcomes(),
         orphaning: memory.orphaning,
         missed_deletion: memory.missed_deletion,
         ..Trace::default()
     };
-    let (view, mut transcript) =
-        (Arc::new(TracingView { view: pass.view.clone(), trace: begun.into() }), Transcript::default());
+    let (view, mut transcript) = (TracingView::new(pass.view.clone(), None, begun), Transcript::default());
     pass.view = view.clone();
     let decided = pass.decide_into(phase, memory, &mut transcript).await;
     pass.view = view.view.clone();
     let failure = decided.as_ref().err().cloned();
-    *trace = Trace { transcript, failure, ..std::mem::take(&mut *view.trace.lock()) };
-    for (level, line) in &mut trace.log {
-        *line = pass.redactor.lock().apply(line);
-        pass.view.log(*level, line);
-    }
+    *trace = Trace { transcript, failure, ..view.take() };
+    trace.write_log(pass);
     decided
 }
 
-struct TracingView {
+pub(super) struct TracingView {
     view: Arc<dyn View>,
+    /// For an action, where its requests go in place of the view.
+    outside: Option<Arc<dyn Outside>>,
     trace: Mutex<Trace>,
 }
 
 impl TracingView {
+    pub fn new(view: Arc<dyn View>, outside: Option<Arc<dyn Outside>>, begun: Trace) -> Arc<Self> {
+        Arc::new(Self { view, outside, trace: begun.into() })
+    }
+
+    pub fn take(&self) -> Trace {
+        std::mem::take(&mut *self.trace.lock())
+    }
+
     fn note(&self, question: Question, answer: Result<&[Arc<Object>], &HostError>) {
         let (objects, mut trace) = (answer.unwrap_or_default(), self.trace.lock());
         if trace.has_room(objects.iter().map(|object| object.size()).sum()) {
@@ -165,7 +191,10 @@ impl View for TracingView {
         if self.trace.lock().has_room(size(request)) {
             self.trace.lock().probes.push((request.clone(), Err(unanswered)));
         }
-        let answer = self.view.probe(request, children).await;
+        let answer = match &self.outside {
+            Some(outside) => outside.send(Purpose::Action, request, children).await,
+            None => self.view.probe(request, children).await,
+        };
         let mut trace = self.trace.lock();
         if trace.has_room(answer.as_ref().map_or(0, reply_size))
             && let Some((_, noted)) = trace.probes.last_mut()

@@ -6,12 +6,15 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use serde_json::Value;
 
+use super::action::Act;
 use super::events::Notice;
+use super::results::{Results, Stored};
 use super::task::Write;
 use crate::model::contract::{Event, HostError, ObjectRef, Reply, Request};
 use crate::model::kind::Kind;
 use crate::model::object::Object;
 use crate::model::view::{ApiPatch, Found};
+use crate::plugin::endpoint::Purpose;
 
 /// Sends one pass's requests, and decides nothing. A write returns what it leaves of the object, and the pass's view
 /// shows that from then on.
@@ -31,12 +34,18 @@ pub trait Writer: Send + Sync {
     /// Reads past any cache, and brings the pass's view up to that.
     async fn refresh(&self, target: &ObjectRef) -> Found;
 
-    /// None where the call is only listed, as `homeostat plan` does.
-    async fn call(
-        &self,
-        request: &Request,
-        children: &[(Kind, Arc<Object>)],
-    ) -> Result<Option<Reply>, HostError>;
+    /// None where calls and actions are only listed, as `homeostat plan` does. A host that is stopping starts no step
+    /// that `has_result`, and waits until the way out of each that has begun is dropped.
+    fn outside(&self, has_result: bool) -> Result<Option<Arc<dyn Outside>>, HostError>;
+
+    /// Brings a parent's copy of its results up to what is stored.
+    async fn load(&self, results: &mut Results) -> Result<(), HostError>;
+
+    /// One that is empty is deleted.
+    async fn store(&self, stored: &Stored) -> Result<(), HostError>;
+
+    /// The same for a result that exists nowhere else, so it tries until it succeeds.
+    async fn store_without_fail(&self, stored: &Stored);
 
     /// An Event that cannot be written fails nothing.
     async fn emit(&self, notice: Notice);
@@ -57,6 +66,17 @@ pub trait Writer: Send + Sync {
     fn is_simulated(&self) -> bool;
 }
 
+/// The way out for one call or action. Its connections close when it is dropped.
+#[async_trait]
+pub trait Outside: Send + Sync {
+    async fn send(
+        &self,
+        purpose: Purpose,
+        request: &Request,
+        children: &[(Kind, Arc<Object>)],
+    ) -> Result<Reply, HostError>;
+}
+
 /// Something that succeeded.
 pub enum Applied<'a> {
     Write {
@@ -64,6 +84,7 @@ pub enum Applied<'a> {
         after: Option<&'a Object>,
     },
     Call(&'a Request),
+    Act(&'a Act),
     /// One of the plugin's.
     Event(&'a Event),
     Parent {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::format::{FORMAT, Identity, Omitted, Probe, Recording, Scope, Surroundings};
+use super::format::{FORMAT, Identity, Omitted, Probe, RecordedAction, Recording, Scope, Surroundings};
 use super::playback::{Matching, NOT_RECORDED, Replayed};
 use super::result;
 use super::stand_ins::StandIns;
@@ -17,6 +17,7 @@ use crate::model::redact::Redactor;
 use crate::plugin::grant::Verb;
 use crate::plugin::permissions::{Actor, Permissions, Subject, home};
 use crate::plugin::program::{LoadError, Program};
+use crate::reconcile::action::ActionRun;
 use crate::reconcile::looks::{Body, Look, Question};
 use crate::reconcile::pass::Pass;
 use crate::reconcile::trace::{MAX_TRACE_BYTES, Trace, reply_size};
@@ -81,7 +82,11 @@ impl Capture {
         if !trace.is_whole() {
             return Err(CaptureError::TooLarge);
         }
-        let scope = |kind| Scope { namespaced: pass.view.resource(&kind).ok().map(|it| it.namespaced), kind };
+        let scope = |kind| {
+            let served = pass.view.resource(&kind).ok();
+            let has_status = served.as_ref().is_some_and(|it| it.has_status);
+            Scope { kind, namespaced: served.map(|it| it.namespaced), has_status }
+        };
         let mut kinds: Vec<Kind> = pass.program.manifest.kinds().chain(pass.owned.iter().cloned()).collect();
         kinds.sort();
         kinds.dedup();
@@ -114,6 +119,7 @@ impl Capture {
             Action::Patch(patch) => patch.body.len(),
             Action::Call(request) => crate::reconcile::trace::size(request),
             Action::Emit(event) => event.message.len(),
+            Action::Extension(extension) => extension.arguments.len(),
             _ => 0,
         };
         let items =
@@ -150,6 +156,17 @@ impl Capture {
         look
     }
 
+    fn actions(&self, trace: &Trace) -> Vec<RecordedAction> {
+        let recorded = |run: &ActionRun| RecordedAction {
+            label: run.act.label.clone(),
+            key: run.key.clone(),
+            now_ms: run.now_ms,
+            reads: run.trace.looks.iter().map(|look| self.narrowed(look, &HashSet::new())).collect(),
+            probes: probes(&run.trace),
+        };
+        trace.actions.iter().map(recorded).collect()
+    }
+
     /// All that the pass saw, with the values of Secrets and the seed of its random bytes.
     pub fn with_secrets(&self, host_namespace: &str) -> Recording {
         let (Program { manifest, terms, digest, .. }, trace) = (&*self.program, &self.trace);
@@ -178,6 +195,7 @@ impl Capture {
             outcomes: trace.outcomes.clone(),
             reads,
             probes: probes(trace),
+            actions: self.actions(trace),
             result: result::shown(trace, &mut redactor),
             errors,
             omitted: None,
@@ -202,7 +220,8 @@ impl Capture {
         let mut real = self.with_secrets(host_namespace);
         let mut gave = result::bare(&self.trace);
         let redactor = self.redactor.lock().clone();
-        let mut stand_ins = StandIns::of(&mut real, &mut gave, redactor);
+        let results = Vec::from_iter(self.trace.actions.iter().filter_map(ActionRun::reply));
+        let mut stand_ins = StandIns::of(&mut real, &mut gave, &results, redactor);
         let (mut recording, mut again) = self.run_on(&stand_ins, &real).await?;
         // Earlier passes have stored what this one derived, in children and in the status.
         if stand_ins.learn_derived(&gave, &result::bare(&again.trace)) {
@@ -212,6 +231,7 @@ impl Capture {
         let live = (!exact).then(|| stand_ins.text(&result::ending(&real.result)));
         Ok(Recording {
             probes: probes(&again.trace),
+            actions: self.actions(&again.trace),
             result: again.result,
             omitted: Some(Omitted { secrets: stand_ins.secrets(), exact, live }),
             ..recording

@@ -30,6 +30,8 @@ pub struct Recording {
     pub(super) outcomes: Vec<Outcome>,
     pub(super) reads: Vec<Look>,
     pub(super) probes: Vec<Probe>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) actions: Vec<RecordedAction>,
     pub result: Value,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<HostError>,
@@ -89,6 +91,19 @@ pub(super) struct Scope {
     pub(super) kind: Kind,
     /// None where the kind was not served.
     pub(super) namespaced: Option<bool>,
+    #[serde(default, rename = "hasStatus", skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_status: bool,
+}
+
+/// What one of the plan's actions saw. Its input is in the plan.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct RecordedAction {
+    pub label: String,
+    pub key: String,
+    pub now_ms: u64,
+    pub reads: Vec<Look>,
+    pub probes: Vec<Probe>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -140,7 +155,8 @@ impl Recording {
     }
 
     pub(super) fn bodies(&mut self) -> impl Iterator<Item = &mut Body> {
-        let looks = self.reads.iter_mut().chain(&mut self.host.lookups);
+        let of_actions = self.actions.iter_mut().flat_map(|action| &mut action.reads);
+        let looks = self.reads.iter_mut().chain(&mut self.host.lookups).chain(of_actions);
         [&mut self.parent]
             .into_iter()
             .chain(&mut self.children)

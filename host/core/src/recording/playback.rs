@@ -19,9 +19,11 @@ use crate::model::selector::Selector;
 use crate::model::view::{ApiPatch, Found, Objects, View};
 use crate::plugin::permissions::Permissions;
 use crate::plugin::program::Program;
+use crate::reconcile::action::{self, Occasion};
 use crate::reconcile::looks::{Body, Look, Question};
 use crate::reconcile::memory::Memory;
 use crate::reconcile::pass::Pass;
+use crate::reconcile::task::Work;
 use crate::reconcile::trace;
 use crate::reconcile::trace::Trace;
 
@@ -53,9 +55,8 @@ impl Recording {
         program: Arc<Program>,
         is_namespaced: impl Fn(&Kind) -> bool,
     ) -> Result<Replayed, Invalid> {
-        let scopes =
-            program.manifest.kinds().map(|kind| Scope { namespaced: Some(is_namespaced(&kind)), kind });
-        let scopes = scopes.collect();
+        let scope = |kind| Scope { namespaced: Some(is_namespaced(&kind)), kind, has_status: false };
+        let scopes = program.manifest.kinds().map(scope).collect();
         self.run(program, scopes, Matching::ByRequest).await
     }
 
@@ -84,7 +85,12 @@ impl Recording {
         };
         let owned = manifest.controllers[controller].owned(&self.host.owned);
 
-        let view = Arc::new(Playback::of(self, more_scopes, matching));
+        let scopes = [&self.host.scopes[..], &more_scopes].concat();
+        let looks = Vec::from_iter(self.reads.iter().chain(&self.host.lookups));
+        let has_label = |child: &&Body| child.0.label(PARENT_UID) == Some(self.parent.0.uid());
+        let labelled = self.children.iter().filter(has_label).map(|it| (Kind::of(&it.target()), it.0.clone()));
+        let view = Playback::of(&looks, &self.probes, &scopes, matching);
+        let view = Arc::new(Playback { labelled: labelled.collect(), ..view });
         let owner = manifest.owner(controller, self.parent.0.clone());
         let mut pass = Pass {
             permissions: Arc::new(Permissions::new(manifest, &program.terms.grant, &self.host.namespace)),
@@ -110,10 +116,22 @@ impl Recording {
             ..Memory::default()
         };
         let mut trace = Trace::default();
-        let _ = trace::decide(&mut pass, self.phase, &mut memory, &mut trace).await;
+        let decided = trace::decide(&mut pass, self.phase, &mut memory, &mut trace).await;
+        let (mut unrecorded, mut assumed) = (view.unknown_probes.lock().clone(), BTreeSet::new());
+
+        // Only those of the plan's actions that ran then have answers now.
+        for task in decided.map(|decision| decision.tasks).unwrap_or_default() {
+            let Work::Act(act) = task.work else { continue };
+            let Some(then) = self.actions.iter().find(|action| action.label == act.label) else { continue };
+            let view = Arc::new(Playback::of(&Vec::from_iter(&then.reads), &then.probes, &scopes, matching));
+            let occasion = Occasion { phase: self.phase, key: then.key.clone(), now_ms: then.now_ms };
+            let run = action::run(&Pass { view: view.clone(), ..pass.clone() }, &act, occasion, None).await;
+            trace.add_action(&pass, run);
+            unrecorded.append(&mut view.unknown_probes.lock());
+            unrecorded.extend(view.unanswered.lock().iter().filter(|it| it.is_read()).map(ToString::to_string));
+        }
 
         let mut redactor = pass.redactor.lock();
-        let (mut unrecorded, mut assumed) = (view.unknown_probes.lock().clone(), BTreeSet::new());
         for question in view.unanswered.lock().iter() {
             match assumption(question, &trace) {
                 _ if question.is_read() => unrecorded.insert(question.to_string()),
@@ -164,21 +182,19 @@ fn not_recorded(what: impl std::fmt::Display) -> HostError {
 }
 
 impl Playback {
-    fn of(recording: &Recording, more_scopes: Vec<Scope>, matching: Matching) -> Self {
+    fn of(looks: &[&Look], probes: &[Probe], scopes: &[Scope], matching: Matching) -> Self {
         let mut answers = HashMap::<_, VecDeque<_>>::new();
-        for Look { question, objects, error } in recording.reads.iter().chain(&recording.host.lookups) {
+        for Look { question, objects, error } in looks.iter().copied() {
             let objects = objects.iter().map(|body| body.0.clone()).collect();
             answers.entry(question.clone()).or_default().push_back(error.clone().map_or(Ok(objects), Err));
         }
-        let read = recording.reads.iter().flat_map(|look| &look.objects);
-        let has_label = |child: &&Body| child.0.label(PARENT_UID) == Some(recording.parent.0.uid());
-        let labelled = recording.children.iter().filter(has_label);
+        let read = looks.iter().filter(|look| look.question.is_read()).flat_map(|look| &look.objects);
         Self {
             answers: answers.into(),
             known: read.map(|body| (body.target(), body.0.clone())).collect(),
-            labelled: labelled.map(|child| (Kind::of(&child.target()), child.0.clone())).collect(),
-            scopes: recording.host.scopes.iter().cloned().chain(more_scopes).collect(),
-            probes: recording.probes.clone().into(),
+            labelled: Vec::new(),
+            scopes: scopes.to_vec(),
+            probes: probes.to_vec().into(),
             matching,
             unanswered: Mutex::default(),
             unknown_probes: Mutex::default(),
@@ -203,11 +219,12 @@ impl Playback {
 #[async_trait]
 impl View for Playback {
     fn resource(&self, kind: &Kind) -> Result<Resource, HostError> {
-        let namespaced =
-            self.scopes.iter().find(|scope| scope.kind == *kind).and_then(|scope| scope.namespaced);
+        let scope = self.scopes.iter().find(|scope| scope.kind == *kind);
+        let namespaced = scope.and_then(|scope| scope.namespaced);
         let namespaced = namespaced.ok_or_else(|| not_recorded(format!("where {kind} is served")))?;
-        // A pass goes by the scope alone.
-        Ok(Resource { kind: kind.clone(), plural: String::new(), namespaced, has_status: false })
+        let has_status = scope.is_some_and(|scope| scope.has_status);
+        // A pass has no use for the plural.
+        Ok(Resource { kind: kind.clone(), plural: String::new(), namespaced, has_status })
     }
 
     fn get(&self, target: &ObjectRef) -> Found {

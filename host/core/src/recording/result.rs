@@ -11,6 +11,7 @@ use crate::model::kind::Kind;
 use crate::model::redact::{HIDDEN, Redactor};
 use crate::model::secret;
 use crate::model::sha256::Sha256;
+use crate::reconcile::action::ActionRun;
 use crate::reconcile::trace::Trace;
 
 /// Leaves room for the recording's own levels within the 128 that serde_json parses.
@@ -110,13 +111,21 @@ fn failure(Failure { reason, message, retry, status, options }: &Failure) -> Val
     }))
 }
 
+fn action(ActionRun { act, returned, .. }: &ActionRun) -> Value {
+    match returned {
+        Ok(result) => json!({"label": act.label, "result": embed(result)}),
+        Err(failed) => json!({"label": act.label, "failure": failure(failed)}),
+    }
+}
+
 /// With all that the plugin said, Secrets' values too.
-pub fn bare(Trace { transcript, failure: failed, .. }: &Trace) -> Value {
+pub fn bare(Trace { transcript, failure: failed, actions, .. }: &Trace) -> Value {
     sparse(json!({
         "desired": transcript.desired.as_ref().map(|children| children.iter().map(child).collect::<Value>()),
         "diff": transcript.diff.as_ref().map(|changes| changes.iter().map(change).collect::<Value>()),
         "plan": transcript.plan.as_ref().map(plan),
         "failure": failed.as_ref().map(failure),
+        "actions": (!actions.is_empty()).then(|| actions.iter().map(action).collect::<Value>()),
     }))
 }
 
@@ -178,6 +187,8 @@ pub fn shown(trace: &Trace, redactor: &mut Redactor) -> Value {
             *value = if value.is_null() { Value::Null } else { HIDDEN.into() }
         });
     }
+    let actions = result.get_mut("actions").and_then(Value::as_array_mut).into_iter().flatten();
+    actions.filter_map(|action| action.get_mut("result")).for_each(|it| rewrite(it, &mut |_| HIDDEN.into()));
     rewrite(&mut result, &mut |text| redactor.apply(text));
     result["digest"] = json!(digest(trace));
     result

@@ -19,6 +19,7 @@ use crate::reconcile::looks::{Body, Question};
 
 /// A shorter text that changes with a Secret is more likely a word, such as `Ready`, than made from its value.
 const SHORTEST_DERIVED: usize = 12;
+const NO_KEY: &str = "00000000-0000-4000-8000-000000000000";
 
 /// A text, and what takes its place.
 type Pair = (Vec<u8>, Vec<u8>);
@@ -35,8 +36,9 @@ pub struct StandIns {
 }
 
 impl StandIns {
-    /// For the Secrets that the pass saw, and those that it `gave` to be written. `redactor` is the pass's.
-    pub fn of(recording: &mut Recording, gave: &mut Value, redactor: Redactor) -> Self {
+    /// For the Secrets that the pass saw, those that it `gave` to be written, and the `results` of its actions with all
+    /// that those were told. `redactor` is the pass's.
+    pub fn of(recording: &mut Recording, gave: &mut Value, results: &[Reply], redactor: Redactor) -> Self {
         let mut this = Self { redactor: redactor.into(), ..Self::default() };
         for body in recording.bodies() {
             let target = body.target();
@@ -46,6 +48,11 @@ impl StandIns {
             secret::each(&mut body.0.value(), &mut |secret| this.learn(secret));
         }
         result::secrets(gave).into_iter().for_each(|secret| this.learn(secret));
+        let stored = recording.outcomes.iter().filter(|it| it.error.is_none()).flat_map(|it| &it.reply);
+        let told = recording.actions.iter().flat_map(|action| &action.probes).flat_map(|it| &it.reply);
+        for reply in stored.chain(results).chain(told.filter(|reply| reply.code < 400)) {
+            this.learn(&mut secret::in_reply(reply));
+        }
         this
     }
 
@@ -210,6 +217,8 @@ impl StandIns {
     /// The probes' requests and the result stay as they are: running it again gives new ones.
     pub fn cover(&self, mut recording: Recording) -> Recording {
         recording.host.seed = [0; 32];
+        // A service gives its answer again to whoever has the key.
+        recording.actions.iter_mut().for_each(|action| action.key = NO_KEY.into());
         if self.values.is_empty() && self.redactor.lock().is_empty() {
             return recording;
         }
@@ -221,9 +230,10 @@ impl StandIns {
             }
         }
         rewrite(&mut recording.config, &mut |text| self.text(text));
-        let Recording { outcomes, probes, reads, errors, host, .. } = &mut recording;
+        let Recording { outcomes, probes, actions, reads, errors, host, .. } = &mut recording;
         outcomes.iter_mut().for_each(|it| self.answer(it.reply.as_mut(), it.error.as_mut()));
-        probes.iter_mut().for_each(|it| self.answer(it.reply.as_mut(), it.error.as_mut()));
+        let of_actions = actions.iter_mut().flat_map(|action| &mut action.probes);
+        probes.iter_mut().chain(of_actions).for_each(|it| self.answer(it.reply.as_mut(), it.error.as_mut()));
         reads.iter_mut().chain(&mut host.lookups).for_each(|look| self.answer(None, look.error.as_mut()));
         errors.iter_mut().for_each(|error| self.answer(None, Some(error)));
         // These hold hashes of the real bodies.

@@ -41,10 +41,10 @@ pub struct PlannedStep {
     pub target: ObjectRef,
     /// Counted from 1.
     pub pass: usize,
-    /// The request of a call, or the message of an Event.
+    /// The request of a call, the name of an action, or the message of an Event.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// What is created, as the plugin gave it.
+    /// What is created, or an action's input, as the plugin gave it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -174,6 +174,16 @@ impl ParentRun {
             Entry::Call(request) => {
                 self.step(StepKind::Call, &parent).text = Some(redactor.lock().apply(&request.to_string()));
                 self.note("what follows a call depends on its reply, and is not shown");
+                self.has_stopped = true;
+                None
+            }
+            Entry::Act(act) => {
+                let mut input = act.input.clone();
+                redactor.lock().apply_to_value(&mut input);
+                let step = self.step(StepKind::Act, &parent);
+                step.text = Some(redactor.lock().apply(&act.to_string()));
+                step.object = (!input.is_null()).then(|| json!({"input": input}));
+                self.note("what follows an action depends on its result, and is not shown");
                 self.has_stopped = true;
                 None
             }

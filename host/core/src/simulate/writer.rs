@@ -10,21 +10,20 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::overlay::OverlayView;
-use crate::model::contract::{Event, HostError, ObjectRef, Reply, Request};
-use crate::model::kind::Kind;
+use crate::model::contract::{Event, HostError, ObjectRef, Request};
 use crate::model::object::Object;
 use crate::model::view::{ApiPatch, ApiRequest, Found, View};
+use crate::reconcile::action::Act;
 use crate::reconcile::events::Notice;
+use crate::reconcile::results::{Results, Stored};
 use crate::reconcile::task::Effect;
-use crate::reconcile::writer::{Applied, ParentEdit, Writer};
-
-pub type Answer = dyn Fn(&Request) -> Result<Reply, HostError> + Send + Sync;
+use crate::reconcile::writer::{Applied, Outside, ParentEdit, Writer};
 
 /// For one pass.
 pub struct OverlayWriter {
     view: Arc<OverlayView>,
-    /// None where calls are only listed.
-    answer: Option<Box<Answer>>,
+    /// None where calls and actions are only listed.
+    outside: Option<Arc<dyn Outside>>,
     now: Instant,
     /// The objects of the write that is under way, as it found them.
     found: Mutex<HashMap<ObjectRef, Option<Arc<Object>>>>,
@@ -46,6 +45,7 @@ pub enum Entry {
         after: Value,
     },
     Call(Request),
+    Act(Act),
     Event(Event),
 }
 
@@ -65,6 +65,7 @@ pub enum StepKind {
     RemoveFinalizer,
     Status,
     Call,
+    Act,
     Event,
 }
 
@@ -96,8 +97,8 @@ impl From<ParentEdit> for StepKind {
 }
 
 impl OverlayWriter {
-    pub fn new(view: Arc<OverlayView>, answer: Option<Box<Answer>>, now: Instant) -> Self {
-        Self { view, answer, now, found: Mutex::default(), journal: Mutex::default() }
+    pub fn new(view: Arc<OverlayView>, outside: Option<Arc<dyn Outside>>, now: Instant) -> Self {
+        Self { view, outside, now, found: Mutex::default(), journal: Mutex::default() }
     }
 
     pub fn into_journal(self) -> Vec<Entry> {
@@ -135,9 +136,20 @@ impl Writer for OverlayWriter {
         self.view.fetch(target).await
     }
 
-    async fn call(&self, request: &Request, _: &[(Kind, Arc<Object>)]) -> Result<Option<Reply>, HostError> {
-        self.answer.as_ref().map(|answer| answer(request)).transpose()
+    fn outside(&self, _: bool) -> Result<Option<Arc<dyn Outside>>, HostError> {
+        Ok(self.outside.clone())
     }
+
+    /// The parent's memory is the only store here.
+    async fn load(&self, _: &mut Results) -> Result<(), HostError> {
+        Ok(())
+    }
+
+    async fn store(&self, _: &Stored) -> Result<(), HostError> {
+        Ok(())
+    }
+
+    async fn store_without_fail(&self, _: &Stored) {}
 
     async fn emit(&self, _: Notice) {}
 
@@ -160,6 +172,7 @@ impl Writer for OverlayWriter {
                 after: after.map(Object::value).unwrap_or_default(),
             },
             Applied::Call(request) => Entry::Call(request.clone()),
+            Applied::Act(act) => Entry::Act(act.clone()),
             Applied::Event(event) => Entry::Event(event.clone()),
         });
     }

@@ -22,7 +22,7 @@ use crate::plugin::program::{Program, Terms};
 use crate::plugin::registration::{self, Callee, Reach};
 use crate::testing::at_once;
 
-const BOTH: Exports = Exports { admission: true, conversion: true };
+const BOTH: Exports = Exports { admission: true, conversion: true, actions: false };
 
 /// Its `config` holds its manifest, its verdict, and a merge patch that is its conversion.
 struct Scripted(Exports);

@@ -1,5 +1,5 @@
-//! Turns a WASI preview 1 module, as Go and clang make, into a component of the world `plugin`, or
-//! of `plugin-with-webhooks` where it exports all of that.
+//! Turns a WASI preview 1 module, as Go and clang make, into a component of the largest world whose
+//! exports it has.
 //!
 //! All of such a component but the module is the same for every plugin. So the build script makes that part
 //! once, and wrapping is a copy. No `cabi_post_*` function is called: an instance lives for one pass.
@@ -22,7 +22,7 @@ macro_rules! template {
 }
 
 const PLUGIN: Template = template!("plugin");
-const WITH_WEBHOOKS: Template = template!("plugin-with-webhooks");
+const LARGER: [Template; 2] = [template!("plugin-with-actions"), template!("plugin-with-webhooks")];
 
 const MODULE_HEADER: &[u8] = b"\0asm\x01\0\0\0";
 const IMPORT_SECTION: u8 = 2;
@@ -58,8 +58,8 @@ pub fn component(module: &[u8]) -> Result<Vec<u8>, Error> {
     if let Some(name) = PLUGIN.exports.lines().rev().find(lacks) {
         return Err(Error::MissingExport(name));
     }
-    let template =
-        if WITH_WEBHOOKS.exports.lines().any(|name| lacks(&name)) { PLUGIN } else { WITH_WEBHOOKS };
+    let fits = |world: &Template| !world.exports.lines().any(|name| lacks(&name));
+    let template = LARGER.into_iter().find(fits).unwrap_or(PLUGIN);
     let mut component = [template.before, &[MODULE_SECTION]].concat();
     put_sized(&mut component, &module);
     component.extend(template.after);

@@ -51,6 +51,7 @@ fn words(action: StepKind) -> (char, &'static str, &'static str) {
         StepKind::RemoveFinalizer => ('~', "take the finalizer off", "to lose the finalizer"),
         StepKind::Status => ('~', "write the status of", "to get a new status"),
         StepKind::Call => ('>', "call", "to call"),
+        StepKind::Act => ('>', "run", "to run"),
         StepKind::Event => ('>', "emit", "to emit"),
     }
 }

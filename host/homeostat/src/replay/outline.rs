@@ -35,6 +35,14 @@ fn step(step: &Value) -> String {
     Vec::from_iter(words).join(", ")
 }
 
+fn action(action: &Value) -> String {
+    let (label, failure) = (text(&action["label"]), &action["failure"]);
+    match failure.is_null() {
+        true => format!("{label} returned {}", action["result"]),
+        false => format!("{label} failed with {}: {}", text(&failure["reason"]), text(&failure["message"])),
+    }
+}
+
 fn state(change: &Value) -> String {
     let state = text(&change["state"]).replace("inSync", "in sync");
     format!("{} is {state}", target(&change["target"]).unwrap_or_default())
@@ -66,6 +74,7 @@ pub fn sections(result: &Value, whole: bool) -> Vec<(&'static str, String)> {
         sections.extend([
             ("Diff", each(&result["diff"], state_in_full)),
             ("Steps", each(&result["plan"]["steps"], step)),
+            ("Actions", each(&result["actions"], action)),
             ("Status", Vec::from_iter(status)),
         ]);
     }
@@ -121,6 +130,7 @@ pub fn differences(before: &Value, after: &Value) -> Vec<Field> {
         &each(&before["plan"]["steps"], step),
         &each(&after["plan"]["steps"], step),
     ));
+    fields.extend(listed("action", &each(&before["actions"], action), &each(&after["actions"], action)));
     fields.extend(between("", &json!({"status": status(before)}), &json!({"status": status(after)})));
     for (part, keys) in
         [("plan", ["againInMs", "finished", "options"]), ("failure", ["reason", "message", "retry"])]

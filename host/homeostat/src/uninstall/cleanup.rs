@@ -1,7 +1,7 @@
 //! Removes the plugin itself: its files, its webhooks, what the host stores about it, and its RBAC.
 
 use anyhow::{Context, Result};
-use homeostat_cluster::{Address, Cluster, Write, lease, webhooks};
+use homeostat_cluster::{Address, Cluster, Write, lease, result_store, webhooks};
 use homeostat_core::model::contract::reason;
 use homeostat_core::model::kind::Resource;
 use homeostat_runtime::delivery::config_map;
@@ -15,16 +15,16 @@ use crate::installed::destination::CHUNK_LABEL;
 use crate::installed::footprint::TypedObject;
 use crate::installed::{plugin_status, roles};
 
-async fn labelled(cluster: &Cluster, selector: &str) -> Result<Vec<TypedObject>> {
-    let (resource, namespace) = (builtin::config_maps(), cluster.namespace());
+async fn labelled(cluster: &Cluster, resource: Resource, selector: &str) -> Result<Vec<TypedObject>> {
+    let namespace = cluster.namespace();
     let listed = cluster.api().list(&resource, Some(namespace), Some(selector)).await;
-    let listed = listed.with_context(|| format!("cannot list ConfigMaps in the namespace {namespace}"))?;
+    let listed = listed.with_context(|| format!("cannot list {}s in the namespace {namespace}", resource.kind.kind))?;
     Ok(listed.into_iter().map(|object| TypedObject { resource: resource.clone(), object }).collect())
 }
 
 /// The ConfigMaps that hold a file of the plugin's.
 pub async fn sources(cluster: &Cluster, name: &str) -> Result<Vec<TypedObject>> {
-    let mut found = labelled(cluster, config_maps::SELECTOR).await?;
+    let mut found = labelled(cluster, builtin::config_maps(), config_maps::SELECTOR).await?;
     found.retain(|it| config_map::files(&it.object).keys().any(|key| sources::plugin_of(key) == Some(name)));
     Ok(found)
 }
@@ -54,8 +54,10 @@ pub async fn remove_webhooks(cluster: &Cluster, name: &str) -> Result<()> {
 }
 
 pub async fn remove(cluster: &Cluster, name: &str) -> Result<()> {
-    for chunk in labelled(cluster, &format!("{CHUNK_LABEL}={name}")).await? {
-        delete(cluster, &chunk).await?;
+    let chunks = labelled(cluster, builtin::config_maps(), &format!("{CHUNK_LABEL}={name}")).await?;
+    let results = labelled(cluster, result_store::resource(), &result_store::selector(name)).await?;
+    for stored in chunks.iter().chain(&results) {
+        delete(cluster, stored).await?;
     }
     for (resource, object) in roles::find(cluster, name).await?.objects {
         delete(cluster, &TypedObject { resource, object }).await?;

@@ -102,9 +102,12 @@ impl LeaderLoop {
         let out_of_time = async {
             stopping.run_until_cancelled(term.step_down.cancelled()).await;
             ending.cancel();
+            let results_stored = term.fence.expect_no_more_results();
             let is_awaited = async {
                 stopping.cancelled().await;
                 sleep(if self.candidate.has_peers() { HANDOVER_TIME } else { DRAIN_TIME }).await;
+                // The next holder could repeat the pass, but would not be given the same reply.
+                results_stored.await;
             };
             let _ = timeout(DRAIN_TIME, is_awaited).await;
             tracing::warn!(plugin = %self.name, "some passes were cut short; the next holder repeats them");

@@ -19,7 +19,7 @@ use serde_json::{Map, Value};
 
 pub(crate) use self::pieces::SHORTEST;
 use self::pieces::{PIECE, Pieces};
-use crate::model::contract::{Change, Drift, State};
+use crate::model::contract::{Change, Drift, Reply, State};
 use crate::model::hash::hash;
 use crate::model::json::strings;
 use crate::model::kind::Kind;
@@ -126,6 +126,11 @@ impl Redactor {
 
     pub fn watch_for_secret_patch(&mut self, patch: &Value) {
         self.unread.push(Source::SecretPatch(patch.clone()));
+    }
+
+    /// For an action's result, or the reply to a call that succeeded.
+    pub fn watch_for_result(&mut self, reply: &Reply) {
+        self.watch_for_secret_patch(&secret::in_reply(reply));
     }
 
     /// For the earlier values of Secrets, which drifted children may still hold.

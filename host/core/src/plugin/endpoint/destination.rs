@@ -74,7 +74,20 @@ impl Destination {
         }
     }
 
-    fn names(&self, host: &Host) -> bool {
+    /// Whether `host` is this destination as it is written, with no lookup.
+    pub(super) fn spells(&self, host: &Host) -> bool {
+        match (self, literal(host)) {
+            (Self::Network(network), Some(address)) => network.contains(&address),
+            _ => self.names(host),
+        }
+    }
+
+    /// The destination that is `host` alone.
+    pub(super) fn of(host: &Host) -> Self {
+        literal(host).map_or_else(|| Self::Name(host.to_string().trim_end_matches('.').into()), |it| Self::Network(it.into()))
+    }
+
+    pub(super) fn names(&self, host: &Host) -> bool {
         match (self, host) {
             (Self::Any, _) => true,
             (Self::Name(mine), Host::Domain(name)) => name.trim_end_matches('.') == mine,

@@ -5,11 +5,16 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::credentials::{Credentials, Presentation};
 use super::destination::Destination;
 use super::pattern;
 use super::protocol::Protocol;
-use super::request_options::SecretName;
+use super::request_options::{RequestOptions, Tls};
+use super::secret_name::SecretName;
+use super::target::{Target, check_header};
+use crate::model::contract::Request;
 use crate::model::invalid::{Invalid, invalid};
+use crate::model::strict;
 
 /// Requests of one protocol to some destinations. A list that is left out allows anything, except `secrets`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +30,9 @@ pub struct Endpoint {
     /// URL paths without the query. `*` stands for any text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paths: Option<Vec<String>>,
+    /// AWS operations, such as `Get*`, of a service that takes them all at the path `/`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operations: Option<Vec<String>>,
     /// Each is a program and its arguments. `*` stands for any text in one, and a last `...` for any more.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commands: Option<Vec<Vec<String>>>,
@@ -32,9 +40,42 @@ pub struct Endpoint {
     /// `*` stands for any text in the name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub secrets: Vec<String>,
+    /// For each request that gives none. A request can use no other login than this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credentials: Option<Credentials>,
+    /// Defaults for a request's `tls`. They do not turn TLS on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tls: Option<Tls>,
 }
 
 impl Endpoint {
+    /// The entry that allows this request, and those like it. None where the request is malformed.
+    pub fn allowing(request: &Request) -> Option<Self> {
+        let target = Target::of(&request.exchange).ok()?;
+        let options: RequestOptions = strict::options(request.options.as_deref()).ok()?;
+        let (to, ports, commands) = match &target {
+            Target::Http { host, port, .. } | Target::Tcp { host, port } => {
+                (Destination::of(host), Some(vec![*port]), None)
+            }
+            Target::Exec { pod, command } => {
+                let words = vec![command.first()?.clone(), pattern::REST.into()];
+                (Destination::Pods(pod.name.clone()), None, Some(vec![words]))
+            }
+        };
+        Some(Self {
+            protocol: target.protocol(),
+            to: vec![to],
+            ports,
+            methods: if let Target::Http { method, .. } = target { Some(vec![method.into()]) } else { None },
+            paths: None,
+            operations: None,
+            commands,
+            secrets: options.secrets().map(ToString::to_string).collect(),
+            credentials: options.credentials.filter(Credentials::is_login),
+            tls: None,
+        })
+    }
+
     /// Refuses an entry that could never match, or that holds a key which its protocol would ignore.
     pub fn validate(&self) -> Result<(), Invalid> {
         let protocol = self.protocol;
@@ -50,6 +91,9 @@ impl Endpoint {
             ("ports", self.ports.as_ref().map(Vec::len), !exec),
             ("methods", self.methods.as_ref().map(Vec::len), web),
             ("paths", self.paths.as_ref().map(Vec::len), web),
+            ("operations", self.operations.as_ref().map(Vec::len), web),
+            ("credentials", self.credentials.as_ref().map(|_| 1), web),
+            ("tls", self.tls.as_ref().map(|_| 1), matches!(protocol, Protocol::Https | Protocol::Tcp)),
             ("commands", self.commands.as_ref().map(Vec::len), exec),
             ("secrets", Some(self.secrets.len()).filter(|length| *length > 0), !exec),
         ] {
@@ -82,7 +126,25 @@ impl Endpoint {
                 return Err(invalid!("commands: {command:?} needs a program, and `...` may only come last"));
             }
         }
-        self.secrets.iter().try_for_each(|secret| SecretName::pattern(secret).map(drop))
+        self.secrets.iter().try_for_each(|secret| SecretName::pattern(secret).map(drop))?;
+        self.validate_defaults()
+    }
+
+    fn validate_defaults(&self) -> Result<(), Invalid> {
+        if let Some(credentials) = &self.credentials {
+            credentials.validate()?;
+            match &credentials.presentation {
+                Presentation::Replace(_) => return Err(invalid!("`credentials.as.replace` is for TCP only")),
+                Presentation::Header(name) => check_header(name, "")?,
+                _ => {}
+            }
+        }
+        let tls = self.tls.iter().flat_map(Tls::secrets);
+        let mut named = tls.chain(self.credentials.iter().flat_map(Credentials::secrets));
+        match named.find(|secret| !self.allows_secret(&secret.to_string())) {
+            Some(secret) => Err(invalid!("it uses the Secret {secret}, so add that to its `secrets`")),
+            None => Ok(()),
+        }
     }
 
     /// True if every request that `asked` allows is allowed by this entry too.
@@ -99,6 +161,8 @@ impl Endpoint {
             && all(&self.ports, &asked.ports, PartialEq::eq)
             && all(&self.methods, &asked.methods, PartialEq::eq)
             && all(&self.paths, &asked.paths, |my, one| pattern::matches(my, one))
+            && all(&self.operations, &asked.operations, |my, one| pattern::matches(my, one))
+            && asked.credentials.as_ref().is_none_or(|asked| asked.is_within(self.credentials.as_ref()))
             && all(&self.commands, &asked.commands, |my, one| pattern::covers_command(my, one))
             && asked.secrets.iter().all(|one| self.allows_secret(one))
     }
@@ -164,10 +228,13 @@ impl fmt::Display for Endpoint {
         let ports =
             self.ports.as_ref().map(|ports| ports.iter().map(|port| format!("port {port}")).collect());
         write!(f, ", on {}", listed(&ports, "any port"))?;
+        if let Some(operations) = &self.operations {
+            write!(f, ", for the operations {}", operations.join(", "))?;
+        }
         if !self.secrets.is_empty() {
             write!(f, ", using the Secrets {}", self.secrets.join(", "))?;
         }
-        Ok(())
+        self.credentials.iter().filter(|it| it.is_login()).try_for_each(|login| write!(f, ", {login}"))
     }
 }
 

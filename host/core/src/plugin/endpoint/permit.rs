@@ -1,33 +1,27 @@
 //! Checks one request against a list of endpoints, as far as that is possible without dialling.
 
-use std::fmt;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 
-use url::{Host, Url};
+use url::{Url, form_urlencoded};
 
-use super::destination::{Destination, literal};
-use super::entry::{Endpoint, is_method};
+use super::destination::Destination;
+use super::entry::Endpoint;
 use super::pattern;
 use super::protocol::Protocol;
-use super::request_options::{Presentation, RequestOptions, Until};
-use crate::model::contract::{Exchange, HostError, ObjectRef, Reply, Request, reason};
-use crate::model::invalid::{Invalid, invalid};
+use super::request_options::RequestOptions;
+use super::target::Target;
+use crate::model::contract::{Exchange, HostError, Reply, Request};
+use crate::model::invalid::invalid;
+use crate::model::stream::{StreamOp, StreamRequest};
 use crate::model::strict;
 
-/// These would let a request mean another host, method or path than was checked, or break its framing.
-const RESERVED_HEADERS: &[&str] = &[
-    "connection",
-    "content-length",
-    "host",
-    "transfer-encoding",
-    "upgrade",
-    "x-forwarded-host",
-    "x-http-method",
-    "x-http-method-override",
-    "x-method-override",
-    "x-original-url",
-    "x-rewrite-url",
-];
+/// Who sends a request, which decides the entries that may allow it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Probe,
+    Call,
+    Action,
+}
 
 /// Refuses a request that is malformed, or that none of `asked` could allow.
 pub fn check(request: &Request, asked: &[Endpoint]) -> Result<(), HostError> {
@@ -38,57 +32,41 @@ pub fn check(request: &Request, asked: &[Endpoint]) -> Result<(), HostError> {
 #[derive(Debug)]
 pub struct Permit<'a> {
     pub target: Target<'a>,
+    /// With the entry's defaults. `tls` is set just where TLS is to begin.
     pub options: RequestOptions,
+    pub stream: Option<StreamRequest>,
     /// From the endpoints that allow all the rest of the request.
     destinations: Vec<&'a Destination>,
 }
 
-/// The part of a request that endpoints speak of. It displays without a query or arguments, which may be secret.
-#[derive(Debug)]
-pub enum Target<'a> {
-    Http { method: &'a str, url: Url, host: Host, port: u16 },
-    Tcp { host: Host, port: u16 },
-    Exec { pod: &'a ObjectRef, command: &'a [String] },
-}
-
 impl<'a> Permit<'a> {
     pub fn new(request: &'a Request, asked: &'a [Endpoint]) -> Result<Self, HostError> {
-        let target = Target::of(&request.exchange)?;
-        let options = strict::options::<RequestOptions>(request.options.as_deref())
+        let (target, stream) = (Target::of(&request.exchange)?, StreamRequest::of(&request.exchange)?);
+        let mut options = strict::options::<RequestOptions>(request.options.as_deref())
             .and_then(|options| target.suits(&options).map(|()| options))
             .map_err(|error| error.at(&target))?;
-
-        let mut left: Vec<&Endpoint> = asked.iter().collect();
-        let mut narrow = |what: &str, allows: &dyn Fn(&Endpoint) -> bool| {
-            left.retain(|endpoint| allows(endpoint));
-            match left.is_empty() {
-                true => Err(target.denied(&format!("the manifest does not ask for {what}"))),
-                false => Ok(()),
-            }
+        let starts_tls = match &stream {
+            Some(stream) => stream.op == StreamOp::StartTls,
+            None => target.protocol() == Protocol::Https || options.tls.is_some(),
         };
-        narrow("this protocol", &|endpoint| endpoint.protocol == target.protocol())?;
-        narrow("this destination", &|endpoint| endpoint.to.iter().any(|to| target.might_be_at(to)))?;
-        if let Target::Http { port, .. } | Target::Tcp { port, .. } = &target {
-            narrow("this port there", &|endpoint| any(&endpoint.ports, |one| one == port))?;
+        if stream.is_some()
+            && (options.credentials.is_some() || options.until.is_some() || options.tls.is_some() && !starts_tls)
+        {
+            let error = invalid!("a stream takes no `credentials` or `until`, and `tls` only with startTls");
+            return Err(error.at(&target).into());
         }
-        if let Target::Http { method, url, .. } = &target {
-            narrow("this method there", &|endpoint| any(&endpoint.methods, |one| one == method))?;
-            let (path, plain) = (url.path(), !might_climb(url.path()));
-            narrow("this path there", &|endpoint| {
-                any(&endpoint.paths, |one| plain && pattern::matches(one, path))
-            })?;
-        }
-        if let Target::Exec { command, .. } = &target {
-            let allows =
-                |endpoint: &Endpoint| any(&endpoint.commands, |one| pattern::matches_command(one, command));
-            narrow("this command there", &allows)?;
-        }
-        for secret in options.secrets().map(ToString::to_string) {
-            narrow(&format!("the Secret {secret} there"), &|endpoint| endpoint.allows_secret(&secret))?;
-        }
-        let destinations =
-            left.iter().flat_map(|endpoint| &endpoint.to).filter(|to| target.might_be_at(to)).collect();
-        Ok(Self { target, options, destinations })
+
+        let allowing = allowing(request, &target, &options, asked)?;
+        let first = allowing[0];
+        options.credentials = options.credentials.or_else(|| first.credentials.clone());
+        let defaults = first.tls.clone().unwrap_or_default();
+        options.tls = starts_tls.then(|| options.tls.take().unwrap_or_default().or(&defaults));
+        // An entry's credentials are for its own destinations, and a name may turn out to be at another's.
+        let lends = |endpoint: &&Endpoint| (&endpoint.credentials, &endpoint.tls) == (&first.credentials, &first.tls);
+        let has_defaults = first.credentials.is_some() || first.tls.is_some();
+        let entries = allowing.into_iter().filter(|endpoint| !has_defaults || lends(endpoint));
+        let destinations = entries.flat_map(|endpoint| &endpoint.to).filter(|to| target.might_be_at(to)).collect();
+        Ok(Self { target, options, stream, destinations })
     }
 
     pub fn includes(&self, destination: &Destination) -> bool {
@@ -100,142 +78,82 @@ impl<'a> Permit<'a> {
         self.destinations.iter().any(|to| !matches!(to, Destination::OwnPods | Destination::OwnServices))
     }
 
+    /// True where the target is allowed for its name, and not for what that resolves to.
+    pub fn allows_name(&self) -> bool {
+        self.target.host_and_port().is_some_and(|(host, _)| self.destinations.iter().any(|to| to.names(host)))
+    }
+
     /// Whether the target may be dialled at `address`, leaving aside the parent's own Pods and Services.
     pub fn admits(&self, address: IpAddr) -> bool {
-        match &self.target {
-            Target::Http { host, .. } | Target::Tcp { host, .. } => {
-                self.destinations.iter().any(|to| to.admits(host, address))
-            }
-            Target::Exec { .. } => false,
-        }
+        let admits = |(host, _)| self.destinations.iter().any(|to| to.admits(host, address));
+        self.target.host_and_port().is_some_and(admits)
     }
 }
 
-impl<'a> Target<'a> {
-    fn of(exchange: &'a Exchange) -> Result<Self, Invalid> {
-        match exchange {
-            Exchange::Http { method, url, headers, .. } => {
-                if !is_method(method) {
-                    return Err(invalid!(
-                        "the method {method:?} is not allowed: use capitals, and not CONNECT or TRACE"
-                    ));
-                }
-                headers.iter().try_for_each(|header| check_header(&header.name, &header.value))?;
-                let url =
-                    Url::parse(url).map_err(|error| invalid!("the request's URL is not valid: {error}"))?;
-                if !url.username().is_empty() || url.password().is_some() {
-                    return Err(invalid!(
-                        "the request's URL holds a user or a password: use the `credentials` option"
-                    ));
-                }
-                match (url.scheme(), url.host(), url.port_or_known_default()) {
-                    ("http" | "https", Some(host), Some(port)) => {
-                        Ok(Self::Http { method, host: host.to_owned(), port, url })
-                    }
-                    _ => Err(invalid!("the request's URL must start with http:// or https://")),
-                }
-            }
-            Exchange::Tcp { host, port, .. } => {
-                let parsed = host.parse::<Ipv6Addr>().map(Host::Ipv6).or_else(|_| Host::parse(host));
-                let host =
-                    parsed.map_err(|error| invalid!("{host:?} is not a host name or an address: {error}"))?;
-                Ok(Self::Tcp { host, port: *port })
-            }
-            Exchange::Exec { pod, .. } if pod.api_version != "v1" || pod.kind != "Pod" => {
-                Err(invalid!("exec needs a Pod (v1), not {pod}"))
-            }
-            Exchange::Exec { pod, command, .. } if command.is_empty() => {
-                Err(invalid!("exec in {pod} has no command"))
-            }
-            Exchange::Exec { pod, command, .. } => Ok(Self::Exec { pod, command }),
-            Exchange::Extension(extension) => {
-                Err(invalid!("this host knows no exchange named {:?}", extension.name))
-            }
+/// The entries that allow a request, of which there is at least one. Those that spell its host come first.
+fn allowing<'a>(
+    request: &Request,
+    target: &Target,
+    options: &RequestOptions,
+    asked: &'a [Endpoint],
+) -> Result<Vec<&'a Endpoint>, HostError> {
+    let mut left: Vec<&Endpoint> = asked.iter().collect();
+    let mut narrow = |what: &str, allows: &dyn Fn(&Endpoint) -> bool| {
+        left.retain(|endpoint| allows(endpoint));
+        match left.is_empty() {
+            true => Err(target.denied(&format!("the manifest does not ask for {what}"))),
+            false => Ok(()),
         }
+    };
+    narrow("this protocol", &|endpoint| endpoint.protocol == target.protocol())?;
+    narrow("this destination", &|endpoint| endpoint.to.iter().any(|to| target.might_be_at(to)))?;
+    if let Some((_, port)) = target.host_and_port() {
+        narrow("this port there", &|endpoint| any(&endpoint.ports, |one| *one == port))?;
     }
-
-    pub fn protocol(&self) -> Protocol {
-        match self {
-            Self::Http { url, .. } if url.scheme() == "https" => Protocol::Https,
-            Self::Http { .. } => Protocol::Http,
-            Self::Tcp { .. } => Protocol::Tcp,
-            Self::Exec { .. } => Protocol::Exec,
-        }
+    if let Target::Http { method, url, .. } = target {
+        narrow("this method there", &|endpoint| any(&endpoint.methods, |one| one == method))?;
+        let (path, plain) = (url.path(), !might_climb(url.path()));
+        narrow("this path there", &|endpoint| any(&endpoint.paths, |one| plain && pattern::matches(one, path)))?;
+        narrow("this operation there", &|endpoint| {
+            endpoint.operations.as_ref().is_none_or(|listed| {
+                let named = operations(url, &request.exchange);
+                !named.is_empty() && named.iter().all(|name| listed.iter().any(|one| pattern::matches(one, name)))
+            })
+        })?;
     }
-
-    /// The address, where the request gives one in place of a name.
-    pub fn address(&self) -> Option<IpAddr> {
-        match self {
-            Self::Http { host, .. } | Self::Tcp { host, .. } => literal(host),
-            Self::Exec { .. } => None,
-        }
+    if let Target::Exec { command, .. } = target {
+        let allows = |endpoint: &Endpoint| any(&endpoint.commands, |one| pattern::matches_command(one, command));
+        narrow("this command there", &allows)?;
     }
-
-    pub fn denied(&self, cause: &str) -> HostError {
-        HostError::new(reason::DENIED, format!("{self} is not allowed: {cause}"))
+    for secret in options.secrets().map(ToString::to_string) {
+        narrow(&format!("the Secret {secret} there"), &|endpoint| endpoint.allows_secret(&secret))?;
     }
-
-    fn might_be_at(&self, destination: &Destination) -> bool {
-        match (self, destination) {
-            (Self::Http { host, .. } | Self::Tcp { host, .. }, _) => destination.might_reach(host),
-            (Self::Exec { pod, .. }, Destination::Pods(name)) => pattern::matches(name, &pod.name),
-            (Self::Exec { .. }, _) => *destination == Destination::OwnPods,
-        }
+    if let Some(credentials) = &options.credentials {
+        narrow("this login there", &|endpoint| credentials.is_within(endpoint.credentials.as_ref()))?;
     }
-
-    /// Refuses an option that would have no effect, since its author is counting on one.
-    fn suits(&self, options: &RequestOptions) -> Result<(), Invalid> {
-        let protocol = self.protocol();
-        let (web, tcp) = (matches!(self, Self::Http { .. }), protocol == Protocol::Tcp);
-        let presentation = options.credentials.as_ref().map(|credentials| &credentials.presentation);
-        let server_name = options.tls.as_ref().and_then(|tls| tls.server_name.as_ref());
-        match (presentation, &options.until) {
-            (_, Some(_)) if !tcp => Err(invalid!("`until` is for TCP only")),
-            (_, Some(Until::Text(text))) if text.is_empty() => Err(invalid!("`until.text` is empty")),
-            _ if options.tls.is_some() && !tcp && protocol != Protocol::Https => {
-                Err(invalid!("`tls` is for https:// and TCP only"))
-            }
-            _ if server_name.is_some() && self.address().is_none() => {
-                Err(invalid!("`tls.serverName` is only for a request that gives an address"))
-            }
-            (Some(Presentation::Replace(text)), _) if tcp && !text.is_empty() => Ok(()),
-            (Some(Presentation::Bearer | Presentation::Basic), _) if web => Ok(()),
-            (Some(Presentation::Header(name)), _) if web => check_header(name, ""),
-            (Some(_), _) => Err(Invalid::new(
-                "`credentials.as` is bearer, basic or {header} for HTTP, and {replace} for TCP",
-            )),
-            (None, _) => Ok(()),
-        }
+    if let Some((host, _)) = target.host_and_port() {
+        left.sort_by_key(|endpoint| !endpoint.to.iter().any(|to| to.spells(host)));
     }
+    Ok(left)
 }
 
-impl fmt::Display for Target<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Http { method, url, .. } => write!(f, "{method} {}", &url[..url::Position::AfterPath]),
-            Self::Tcp { host, port } => write!(f, "TCP to {host}:{port}"),
-            Self::Exec { pod, command } => {
-                write!(f, "exec of {:?} in {pod}", command.first().map_or("", |one| one))
-            }
-        }
+/// Each AWS operation that a request names, wherever a service might look. None where its path or method may name
+/// another, or its body cannot be read.
+fn operations(url: &Url, exchange: &Exchange) -> Vec<String> {
+    let Exchange::Http { method, headers, body, .. } = exchange else { return Vec::new() };
+    let named = |name: &'static str| headers.iter().filter(move |header| header.name.eq_ignore_ascii_case(name));
+    if url.path() != "/" || !matches!(method.as_str(), "GET" | "POST") || named("content-encoding").count() > 0 {
+        return Vec::new();
     }
+    let is_action = |key: &str| ["action", "operation"].iter().any(|it| key.eq_ignore_ascii_case(it));
+    let parameters = url.query_pairs().chain(form_urlencoded::parse(body));
+    let actions = parameters.filter(|(key, _)| is_action(key)).map(|(_, value)| value.into_owned());
+    let targets = named("x-amz-target").filter_map(|header| header.value.rsplit('.').next().map(str::to_owned));
+    actions.chain(targets).collect()
 }
 
 fn any<T>(listed: &Option<Vec<T>>, allows: impl Fn(&T) -> bool) -> bool {
     listed.as_ref().is_none_or(|items| items.iter().any(allows))
-}
-
-fn check_header(name: &str, value: &str) -> Result<(), Invalid> {
-    if name.is_empty() || !name.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_.".contains(&c)) {
-        return Err(invalid!("{name:?} is not a header's name"));
-    }
-    if RESERVED_HEADERS.contains(&name.to_ascii_lowercase().replace('_', "-").as_str()) {
-        return Err(invalid!("a plugin may not set the header {name}"));
-    }
-    if value.chars().any(|c| c.is_ascii_control() && c != '\t') {
-        return Err(invalid!("the header {name} holds a control character"));
-    }
-    Ok(())
 }
 
 /// Parsing has removed plain `..` segments. Some servers find more after decoding, or before a `;`.

@@ -1,11 +1,13 @@
 //! The `options` of a probe or a call.
 
-use crate::model::invalid::{Invalid, invalid};
-use std::fmt;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::credentials::Credentials;
+use super::secret_name::SecretName;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -24,8 +26,7 @@ impl RequestOptions {
     }
 
     pub(super) fn secrets(&self) -> impl Iterator<Item = &SecretName> {
-        let tls = self.tls.iter().flat_map(|tls| tls.ca.iter().chain(&tls.identity));
-        tls.chain(self.credentials.iter().map(|credentials| &credentials.secret))
+        self.tls.iter().flat_map(Tls::secrets).chain(self.credentials.iter().flat_map(Credentials::secrets))
     }
 }
 
@@ -40,91 +41,38 @@ pub enum Until {
     IdleMs(NonZeroU32),
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Tls {
-    /// Its `ca.crt` is trusted in place of the system's authorities.
+    /// A Secret whose `ca.crt` is trusted in place of the system's authorities.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub ca: Option<SecretName>,
-    /// Its `tls.crt` and `tls.key` are shown to the server.
+    /// The same, as PEM text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ca_data: Option<String>,
+    /// A Secret whose `tls.crt` and `tls.key` are shown to the server.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub identity: Option<SecretName>,
     /// The name that the certificate must bear, where the request gives an address.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub server_name: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Credentials {
-    pub secret: SecretName,
-    key: Option<String>,
-    #[serde(default, rename = "as")]
-    pub presentation: Presentation,
-}
-
-impl Credentials {
-    /// The key of the Secret that holds the token or the password.
-    pub fn key(&self) -> &str {
-        self.key.as_deref().unwrap_or(match self.presentation {
-            Presentation::Bearer | Presentation::Header(_) => "token",
-            Presentation::Basic | Presentation::Replace(_) => "password",
-        })
-    }
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Presentation {
-    #[default]
-    Bearer,
-    /// With the Secret's `username`.
-    Basic,
-    /// As the value of this header.
-    Header(String),
-    /// In place of this text in what a TCP request sends.
-    Replace(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct SecretName {
-    /// None is the parent's.
-    pub namespace: Option<String>,
-    pub name: String,
-}
-
-impl SecretName {
-    /// As an endpoint's `secrets` hold it, with stars in the name.
-    pub(super) fn pattern(text: &str) -> Result<Self, Invalid> {
-        Self::parse(text, "-.*")
+impl Tls {
+    pub(super) fn secrets(&self) -> impl Iterator<Item = &SecretName> {
+        self.ca.iter().chain(&self.identity)
     }
 
-    fn parse(text: &str, signs: &str) -> Result<Self, Invalid> {
-        let is_made_of = |part: &str, signs: &str| {
-            !part.is_empty()
-                && !part.starts_with('.')
-                && part.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || signs.contains(c))
-        };
-        let (namespace, name) =
-            text.split_once('/').map_or((None, text), |(space, name)| (Some(space), name));
-        if namespace.is_some_and(|namespace| !is_made_of(namespace, "-")) || !is_made_of(name, signs) {
-            return Err(invalid!("{text:?} does not name a Secret: write NAME or NAMESPACE/NAME"));
-        }
-        Ok(Self { namespace: namespace.map(str::to_owned), name: name.into() })
-    }
-}
-
-impl TryFrom<String> for SecretName {
-    type Error = Invalid;
-
-    fn try_from(text: String) -> Result<Self, Invalid> {
-        Self::parse(&text, "-.")
-    }
-}
-
-impl fmt::Display for SecretName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.namespace {
-            Some(namespace) => write!(f, "{namespace}/{}", self.name),
-            None => f.write_str(&self.name),
+    /// These options, with `defaults` for what they leave out.
+    pub(super) fn or(self, defaults: &Self) -> Self {
+        let trusting = if self.ca.is_some() || self.ca_data.is_some() { &self } else { defaults };
+        Self {
+            ca: trusting.ca.clone(),
+            ca_data: trusting.ca_data.clone(),
+            identity: self.identity.or_else(|| defaults.identity.clone()),
+            server_name: self.server_name.or_else(|| defaults.server_name.clone()),
         }
     }
 }

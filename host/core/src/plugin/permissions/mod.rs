@@ -203,6 +203,15 @@ impl Permissions {
                 None => {}
             }
         }
+        let logins = manifest.probes.iter().chain(&manifest.calls).filter_map(|it| it.credentials.as_ref());
+        for (namespace, name) in logins.filter_map(|login| login.account()) {
+            let ask = format!("log in as the service account {namespace}/{name}");
+            if namespace == self.host_namespace {
+                return Err(GrantError::HostNamespace(ask));
+            } else if !self.is_open(namespace) {
+                return Err(GrantError::Namespace { ask, namespace: namespace.into() });
+            }
+        }
         let lacking = self.lacking(manifest, is_namespaced);
         if lacking.reasons.is_empty() {
             return Ok(());

@@ -162,6 +162,11 @@ fn for_plugin(
             let by_host = !matches!(plural, "pods/exec" | "secrets");
             builder.add(by_host, &namespaced(group, plural), None, &names, &[verb]);
         }
+        let account = endpoint.credentials.as_ref().and_then(|login| login.account());
+        if let Some((namespace, name)) = account.filter(|(namespace, _)| *namespace != host_namespace) {
+            let writer = builder.rbac.account.as_mut().unwrap_or(&mut builder.rbac.host);
+            writer.add(Some(namespace), ("", "serviceaccounts/token"), &[name.into()], &["create"]);
+        }
     }
 
     let writer = builder.rbac.account.as_mut().unwrap_or(&mut builder.rbac.host);

@@ -7,7 +7,7 @@ use crate::plugin::grant::Grant;
 use crate::plugin::grant_error::GrantError;
 use crate::plugin::manifest::Manifest;
 use crate::plugin::rbac::{self, CRDS, Rbac, Right, Rights};
-use crate::plugin::registration::{CERTIFICATE_SECRET, HOST};
+use crate::plugin::registration::HOST;
 use crate::plugin::settings::Settings;
 
 /// On a ClusterRole, this label adds its rules to the role of the host in that namespace.
@@ -40,14 +40,8 @@ impl Site {
         );
         rights.add(home, ("homeostat.dev", "plugins"), &[], &["get", "list", "watch", "create"]);
         rights.add(home, ("homeostat.dev", "plugins/status"), &[], &["patch"]);
-        if self.serves_webhooks {
-            rights.add(
-                home,
-                ("", "secrets"),
-                &[CERTIFICATE_SECRET.into()],
-                &["get", "list", "watch", "create", "patch"],
-            );
-        }
+        // For stored results, the webhooks' certificate, and the Secrets that the administrator names.
+        rights.add(home, ("", "secrets"), &[], &["get", "list", "watch", "create", "patch", "delete"]);
         if self.only_namespaces.is_none() {
             rights.add(None, CRDS, &["plugins.homeostat.dev".into()], &["get", "create", "patch"]);
             // To find another host that serves the same parents.
@@ -75,9 +69,6 @@ impl Site {
         resource: impl Fn(&Kind) -> Resource,
     ) -> Result<Rbac, GrantError> {
         let mut rbac = rbac::for_plugin(manifest, &self.confine(&settings.grant)?, &self.namespace, resource);
-        if let Some(secret) = settings.oci.as_ref().and_then(|oci| oci.pull_secret.clone()) {
-            rbac.host.add(Some(&self.namespace), ("", "secrets"), &[secret], &["get"]);
-        }
         let Some(only) = &self.only_namespaces else {
             rbac.host = rbac.host.with(rbac::for_crds(manifest));
             return Ok(rbac);

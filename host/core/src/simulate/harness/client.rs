@@ -111,6 +111,7 @@ pub(super) struct Notes {
     pub failure: Option<Failure>,
     /// The first question that a recording had no answer to. It fails the pass even if the plugin swallows it.
     pub unrecorded: Option<HostError>,
+    /// A call has been sent, or an action has run.
     pub has_called: bool,
     plan: Plan,
 }
@@ -181,7 +182,19 @@ impl Plugin for NativePlugin {
     }
 
     fn exports(&self) -> Exports {
-        Exports { admission: true, conversion: true }
+        Exports { admission: true, conversion: true, actions: true }
+    }
+
+    async fn act(
+        &self,
+        observer: Arc<dyn Observe>,
+        _: &Limits,
+        name: &str,
+        context: &str,
+    ) -> Result<Json, Failure> {
+        self.notes.lock().has_called = true;
+        let call = json!({"call": "act", "name": name, "context": result::embed(context)});
+        Ok(self.run::<Value>(call, Some(&*observer)).await?.to_string())
     }
 
     async fn admit(

@@ -1,4 +1,4 @@
-//! One pass of a test: the host's executor, with the test's answers to calls.
+//! One pass of a test: the host's executor, with the test's answers to calls and to the requests of actions.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -53,14 +53,15 @@ pub(super) async fn run(mut cluster: Cluster, forced: Vec<Forced>) -> Result<Val
     };
 
     let (before, outcomes) = (cluster.objects(), memory.outcomes.clone());
-    let (answering, mut state) = (surroundings.clone(), ParentState::default());
+    let (results, mut state) = (memory.results.clone(), ParentState::default());
     state.memory = memory;
-    let writer = OverlayWriter::new(view, Some(Box::new(move |call| answering.call(call))), Instant::now());
+    let writer = OverlayWriter::new(view, Some(surroundings.clone()), Instant::now());
     let failure = reconcile(&mut pass, action, 0, &writer, &mut state).await.result.failure;
     let failure = failure.or_else(|| surroundings.plugin.notes.lock().unrecorded.clone().map(Into::into));
     let memory = state.memory;
     let at_rest = !surroundings.plugin.notes.lock().has_called
         && (memory.outcomes.is_empty() || memory.outcomes == outcomes)
+        && memory.results == results
         && cluster.objects() == before;
     cluster.saved.controllers.insert(pass.owner.controller, memory.into());
     let failure = failure.map(|failure| surroundings.plugin.report(&failure));

@@ -13,7 +13,7 @@ use crate::model::kind::Kind;
 use crate::model::selector::Selector;
 use crate::reconcile::looks::{Body, Look, Question};
 use crate::recording::NOT_RECORDED;
-use crate::recording::format::{self, Probe};
+use crate::recording::format::{self, Probe, RecordedAction};
 
 /// The members of a recording that do not depend on the host that made it.
 #[derive(Deserialize)]
@@ -33,12 +33,19 @@ pub(super) struct File {
     #[serde(default)]
     probes: Vec<Probe>,
     #[serde(default)]
+    actions: Vec<RecordedAction>,
+    #[serde(default)]
     result: Value,
 }
 
 impl File {
     pub fn parse(text: &str) -> Result<Self, HarnessError> {
-        format::parse(text).map_err(HarnessError::Recording)
+        let mut file: Self = format::parse(text).map_err(HarnessError::Recording)?;
+        for action in &mut file.actions {
+            file.reads.extend(action.reads.drain(..).filter(|look| look.question.is_read()));
+            file.probes.append(&mut action.probes);
+        }
+        Ok(file)
     }
 
     /// All but the parent, each once.

@@ -11,6 +11,7 @@ use crate::diff::known::Comparison;
 use crate::model::contract::{ObjectRef, Outcome, Phase};
 use crate::model::kind::Kind;
 use crate::reconcile::memory::Memory;
+use crate::reconcile::results::Results;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -43,18 +44,19 @@ pub(super) struct Saved {
 pub(super) struct SavedMemory {
     names: Vec<(ObjectRef, Option<Box<Comparison>>)>,
     outcomes: Vec<Outcome>,
+    results: Results,
     orphaning: bool,
 }
 
 impl From<Memory> for SavedMemory {
-    fn from(Memory { names, outcomes, orphaning, .. }: Memory) -> Self {
-        Self { names: names.into_iter().collect(), outcomes, orphaning }
+    fn from(Memory { names, outcomes, results, orphaning, .. }: Memory) -> Self {
+        Self { names: names.into_iter().collect(), outcomes, results, orphaning }
     }
 }
 
 impl From<SavedMemory> for Memory {
-    fn from(SavedMemory { names, outcomes, orphaning }: SavedMemory) -> Self {
-        Self { names: names.into_iter().collect(), outcomes, orphaning, ..Self::default() }
+    fn from(SavedMemory { names, outcomes, results, orphaning }: SavedMemory) -> Self {
+        Self { names: names.into_iter().collect(), outcomes, results, orphaning, ..Self::default() }
     }
 }
 

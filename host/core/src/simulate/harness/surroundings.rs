@@ -12,6 +12,8 @@ use crate::model::kind::{Kind, Resource};
 use crate::model::object::Object;
 use crate::model::selector::Selector;
 use crate::model::view::{ApiPatch, Found, Objects, View};
+use crate::plugin::endpoint::Purpose;
+use crate::reconcile::writer::Outside;
 use crate::recording::NOT_RECORDED;
 
 pub(super) struct Surroundings {
@@ -24,10 +26,6 @@ fn unanswered() -> HostError {
 }
 
 impl Surroundings {
-    pub fn call(&self, request: &Request) -> Result<Reply, HostError> {
-        self.plugin.answer_call(request)?.ok_or_else(unanswered)
-    }
-
     /// Where there is a recording, it must know the answer.
     fn check(&self, check: impl FnOnce(&Recorded) -> Result<(), HostError>) -> Result<(), HostError> {
         let checked = self.recorded.lock().as_ref().map_or(Ok(()), check);
@@ -35,6 +33,21 @@ impl Surroundings {
             self.plugin.notes.lock().unrecorded.get_or_insert(error.clone());
         }
         checked
+    }
+}
+
+#[async_trait]
+impl Outside for Surroundings {
+    async fn send(
+        &self,
+        purpose: Purpose,
+        request: &Request,
+        children: &[(Kind, Arc<Object>)],
+    ) -> Result<Reply, HostError> {
+        match purpose {
+            Purpose::Call => self.plugin.answer_call(request)?.ok_or_else(unanswered),
+            Purpose::Probe | Purpose::Action => self.probe(request, children).await,
+        }
     }
 }
 

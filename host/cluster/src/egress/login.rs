@@ -1,0 +1,193 @@
+//! Gets a token: from the API server for a service account, from an OAuth2 server, or from AWS's STS.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use homeostat_core::model::contract::{Exchange, Header, HostError, Reply, Request, reason};
+use homeostat_core::model::json::text;
+use homeostat_core::model::sha256::Sha256;
+use homeostat_core::model::text::{cut, printable};
+use homeostat_core::plugin::endpoint::{Aws, Credentials, Endpoint, OAuth2, Permit, Presentation, Purpose, SecretName};
+use k8s_openapi::jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::context::{Caller, RequestContext, invalid};
+use super::credential::Masks;
+use super::http;
+use super::secrets::Secret;
+use super::sigv4::Keys;
+use super::tokens::{Issued, Token};
+
+/// What is asked for, and assumed where a server does not say.
+const LIFETIME: Duration = Duration::from_secs(3600);
+
+/// What the host shows in order to be given a token.
+enum Identity {
+    Client { id: String, secret: String },
+    AccountToken(String),
+}
+
+type Granted = Result<(Token, Duration), HostError>;
+
+/// `secret` is none just where the credentials name a service account.
+pub async fn token(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+    credentials: &Credentials,
+    secret: Option<&Secret<'_>>,
+) -> Result<Arc<Issued>, HostError> {
+    let client = secret.map(|it| Ok::<_, HostError>((it.line("client_id")?, it.line("client_secret")?))).transpose()?;
+    let key = json!([credentials.presentation, credentials.account(), credentials.audience, client]);
+    // A login is like a read: it can be repeated, and does not make the request that needs it maybe applied.
+    let caller = Caller { purpose: Purpose::Probe, ..context.caller };
+    let context = RequestContext { egress: context.egress, caller, maybe_sent: false.into() };
+    let login = async {
+        let granted = log_in(&context, permit, credentials, client).await;
+        caller.metrics.logged_in(granted.is_ok());
+        granted
+    };
+    context.egress.tokens.get(Sha256::of(key.to_string().as_bytes()), login).await
+}
+
+async fn log_in(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+    credentials: &Credentials,
+    client: Option<(String, String)>,
+) -> Granted {
+    let (identity, lifetime) = match client {
+        Some((id, secret)) => (Identity::Client { id, secret }, LIFETIME),
+        None => account_token(context, permit, credentials).await?,
+    };
+    match (&credentials.presentation, identity) {
+        (Presentation::Oauth2(server), identity) => oauth2(context, server, &identity).await,
+        (Presentation::Aws(aws), Identity::AccountToken(token)) => assume_role(context, aws, &token).await,
+        (_, Identity::AccountToken(token)) => Ok((Token::Bearer(token), lifetime)),
+        (_, Identity::Client { .. }) => Err(invalid(permit, "its credentials are no login")),
+    }
+}
+
+fn time_until(timestamp: &str) -> Duration {
+    let left = timestamp.parse().map(|end| Timestamp::now().duration_until(end));
+    left.ok().and_then(|left| left.try_into().ok()).unwrap_or(LIFETIME)
+}
+
+async fn account_token(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+    credentials: &Credentials,
+) -> Result<(Identity, Duration), HostError> {
+    let (namespace, name) = credentials.account().ok_or_else(|| invalid(permit, "it names no service account"))?;
+    let namespace = context.namespace(permit, Some(namespace))?;
+    let spec = json!({"audiences": [credentials.audience], "expirationSeconds": LIFETIME.as_secs()});
+    let status = context.caller.api.request_token(namespace, name, spec).await;
+    let status = status.map_err(|error| error.about(format_args!("get a token for the account {namespace}/{name}")))?;
+    Ok((Identity::AccountToken(text(&status["token"]).into()), time_until(text(&status["expirationTimestamp"]))))
+}
+
+async fn oauth2(context: &RequestContext<'_>, server: &OAuth2, identity: &Identity) -> Granted {
+    let (mut basic, scope) = (None, server.scopes.join(" "));
+    let (mut form, secret) = match (identity, &server.client_id) {
+        (Identity::Client { id, secret }, _) => {
+            let mut form = vec![("grant_type", "client_credentials")];
+            if server.in_body {
+                form.extend([("client_id", id.as_str()), ("client_secret", secret.as_str())]);
+            } else {
+                // RFC 6749, 2.3.1: both are encoded as in a form first.
+                let [id, secret] = [id, secret].map(|it| String::from_iter(form_urlencoded::byte_serialize(it.as_bytes())));
+                basic = Some(BASE64.encode(format!("{id}:{secret}")));
+            }
+            (form, secret)
+        }
+        (Identity::AccountToken(token), Some(id)) => (
+            vec![
+                ("grant_type", "client_credentials"),
+                ("client_id", id.as_str()),
+                ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"),
+                ("client_assertion", token.as_str()),
+            ],
+            token,
+        ),
+        (Identity::AccountToken(token), None) => (
+            vec![
+                ("grant_type", "urn:ietf:params:oauth:grant-type:token-exchange"),
+                ("requested_token_type", "urn:ietf:params:oauth:token-type:access_token"),
+                ("subject_token_type", "urn:ietf:params:oauth:token-type:jwt"),
+                ("subject_token", token.as_str()),
+            ],
+            token,
+        ),
+    };
+    form.extend((!scope.is_empty()).then_some(("scope", scope.as_str())));
+    form.extend(server.parameters.iter().map(|(key, value)| (key.as_str(), value.as_str())));
+    let reply = post(context, &server.token_url, &form, basic.as_deref(), server.ca.as_ref()).await?;
+
+    let answer: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+    let token = text(&answer["access_token"]);
+    if reply.code != 200 || token.is_empty() {
+        let masks = Masks::of(&[secret.as_str(), basic.as_deref().unwrap_or_default()]);
+        let said = masks.text(&format!("{} {}", text(&answer["error"]), text(&answer["error_description"])));
+        return Err(refused(&server.token_url, &reply, &said));
+    }
+    // Some servers give the number as a string.
+    let seconds = answer["expires_in"].as_u64().or_else(|| text(&answer["expires_in"]).parse().ok());
+    Ok((Token::Bearer(token.into()), seconds.map_or(LIFETIME, Duration::from_secs)))
+}
+
+async fn assume_role(context: &RequestContext<'_>, aws: &Aws, token: &str) -> Granted {
+    let form = [
+        ("Action", "AssumeRoleWithWebIdentity"),
+        ("Version", "2011-06-15"),
+        ("RoleArn", aws.role_arn.as_deref().unwrap_or_default()),
+        ("RoleSessionName", "homeostat"),
+        ("WebIdentityToken", token),
+    ];
+    let reply = post(context, aws.sts_url(), &form, None, None).await?;
+    let xml = String::from_utf8_lossy(&reply.body);
+    // None of these values holds a character that XML escapes.
+    let element = |name: &str| Some(xml.split_once(&format!("<{name}>"))?.1.split_once('<')?.0.trim().to_owned());
+    match (element("AccessKeyId"), element("SecretAccessKey"), element("SessionToken")) {
+        (Some(id), Some(secret), session @ Some(_)) if reply.code == 200 => {
+            Ok((Token::Aws(Keys { id, secret, session }), time_until(&element("Expiration").unwrap_or_default())))
+        }
+        _ => {
+            let said = ["Code", "Message"].map(|name| element(name).unwrap_or_default()).join(" ");
+            Err(refused(aws.sts_url(), &reply, &Masks::of(&[token]).text(&said)))
+        }
+    }
+}
+
+fn refused(url: &str, reply: &Reply, said: &str) -> HostError {
+    let reason = if reply.code == 429 || reply.code >= 500 { reason::UNAVAILABLE } else { reason::LOGIN_FAILED };
+    let message = format!("{url} answered the login with {} and no token. {}", reply.code, printable(&cut(said, 300)));
+    HostError::new(reason, message.trim_end())
+}
+
+/// The grant has named this very URL, so the request is its own entry. A name still may not lead to the host's own Pod.
+async fn post(
+    context: &RequestContext<'_>,
+    url: &str,
+    form: &[(&str, &str)],
+    basic: Option<&str>,
+    ca: Option<&SecretName>,
+) -> Result<Reply, HostError> {
+    let header = |name: &str, value: &str| Header { name: name.into(), value: value.into() };
+    let mut headers = vec![header("content-type", "application/x-www-form-urlencoded")];
+    headers.extend(basic.map(|basic| header("authorization", &format!("Basic {basic}"))));
+    // Without this, some OAuth2 servers answer with a form. With it, STS would answer with JSON of its own.
+    headers.extend(form.iter().any(|(key, _)| *key == "grant_type").then(|| header("accept", "application/json")));
+    let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish().into_bytes();
+    let request = Request {
+        exchange: Exchange::Http { method: "POST".into(), url: url.into(), headers, body },
+        options: ca.map(|ca| json!({"tls": {"ca": ca}}).to_string()),
+    };
+    let entry = Vec::from_iter(Endpoint::allowing(&request));
+    let sending = async {
+        let permit = Permit::new(&request, &entry)?;
+        context.egress.pace.wait(context, &permit).await?;
+        http::send_once(context, &permit, &request, None).await
+    };
+    sending.await.map_err(|error| error.about("log in"))
+}
