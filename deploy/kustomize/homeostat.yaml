@@ -136,8 +136,7 @@ rules:
     verbs: [patch]
   - apiGroups: [""]
     resources: [secrets]
-    resourceNames: [homeostat-webhook-tls]
-    verbs: [get, list, watch, create, patch]
+    verbs: [get, list, watch, create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -4,6 +4,7 @@ mod c_sdk;
 mod conformance;
 mod go_sdk;
 mod new;
+mod outside;
 mod python_sdk;
 mod recorded;
 mod typescript_sdk;

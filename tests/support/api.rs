@@ -50,6 +50,13 @@ pub fn config_map(name: &str, value: &str) -> Value {
     object(CONFIG_MAP, name, json!({"data": {"value": value}}))
 }
 
+/// One of a Secret's values, as text. Empty where there is none.
+pub fn secret_value(secret: &Value, key: &str) -> String {
+    use base64::Engine;
+    let encoded = secret["data"][key].as_str().unwrap_or_default();
+    String::from_utf8(base64::prelude::BASE64_STANDARD.decode(encoded).unwrap()).unwrap()
+}
+
 /// A RoleBinding of the Role or ClusterRole `role`, for some user.
 pub fn binding(name: &str, kind: &str, role: &str) -> Value {
     let group = "rbac.authorization.k8s.io";

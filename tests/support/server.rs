@@ -157,6 +157,15 @@ impl Pki {
         checks_clients: bool,
         serve: impl Fn(StreamOwned<ServerConnection, TcpStream>) + Send + Sync + 'static,
     ) -> Server {
+        let secure = self.acceptor(checks_clients);
+        Server::start(move |stream| serve(secure(stream)))
+    }
+
+    /// Takes the server's side of TLS on a connection.
+    pub fn acceptor(
+        &self,
+        checks_clients: bool,
+    ) -> impl Fn(TcpStream) -> StreamOwned<ServerConnection, TcpStream> + Send + Sync + use<> {
         #[expect(deprecated, reason = "ring is the one provider that is built in")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut roots = RootCertStore::empty();
@@ -173,8 +182,6 @@ impl Pki {
             (vec![self.certificate.der().clone()], self.key.serialize_der().try_into().unwrap());
         let config =
             Arc::new(config.with_client_cert_verifier(clients).with_single_cert(chain, key).unwrap());
-        Server::start(move |stream| {
-            serve(StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream))
-        })
+        move |stream| StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream)
     }
 }

@@ -91,7 +91,12 @@ impl Cluster {
             options.memory.clone(),
             options.open_files,
         ));
-        Ok(Self { shared: Arc::new(Shared { options, egress, caches }), api, outside_metrics: Arc::default(), fresh_from: None })
+        Ok(Self {
+            shared: Arc::new(Shared { options, egress, caches }),
+            api,
+            outside_metrics: Arc::default(),
+            fresh_from: None,
+        })
     }
 
     /// The same cluster, with connections and caches of its own, on the current runtime.

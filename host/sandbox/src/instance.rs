@@ -12,7 +12,9 @@ use homeostat_core::plugin::limits::Limits;
 use wasmtime::component::{Instance as RawInstance, Lift};
 use wasmtime::{Engine, Store, UpdateDeadline};
 
-use crate::bindings::{ACT, ADMIT, AdmitResult, CONVERT, Plugin, PluginPre, OptionalResult, reconciler as wit};
+use crate::bindings::{
+    ACT, ADMIT, AdmitResult, CONVERT, OptionalResult, Plugin, PluginPre, reconciler as wit,
+};
 use crate::imports::{HostState, MAX_HANDLES};
 use crate::memory::Limiter;
 use crate::meter::Meter;

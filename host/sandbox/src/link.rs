@@ -5,7 +5,9 @@ use homeostat_core::plugin::code::Exports;
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, ComponentExportIndex, HasSelf, InstancePre, Lift, Linker};
 
-use crate::bindings::{ACT, ADMIT, AdmitResult, CONVERT, Plugin, PluginPre, OptionalResult, reconciler as wit};
+use crate::bindings::{
+    ACT, ADMIT, AdmitResult, CONVERT, OptionalResult, Plugin, PluginPre, reconciler as wit,
+};
 use crate::error::Error;
 use crate::imports::HostState;
 
@@ -75,7 +77,11 @@ fn check_exports(linked: &InstancePre<HostState>) -> wasmtime::Result<()> {
 
 /// An export of another type than the contract's counts as missing.
 pub fn optional_exports(linked: &InstancePre<HostState>) -> Exports {
-    Exports { admission: has::<AdmitResult>(linked, ADMIT), conversion: has::<String>(linked, CONVERT), actions: has::<String>(linked, ACT) }
+    Exports {
+        admission: has::<AdmitResult>(linked, ADMIT),
+        conversion: has::<String>(linked, CONVERT),
+        actions: has::<String>(linked, ACT),
+    }
 }
 
 fn has<T: Lift + 'static>(linked: &InstancePre<HostState>, (interface, name): (&str, &str)) -> bool {

@@ -85,8 +85,6 @@ spec:
               - patch
             - apiGroups:
               - ""
-              resourceNames:
-              - homeostat-webhook-tls
               resources:
               - secrets
               verbs:
@@ -95,6 +93,7 @@ spec:
               - watch
               - create
               - patch
+              - delete
       clusterPermissions:
         - serviceAccountName: homeostat
           rules:

@@ -257,7 +257,12 @@ impl Api {
     }
 
     /// Asks for a service account's token, and gives the TokenRequest's status. It changes nothing, so it is not fenced.
-    pub(crate) async fn request_token(&self, namespace: &str, name: &str, spec: Value) -> Result<Value, HostError> {
+    pub(crate) async fn request_token(
+        &self,
+        namespace: &str,
+        name: &str,
+        spec: Value,
+    ) -> Result<Value, HostError> {
         let account = Address::new(&built_in(Kind::new("v1", "ServiceAccount")), Some(namespace), name);
         let body = json!({"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec});
         let request = ApiRequest::json(Method::POST, account.path_of(Some("token")), &body);

@@ -39,7 +39,11 @@ fn not_sent() -> HostError {
 
 impl Fence {
     pub(crate) fn until(deadline: Deadline) -> Self {
-        Self { deadline: Arc::new(watch::Sender::new(Some(deadline))), writes: TaskTracker::new(), results: TaskTracker::new() }
+        Self {
+            deadline: Arc::new(watch::Sender::new(Some(deadline))),
+            writes: TaskTracker::new(),
+            results: TaskTracker::new(),
+        }
     }
 
     pub(crate) fn extend(&self, deadline: Deadline) {

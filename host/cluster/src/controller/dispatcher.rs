@@ -189,13 +189,20 @@ impl Dispatcher {
                 );
             }
         }
-        let mut versions = Versions { stable, canary, results: self.versions().results.clone(), _subscriptions: subscriptions };
+        let mut versions = Versions {
+            stable,
+            canary,
+            results: self.versions().results.clone(),
+            _subscriptions: subscriptions,
+        };
         if versions.results.is_none() && versions.all().any(|it| it.program().manifest.may_store_results()) {
             let stable = &versions.stable;
             versions.results = Some(ResultStore::watch(&stable.cluster, &stable.program().manifest.name));
         }
         let listener: Arc<dyn Listener> = Arc::new(ResultWatch(Arc::downgrade(self)));
-        versions._subscriptions.extend(versions.results.iter().map(|it| it.cache.subscribe(&everything, &listener)));
+        versions
+            ._subscriptions
+            .extend(versions.results.iter().map(|it| it.cache.subscribe(&everything, &listener)));
         *self.versions.lock() = Arc::new(versions);
         self.meter_controllers();
         self.wake_all();
@@ -340,7 +347,8 @@ impl Dispatcher {
         state.memory.missed_deletion = parent.is_deleting() && orphaning.is_none();
 
         let view = CacheView::new(version, controller, &parent, Some(permit.clone()));
-        let (mut pass, writer) = (view.pass(controller).ok()?, ApiWriter::new(&view, permit, versions.results.as_ref()));
+        let (mut pass, writer) =
+            (view.pass(controller).ok()?, ApiWriter::new(&view, permit, versions.results.as_ref()));
         let (action, earlier) = (pass.next_action(), state.health.clone());
         let log = PassLog::begin(permit, version.id(), state.schedule);
         let mut reconciled = reconcile(&mut pass, action, version.id(), &writer, state).await;

@@ -71,10 +71,13 @@ impl Record {
     fn of(secret: &Object) -> Result<Self, HostError> {
         let data = secret.value()["data"].take();
         let bytes = |key: &str| BASE64.decode(text(&data[key])).unwrap_or_default();
-        let record = serde_json::from_slice::<Self>(&bytes("record")).ok().filter(|record| record.format == FORMAT);
+        let record =
+            serde_json::from_slice::<Self>(&bytes("record")).ok().filter(|record| record.format == FORMAT);
         let mut record = record.ok_or_else(|| {
             let name = secret.name();
-            let message = format!("the host's Secret {name} holds no {FORMAT}: it is damaged, or from a later homeostat");
+            let message = format!(
+                "the host's Secret {name} holds no {FORMAT}: it is damaged, or from a later homeostat"
+            );
             HostError::new(reason::INVALID, message)
         })?;
         if let Some(reply) = &mut record.stored.reply {
@@ -98,8 +101,16 @@ impl Record {
 
 impl ResultStore {
     pub fn watch(cluster: &Cluster, plugin: &str) -> Self {
-        let filter = Filter { namespace: Some(cluster.namespace().into()), name: None, labels: Some(selector(plugin)) };
-        Self { cluster: cluster.clone(), plugin: plugin.into(), cache: cluster.cache(&resource().kind, filter) }
+        let filter = Filter {
+            namespace: Some(cluster.namespace().into()),
+            name: None,
+            labels: Some(selector(plugin)),
+        };
+        Self {
+            cluster: cluster.clone(),
+            plugin: plugin.into(),
+            cache: cluster.cache(&resource().kind, filter),
+        }
     }
 
     pub async fn settled(&self) {
@@ -110,13 +121,19 @@ impl ResultStore {
     pub fn parents(&self) -> Vec<ParentId> {
         let secrets = self.cache.read(|contents| Vec::from_iter(contents.all().cloned())).unwrap_or_default();
         let records = secrets.iter().filter_map(|secret| Record::of(secret).ok());
-        let id = |Record { controller, parent, .. }| ParentId { controller, namespace: parent.namespace, name: parent.name };
+        let id = |Record { controller, parent, .. }| ParentId {
+            controller,
+            namespace: parent.namespace,
+            name: parent.name,
+        };
         records.map(id).collect()
     }
 
     fn secrets(&self, id: &ParentId) -> Result<Vec<Arc<Object>>, HostError> {
         let selector = Selector::equals(RESULTS_FOR, &label(id));
-        self.cache.read(|contents| contents.find(None, &selector)).map_err(|error| error.about("read the stored results"))
+        self.cache
+            .read(|contents| contents.find(None, &selector))
+            .map_err(|error| error.about("read the stored results"))
     }
 
     /// Also deletes those of an earlier parent of the same name.
@@ -134,10 +151,12 @@ impl ResultStore {
         let secrets = self.secrets(id).unwrap_or_default();
         let controller = version.program().manifest.controller(&id.controller);
         let Some(controller) = controller.filter(|_| !secrets.is_empty()) else { return Ok(()) };
-        let address = Address::new(&version.resource(&controller.parent.kind())?, id.namespace.as_deref(), &id.name);
+        let address =
+            Address::new(&version.resource(&controller.parent.kind())?, id.namespace.as_deref(), &id.name);
         let parent = self.cluster.api().get(&address).await?;
         for secret in secrets {
-            if parent.as_ref().is_none_or(|parent| Record::of(&secret).is_ok_and(|it| it.uid != parent.uid())) {
+            if parent.as_ref().is_none_or(|parent| Record::of(&secret).is_ok_and(|it| it.uid != parent.uid()))
+            {
                 self.delete(secret.name()).await?;
             }
         }
@@ -146,7 +165,10 @@ impl ResultStore {
 
     pub async fn store(&self, id: &ParentId, uid: &str, stored: &Stored) -> Result<(), HostError> {
         let slot = &stored.slot;
-        let name = format!("homeostat-result-{}", digest(json!([self.plugin, id.controller, uid, slot.label, slot.call])));
+        let name = format!(
+            "homeostat-result-{}",
+            digest(json!([self.plugin, id.controller, uid, slot.label, slot.call]))
+        );
         if stored.is_empty() {
             return self.delete(&name).await;
         }
@@ -161,7 +183,8 @@ impl ResultStore {
             "apiVersion": "v1", "kind": "Secret", "type": "homeostat.dev/result", "data": record.into_data(),
             "metadata": {"name": name, "labels": {RESULTS_OF: self.plugin, RESULTS_FOR: label(id)}},
         });
-        let written = self.cluster.api().patch(&self.address(&name), &Write::apply(&secret, "homeostat")).await?;
+        let written =
+            self.cluster.api().patch(&self.address(&name), &Write::apply(&secret, "homeostat")).await?;
         self.cluster.learn(&resource().kind, written);
         Ok(())
     }

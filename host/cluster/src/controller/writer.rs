@@ -155,10 +155,17 @@ impl Writer for ApiWriter<'_> {
             if pause == FIRST_PAUSE {
                 self.permit.vacate();
                 let label = printable(&cut(&stored.slot.label, 100));
-                let message = format!("the result {label} cannot be stored, and no pass runs until it is: {error}");
+                let message =
+                    format!("the result {label} cannot be stored, and no pass runs until it is: {error}");
                 tracing::warn!(plugin = owner.plugin, parent = %owner.parent_ref(), "{}", indented(&message));
-                let event = Event { warning: true, reason: "ResultNotStored".into(), message: cut(&message, 1024) };
-                self.emit(Notice { key: digest(&json!([owner.parent.uid(), event.message])), event, count: 1 }).await;
+                let event =
+                    Event { warning: true, reason: "ResultNotStored".into(), message: cut(&message, 1024) };
+                self.emit(Notice {
+                    key: digest(&json!([owner.parent.uid(), event.message])),
+                    event,
+                    count: 1,
+                })
+                .await;
             }
             tokio::time::sleep(pause).await;
             pause = (pause * 2).min(LONGEST_PAUSE);

@@ -24,7 +24,10 @@ pub struct Credential {
 
 pub enum Proof {
     /// `place` is the name of a header, or for TCP the text to replace.
-    Value { place: String, value: String },
+    Value {
+        place: String,
+        value: String,
+    },
     Signature(Keys),
 }
 
@@ -38,13 +41,19 @@ impl Credential {
             Some(name) => Some(Secret::fetch(context, permit, name).await?),
             None => None,
         };
-        let value = |place: &str, scheme: &str, value: &str| Proof::Value { place: place.into(), value: format!("{scheme}{value}") };
-        let plain = |proof, secrets: &[&str]| Ok(Some(Self { proof, issued: None, masks: Masks::of(secrets) }));
+        let value = |place: &str, scheme: &str, value: &str| Proof::Value {
+            place: place.into(),
+            value: format!("{scheme}{value}"),
+        };
+        let plain =
+            |proof, secrets: &[&str]| Ok(Some(Self { proof, issued: None, masks: Masks::of(secrets) }));
         match (&credentials.presentation, &secret) {
             (Presentation::Oauth2(_), _) | (_, None) => {
                 let issued = Box::pin(login::token(context, permit, credentials, secret.as_ref())).await?;
                 let (proof, masks) = match &issued.token {
-                    Token::Bearer(token) => (value("authorization", "Bearer ", token), Masks::of(&[token.as_str()])),
+                    Token::Bearer(token) => {
+                        (value("authorization", "Bearer ", token), Masks::of(&[token.as_str()]))
+                    }
                     Token::Aws(keys) => (Proof::Signature(keys.clone()), Masks::of(&keys.secrets())),
                 };
                 Ok(Some(Self { proof, issued: Some(issued), masks }))
@@ -53,7 +62,10 @@ impl Credential {
                 let keys = Keys {
                     id: secret.line("AWS_ACCESS_KEY_ID")?,
                     secret: secret.line("AWS_SECRET_ACCESS_KEY")?,
-                    session: secret.has("AWS_SESSION_TOKEN").then(|| secret.line("AWS_SESSION_TOKEN")).transpose()?,
+                    session: secret
+                        .has("AWS_SESSION_TOKEN")
+                        .then(|| secret.line("AWS_SESSION_TOKEN"))
+                        .transpose()?,
                 };
                 plain(Proof::Signature(keys.clone()), &keys.secrets())
             }
@@ -76,10 +88,13 @@ impl Credential {
     pub fn fill_in(&self, permit: &Permit<'_>, bytes: &[u8]) -> Result<Vec<u8>, HostError> {
         /// Otherwise a short placeholder and a long value would multiply what the host holds.
         const MAX_PLACEHOLDERS: usize = 16;
-        let Proof::Value { place, value } = &self.proof else { return Err(invalid(permit, "TCP cannot be signed")) };
+        let Proof::Value { place, value } = &self.proof else {
+            return Err(invalid(permit, "TCP cannot be signed"));
+        };
         let places: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().matches(place).count()).sum();
         if !(1..=MAX_PLACEHOLDERS).contains(&places) {
-            let cause = format!("`send` holds {place:?} {places} times, and must 1 to {MAX_PLACEHOLDERS} times");
+            let cause =
+                format!("`send` holds {place:?} {places} times, and must 1 to {MAX_PLACEHOLDERS} times");
             return Err(invalid(permit, cause));
         }
         Ok(replace(bytes, place, value))
@@ -95,7 +110,11 @@ impl Masks {
         let long = secrets.iter().filter(|secret| secret.len() >= SHORTEST_MASKED);
         // As it is, in a URL, and in JSON that escapes slashes.
         let spellings = |secret: &&str| {
-            [secret.to_string(), form_urlencoded::byte_serialize(secret.as_bytes()).collect(), secret.replace('/', r"\/")]
+            [
+                secret.to_string(),
+                form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
+                secret.replace('/', r"\/"),
+            ]
         };
         let mut forms: Vec<String> = long.flat_map(spellings).collect();
         forms.sort_by_key(|form| std::cmp::Reverse(form.len()));

@@ -33,7 +33,10 @@ pub type Connection = Box<dyn Duplex>;
 pub enum Peer {
     Direct(SocketAddr),
     /// Each is a host and a port.
-    Tunnel { proxy: String, to: String },
+    Tunnel {
+        proxy: String,
+        to: String,
+    },
 }
 
 /// With TLS where the request begins it.
@@ -53,7 +56,9 @@ pub async fn peers(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<
     let proxy = context.route(permit).and_then(Route::proxy);
     let allowed = match permit.target.address() {
         Some(address) if permit.admits(address) => vec![address],
-        Some(address) if own::has_address(context, permit, address).await? => return Ok(vec![direct(address)]),
+        Some(address) if own::has_address(context, permit, address).await? => {
+            return Ok(vec![direct(address)]);
+        }
         Some(_) => return Err(permit.target.denied(own::NOT_OWN)),
         None => match own::resolve(context, permit, host).await? {
             Some(address) => return Ok(vec![direct(address)]),
@@ -64,13 +69,20 @@ pub async fn peers(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<
         None => allowed.into_iter().map(direct).collect(),
         Some(proxy) if permit.allows_name() => vec![Peer::Tunnel { proxy, to: format!("{host}:{port}") }],
         Some(proxy) => {
-            let through = |address| Peer::Tunnel { proxy: proxy.clone(), to: SocketAddr::new(address, port).to_string() };
+            let through = |address| Peer::Tunnel {
+                proxy: proxy.clone(),
+                to: SocketAddr::new(address, port).to_string(),
+            };
             allowed.into_iter().map(through).collect()
         }
     })
 }
 
-async fn is_in_cluster(context: &RequestContext<'_>, permit: &Permit<'_>, host: &Host) -> Result<bool, HostError> {
+async fn is_in_cluster(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+    host: &Host,
+) -> Result<bool, HostError> {
     match permit.target.address() {
         Some(address) => own::has_address(context, permit, address).await,
         None => Ok(ServiceName::of(host).is_some()),
@@ -78,7 +90,12 @@ async fn is_in_cluster(context: &RequestContext<'_>, permit: &Permit<'_>, host: 
 }
 
 /// Empty only for a name that is left to the proxy to resolve.
-async fn look_up(permit: &Permit<'_>, host: &Host, port: u16, has_proxy: bool) -> Result<Vec<IpAddr>, HostError> {
+async fn look_up(
+    permit: &Permit<'_>,
+    host: &Host,
+    port: u16,
+    has_proxy: bool,
+) -> Result<Vec<IpAddr>, HostError> {
     if !permit.goes_beyond_own() {
         return Err(permit.target.denied(own::NOT_OWN));
     }
@@ -86,13 +103,14 @@ async fn look_up(permit: &Permit<'_>, host: &Host, port: u16, has_proxy: bool) -
         Err(_) if has_proxy && permit.allows_name() => return Ok(Vec::new()),
         found => found.map_err(|error| unavailable(permit, error))?,
     };
-    let (allowed, refused): (Vec<_>, Vec<_>) = found.map(|found| found.ip()).partition(|ip| permit.admits(*ip));
+    let (allowed, refused): (Vec<_>, Vec<_>) =
+        found.map(|found| found.ip()).partition(|ip| permit.admits(*ip));
     match (allowed.is_empty(), refused.first()) {
         (false, _) => Ok(allowed),
         (true, None) => Err(unavailable(permit, "the name has no address")),
-        (true, Some(address)) => {
-            Err(permit.target.denied(&format!("{host} resolves to {address}, which the manifest does not ask for")))
-        }
+        (true, Some(address)) => Err(permit
+            .target
+            .denied(&format!("{host} resolves to {address}, which the manifest does not ask for"))),
     }
 }
 
@@ -120,7 +138,11 @@ pub async fn open(
     }
 }
 
-async fn reach(context: &RequestContext<'_>, permit: &Permit<'_>, peer: &Peer) -> Result<Connection, HostError> {
+async fn reach(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+    peer: &Peer,
+) -> Result<Connection, HostError> {
     let at_once = |stream: TcpStream| stream.set_nodelay(true).map(|()| stream);
     match peer {
         Peer::Direct(address) => match TcpStream::connect(address).await.and_then(at_once) {

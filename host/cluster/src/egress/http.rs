@@ -40,7 +40,8 @@ pub async fn send(context: &RequestContext<'_>, request: &Request) -> Result<Rep
             0 => error,
             _ => HostError { message: format!("after a redirect, {}", error.message), ..error },
         })?;
-        let (Some((next, same_origin)), Exchange::Http { url, headers, body, .. }) = (next, &mut request.exchange)
+        let (Some((next, same_origin)), Exchange::Http { url, headers, body, .. }) =
+            (next, &mut request.exchange)
         else {
             return Ok(reply);
         };
@@ -152,7 +153,8 @@ pub async fn send_once(
         name: name.to_string(),
         value: String::from_utf8_lossy(value.as_bytes()).into_owned(),
     });
-    let reply = Reply { code: head.status.as_u16().into(), headers: headers.collect(), body, ..Reply::default() };
+    let reply =
+        Reply { code: head.status.as_u16().into(), headers: headers.collect(), body, ..Reply::default() };
     context.egress.pace.note(context, permit, &reply);
     Ok(reply)
 }
@@ -164,7 +166,12 @@ fn failed(permit: &Permit<'_>, error: hyper::Error) -> HostError {
     }
 }
 
-fn message(method: &str, url: &Url, headers: &[Header], body: &[u8]) -> Result<http::Request<Bytes>, http::Error> {
+fn message(
+    method: &str,
+    url: &Url,
+    headers: &[Header],
+    body: &[u8],
+) -> Result<http::Request<Bytes>, http::Error> {
     let builder = http::Request::builder()
         .method(method)
         .uri(&url[Position::BeforePath..Position::AfterQuery])
@@ -182,11 +189,16 @@ fn message(method: &str, url: &Url, headers: &[Header], body: &[u8]) -> Result<h
     Ok(message)
 }
 
-fn present(permit: &Permit<'_>, credential: &Credential, message: &mut http::Request<Bytes>) -> Result<(), HostError> {
+fn present(
+    permit: &Permit<'_>,
+    credential: &Credential,
+    message: &mut http::Request<Bytes>,
+) -> Result<(), HostError> {
     let mut set = |name: &str, value: &str| {
         let mut value = HeaderValue::try_from(value)?;
         value.set_sensitive(true);
-        Ok::<_, http::Error>(drop(message.headers_mut().try_insert(HeaderName::try_from(name)?, value)?))
+        message.headers_mut().try_insert(HeaderName::try_from(name)?, value)?;
+        Ok::<_, http::Error>(())
     };
     // In a compressed reply, a quoted token could not be masked.
     set(ACCEPT_ENCODING.as_str(), "identity").map_err(|error| invalid(permit, error))?;

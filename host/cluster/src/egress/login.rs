@@ -9,7 +9,9 @@ use homeostat_core::model::contract::{Exchange, Header, HostError, Reply, Reques
 use homeostat_core::model::json::text;
 use homeostat_core::model::sha256::Sha256;
 use homeostat_core::model::text::{cut, printable};
-use homeostat_core::plugin::endpoint::{Aws, Credentials, Endpoint, OAuth2, Permit, Presentation, Purpose, SecretName};
+use homeostat_core::plugin::endpoint::{
+    Aws, Credentials, Endpoint, OAuth2, Permit, Presentation, Purpose, SecretName,
+};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -38,7 +40,9 @@ pub async fn token(
     credentials: &Credentials,
     secret: Option<&Secret<'_>>,
 ) -> Result<Arc<Issued>, HostError> {
-    let client = secret.map(|it| Ok::<_, HostError>((it.line("client_id")?, it.line("client_secret")?))).transpose()?;
+    let client = secret
+        .map(|it| Ok::<_, HostError>((it.line("client_id")?, it.line("client_secret")?)))
+        .transpose()?;
     let key = json!([credentials.presentation, credentials.account(), credentials.audience, client]);
     // A login is like a read: it can be repeated, and does not make the request that needs it maybe applied.
     let caller = Caller { purpose: Purpose::Probe, ..context.caller };
@@ -79,12 +83,17 @@ async fn account_token(
     permit: &Permit<'_>,
     credentials: &Credentials,
 ) -> Result<(Identity, Duration), HostError> {
-    let (namespace, name) = credentials.account().ok_or_else(|| invalid(permit, "it names no service account"))?;
+    let (namespace, name) =
+        credentials.account().ok_or_else(|| invalid(permit, "it names no service account"))?;
     let namespace = context.namespace(permit, Some(namespace))?;
     let spec = json!({"audiences": [credentials.audience], "expirationSeconds": LIFETIME.as_secs()});
     let status = context.caller.api.request_token(namespace, name, spec).await;
-    let status = status.map_err(|error| error.about(format_args!("get a token for the account {namespace}/{name}")))?;
-    Ok((Identity::AccountToken(text(&status["token"]).into()), time_until(text(&status["expirationTimestamp"]))))
+    let status = status
+        .map_err(|error| error.about(format_args!("get a token for the account {namespace}/{name}")))?;
+    Ok((
+        Identity::AccountToken(text(&status["token"]).into()),
+        time_until(text(&status["expirationTimestamp"])),
+    ))
 }
 
 async fn oauth2(context: &RequestContext<'_>, server: &OAuth2, identity: &Identity) -> Granted {
@@ -96,7 +105,8 @@ async fn oauth2(context: &RequestContext<'_>, server: &OAuth2, identity: &Identi
                 form.extend([("client_id", id.as_str()), ("client_secret", secret.as_str())]);
             } else {
                 // RFC 6749, 2.3.1: both are encoded as in a form first.
-                let [id, secret] = [id, secret].map(|it| String::from_iter(form_urlencoded::byte_serialize(it.as_bytes())));
+                let [id, secret] =
+                    [id, secret].map(|it| String::from_iter(form_urlencoded::byte_serialize(it.as_bytes())));
                 basic = Some(BASE64.encode(format!("{id}:{secret}")));
             }
             (form, secret)
@@ -147,11 +157,13 @@ async fn assume_role(context: &RequestContext<'_>, aws: &Aws, token: &str) -> Gr
     let reply = post(context, aws.sts_url(), &form, None, None).await?;
     let xml = String::from_utf8_lossy(&reply.body);
     // None of these values holds a character that XML escapes.
-    let element = |name: &str| Some(xml.split_once(&format!("<{name}>"))?.1.split_once('<')?.0.trim().to_owned());
+    let element =
+        |name: &str| Some(xml.split_once(&format!("<{name}>"))?.1.split_once('<')?.0.trim().to_owned());
     match (element("AccessKeyId"), element("SecretAccessKey"), element("SessionToken")) {
-        (Some(id), Some(secret), session @ Some(_)) if reply.code == 200 => {
-            Ok((Token::Aws(Keys { id, secret, session }), time_until(&element("Expiration").unwrap_or_default())))
-        }
+        (Some(id), Some(secret), session @ Some(_)) if reply.code == 200 => Ok((
+            Token::Aws(Keys { id, secret, session }),
+            time_until(&element("Expiration").unwrap_or_default()),
+        )),
         _ => {
             let said = ["Code", "Message"].map(|name| element(name).unwrap_or_default()).join(" ");
             Err(refused(aws.sts_url(), &reply, &Masks::of(&[token]).text(&said)))
@@ -160,8 +172,10 @@ async fn assume_role(context: &RequestContext<'_>, aws: &Aws, token: &str) -> Gr
 }
 
 fn refused(url: &str, reply: &Reply, said: &str) -> HostError {
-    let reason = if reply.code == 429 || reply.code >= 500 { reason::UNAVAILABLE } else { reason::LOGIN_FAILED };
-    let message = format!("{url} answered the login with {} and no token. {}", reply.code, printable(&cut(said, 300)));
+    let reason =
+        if reply.code == 429 || reply.code >= 500 { reason::UNAVAILABLE } else { reason::LOGIN_FAILED };
+    let message =
+        format!("{url} answered the login with {} and no token. {}", reply.code, printable(&cut(said, 300)));
     HostError::new(reason, message.trim_end())
 }
 
@@ -177,7 +191,9 @@ async fn post(
     let mut headers = vec![header("content-type", "application/x-www-form-urlencoded")];
     headers.extend(basic.map(|basic| header("authorization", &format!("Basic {basic}"))));
     // Without this, some OAuth2 servers answer with a form. With it, STS would answer with JSON of its own.
-    headers.extend(form.iter().any(|(key, _)| *key == "grant_type").then(|| header("accept", "application/json")));
+    headers.extend(
+        form.iter().any(|(key, _)| *key == "grant_type").then(|| header("accept", "application/json")),
+    );
     let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish().into_bytes();
     let request = Request {
         exchange: Exchange::Http { method: "POST".into(), url: url.into(), headers, body },

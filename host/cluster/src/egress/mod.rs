@@ -70,7 +70,8 @@ impl Egress {
         let context = RequestContext { egress: self, caller, maybe_sent: AtomicBool::new(false) };
         let answer = self.send_permitted(&context, request, &permit).await;
         caller.metrics.sent(caller.purpose, permit.target.protocol(), &answer, began.elapsed());
-        answer.map_err(|error| HostError { maybe_applied: context.maybe_sent.load(Ordering::Relaxed), ..error })
+        answer
+            .map_err(|error| HostError { maybe_applied: context.maybe_sent.load(Ordering::Relaxed), ..error })
     }
 
     async fn send_permitted(
@@ -102,7 +103,9 @@ impl Egress {
                     let exec = exec::Exec { pod, container: container.as_deref(), command, stdin };
                     exec::run(context, permit, exec).await
                 }
-                (None, Exchange::Extension(_)) => Err(permit.target.denied("this host knows no such exchange")),
+                (None, Exchange::Extension(_)) => {
+                    Err(permit.target.denied("this host knows no such exchange"))
+                }
             }
         };
         let timeout = permit.options.timeout().min(Duration::from_millis(context.wait_ms()));

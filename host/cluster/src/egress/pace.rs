@@ -21,13 +21,24 @@ pub struct Pace(Mutex<HashMap<u64, Instant>>);
 fn client(context: &RequestContext<'_>, permit: &Permit<'_>) -> u64 {
     let credentials = permit.options.credentials.as_ref();
     let is_parents = credentials.and_then(|it| it.secret.as_ref()).is_some_and(|it| it.namespace.is_none());
-    hash((context.plugin(), permit.target.host_and_port(), credentials, context.home().filter(|_| is_parents)))
+    hash((
+        context.plugin(),
+        permit.target.host_and_port(),
+        credentials,
+        context.home().filter(|_| is_parents),
+    ))
 }
 
 fn retry_after(reply: &Reply) -> Option<Duration> {
     let header = reply.headers.iter().find(|header| header.name == "retry-after")?;
     let until = || httpdate::parse_http_date(&header.value).ok()?.duration_since(SystemTime::now()).ok();
-    header.value.parse().ok().map(Duration::from_secs).or_else(until).filter(|_| matches!(reply.code, 429 | 503))
+    header
+        .value
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until)
+        .filter(|_| matches!(reply.code, 429 | 503))
 }
 
 impl Pace {
@@ -44,7 +55,8 @@ impl Pace {
             }
             tokio::time::sleep_until(until).await;
         }
-        if let Some((route, interval)) = context.route(permit).and_then(|it| Some((it, Route::interval(it)?))) {
+        if let Some((route, interval)) = context.route(permit).and_then(|it| Some((it, Route::interval(it)?)))
+        {
             let to = Vec::from_iter(route.to.iter().map(ToString::to_string));
             match self.reserve(hash((context.plugin(), to)), interval, latest) {
                 Some(turn) => tokio::time::sleep_until(turn).await,
@@ -80,8 +92,13 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn turns_are_an_interval_apart_and_one_that_is_too_late_takes_none() {
         let (pace, second, start) = (Pace::default(), Duration::from_secs(1), Instant::now());
-        let turn = |key, patience: u32| pace.reserve(key, second, start + second * patience).map(|at| (at - start).as_secs());
-        assert_eq!([turn(1, 2), turn(1, 2), turn(1, 2), turn(1, 2), turn(2, 2)], [Some(0), Some(1), Some(2), None, Some(0)]);
+        let turn = |key, patience: u32| {
+            pace.reserve(key, second, start + second * patience).map(|at| (at - start).as_secs())
+        };
+        assert_eq!(
+            [turn(1, 2), turn(1, 2), turn(1, 2), turn(1, 2), turn(2, 2)],
+            [Some(0), Some(1), Some(2), None, Some(0)]
+        );
         assert_eq!(turn(1, 9), Some(3));
     }
 
@@ -89,10 +106,14 @@ mod tests {
     fn retry_after_is_seconds_or_a_date_and_counts_only_with_429_or_503() {
         let pause = |code, value: &str| {
             let headers = vec![Header { name: "retry-after".into(), value: value.into() }];
-            retry_after(&Reply { code, headers, ..Reply::default() }).map(|pause| pause.as_secs().div_ceil(60))
+            retry_after(&Reply { code, headers, ..Reply::default() })
+                .map(|pause| pause.as_secs().div_ceil(60))
         };
         let later = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(600));
         assert_eq!([pause(429, "120"), pause(503, &later)], [Some(2), Some(10)]);
-        assert_eq!([pause(202, "120"), pause(429, "soon"), pause(429, "Sun, 06 Nov 1994 08:49:37 GMT")], [None; 3]);
+        assert_eq!(
+            [pause(202, "120"), pause(429, "soon"), pause(429, "Sun, 06 Nov 1994 08:49:37 GMT")],
+            [None; 3]
+        );
     }
 }

@@ -52,7 +52,8 @@ impl Pool {
     pub fn take(&self, origin: &Origin, peers: &[Peer]) -> Option<HttpConnection> {
         let mut idle = self.idle.lock();
         idle.retain(|idle| !idle.connection.sender.is_closed());
-        let position = idle.iter().rposition(|it| it.origin == *origin && peers.contains(&it.connection.peer))?;
+        let position =
+            idle.iter().rposition(|it| it.origin == *origin && peers.contains(&it.connection.peer))?;
         Some(idle.remove(position)?.connection)
     }
 
@@ -63,7 +64,12 @@ impl Pool {
             pool.upgrade().iter().for_each(|pool| pool.lock().retain(|idle| idle.since > since));
         };
         let mut idle = self.idle.lock();
-        idle.push_back(Idle { origin, connection, since, _expiry: AbortOnDropHandle::new(tokio::spawn(expiry)) });
+        idle.push_back(Idle {
+            origin,
+            connection,
+            since,
+            _expiry: AbortOnDropHandle::new(tokio::spawn(expiry)),
+        });
         if idle.len() > self.capacity {
             idle.pop_front();
         }

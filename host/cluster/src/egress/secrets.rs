@@ -19,14 +19,22 @@ pub struct Secret<'a> {
 
 impl<'a> Secret<'a> {
     /// Read anew for each request, so that a rotation takes effect at once and nothing stays in memory.
-    pub async fn fetch(context: &RequestContext<'_>, permit: &'a Permit<'a>, name: &SecretName) -> Result<Self, HostError> {
+    pub async fn fetch(
+        context: &RequestContext<'_>,
+        permit: &'a Permit<'a>,
+        name: &SecretName,
+    ) -> Result<Self, HostError> {
         let namespace = context.namespace(permit, name.namespace.as_deref())?;
         let secret = Self::read(context.caller.api, permit, namespace, &name.name).await?;
         Ok(Self { name: name.to_string(), ..secret })
     }
 
     /// One in the host's namespace, which only the administrator can have named.
-    pub async fn fetch_hosts(context: &RequestContext<'_>, permit: &'a Permit<'a>, name: &str) -> Result<Self, HostError> {
+    pub async fn fetch_hosts(
+        context: &RequestContext<'_>,
+        permit: &'a Permit<'a>,
+        name: &str,
+    ) -> Result<Self, HostError> {
         Self::read(&context.caller.api.writing_as(None), permit, &context.egress.host_namespace, name).await
     }
 

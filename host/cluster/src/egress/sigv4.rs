@@ -30,13 +30,16 @@ impl Keys {
 /// Takes the place of any signature that the plugin's client has made with keys of no worth.
 pub fn sign(request: &mut Request<Bytes>, keys: &Keys, aws: &Aws, now: Timestamp) -> Result<(), Invalid> {
     let (region, service) = scope(request.headers(), aws).ok_or_else(|| {
-        Invalid::new("the request has no AWS signature to take the region and the service from; give them in `as.aws`")
+        Invalid::new(
+            "the request has no AWS signature to take the region and the service from; give them in `as.aws`",
+        )
     })?;
     let (time, is_s3) = (now.strftime("%Y%m%dT%H%M%SZ").to_string(), service.starts_with("s3"));
     let given = request.headers().get(PAYLOAD).and_then(|value| value.to_str().ok());
     let payload = given.map_or_else(|| Sha256::of(request.body()).hex(), str::to_owned);
     request.headers_mut().remove(SESSION);
-    let added = [("x-amz-date", Some(&time)), (SESSION, keys.session.as_ref()), (PAYLOAD, is_s3.then_some(&payload))];
+    let added =
+        [("x-amz-date", Some(&time)), (SESSION, keys.session.as_ref()), (PAYLOAD, is_s3.then_some(&payload))];
     for (name, value) in added {
         value.map_or(Ok(()), |value| set(request, HeaderName::from_static(name), value))?;
     }
@@ -48,11 +51,17 @@ pub fn sign(request: &mut Request<Bytes>, keys: &Keys, aws: &Aws, now: Timestamp
     let parts = [&time[..8], &region, &service, "aws4_request"];
     let scope = parts.join("/");
     let text = format!("AWS4-HMAC-SHA256\n{time}\n{scope}\n{}", Sha256::of(canonical.as_bytes()).hex());
-    let signature = parts.into_iter().chain([text.as_str()]).fold(format!("AWS4{}", keys.secret).into_bytes(), |key, part| {
-        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()
-    });
+    let signature = parts
+        .into_iter()
+        .chain([text.as_str()])
+        .fold(format!("AWS4{}", keys.secret).into_bytes(), |key, part| {
+            hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()
+        });
     let signature = hex::encode(signature);
-    let value = format!("AWS4-HMAC-SHA256 Credential={}/{scope}, SignedHeaders={names}, Signature={signature}", keys.id);
+    let value = format!(
+        "AWS4-HMAC-SHA256 Credential={}/{scope}, SignedHeaders={names}, Signature={signature}",
+        keys.id
+    );
     set(request, AUTHORIZATION, &value)
 }
 
@@ -79,24 +88,34 @@ fn canonical_path(path: &str, is_s3: bool) -> String {
         return Vec::from_iter(path.split('/').map(encode)).join("/");
     }
     let segments = path.split('/').filter(|segment| !segment.is_empty());
-    let encoded: String = segments.map(|it| format!("/{}", percent_encode(it.as_bytes(), RESERVED))).collect();
+    let encoded: String =
+        segments.map(|it| format!("/{}", percent_encode(it.as_bytes(), RESERVED))).collect();
     if path.ends_with('/') { encoded + "/" } else { encoded }
 }
 
 fn canonical_query(query: &str) -> String {
-    let pairs = query.split('&').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
-    let mut pairs = Vec::from_iter(pairs.map(|(key, value)| [key, value].map(|it| encode(&it.replace('+', " ")))));
+    let pairs = query
+        .split('&')
+        .filter(|pair| !pair.is_empty())
+        .map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    let mut pairs =
+        Vec::from_iter(pairs.map(|(key, value)| [key, value].map(|it| encode(&it.replace('+', " ")))));
     pairs.sort();
     Vec::from_iter(pairs.iter().map(|pair| pair.join("="))).join("&")
 }
 
 /// The lines, and the list of their names. Headers that a proxy may change are left out.
 fn canonical_headers(headers: &HeaderMap) -> (String, String) {
-    let is_signed = |name: &&str| name.starts_with("x-amz") || ["host", "content-type", "content-md5"].contains(name);
+    let is_signed =
+        |name: &&str| name.starts_with("x-amz") || ["host", "content-type", "content-md5"].contains(name);
     let mut names = Vec::from_iter(headers.keys().map(HeaderName::as_str).filter(is_signed));
     names.sort();
-    let trimmed = |value: &HeaderValue| Vec::from_iter(String::from_utf8_lossy(value.as_bytes()).split_whitespace()).join(" ");
-    let line = |name: &&str| format!("{name}:{}\n", Vec::from_iter(headers.get_all(*name).iter().map(trimmed)).join(","));
+    let trimmed = |value: &HeaderValue| {
+        Vec::from_iter(String::from_utf8_lossy(value.as_bytes()).split_whitespace()).join(" ")
+    };
+    let line = |name: &&str| {
+        format!("{name}:{}\n", Vec::from_iter(headers.get_all(*name).iter().map(trimmed)).join(","))
+    };
     (names.iter().map(line).collect(), names.join(";"))
 }
 
@@ -109,18 +128,29 @@ mod tests {
     /// The keys, the time and the expected signatures are those of AWS's published test suite.
     #[test]
     fn signatures_are_those_that_aws_gives() {
-        let keys = Keys { id: "AKIDEXAMPLE".into(), secret: "wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY".into(), session: None };
+        let keys = Keys {
+            id: "AKIDEXAMPLE".into(),
+            secret: "wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY".into(),
+            session: None,
+        };
         for (uri, expected) in [
             ("/", "5fa00fa31553b73ebf1942676e86291e8372ff2a2260956d9b8aae1d763fbf31"),
-            ("/?Param2=value2&Param1=value1", "b97d918cfa904a5beff61c982a1b6f458b799221646efd99d3219ec94cdf2500"),
+            (
+                "/?Param2=value2&Param1=value1",
+                "b97d918cfa904a5beff61c982a1b6f458b799221646efd99d3219ec94cdf2500",
+            ),
         ] {
-            let placeholder = "AWS4-HMAC-SHA256 Credential=none/20000101/us-east-1/service/aws4_request, Signature=0";
+            let placeholder =
+                "AWS4-HMAC-SHA256 Credential=none/20000101/us-east-1/service/aws4_request, Signature=0";
             let request = Request::get(uri).header("host", "example.amazonaws.com").header(SESSION, "mine");
             let mut request = request.header(AUTHORIZATION, placeholder).body(Bytes::new()).unwrap();
             let aws = serde_json::from_value(json!({})).unwrap();
             sign(&mut request, &keys, &aws, "2015-08-30T12:36:00Z".parse().unwrap()).unwrap();
             let start = "AWS4-HMAC-SHA256 Credential=AKIDEXAMPLE/20150830/us-east-1/service/aws4_request";
-            assert_eq!(request.headers()[AUTHORIZATION], format!("{start}, SignedHeaders=host;x-amz-date, Signature={expected}"));
+            assert_eq!(
+                request.headers()[AUTHORIZATION],
+                format!("{start}, SignedHeaders=host;x-amz-date, Signature={expected}")
+            );
         }
     }
 

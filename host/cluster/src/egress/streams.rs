@@ -39,12 +39,16 @@ impl Streams {
         slot: Option<FileSlot>,
     ) -> Result<Reply, HostError> {
         let (mut open, key) = (self.0.lock().await, (request.id, request.host.clone(), request.port));
-        let (closed, failed) = (|| invalid(permit, "the connection is not open"), |error| unavailable(permit, error));
+        let (closed, failed) =
+            (|| invalid(permit, "the connection is not open"), |error| unavailable(permit, error));
         let mut body = Vec::new();
         match request.op {
-            StreamOp::Connect if open.contains_key(&key) => return Err(invalid(permit, "the connection is open already")),
+            StreamOp::Connect if open.contains_key(&key) => {
+                return Err(invalid(permit, "the connection is open already"));
+            }
             StreamOp::Connect if open.len() == MAX_OPEN => {
-                let message = format!("{}: {MAX_OPEN} connections are open already; close some", permit.target);
+                let message =
+                    format!("{}: {MAX_OPEN} connections are open already; close some", permit.target);
                 return Err(HostError::new(reason::LIMIT_EXCEEDED, message));
             }
             StreamOp::Connect => {

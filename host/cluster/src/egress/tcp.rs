@@ -11,14 +11,24 @@ use super::context::{RequestContext, unavailable};
 use super::credential::Credential;
 use super::dial;
 
-pub async fn send(context: &RequestContext<'_>, permit: &Permit<'_>, bytes: &[u8]) -> Result<Reply, HostError> {
+pub async fn send(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+    bytes: &[u8],
+) -> Result<Reply, HostError> {
     match Credential::fetch(context, permit).await? {
-        Some(credential) => credential.mask(exchange(context, permit, &credential.fill_in(permit, bytes)?).await),
+        Some(credential) => {
+            credential.mask(exchange(context, permit, &credential.fill_in(permit, bytes)?).await)
+        }
         None => exchange(context, permit, bytes).await,
     }
 }
 
-async fn exchange(context: &RequestContext<'_>, permit: &Permit<'_>, bytes: &[u8]) -> Result<Reply, HostError> {
+async fn exchange(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+    bytes: &[u8],
+) -> Result<Reply, HostError> {
     let mut stream = dial::connect(context, permit).await?;
     context.mark_sent()?;
     stream.write_all(bytes).await.map_err(|error| unavailable(permit, error))?;

@@ -25,7 +25,8 @@ pub struct Client {
 impl Client {
     /// None where the request does not begin TLS.
     pub async fn new(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<Option<Self>, HostError> {
-        let Some((options, (host, _))) = permit.options.tls.as_ref().zip(permit.target.host_and_port()) else {
+        let Some((options, (host, _))) = permit.options.tls.as_ref().zip(permit.target.host_and_port())
+        else {
             return Ok(None);
         };
         let provider = tls_provider();
@@ -38,17 +39,22 @@ impl Client {
         }
         if let Some(text) = &options.ca_data {
             let parsed = parse(text.as_bytes());
-            trusted.extend(parsed.ok_or_else(|| invalid(permit, "`tls.caData` holds no certificate in PEM"))?);
+            trusted
+                .extend(parsed.ok_or_else(|| invalid(permit, "`tls.caData` holds no certificate in PEM"))?);
         }
         let builder = if trusted.is_empty() {
             let system = context.egress.roots.get(provider.clone()).await.map_err(|error| {
-                unavailable(permit, format_args!("the host has no authorities to trust, so give `tls.ca`: {error}"))
+                unavailable(
+                    permit,
+                    format_args!("the host has no authorities to trust, so give `tls.ca`: {error}"),
+                )
             })?;
             builder.dangerous().with_custom_certificate_verifier(system)
         } else {
             let mut store = RootCertStore::empty();
-            (trusted.iter().try_for_each(|certificate| store.add(certificate.clone())))
-                .map_err(|_| invalid(permit, "its `tls.ca` or `tls.caData` holds a certificate that is not valid"))?;
+            (trusted.iter().try_for_each(|certificate| store.add(certificate.clone()))).map_err(|_| {
+                invalid(permit, "its `tls.ca` or `tls.caData` holds a certificate that is not valid")
+            })?;
             builder.with_root_certificates(store)
         };
         let config = match &options.identity {
@@ -63,11 +69,12 @@ impl Client {
             }
             None => builder.with_no_client_auth(),
         };
-        let name: Result<ServerName<'static>, _> = match (options.server_name.clone(), permit.target.address()) {
-            (Some(name), Some(_)) => name.try_into(),
-            (None, Some(address)) => Ok(address.into()),
-            (_, None) => host.to_string().try_into(),
-        };
+        let name: Result<ServerName<'static>, _> =
+            match (options.server_name.clone(), permit.target.address()) {
+                (Some(name), Some(_)) => name.try_into(),
+                (None, Some(address)) => Ok(address.into()),
+                (_, None) => host.to_string().try_into(),
+            };
         let name = name.map_err(|_| invalid(permit, "no certificate could bear that name"))?;
         let digests = |all: &[CertificateDer]| Vec::from_iter(all.iter().map(|it| Sha256::of(it).hex()));
         let fingerprint = Sha256::of(format!("{:?}", (&name, digests(&trusted), digests(&shown))).as_bytes());

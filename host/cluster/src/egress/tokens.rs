@@ -49,7 +49,8 @@ impl Issued {
 
 impl Entry {
     fn holds(&self) -> bool {
-        Instant::now() < self.until && !self.answer.as_ref().is_ok_and(|it| it.is_revoked.load(Ordering::Relaxed))
+        Instant::now() < self.until
+            && !self.answer.as_ref().is_ok_and(|it| it.is_revoked.load(Ordering::Relaxed))
     }
 }
 
@@ -66,7 +67,8 @@ impl Tokens {
             return entry.answer.clone();
         }
         self.0.lock().retain(|_, other| {
-            Arc::strong_count(other) > 1 || other.try_lock().is_ok_and(|it| it.as_ref().is_some_and(Entry::holds))
+            Arc::strong_count(other) > 1
+                || other.try_lock().is_ok_and(|it| it.as_ref().is_some_and(Entry::holds))
         });
         let at = Instant::now();
         let entry = match login.await {

@@ -43,14 +43,25 @@ impl Tally {
     /// Each of the two is a name with its help.
     fn report(&self, set: &mut MetricSet, count: [&str; 2], time: [&str; 2], labels: Labels) {
         for (result, times) in &self.by_result {
-            set.counter(count[0], count[1], &[labels, &[("result", result.as_str())]].concat(), *times as f64);
+            set.counter(
+                count[0],
+                count[1],
+                &[labels, &[("result", result.as_str())]].concat(),
+                *times as f64,
+            );
         }
         set.histogram(time[0], time[1], labels, &self.seconds);
     }
 }
 
 impl OutsideMetrics {
-    pub(crate) fn sent(&self, purpose: Purpose, protocol: Protocol, answer: &Result<Reply, HostError>, took: Duration) {
+    pub(crate) fn sent(
+        &self,
+        purpose: Purpose,
+        protocol: Protocol,
+        answer: &Result<Reply, HostError>,
+        took: Duration,
+    ) {
         let result = match (answer, protocol) {
             (Err(error), _) => error.reason.clone(),
             (Ok(reply), Protocol::Http | Protocol::Https) => format!("{}xx", reply.code / 100),
@@ -64,7 +75,11 @@ impl OutsideMetrics {
     }
 
     pub(crate) fn ran(&self, run: &ActionRun) {
-        self.actions.lock().entry(run.act.name.clone()).or_default().add(result(run.returned.is_ok()).into(), run.took);
+        self.actions
+            .lock()
+            .entry(run.act.name.clone())
+            .or_default()
+            .add(result(run.returned.is_ok()).into(), run.took);
     }
 
     pub fn report(&self, set: &mut MetricSet, plugin: &str) {
@@ -77,7 +92,10 @@ impl OutsideMetrics {
             tally.report(
                 set,
                 ["homeostat_outside_requests_total", "Probes, calls, and the requests of actions."],
-                ["homeostat_outside_request_duration_seconds", "Time for one, with its waits for a rate or a login."],
+                [
+                    "homeostat_outside_request_duration_seconds",
+                    "Time for one, with its waits for a rate or a login.",
+                ],
                 &[("plugin", plugin), ("purpose", purpose), ("protocol", protocol)],
             );
         }
@@ -85,13 +103,21 @@ impl OutsideMetrics {
             tally.report(
                 set,
                 ["homeostat_actions_total", "Actions that have run."],
-                ["homeostat_action_duration_seconds", "Time for one action, without the storing of its result."],
+                [
+                    "homeostat_action_duration_seconds",
+                    "Time for one action, without the storing of its result.",
+                ],
                 &[("plugin", plugin), ("action", action)],
             );
         }
         for (result, times) in self.logins.lock().iter() {
             let labels = [("plugin", plugin), ("result", result)];
-            set.counter("homeostat_logins_total", "Requests for a token that the host has made.", &labels, *times as f64);
+            set.counter(
+                "homeostat_logins_total",
+                "Requests for a token that the host has made.",
+                &labels,
+                *times as f64,
+            );
         }
     }
 }

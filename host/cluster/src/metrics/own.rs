@@ -30,9 +30,13 @@ impl OwnMetrics {
     ) {
         let (mut values, mut reported) = (self.0.lock().clone(), HashSet::new());
         gauges.for_each(|gauge| *values.entry(gauge.series).or_default() += gauge.value);
-        for (plugin, metric) in manifests.flat_map(|it| it.metrics.iter().map(|metric| (it.name.as_str(), metric))) {
+        for (plugin, metric) in
+            manifests.flat_map(|it| it.metrics.iter().map(|metric| (it.name.as_str(), metric)))
+        {
             let name = format!("plugin_{}_{}", plugin.replace('-', "_"), metric.name);
-            for labels in metric.series().into_iter().filter(|labels| reported.insert(metric.series_id(labels))) {
+            for labels in
+                metric.series().into_iter().filter(|labels| reported.insert(metric.series_id(labels)))
+            {
                 let value = values.get(&metric.series_id(&labels)).copied().unwrap_or_default();
                 let labels = [&[("plugin", plugin)][..], &labels].concat();
                 match metric.r#type {

@@ -45,9 +45,14 @@ impl MetricSet {
     fn add(&mut self, name: &str, help: &str, labels: Labels, value: impl Metric) {
         let given = labels.iter().filter(|(_, value)| !value.is_empty());
         let labels = given.map(|(key, value)| ((*key).to_owned(), (*value).to_owned())).collect();
-        let family = self.0.entry(name.into()).or_insert_with(|| Family { help: help.into(), series: Vec::new() });
+        let family =
+            self.0.entry(name.into()).or_insert_with(|| Family { help: help.into(), series: Vec::new() });
         // Two plugins may spell one name, and a family of mixed types would spoil the whole scrape.
-        if family.series.first().is_none_or(|first| first.value.metric_type().as_str() == value.metric_type().as_str()) {
+        if family
+            .series
+            .first()
+            .is_none_or(|first| first.value.metric_type().as_str() == value.metric_type().as_str())
+        {
             family.series.push(Series { labels, value: Box::new(value) });
         }
     }

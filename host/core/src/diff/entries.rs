@@ -166,8 +166,8 @@ pub(crate) async fn diff(
 /// True for a custom resource whose controller has yet to say anything, which a plugin cannot tell from one that has none.
 fn awaits_status(observer: &PassObserver, kind: &Kind, child: &Object) -> bool {
     let manifest = &observer.program.manifest;
-    let is_custom =
-        !kind.is_built_in() || ["gateway.networking.k8s.io", "snapshot.storage.k8s.io"].contains(&kind.group());
+    let is_custom = !kind.is_built_in()
+        || ["gateway.networking.k8s.io", "snapshot.storage.k8s.io"].contains(&kind.group());
     let has_controller =
         || manifest.crd_of(kind).is_none() || manifest.controllers.iter().any(|it| it.parent.kind() == *kind);
     is_custom

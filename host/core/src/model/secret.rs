@@ -66,12 +66,15 @@ pub fn in_reply(reply: &Reply) -> Value {
             let between_tags = text.split('<').filter_map(|part| Some(part.split_once('>')?.1.trim()));
             (between_tags.collect(), SHORTEST_IN_REPLY)
         }
-        Err(_) if text.contains(char::is_whitespace) => (text.split_whitespace().collect(), SHORTEST_IN_PROSE),
+        Err(_) if text.contains(char::is_whitespace) => {
+            (text.split_whitespace().collect(), SHORTEST_IN_PROSE)
+        }
         Err(_) => (vec![text], SHORTEST_IN_REPLY),
     };
-    let headers = reply.headers.iter().filter(|header| {
-        ["token", "key", "secret", "cookie"].iter().any(|word| header.name.contains(word))
-    });
+    let headers = reply
+        .headers
+        .iter()
+        .filter(|header| ["token", "key", "secret", "cookie"].iter().any(|word| header.name.contains(word)));
     let values = values.into_iter().chain(headers.map(|header| header.value.as_str()));
     let secret = values.filter(|it| it.len() >= shortest && it.parse::<jiff::Timestamp>().is_err());
     json!({"stringData": Value::from_iter(secret.enumerate().map(|(at, value)| (at.to_string(), value)))})

@@ -217,11 +217,13 @@ impl Manifest {
     pub fn check_request(&self, request: &Request, purpose: Purpose) -> Result<(), HostError> {
         let Err(mut error) = endpoint::check(request, &self.endpoints(purpose)) else { return Ok(()) };
         if purpose == Purpose::Probe && endpoint::check(request, &self.calls).is_ok() {
-            error.message += ". It is under `calls`, so send it from an action; if it only reads, list it under `probes`";
+            error.message +=
+                ". It is under `calls`, so send it from an action; if it only reads, list it under `probes`";
         } else if let Some(entry) = Endpoint::allowing(request).filter(|_| error.is(reason::DENIED)) {
             let list = if purpose == Purpose::Probe { "probes" } else { "calls" };
             let entry = serde_json::json!(entry);
-            error.message += &format!(". To allow it, add {entry} to `{list}` in the manifest and in the grant");
+            error.message +=
+                &format!(". To allow it, add {entry} to `{list}` in the manifest and in the grant");
         }
         Err(error)
     }
@@ -281,7 +283,9 @@ impl Manifest {
         self.probes.iter().chain(&self.calls).try_for_each(Endpoint::validate)?;
         once_each(self.actions.iter(), "action")?;
         if let Some(name) = self.actions.iter().find(|name| name.is_empty() || !names::is_label_value(name)) {
-            return Err(invalid!("action {name:?}: a name holds at most 63 letters, digits and inner `-`, `_` or `.`"));
+            return Err(invalid!(
+                "action {name:?}: a name holds at most 63 letters, digits and inner `-`, `_` or `.`"
+            ));
         }
         once_each(self.metrics.iter().map(|metric| metric.name.trim_end_matches("_total")), "metric")?;
         metric::validate(&self.metrics)?;

@@ -71,10 +71,15 @@ impl Metric {
         let is_value = |value: &String| !value.is_empty() && names::is_label_value(value);
         let are_values = |values: &Vec<String>| {
             (1..=MAX_SERIES).contains(&values.len())
-                && values.iter().enumerate().all(|(at, value)| is_value(value) && !values[..at].contains(value))
+                && values
+                    .iter()
+                    .enumerate()
+                    .all(|(at, value)| is_value(value) && !values[..at].contains(value))
         };
         if !is_name(&self.name) || self.name.ends_with("_total") != (self.r#type == MetricType::Counter) {
-            Err(invalid!("a name has lower-case letters, digits and underscores, and ends in _total just for a counter"))
+            Err(invalid!(
+                "a name has lower-case letters, digits and underscores, and ends in _total just for a counter"
+            ))
         } else if self.help.len() > 500 || self.help.contains(|c: char| c.is_control() || c == '\\') {
             Err(invalid!("`help` is one line of at most 500 bytes, with no backslash"))
         } else if let Some(key) = self.labels.keys().find(|key| !is_name(key) || *key == "plugin") {
@@ -87,9 +92,12 @@ impl Metric {
     }
 
     fn measure(&self, sample: &Sample) -> Result<Measurement, Invalid> {
-        let is_listed = |(key, value): (&String, &String)| self.labels.get(key).is_some_and(|it| has(it, value));
+        let is_listed =
+            |(key, value): (&String, &String)| self.labels.get(key).is_some_and(|it| has(it, value));
         if sample.labels.len() != self.labels.len() || !sample.labels.iter().all(is_listed) {
-            return Err(invalid!("give each label that the manifest lists for it, with one of the values there"));
+            return Err(invalid!(
+                "give each label that the manifest lists for it, with one of the values there"
+            ));
         } else if self.r#type == MetricType::Counter && sample.value < 0.0 {
             return Err(invalid!("a counter cannot go down"));
         }
@@ -114,7 +122,10 @@ pub(super) fn validate(metrics: &[Metric]) -> Result<(), Invalid> {
 /// Checks a plan's values against the manifest.
 pub(crate) fn measure(metrics: &[Metric], samples: &[Sample]) -> Result<Vec<Measurement>, Invalid> {
     if samples.len() > MAX_SAMPLES {
-        return Err(invalid!("the plan gives {} values of metrics, and the most is {MAX_SAMPLES}", samples.len()));
+        return Err(invalid!(
+            "the plan gives {} values of metrics, and the most is {MAX_SAMPLES}",
+            samples.len()
+        ));
     }
     let measure = |sample: &Sample| {
         let metric = metrics.iter().find(|metric| metric.name == sample.name);
@@ -156,7 +167,8 @@ mod tests {
     fn a_value_counts_for_its_own_series_and_any_other_is_refused() {
         let metrics = [metric("runs_total", json!({"a": ["1", "2"], "b": ["x"]}))];
         let measure = |sample| measure(&metrics, &[serde_json::from_value(sample).unwrap()]);
-        let good = measure(json!({"name": "runs_total", "labels": {"b": "x", "a": "2"}, "value": 1})).unwrap();
+        let good =
+            measure(json!({"name": "runs_total", "labels": {"b": "x", "a": "2"}, "value": 1})).unwrap();
         assert_eq!(good[0].series, metrics[0].series_id(&metrics[0].series()[1]));
         for (name, labels, value) in [
             ("other", json!({}), 1),

@@ -86,7 +86,12 @@ pub(crate) struct Occasion {
 }
 
 /// With no `outside`, its requests go to the pass's view, as in a replay.
-pub(crate) async fn run(pass: &Pass, act: &Act, occasion: Occasion, outside: Option<Arc<dyn Outside>>) -> ActionRun {
+pub(crate) async fn run(
+    pass: &Pass,
+    act: &Act,
+    occasion: Occasion,
+    outside: Option<Arc<dyn Outside>>,
+) -> ActionRun {
     let Occasion { phase, key, now_ms } = occasion;
     let view = TracingView::new(pass.view.clone(), outside, Trace::default());
     let seed = Sha256::of(&[&pass.seed[..], act.label.as_bytes()].concat()).0;
@@ -103,9 +108,10 @@ pub(crate) async fn run(pass: &Pass, act: &Act, occasion: Occasion, outside: Opt
     let returned = returned.and_then(check_result);
     let run = ActionRun { act: act.clone(), key, now_ms, took: Duration::ZERO, returned, trace: view.take() };
     // One that fails may have been given a key all the same, and may say what it was told.
-    let changes = run.trace.probes.iter().filter(|(request, _)| {
-        matches!(&request.exchange, Exchange::Http { method, .. } if method != "GET")
-    });
+    let changes =
+        run.trace.probes.iter().filter(
+            |(request, _)| matches!(&request.exchange, Exchange::Http { method, .. } if method != "GET"),
+        );
     let told = changes.filter_map(|(_, answer)| answer.as_ref().ok().filter(|reply| reply.code < 300));
     told.chain(&run.reply()).for_each(|reply| pass.redactor.lock().watch_for_result(reply));
     run

@@ -55,7 +55,9 @@ pub async fn reconcile(
         _ => Ok(()),
     };
     let mut result = match action {
-        _ if loaded.is_err() => ReconcileResult { errors: Vec::from_iter(loaded.err()), ..ReconcileResult::default() },
+        _ if loaded.is_err() => {
+            ReconcileResult { errors: Vec::from_iter(loaded.err()), ..ReconcileResult::default() }
+        }
         NextAction::Nothing => ReconcileResult { let_go: true, ..ReconcileResult::default() },
         NextAction::Paused(why) => ReconcileResult { paused: Some(why), ..ReconcileResult::default() },
         NextAction::Run(phase) | NextAction::CleanUp(phase) => {
@@ -154,7 +156,12 @@ async fn carry_out(
 }
 
 /// Lets go of the results that a plan has put to use. One that stays is given to the next pass, which does no harm.
-async fn acknowledge(results: Vec<Stored>, writer: &dyn Writer, memory: &mut Memory, result: &mut ReconcileResult) {
+async fn acknowledge(
+    results: Vec<Stored>,
+    writer: &dyn Writer,
+    memory: &mut Memory,
+    result: &mut ReconcileResult,
+) {
     for stored in results {
         let what = format!("acknowledge the result {}", cut(&stored.slot.label, 100));
         match writer.store(&stored).await {

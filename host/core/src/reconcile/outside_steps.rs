@@ -36,7 +36,8 @@ impl OutsideSteps<'_> {
         let reply = outside.send(Purpose::Call, request, children).await?;
         if !is_expected(request, &reply) {
             let message = format!("{request} was answered with {}", reply.code);
-            let error = HostError { maybe_applied: true, ..HostError::new(reason::UNEXPECTED_REPLY, message) };
+            let error =
+                HostError { maybe_applied: true, ..HostError::new(reason::UNEXPECTED_REPLY, message) };
             return Ok(TaskResult { reply: Some(reply), ..error.into() });
         }
         let stored = slot.and_then(|slot| Stored::of_call(slot.clone(), &reply));
@@ -56,7 +57,9 @@ impl OutsideSteps<'_> {
         if !has_been_stored {
             // A missing right or a quota is found out before there is anything to lose.
             let reserved = self.writer.store(&slot).await;
-            reserved.map_err(|error| error.about(format_args!("{act} was not run, as its result could not be stored")))?;
+            reserved.map_err(|error| {
+                error.about(format_args!("{act} was not run, as its result could not be stored"))
+            })?;
         }
         let started = self.writer.now();
         let now_ms = self.pass.now_ms + (started - self.began).as_millis() as u64;

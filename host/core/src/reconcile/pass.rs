@@ -314,7 +314,8 @@ impl Pass {
         let refuse = |why: Invalid| Failure::new(reason::INVALID_PLAN, why.to_string());
         limit("the plan has", plan.steps.len(), "steps", self.program.terms.limits.steps.get())?;
         let options: PlanOptions = strict::options(plan.options.as_deref()).map_err(refuse)?;
-        let measurements = metric::measure(&self.program.manifest.metrics, &options.metrics).map_err(refuse)?;
+        let measurements =
+            metric::measure(&self.program.manifest.metrics, &options.metrics).map_err(refuse)?;
         let status = status::parse(plan.status.as_deref()).map_err(refuse)?;
 
         let owner = &self.owner;

@@ -103,7 +103,12 @@ impl<'a> Planner<'a> {
             }
             if let Some(act) = Act::of(&step).map_err(invalid_plan).map_err(refuse)? {
                 self.check_act(&act, &mut slots).map_err(refuse)?;
-                tasks.push(Task { label: Some(act.label.clone()), work: Work::Act(act.into()), after, wait: None });
+                tasks.push(Task {
+                    label: Some(act.label.clone()),
+                    work: Work::Act(act.into()),
+                    after,
+                    wait: None,
+                });
                 continue;
             }
             let applied = match &step.action {
@@ -136,7 +141,10 @@ impl<'a> Planner<'a> {
         if !self.observer.program.manifest.actions.contains(&act.name) {
             Err(invalid_plan(format!("the manifest's `actions` do not list {:?}", cut(&act.name, 100))))
         } else if !slots.insert(Slot { label: act.label.clone(), call: None }) {
-            Err(invalid_plan(format!("another action has the label {:?}; give each its own", cut(&act.label, 100))))
+            Err(invalid_plan(format!(
+                "another action has the label {:?}; give each its own",
+                cut(&act.label, 100)
+            )))
         } else {
             Ok(())
         }

@@ -87,7 +87,9 @@ impl ReconcileResult {
             Some(format!("pruning {} {}", entry.change.target, Wait::Workload(entry.awaited_user()?.clone())))
         });
         let deferred = deferred.chain(left_out).collect();
-        let Decision { status, again, obstacles: mut told, lets_go, holdings, losses, mut measurements, .. } = decision;
+        let Decision {
+            status, again, obstacles: mut told, lets_go, holdings, losses, mut measurements, ..
+        } = decision;
         let has_failed = errors.iter().flatten().any(|error| !error.is(reason::SKIPPED));
         measurements.retain(|it| it.r#type == MetricType::Gauge || !has_failed);
         told.extend(errors.iter().flatten().filter(|error| !is_quiet(error)).cloned());

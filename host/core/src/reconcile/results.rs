@@ -71,7 +71,14 @@ impl Stored {
 
     /// The idempotency key of `act`, where this is its slot with no result. Retries in a later release must get the same.
     pub(super) fn key(&self, owner: &Owner, act: &Act) -> String {
-        let named = json!([owner.parent.uid(), owner.plugin, owner.controller, act.label, act.asked(), self.acknowledged]);
+        let named = json!([
+            owner.parent.uid(),
+            owner.plugin,
+            owner.controller,
+            act.label,
+            act.asked(),
+            self.acknowledged
+        ]);
         let mut bytes = Sha256::of_json(named).0;
         // Some APIs take nothing but a version 4 UUID.
         (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
@@ -101,7 +108,11 @@ pub(super) struct Use {
 impl Results {
     pub fn outcomes(&self) -> impl Iterator<Item = Outcome> {
         let held = self.0.values().filter(|stored| stored.reply.is_some());
-        held.map(|stored| Outcome { label: stored.slot.label.clone(), reply: stored.reply.clone(), error: None })
+        held.map(|stored| Outcome {
+            label: stored.slot.label.clone(),
+            reply: stored.reply.clone(),
+            error: None,
+        })
     }
 
     pub(super) fn set(&mut self, stored: Stored) {
@@ -126,7 +137,9 @@ impl Results {
             let Work::Act(act) = &task.work else { continue };
             asked.insert(act.label.clone());
             match self.0.get(&Slot::of(act)).filter(|stored| stored.reply.is_some()) {
-                Some(stored) if stored.asked == Some(act.asked()) => (task.work, task.label) = (Work::Nothing, None),
+                Some(stored) if stored.asked == Some(act.asked()) => {
+                    (task.work, task.label) = (Work::Nothing, None)
+                }
                 Some(stored) if stored.is_null() => {}
                 Some(_) if acknowledged.contains(&act.label) => task.wait = Some(Wait::Acknowledgement),
                 Some(_) => {
@@ -144,7 +157,12 @@ impl Results {
 
 impl Use {
     /// What to store once the status is written too. `errors` are the tasks', and `now` has what they stored.
-    pub(super) fn acknowledgements(self, decision: &Decision, errors: &[Option<HostError>], now: &Results) -> Vec<Stored> {
+    pub(super) fn acknowledgements(
+        self,
+        decision: &Decision,
+        errors: &[Option<HostError>],
+        now: &Results,
+    ) -> Vec<Stored> {
         if self.seen.is_empty() {
             return Vec::new();
         }
@@ -155,9 +173,12 @@ impl Use {
         }
         // A deletion that is put off carries no result anywhere. Any other step that is skipped may.
         let is_pruning = |task: &Task| task.wait.is_some() && task.write().is_some();
-        let is_whole = failed().all(|(task, _)| is_pruning(task) || matches!(task.work, Work::Nothing | Work::Emit(_)));
+        let is_whole =
+            failed().all(|(task, _)| is_pruning(task) || matches!(task.work, Work::Nothing | Work::Emit(_)));
         let is_awaited = |label: &String| {
-            tasks.iter().any(|task| task.wait == Some(Wait::Acknowledgement) && task.label.as_ref() == Some(label))
+            tasks
+                .iter()
+                .any(|task| task.wait == Some(Wait::Acknowledgement) && task.label.as_ref() == Some(label))
         };
         // A plan that goes wave by wave may not have come to the child that is to hold the result.
         let succeeded = tasks.iter().zip(errors).filter(|(_, error)| error.is_none());
@@ -190,9 +211,11 @@ mod tests {
 
     fn key(uid: &str, label: &str, input: &str, acknowledged: u64) -> String {
         let kind = Kind::new("v1", "ConfigMap");
-        let parent = Object::parse(&json!({"metadata": {"name": "a", "uid": uid}}).to_string(), &kind).unwrap();
+        let parent =
+            Object::parse(&json!({"metadata": {"name": "a", "uid": uid}}).to_string(), &kind).unwrap();
         let owner = Owner { plugin: "p".into(), controller: "c".into(), kind, parent: Arc::new(parent) };
-        let act = Act { name: "order".into(), input: serde_json::from_str(input).unwrap(), label: label.into() };
+        let act =
+            Act { name: "order".into(), input: serde_json::from_str(input).unwrap(), label: label.into() };
         Stored { acknowledged, ..Results::default().slot_for(&act).0 }.key(&owner, &act)
     }
 

@@ -70,14 +70,20 @@ async fn perform(outside: &OutsideSteps<'_>, work: &Work, children: &[(Kind, Arc
         Work::Nothing | Work::Emit(_) => TaskResult::default(),
         Work::Fail(error) => error.clone().into(),
         Work::Refuse(target) => retention::refusal(target).into(),
-        Work::Call(request, slot) => outside.call(request, slot.as_ref(), children).await.unwrap_or_else(Into::into),
+        Work::Call(request, slot) => {
+            outside.call(request, slot.as_ref(), children).await.unwrap_or_else(Into::into)
+        }
         // Boxed, since every step's future would otherwise have room for an action's.
         Work::Act(act) => Box::pin(outside.act(act)).await.unwrap_or_else(Into::into),
         Work::Write(it) => write(outside.writer, it, children).await,
     }
 }
 
-pub(super) async fn write(writer: &dyn Writer, write: &Write, children: &[(Kind, Arc<Object>)]) -> TaskResult {
+pub(super) async fn write(
+    writer: &dyn Writer,
+    write: &Write,
+    children: &[(Kind, Arc<Object>)],
+) -> TaskResult {
     let mut result = TaskResult::default();
     match send(writer, write, children, &mut result).await {
         Ok(()) => writer.note(Applied::Write { write, after: result.object.as_deref() }),

@@ -88,7 +88,8 @@ impl Recording {
         let scopes = [&self.host.scopes[..], &more_scopes].concat();
         let looks = Vec::from_iter(self.reads.iter().chain(&self.host.lookups));
         let has_label = |child: &&Body| child.0.label(PARENT_UID) == Some(self.parent.0.uid());
-        let labelled = self.children.iter().filter(has_label).map(|it| (Kind::of(&it.target()), it.0.clone()));
+        let labelled =
+            self.children.iter().filter(has_label).map(|it| (Kind::of(&it.target()), it.0.clone()));
         let view = Playback::of(&looks, &self.probes, &scopes, matching);
         let view = Arc::new(Playback { labelled: labelled.collect(), ..view });
         let owner = manifest.owner(controller, self.parent.0.clone());
@@ -128,7 +129,8 @@ impl Recording {
             let run = action::run(&Pass { view: view.clone(), ..pass.clone() }, &act, occasion, None).await;
             trace.add_action(&pass, run);
             unrecorded.append(&mut view.unknown_probes.lock());
-            unrecorded.extend(view.unanswered.lock().iter().filter(|it| it.is_read()).map(ToString::to_string));
+            unrecorded
+                .extend(view.unanswered.lock().iter().filter(|it| it.is_read()).map(ToString::to_string));
         }
 
         let mut redactor = pass.redactor.lock();
@@ -184,7 +186,7 @@ fn not_recorded(what: impl std::fmt::Display) -> HostError {
 impl Playback {
     fn of(looks: &[&Look], probes: &[Probe], scopes: &[Scope], matching: Matching) -> Self {
         let mut answers = HashMap::<_, VecDeque<_>>::new();
-        for Look { question, objects, error } in looks.iter().copied() {
+        for Look { question, objects, error } in looks {
             let objects = objects.iter().map(|body| body.0.clone()).collect();
             answers.entry(question.clone()).or_default().push_back(error.clone().map_or(Ok(objects), Err));
         }

@@ -18,7 +18,8 @@ use crate::installed::{plugin_status, roles};
 async fn labelled(cluster: &Cluster, resource: Resource, selector: &str) -> Result<Vec<TypedObject>> {
     let namespace = cluster.namespace();
     let listed = cluster.api().list(&resource, Some(namespace), Some(selector)).await;
-    let listed = listed.with_context(|| format!("cannot list {}s in the namespace {namespace}", resource.kind.kind))?;
+    let listed = listed
+        .with_context(|| format!("cannot list {}s in the namespace {namespace}", resource.kind.kind))?;
     Ok(listed.into_iter().map(|object| TypedObject { resource: resource.clone(), object }).collect())
 }
 

@@ -181,7 +181,10 @@ impl UninstallPlan {
         list('-', "delete", &self.crds.iter().map(crd).collect::<Vec<_>>());
         list('-', "take the plugin out of", &self.sources);
         list('-', "delete", &self.roles);
-        lines.push(signed('-', "delete its Plugin object, its webhooks, its stored results and the host's copies of its code"));
+        lines.push(signed(
+            '-',
+            "delete its Plugin object, its webhooks, its stored results and the host's copies of its code",
+        ));
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         lines.join("\n")
     }

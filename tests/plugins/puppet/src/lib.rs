@@ -35,7 +35,7 @@
 //!   - {patch: {target: REF, subresource: scale, format: merge, body: {}}}   # or apply, strategic, json-patch
 //!   - {call: REQUEST}
 //!   - {emit: {reason: Hello, message: there, warning: false}}
-//!   - {extension: {name: x, arguments: {}}}
+//!   - {extension: {name: act, arguments: {name: order, input: {}}}}
 //! converge: true              # add the default steps after `steps`
 //! status: {seen: "${diff}"}   # without this key the plan has no status
 //! againInMs: 500
@@ -65,6 +65,11 @@
 //!
 //! An item of `children` or `steps` with `times: N` is repeated, with `${index}` from 0.
 //!
+//! # Actions
+//!
+//! `config.actions.NAME` is a script with `reads`, `when`, `acts`, and the `result`. Its reads go in the order of their
+//! names. It can name `input` and `key` too.
+//!
 //! # Webhooks
 //!
 //! `config.admit.WEBHOOK` is a script with `reads`, `when`, `acts`, and then `deny`, `patch`, `warnings` and
@@ -84,13 +89,14 @@
 //! | `name`, `namespace` | the parent's |
 //! | `now`, `random` | from `observe`: milliseconds, and 16 bytes in hex |
 //! | `wasi.now`, `wasi.random`, `wasi.env`, `wasi.readsFiles` | what the standard library sees |
-//! | `outcomes` | `[{label, reply, error}]` |
+//! | `outcomes` | `[{label, reply, error}]`. A reply whose body is JSON also has that as `json` |
 //! | `diff` (in reconcile) | `[{apiVersion, kind, namespace, name, state, outdated, options, drift, owner, error}]` |
 //! | `states` (in reconcile) | `{"ConfigMap/a": "in-sync"}` |
 //!
 //! A state is `in-sync`, `missing`, `drifted`, `surplus`, `terminating`, `foreign`, `blocked` or `extension`.
 //! `drift` is `[{path, desired, actual, manager}]`.
 
+mod actions;
 mod acts;
 #[allow(unsafe_code)]
 mod bindings;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::acts;
+use crate::bindings::homeostat::plugin::observe;
 use crate::bindings::homeostat::plugin::types::Failure;
 use crate::json::{items, parse, text};
 use crate::scope::Scope;
@@ -14,6 +15,20 @@ pub fn read_all(script: &Value, scope: &mut Scope) -> Result<(), Failure> {
         scope.set_read(name, answer);
     }
     Ok(())
+}
+
+/// Runs the reads and the acts of the script at this JSON Pointer into `config`.
+pub fn run_from_config(pointer: &str, object: &Value, scope: &mut Scope) -> Result<Value, Failure> {
+    let config = parse(&observe::config());
+    let script = config.pointer(pointer).cloned().unwrap_or_else(|| json!({}));
+    scope.set("config", config);
+    scope.set("name", object["metadata"]["name"].clone());
+    scope.set("namespace", object["metadata"]["namespace"].clone());
+    scope.set("object", object.clone());
+    read_all(&script, scope)?;
+    let script = with_cases(script, scope);
+    acts::run(&script["acts"], scope)?;
+    Ok(scope.fill(&script))
 }
 
 pub fn script(scope: &Scope) -> Value {

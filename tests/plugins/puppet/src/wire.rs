@@ -12,12 +12,13 @@ pub fn error(error: &HostError) -> Value {
 }
 
 pub fn reply(reply: &Reply) -> Value {
-    json!({
+    without_nulls(json!({
         "code": reply.code,
+        "json": serde_json::from_slice::<Value>(&reply.body).ok(),
         "headers": reply.headers.iter().map(|header| (&*header.name, &*header.value)).collect::<Value>(),
         "body": String::from_utf8_lossy(&reply.body),
         "errorOutput": String::from_utf8_lossy(&reply.error_output),
-    })
+    }))
 }
 
 pub fn outcome(outcome: &Outcome) -> Value {

@@ -116,7 +116,8 @@ impl Credentials {
 
     /// A login reaches further than its Secret does, so a grant must name it.
     pub fn is_login(&self) -> bool {
-        self.service_account.is_some() || matches!(self.presentation, Presentation::Oauth2(_) | Presentation::Aws(_))
+        self.service_account.is_some()
+            || matches!(self.presentation, Presentation::Oauth2(_) | Presentation::Aws(_))
     }
 
     /// True where these are no login, or the one of `allowed` with any Secret.
@@ -129,7 +130,8 @@ impl Credentials {
     }
 
     pub(super) fn secrets(&self) -> impl Iterator<Item = &SecretName> {
-        let ca = if let Presentation::Oauth2(oauth2) = &self.presentation { oauth2.ca.as_ref() } else { None };
+        let ca =
+            if let Presentation::Oauth2(oauth2) = &self.presentation { oauth2.ca.as_ref() } else { None };
         self.secret.iter().chain(ca)
     }
 
@@ -138,7 +140,9 @@ impl Credentials {
         let refuse = |why: &str| Err(invalid!("`credentials` {why}"));
         match &self.presentation {
             _ if has_account == self.secret.is_some() => refuse("needs one of `secret` and `serviceAccount`"),
-            _ if has_account && self.account().is_none() => refuse("has a `serviceAccount` that is not NAMESPACE/NAME"),
+            _ if has_account && self.account().is_none() => {
+                refuse("has a `serviceAccount` that is not NAMESPACE/NAME")
+            }
             // A token with no audience would be good for the API server itself.
             _ if has_account == self.audience.as_deref().is_none_or(str::is_empty) => {
                 refuse("needs an `audience` with a `serviceAccount`, and only then")

@@ -84,7 +84,10 @@ impl Destination {
 
     /// The destination that is `host` alone.
     pub(super) fn of(host: &Host) -> Self {
-        literal(host).map_or_else(|| Self::Name(host.to_string().trim_end_matches('.').into()), |it| Self::Network(it.into()))
+        literal(host).map_or_else(
+            || Self::Name(host.to_string().trim_end_matches('.').into()),
+            |it| Self::Network(it.into()),
+        )
     }
 
     pub(super) fn names(&self, host: &Host) -> bool {

@@ -50,7 +50,9 @@ impl<'a> Permit<'a> {
             None => target.protocol() == Protocol::Https || options.tls.is_some(),
         };
         if stream.is_some()
-            && (options.credentials.is_some() || options.until.is_some() || options.tls.is_some() && !starts_tls)
+            && (options.credentials.is_some()
+                || options.until.is_some()
+                || options.tls.is_some() && !starts_tls)
         {
             let error = invalid!("a stream takes no `credentials` or `until`, and `tls` only with startTls");
             return Err(error.at(&target).into());
@@ -62,10 +64,12 @@ impl<'a> Permit<'a> {
         let defaults = first.tls.clone().unwrap_or_default();
         options.tls = starts_tls.then(|| options.tls.take().unwrap_or_default().or(&defaults));
         // An entry's credentials are for its own destinations, and a name may turn out to be at another's.
-        let lends = |endpoint: &&Endpoint| (&endpoint.credentials, &endpoint.tls) == (&first.credentials, &first.tls);
+        let lends =
+            |endpoint: &&Endpoint| (&endpoint.credentials, &endpoint.tls) == (&first.credentials, &first.tls);
         let has_defaults = first.credentials.is_some() || first.tls.is_some();
         let entries = allowing.into_iter().filter(|endpoint| !has_defaults || lends(endpoint));
-        let destinations = entries.flat_map(|endpoint| &endpoint.to).filter(|to| target.might_be_at(to)).collect();
+        let destinations =
+            entries.flat_map(|endpoint| &endpoint.to).filter(|to| target.might_be_at(to)).collect();
         Ok(Self { target, options, stream, destinations })
     }
 
@@ -113,16 +117,20 @@ fn allowing<'a>(
     if let Target::Http { method, url, .. } = target {
         narrow("this method there", &|endpoint| any(&endpoint.methods, |one| one == method))?;
         let (path, plain) = (url.path(), !might_climb(url.path()));
-        narrow("this path there", &|endpoint| any(&endpoint.paths, |one| plain && pattern::matches(one, path)))?;
+        narrow("this path there", &|endpoint| {
+            any(&endpoint.paths, |one| plain && pattern::matches(one, path))
+        })?;
         narrow("this operation there", &|endpoint| {
             endpoint.operations.as_ref().is_none_or(|listed| {
                 let named = operations(url, &request.exchange);
-                !named.is_empty() && named.iter().all(|name| listed.iter().any(|one| pattern::matches(one, name)))
+                !named.is_empty()
+                    && named.iter().all(|name| listed.iter().any(|one| pattern::matches(one, name)))
             })
         })?;
     }
     if let Target::Exec { command, .. } = target {
-        let allows = |endpoint: &Endpoint| any(&endpoint.commands, |one| pattern::matches_command(one, command));
+        let allows =
+            |endpoint: &Endpoint| any(&endpoint.commands, |one| pattern::matches_command(one, command));
         narrow("this command there", &allows)?;
     }
     for secret in options.secrets().map(ToString::to_string) {
@@ -141,14 +149,19 @@ fn allowing<'a>(
 /// another, or its body cannot be read.
 fn operations(url: &Url, exchange: &Exchange) -> Vec<String> {
     let Exchange::Http { method, headers, body, .. } = exchange else { return Vec::new() };
-    let named = |name: &'static str| headers.iter().filter(move |header| header.name.eq_ignore_ascii_case(name));
-    if url.path() != "/" || !matches!(method.as_str(), "GET" | "POST") || named("content-encoding").count() > 0 {
+    let named =
+        |name: &'static str| headers.iter().filter(move |header| header.name.eq_ignore_ascii_case(name));
+    if url.path() != "/"
+        || !matches!(method.as_str(), "GET" | "POST")
+        || named("content-encoding").count() > 0
+    {
         return Vec::new();
     }
     let is_action = |key: &str| ["action", "operation"].iter().any(|it| key.eq_ignore_ascii_case(it));
     let parameters = url.query_pairs().chain(form_urlencoded::parse(body));
     let actions = parameters.filter(|(key, _)| is_action(key)).map(|(_, value)| value.into_owned());
-    let targets = named("x-amz-target").filter_map(|header| header.value.rsplit('.').next().map(str::to_owned));
+    let targets =
+        named("x-amz-target").filter_map(|header| header.value.rsplit('.').next().map(str::to_owned));
     actions.chain(targets).collect()
 }
 

@@ -26,13 +26,18 @@ pub struct Route {
 
 impl Route {
     pub fn validate(&self) -> Result<(), Invalid> {
-        let is_in_cluster =
-            |to: &Destination| matches!(to, Destination::OwnPods | Destination::OwnServices | Destination::Pods(_));
+        let is_in_cluster = |to: &Destination| {
+            matches!(to, Destination::OwnPods | Destination::OwnServices | Destination::Pods(_))
+        };
         if self.to.is_empty() || self.to.iter().any(is_in_cluster) {
             Err(invalid!("`to` must list host names or addresses"))
         } else if self.proxy.is_some() && self.proxy().is_none() {
             Err(invalid!("`proxy` must be http://HOST:PORT; a user and a password go in `proxySecret`"))
-        } else if self.proxy_secret.as_ref().is_some_and(|it| self.proxy.is_none() || !names::is_subdomain(it)) {
+        } else if self
+            .proxy_secret
+            .as_ref()
+            .is_some_and(|it| self.proxy.is_none() || !names::is_subdomain(it))
+        {
             Err(invalid!("`proxySecret` needs a `proxy`, and must name a Secret in the host's namespace"))
         } else if self.requests_per_second.is_some_and(|rate| !(0.001..=1e6).contains(&rate)) {
             Err(invalid!("`requestsPerSecond` must be from 0.001 to 1000000"))
