@@ -89,6 +89,7 @@ def describe(folder: Path) -> dict[str, Any]:
     asked = strings(settings, "project.dependencies")
     dependencies = [one for one in asked if not re.match(r"homeostat[-_]sdk(?![\w.-])", one)]
     sdk = [path.read_bytes() for path in sorted([*sources(SDK), *SDK.glob("wit/*.wit")])]
+    folders = {path.name for path in roots[0].glob("[!._]*") if path.is_dir()}
     return {
         "name": name,
         "tool": TOOL,
@@ -96,6 +97,7 @@ def describe(folder: Path) -> dict[str, Any]:
         "runtime": hashlib.sha256(repr([sdk, dependencies, libraries]).encode()).hexdigest()[:16],
         "imports": imports,
         "libraries": libraries,
+        "leftOut": sorted(folders - {path.partition("/")[0] for path in files}),
         "files": {path: base64.b64encode(contents).decode() for path, contents in files.items()},
     }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 SDK = Path(__file__).parent.parent
 ENTRY = """
 from homeostat_guest import snapshot
-from homeostat_guest.exports import Admission, Conversion, Reconciler
+from homeostat_guest.exports import Actions, Admission, Conversion, Reconciler
 snapshot.prepare(whole={whole})
 """
 
@@ -31,7 +31,7 @@ def main(mode: str, work: Path, tool: str, libraries: str) -> None:
     os.environ["VIRTUAL_ENV"] = str(no_packages)
     os.environ["RUST_LIB_BACKTRACE"] = "0"
     sys.path.insert(0, tool)
-    sys.argv = ["componentize-py", "--quiet", "--wit-path", str(SDK / "wit"), "--world", "plugin-with-webhooks"]
+    sys.argv = ["componentize-py", "--quiet", "--wit-path", str(SDK / "wit"), "--world", "plugin-with-actions"]
     sys.argv += ["componentize", "homeostat_entry", "-p", str(app), "-p", libraries, "-o", str(work / "component.wasm")]
     try:
         importlib.import_module("componentize_py").script()

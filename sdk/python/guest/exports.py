@@ -1,4 +1,4 @@
-"""The contract's exports. An instance lives for one pass, one `describe` or one request to a webhook."""
+"""The contract's exports. An instance lives for one pass, one action, one `describe` or one request to a webhook."""
 
 import json
 import logging
@@ -11,11 +11,12 @@ from wit_world import exports
 from wit_world.exports import admission, reconciler
 
 from homeostat import Failure, Phase, Plugin
+from homeostat._action import run_action
 from homeostat._child import options_of
 from homeostat._json import dumps
 from homeostat._plugin import Desired, PluginSource, admit, convert, resolve
 
-from . import chance, project, wire
+from . import chance, network, project, wire
 from .imports import HostLog, RealHost
 
 T = TypeVar("T")
@@ -52,6 +53,11 @@ class Reconciler(exports.Reconciler):
         return _guarded(plan)
 
 
+class Actions(exports.Actions):
+    def act(self, name: str, context: str) -> str:
+        return _guarded(lambda: dumps(run_action(_start().actions, name, json.loads(context), _HOST)))
+
+
 class Admission(exports.Admission):
     def admit(self, webhook: str, request: str) -> admission.Verdict:
         def verdict() -> admission.Verdict:
@@ -70,6 +76,7 @@ class Conversion(exports.Conversion):
 
 def _start() -> Plugin:
     chance.reseed()
+    network.host = _HOST
     logging.root.handlers = list(_HANDLERS)
     if Reconciler.source is None:
         Reconciler.source = project.load(json.loads(b"".join(iter(lambda: os.read(0, 1 << 16), b""))))

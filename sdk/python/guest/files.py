@@ -15,13 +15,14 @@ from typing import Any
 
 PROJECT = "/plugin"
 
+sizes: dict[str, int] = {}
 _packed: dict[str, bytes] = {}
 _folders: dict[str, set[str]] = {}
 _real_open = io.open
 
 
 def add(path: str, contents: bytes, *, level: int = 9) -> None:
-    _packed[path] = zlib.compress(contents, level)
+    _packed[path], sizes[path] = zlib.compress(contents, level), len(contents)
     while path != "/":
         path, name = posixpath.split(path)
         _folders.setdefault(path, set()).add(name)
@@ -33,6 +34,16 @@ def read(path: str) -> bytes:
     return zlib.decompress(_packed[path])
 
 
+def resolve(path: Any) -> str:
+    """A relative path starts at the project. Empty for a file descriptor."""
+    return "" if isinstance(path, int) else posixpath.normpath(posixpath.join(PROJECT, os.fsdecode(path)))
+
+
+def names_in(path: str) -> list[str] | None:
+    """None unless it is a folder in memory."""
+    return sorted(_folders[path]) if path in _folders else None
+
+
 def install() -> None:
     """From now on, what has been added hides what the file system has."""
     if _Finder not in sys.path_hooks:
@@ -42,7 +53,7 @@ def install() -> None:
 
 
 def _open(file: Any, mode: str = "r", buffering: int = -1, *arguments: Any, **options: Any) -> Any:
-    path = posixpath.normpath(posixpath.join(PROJECT, os.fsdecode(file))) if not isinstance(file, int) else ""
+    path = resolve(file)
     if not (path in _packed or path.startswith(PROJECT + "/")):
         return _real_open(file, mode, buffering, *arguments, **options)
     if set(mode) & set("wax+"):

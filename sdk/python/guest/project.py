@@ -6,9 +6,10 @@ import sys
 import traceback
 from typing import Any
 
+from homeostat import HostError
 from homeostat._plugin import PluginSource
 
-from . import files
+from . import files, listing
 
 _MOST_FRAMES = 8
 
@@ -16,6 +17,7 @@ _MOST_FRAMES = 8
 def load(project: dict[str, Any]) -> PluginSource:
     for path, contents in project["files"].items():
         files.add(f"{files.PROJECT}/{path}", base64.b64decode(contents), level=0)
+    listing.left_out.update(project["leftOut"])
     sys.path.insert(0, files.PROJECT)
     sys.path_importer_cache.pop(files.PROJECT, None)
     source: PluginSource | None = getattr(importlib.import_module("plugin"), "plugin", None)
@@ -38,4 +40,11 @@ def explain(error: BaseException) -> str:
     lines = [f"  at {path.removeprefix(files.PROJECT + '/')}:{line} in {name}" for path, line, name in own]
     if isinstance(error, ModuleNotFoundError):
         message += ". Is it among the dependencies in pyproject.toml, and pure Python?"
+    # Some clients give an error of their own for a request that the host has refused, and leave out why.
+    cause = error.__cause__ or error.__context__
+    for _ in range(_MOST_FRAMES):
+        if cause and not isinstance(cause, HostError):
+            cause = cause.__cause__ or cause.__context__
+    if isinstance(cause, HostError) and cause.message not in message:
+        message += f" ({cause.message})"
     return "\n".join([f"{type(error).__name__}: {message}", *lines[:_MOST_FRAMES]])

@@ -14,7 +14,7 @@ from homeostat._custom import Metadata
 from homeostat._decode import decode
 from homeostat._plugin import Plugin
 
-from . import chance, files, project
+from . import chance, files, libraries, listing, project
 from .exports import Reconciler
 
 # Where componentize-py mounts the standard library and the two folders that it is given.
@@ -23,7 +23,7 @@ _STANDARD, _APP, _LIBRARIES = "/python", "/0", "/1"
 # A module that is not loaded by now is compiled in each pass that imports it.
 _COMMON = "_strptime base64 copy hashlib homeostat.metacontroller pathlib secrets string textwrap uuid yaml"
 
-# Parts of the standard library that need a terminal, files, sockets, processes or a missing C library.
+# Parts of the standard library that need a terminal, files, listening sockets, processes or a missing C library.
 _USELESS = re.compile(
     r"""(
     __hello__|__phello__|_(aix|android|apple|ios|osx)_support|_pydatetime|_pydecimal|_pyio|_pyrepl|antigravity|bdb
@@ -42,10 +42,13 @@ def prepare(*, whole: bool) -> None:
     with open(f"{_APP}/project.json") as file:
         described = json.load(file)
     files.install()
+    listing.install()
+    libraries.before_loading(_LIBRARIES)
     with chance.watching():
         if whole:
             _load(described)
         _preload([*_COMMON.split(), *described["imports" if whole else "libraries"]])
+        libraries.after_loading()
     del described
     # Every pass decodes one, and the type hints that this reads stay read.
     decode(Metadata, {"namespace": "a", "labels": {}, "annotations": {}, "creationTimestamp": "2000-01-01T00:00:00Z"})
@@ -79,7 +82,8 @@ def _keep_sources() -> None:
     """Keeps what may yet be imported or read."""
     loaded = {getattr(module, "__file__", None) for module in sys.modules.values()}
     for root in (_STANDARD, _LIBRARIES):
-        for folder, _, names in os.walk(root):
+        # Listed first, since a folder in memory hides the real one.
+        for folder, _, names in list(os.walk(root)):
             for path in (f"{folder}/{name}" for name in names):
                 if path not in loaded and _is_of_use(root, path[len(root) + 1 :]):
                     with open(path, "rb") as file:

@@ -13,7 +13,7 @@ from wit_world.imports import types
 
 import homeostat as sdk
 from homeostat._json import dumps
-from homeostat._plan import step_options, waits_of, whole_status
+from homeostat._plan import arguments_of, plan_options, step_options, waits_of, whole_status
 from homeostat._request import message_of, millis, request_options
 
 _STATES = {
@@ -120,6 +120,8 @@ def _action(step: sdk.Step) -> reconciler.Action:
             return reconciler.Action_Patch(patch)
         case sdk.Call(given):
             return reconciler.Action_Call(request(given))
+        case sdk.Act():
+            return reconciler.Action_Extension(types.Extension("act", dumps(arguments_of(step))))
         case sdk.Emit(reason, message):
             event = reconciler.Event(bool(step.warning), text(reason, "a reason"), text(message, "a message"))
             return reconciler.Action_Emit(event)
@@ -136,7 +138,7 @@ def plan(given: sdk.Plan) -> reconciler.Plan:
     if not isinstance(given.again_in, timedelta | None):
         raise TypeError(f"again_in must be a timedelta, and is of type {type(given.again_in).__name__}")
     again = None if given.again_in is None else millis(given.again_in)
-    return reconciler.Plan(steps, _optional_json(whole_status(given)), again, bool(given.finished), None)
+    return reconciler.Plan(steps, _optional_json(whole_status(given)), again, bool(given.finished), options(plan_options(given)))
 
 
 def failure(given: sdk.Failure) -> types.Failure:
@@ -157,14 +159,15 @@ def reply(given: types.Reply) -> sdk.Reply:
 
 
 def change(given: reconciler.Change) -> sdk.Change:
-    target = given.target
+    target, details = given.target, _parsed(given.options) or {}
     made = sdk.Change(
         sdk.ObjectRef(
             sdk.Kind(target.api_version, target.kind, namespaced=bool(target.namespace)), target.namespace, target.name
         ),
         _STATES[type(given.state)],
         outdated=given.outdated,
-        update=(_parsed(given.options) or {}).get("update", "apply"),
+        update=details.get("update", "apply"),
+        awaits_status=details.get("awaitsStatus", False),
     )
     match given.state:
         case reconciler.State_Drifted(drift):

@@ -6,6 +6,7 @@ A project's module `plugin` names its `Plugin`, or a function from the config to
 
 from . import kinds
 from ._access import Changes, Endpoint, Owns, Reads
+from ._action import Action
 from ._child import Child, Update
 from ._condition import Condition
 from ._crd import Column, Crd, Scale, Version
@@ -15,16 +16,20 @@ from ._failure import Failure, HostError
 from ._generated import GeneratedSecret
 from ._json import Json
 from ._kind import Kind, ObjectRef
+from ._metric import Metric
 from ._pass import Pass, Phase
-from ._plan import Adopt, Apply, Call, Delete, Emit, Evict, ExtensionStep, Patch, Plan, Release, Step
+from ._plan import Act, Adopt, Apply, Call, Delete, Emit, Evict, ExtensionStep, Patch, Plan, Release, Step
 from ._plugin import Controller, Plugin
 from ._readiness import Readiness
-from ._request import Credentials, Exec, ExtensionRequest, Http, Outcome, Reply, Request, Tcp, Tls
+from ._request import Credentials, Exec, ExtensionRequest, Http, Outcome, Reply, Request, ServiceAccount, Tcp, Tls
+from ._schedule import Schedule
 from ._selector import LabelRequirement, LabelSelector
 from ._shape import Schema
 from ._webhook import Admission, Verdict, Webhook
 
 __all__ = [
+    "Act",
+    "Action",
     "Admission",
     "Adopt",
     "Apply",
@@ -56,6 +61,7 @@ __all__ = [
     "LabelRequirement",
     "LabelSelector",
     "Metadata",
+    "Metric",
     "ObjectRef",
     "Outcome",
     "Owns",
@@ -70,7 +76,9 @@ __all__ = [
     "Reply",
     "Request",
     "Scale",
+    "Schedule",
     "Schema",
+    "ServiceAccount",
     "State",
     "Step",
     "Tcp",

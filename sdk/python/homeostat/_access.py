@@ -8,6 +8,7 @@ from ._child import ChildOptions, options_of
 from ._custom import AnyKind, kind_of
 from ._json import Json
 from ._kind import kind_fields
+from ._request import Credentials, Tls
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,16 @@ class Endpoint:
     methods: Sequence[str] | None = None
     paths: Sequence[str] | None = None
     """`*` stands for any text."""
+    operations: Sequence[str] | None = None
+    """AWS operations, such as `Get*`."""
     commands: Sequence[Sequence[str]] | None = None
     """Programs with their arguments. `*` stands for any text in one, and a last `...` for any more."""
     secrets: Sequence[str] | None = None
     """Those that requests may name: `NAME` beside the parent, or `NAMESPACE/NAME`."""
+    credentials: Credentials | None = None
+    """For each request that gives none, as those of ordinary clients."""
+    tls: Tls | None = None
+    """Defaults for each request that uses TLS."""
 
 
 def entry_of(asked: _AboutKind | AnyKind) -> Json:

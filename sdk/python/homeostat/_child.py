@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
-from ._json import Json, present
+from ._custom import Custom
+from ._json import Json, encode, present
 
 WAVE = "homeostat.dev/wave"
 
@@ -44,14 +45,15 @@ class Child(ChildOptions):
     `desire` may give the bare object where there are none. Its namespace defaults to the parent's.
     """
 
-    body: Json
+    body: Json | Custom[Any, Any]
     wave: int | None = field(default=None, kw_only=True)
     """Its place in `Diff.waves`, kept in the annotation `homeostat.dev/wave`."""
 
 
 def body_of(child: Child) -> Json:
+    body: Json = encode(child.body) if isinstance(child.body, Custom) else child.body
     if child.wave is None:
-        return child.body
-    metadata = child.body.get("metadata") or {}
+        return body
+    metadata = body.get("metadata") or {}
     annotations = {**(metadata.get("annotations") or {}), WAVE: str(child.wave)}
-    return {**child.body, "metadata": {**metadata, "annotations": annotations}}
+    return {**body, "metadata": {**metadata, "annotations": annotations}}

@@ -58,6 +58,8 @@ class Change:
     outdated: bool = False
     """True where `desire` asks for something else than was last applied, as against an outside edit."""
     update: Update = "apply"
+    awaits_status: bool = False
+    """It is a custom resource that has no status yet."""
     drift: Sequence[Drift] = ()
     """The fields that differ, when drifted."""
     owner: str | None = None
@@ -102,6 +104,9 @@ class Change:
     def _health(self) -> Readiness:
         if self.target.kind in (kinds.CONFIG_MAP, kinds.SECRET):
             return READY
+        if self.awaits_status:
+            hint = 'if its kind never gets one, annotate it with homeostat.dev/no-status: "true"'
+            return waiting(f"it has no status yet ({hint})")
         try:
             return Readiness.of(self.live) if self.live else waiting("it does not exist yet")
         except HostError as error:

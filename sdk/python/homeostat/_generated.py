@@ -1,7 +1,7 @@
 """Values that are made once, and then kept in a Secret."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from . import kinds
 from ._child import Child
@@ -32,7 +32,19 @@ class GeneratedSecret:
             self._data[key] = value.encode() if isinstance(value, str) else value
         return self._data[key]
 
+    def fill(self, values: Mapping[str, bytes | str] | None) -> bool:
+        """Keeps every key that the Secret has, with `values` over them. False while there is nothing to keep.
+
+        if secret.fill(pass_.result(create_key)):
+            yield secret.child()
+        """
+        for key in dig(self._stored, "data") or {}:
+            self.value(key, bytes)
+        for key, value in (values or {}).items():
+            self._data[key] = value.encode() if isinstance(value, str) else value
+        return bool(self._data)
+
     def child(self) -> Child:
-        """The Secret, with the keys that `value` was asked for. `desire` must return it."""
+        """The Secret, with the keys that `value` was asked for or `fill` has kept. `desire` must return it."""
         # A Secret that exists although this pass did not see it must keep the values that it has.
         return Child(kinds.SECRET(self._name, data=self._data), update="apply" if self._stored else "create-only")

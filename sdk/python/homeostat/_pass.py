@@ -1,6 +1,8 @@
 """What one pass may look at."""
 
 import enum
+import typing
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any, Protocol, TypeVar, overload
 
@@ -50,6 +52,7 @@ class Pass:
         self.parent = parent
         """The parent, as the target of a step."""
         self.phase = phase
+        self._results_read: set[str] = set()
 
     def target(self, kind: AnyKind, name: str, *, namespace: str | None = None) -> ObjectRef:
         """Names an object, by default beside the parent."""
@@ -98,8 +101,30 @@ class Pass:
         return self._host.probe(request)
 
     def last_outcomes(self) -> list[Outcome]:
-        """What became of the labelled steps of this parent's previous plan. Empty after the host restarts."""
+        """What became of the labelled steps of this parent's previous plan, and then the stored results."""
         return self._host.last_outcomes()
+
+    def result(self, action: Callable[..., T], *, label: str | None = None) -> T | None:
+        """What an action has returned, as its annotation says. None where there is no result.
+
+        Reading it acknowledges it: it goes once this pass's children, steps and status are written. So keep it in those.
+        """
+        reply = self._result(label or action.__name__)
+        try:
+            return reply and decode(typing.get_type_hints(action).get("return", Any), reply.json())
+        except DecodeError as error:
+            raise HostError("Undecodable", f"the result of {action.__name__} cannot be decoded: {error}") from None
+
+    def has_result(self, action: Callable[..., object], *, label: str | None = None) -> bool:
+        """For an action that returns None. It acknowledges as `result` does."""
+        return self._result(label or action.__name__) is not None
+
+    def _result(self, label: str) -> Reply | None:
+        replies = (one.reply for one in self.last_outcomes() if one.label == label and not one.error)
+        reply = next(filter(None, replies), None)
+        if reply:
+            self._results_read.add(label)
+        return reply
 
     def now(self) -> datetime:
         """The time in UTC, which stands still within a pass. A test's harness can move it."""

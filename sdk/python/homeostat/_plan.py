@@ -1,13 +1,14 @@
 """What `reconcile` returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import timedelta
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from ._condition import Condition
 from ._json import Json, dig, encode, items, present
 from ._kind import ObjectRef
+from ._metric import Metric
 from ._request import Request
 
 
@@ -83,6 +84,20 @@ class Call(Step):
 
 
 @dataclass(frozen=True)
+class Act(Step):
+    """Runs one of `Plugin.actions`: once, for as long as plans ask for it with the same input.
+
+    Its label is the function's name unless it has another. `Pass.result` gives what it returned.
+    """
+
+    action: Callable[[Any, Any], object]
+    input: object = None
+    _: KW_ONLY
+    repeat: bool = False
+    """For one that is safe to repeat, such as a repair: it runs for as long as plans ask for it."""
+
+
+@dataclass(frozen=True)
 class Emit(Step):
     """Records an Event on the parent."""
 
@@ -114,6 +129,20 @@ class Plan:
     """Runs another pass after this long even if nothing changes."""
     finished: bool = False
     """While deleting or deselected: true lets the parent go once every step has succeeded."""
+    acknowledge: list[str] = field(default_factory=list)
+    """The labels of the results that may go once this plan is written. `Pass.result` adds to them."""
+    metrics: list[Json] = field(default_factory=list)
+    """As `with_metric` adds them."""
+
+    def with_step(self, step: Step) -> Self:
+        """Adds a step, and returns the plan."""
+        self.steps.append(step)
+        return self
+
+    def with_metric(self, metric: Metric, value: float, /, **labels: str) -> Self:
+        """Gives one of `Plugin.metrics` this parent's value, and returns the plan."""
+        self.metrics.append({"name": metric.name, "labels": labels, "value": value})
+        return self
 
     def with_status(self, status: object) -> Self:
         """Sets the status, from a dataclass or a dict, and returns the plan."""
@@ -133,6 +162,15 @@ def whole_status(plan: Plan) -> Json | None:
     by_type = {dig(entry, "type"): entry for entry in items(status, "conditions")}
     by_type |= {condition.type: condition._json() for condition in plan.conditions}
     return (status or {}) | {"conditions": list(by_type.values())}
+
+
+def plan_options(plan: Plan) -> Json:
+    repeated = (step.label or step.action.__name__ for step in plan.steps if isinstance(step, Act) and step.repeat)
+    return present({"acknowledge": sorted({*plan.acknowledge, *repeated}) or None, "metrics": plan.metrics or None})
+
+
+def arguments_of(step: Act) -> Json:
+    return {"name": step.action.__name__, "input": step.input}
 
 
 def waits_of(plan: Plan) -> list[list[int]]:

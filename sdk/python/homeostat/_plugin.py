@@ -7,14 +7,16 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Generic, TypeVar, overload
 
 from ._access import Changes, Endpoint, Owns, Reads, entry_of
+from ._action import ActionFunction
 from ._child import Child, body_of
 from ._crd import Crd
-from ._custom import AnyKind, kind_of
+from ._custom import AnyKind, Custom, kind_of
 from ._decode import DecodeError
 from ._diff import Change, Diff, diff_of
 from ._failure import Failure
 from ._json import Json, encode, present
 from ._kind import Kind, ObjectRef
+from ._metric import Metric
 from ._pass import C, Host, Pass, Phase, decode_config
 from ._plan import Plan
 from ._webhook import Reviewed, Webhook
@@ -40,7 +42,7 @@ class Controller(Generic[P]):
         self: "Controller[C]",
         name: str,
         parent: type[C],
-        desire: Callable[[C, Pass], Iterable[Child | Json]],
+        desire: Callable[[C, Pass], Iterable[Child | Json | Custom[Any, Any]]],
         *,
         reconcile: Callable[[C, Diff, Pass], Plan] | None = None,
         owns: Sequence[Owns | AnyKind] = (),
@@ -53,7 +55,7 @@ class Controller(Generic[P]):
         self: "Controller[Json]",
         name: str,
         parent: Kind,
-        desire: Callable[[Json, Pass], Iterable[Child | Json]],
+        desire: Callable[[Json, Pass], Iterable[Child | Json | Custom[Any, Any]]],
         *,
         reconcile: Callable[[Json, Diff, Pass], Plan] | None = None,
         owns: Sequence[Owns | AnyKind] = (),
@@ -65,7 +67,7 @@ class Controller(Generic[P]):
         self,
         name: str,
         parent: AnyKind,
-        desire: Callable[[Any, Pass], Iterable[Child | Json]],
+        desire: Callable[[Any, Pass], Iterable[Child | Json | Custom[Any, Any]]],
         *,
         reconcile: Callable[[Any, Diff, Pass], Plan] | None = None,
         owns: Sequence[Owns | AnyKind] = (),
@@ -102,6 +104,9 @@ class Plugin:
     changes: Sequence[Changes] = ()
     probes: Sequence[Endpoint] = ()
     calls: Sequence[Endpoint] = ()
+    actions: Sequence[ActionFunction] = ()
+    """The functions that an `Act` may run. See `Action`."""
+    metrics: Sequence[Metric] = ()
     webhooks: Sequence[Webhook] = ()
     """The host serves and registers them."""
 
@@ -114,6 +119,8 @@ class Plugin:
             "changes": [entry_of(kind) for kind in self.changes],
             "probes": self.probes,
             "calls": self.calls,
+            "actions": [function.__name__ for function in self.actions],
+            "metrics": self.metrics,
             "webhooks": [webhook._entry for webhook in self.webhooks],
         }
         asked = {key: encode(entries) for key, entries in lists.items() if entries}
@@ -172,9 +179,9 @@ class Desired:
     def _child(self, child: object) -> Child:
         if isinstance(child, Child):
             return child
-        if isinstance(child, dict):
+        if isinstance(child, dict | Custom):
             return Child(child)
-        raise _misreturned(self._controller._desire, child, "a dict or a Child for each child")
+        raise _misreturned(self._controller._desire, child, "a dict, a Custom or a Child for each child")
 
     def reconcile(self, changes: Sequence[Change]) -> Plan:
         diff = diff_of(changes, self.bodies, self._pass)
@@ -182,7 +189,8 @@ class Desired:
         plan: object = reconcile(self._parent, diff, self._pass) if reconcile else diff.converge()
         if not isinstance(plan, Plan):
             raise _misreturned(reconcile, plan, "a Plan, such as diff.converge()")
-        return plan
+        read = self._pass._results_read
+        return replace(plan, acknowledge=sorted({*plan.acknowledge, *read})) if read else plan
 
 
 def _misreturned(function: object, value: object, expected: str) -> TypeError:

@@ -17,6 +17,8 @@ class Tls:
 
     ca: str | None = None
     """Trusts this Secret's `ca.crt` in place of the system's authorities."""
+    ca_data: str | None = None
+    """The same, as PEM text."""
     identity: str | None = None
     """Shows this Secret's `tls.crt` and `tls.key` to the server."""
     server_name: str | None = None
@@ -25,14 +27,20 @@ class Tls:
 
 @dataclass(frozen=True)
 class Credentials(OwnForm):
-    """A token or a password from a Secret that the plugin never sees. `key` names another key to take it from."""
+    """What the host adds to a request, and the plugin never sees. `key` names another key of the Secret.
 
-    _secret: str
-    _use: str | dict[str, str]
-    _key: str | None
+    On an `Endpoint`, they are for each request there. The last three are logins, which the grant must name too.
+    """
+
+    _source: "str | ServiceAccount"
+    _use: str | Json
+    _key: str | None = None
 
     def _json(self) -> Json:
-        return present({"secret": self._secret, "as": self._use, "key": self._key})
+        source = self._source
+        if isinstance(source, ServiceAccount):
+            return {"serviceAccount": source.name, "audience": source.audience, "as": self._use}
+        return present({"secret": source, "as": self._use, "key": self._key})
 
     @staticmethod
     def bearer(secret: str, *, key: str | None = None) -> "Credentials":
@@ -53,6 +61,48 @@ class Credentials(OwnForm):
     def replacing(secret: str, text: str, *, key: str | None = None) -> "Credentials":
         """The Secret's `password`, in place of this text in what a TCP request sends."""
         return Credentials(secret, {"replace": text}, key)
+
+    @staticmethod
+    def token_of(account: "ServiceAccount") -> "Credentials":
+        """The account's token, as a bearer token."""
+        return Credentials(account, "bearer")
+
+    @staticmethod
+    def oauth2(
+        source: "str | ServiceAccount",
+        token_url: str,
+        *,
+        scopes: Sequence[str] | None = None,
+        parameters: Mapping[str, str] | None = None,
+        in_body: bool | None = None,
+        client_id: str | None = None,
+        ca: str | None = None,
+    ) -> "Credentials":
+        """The token that the server gives for a Secret's `client_id` and `client_secret`, or for an account's token."""
+        server = {"tokenUrl": token_url, "scopes": scopes, "parameters": parameters, "inBody": in_body}
+        return Credentials(source, {"oauth2": present(server | {"clientId": client_id, "ca": ca})})
+
+    @staticmethod
+    def aws(
+        source: "str | ServiceAccount",
+        *,
+        region: str | None = None,
+        service: str | None = None,
+        role_arn: str | None = None,
+        sts_url: str | None = None,
+    ) -> "Credentials":
+        """A signature by a Secret's `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`, or by an account's role."""
+        signer = {"region": region, "service": service, "roleArn": role_arn, "stsUrl": sts_url}
+        return Credentials(source, {"aws": present(signer)})
+
+
+@dataclass(frozen=True)
+class ServiceAccount:
+    """Whose token a login shows in place of a Secret."""
+
+    name: str
+    """`NAMESPACE/NAME`."""
+    audience: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,7 +190,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of a step with a `label` in the parent's previous plan."""
+    """What became of a step with a `label` in the parent's previous plan, or a result that is still stored."""
 
     label: str
     reply: Reply | None

@@ -133,7 +133,7 @@ pub async fn open(
     }
     let (stream, peer) = opened?;
     match client {
-        Some(client) => Ok((client.handshake(permit, stream).await?, peer)),
+        Some(client) => Ok((client.handshake(permit, stream).await?.0, peer)),
         None => Ok((stream, peer)),
     }
 }

@@ -58,7 +58,8 @@ impl Streams {
             StreamOp::StartTls => {
                 let Open { connection, _slot } = open.remove(&key).ok_or_else(closed)?;
                 let client = tls::Client::new(context, permit).await?.ok_or_else(closed)?;
-                let connection = client.handshake(permit, connection).await?;
+                let (connection, certificate) = client.handshake(permit, connection).await?;
+                body = certificate;
                 open.insert(key, Open { connection, _slot });
             }
             StreamOp::Send => {

@@ -81,9 +81,14 @@ impl Client {
         Ok(Some(Self { config, name, fingerprint }))
     }
 
-    pub async fn handshake(self, permit: &Permit<'_>, stream: Connection) -> Result<Connection, HostError> {
+    /// Also gives the server's certificate.
+    pub async fn handshake(self, permit: &Permit<'_>, stream: Connection) -> Result<(Connection, Vec<u8>), HostError> {
         match TlsConnector::from(Arc::new(self.config)).connect(self.name, stream).await {
-            Ok(stream) => Ok(Box::new(stream)),
+            Ok(stream) => {
+                let certificate = stream.get_ref().1.peer_certificates().and_then(<[_]>::first);
+                let certificate = certificate.map(|it| it.to_vec()).unwrap_or_default();
+                Ok((Box::new(stream), certificate))
+            }
             Err(error) => Err(unavailable(permit, format_args!("TLS: {error}"))),
         }
     }

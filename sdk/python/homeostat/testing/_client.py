@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from .._access import Changes, Owns, Reads
+from .._action import run_action
 from .._child import options_of
 from .._custom import AnyKind, kind_of
 from .._failure import HostError
@@ -46,8 +47,8 @@ class Client:
         result, self.plan = returned(ending), exchange.plan
         if state := result.get("state"):
             self._take(state, after_pass=name == "pass")
-        if exchange.raised_by_answer:
-            raise exchange.raised_by_answer
+        if exchange.raised_in_step:
+            raise exchange.raised_in_step
         if failure := result.get("failure"):
             raise exchange.raised if exchange.raised and failure["byPlugin"] else _wire.read_error(failure)
         return result
@@ -101,7 +102,8 @@ class _Exchange:
         self.is_open = True
         self.plan = Plan()
         self.raised: Exception | None = None
-        self.raised_by_answer: Exception | None = None
+        self.raised_in_step: Exception | None = None
+        """By an action or by the test's answer, neither of which fails the pass."""
 
     def serve(self, call: Json) -> Json:
         if call["call"] == "send":
@@ -110,6 +112,8 @@ class _Exchange:
             return {"ok": encode(self._run(call))}
         except Exception as error:
             self.raised = error
+            if call["call"] == "act":
+                self.raised_in_step = self.raised_in_step or error
             return {"error": _wire.failure(error)}
 
     def _run(self, call: Json) -> object:
@@ -122,6 +126,8 @@ class _Exchange:
             case "reconcile":
                 self.plan = self._desired.reconcile([_wire.read_change(change) for change in call["diff"]])
                 return _wire.plan(self.plan)
+            case "act":
+                return run_action(plugin.actions, call["name"], call["context"], self)
             case "admit":
                 verdict, patch = admit(plugin, call["webhook"], call["request"], self)
                 return {"denial": verdict.denial, "patch": patch or None, "warnings": verdict.warnings}
@@ -135,7 +141,7 @@ class _Exchange:
         except HostError as error:
             return {"error": {"reason": error.reason, "message": error.message, "maybeApplied": error.maybe_applied}}
         except Exception as error:
-            self.raised_by_answer = self.raised_by_answer or error
+            self.raised_in_step = self.raised_in_step or error
             return {"error": {"reason": "Unavailable", "message": "the test's answer raised", "maybeApplied": False}}
 
     def _ask(self, name: str, **arguments: Any) -> Any:

@@ -77,7 +77,7 @@ class Harness:
         return self._client.plan
 
     def settle(self) -> Plan:
-        """Runs passes until one changes nothing and sends no call, and returns its plan."""
+        """Runs passes until one changes nothing, sends no call and runs no action, and returns its plan."""
         if any(self._pass()["atRest"] for _ in range(_MOST_PASSES)):
             return self._client.plan
         steps = self._client.plan.steps
@@ -127,7 +127,7 @@ class Harness:
         self._forced.append({"target": target, "state": _wire.state(state)})
 
     def answer(self, answer: Callable[[Request], Reply]) -> None:
-        """Answers probes and calls from now on. It may raise `HostError`."""
+        """Answers `Pass.probe` and calls from now on. It may raise `HostError`. Ordinary clients use real sockets here."""
         self._client.answer = answer
 
     def advance(self, by: timedelta) -> None:

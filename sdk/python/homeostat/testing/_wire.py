@@ -9,6 +9,7 @@ from .._failure import Failure, HostError
 from .._json import Json, dig, items
 from .._kind import Kind, ObjectRef, kind_fields
 from .._plan import (
+    Act,
     Adopt,
     Apply,
     Call,
@@ -20,6 +21,8 @@ from .._plan import (
     Plan,
     Release,
     Step,
+    arguments_of,
+    plan_options,
     step_options,
     waits_of,
     whole_status,
@@ -79,6 +82,8 @@ def _action(step: Step) -> Json:
             return {"patch": {"target": target(patched), "subresource": subresource, "format": format, "body": body}}
         case Call(given):
             return {"call": request(given)}
+        case Act():
+            return {"extension": {"name": "act", "arguments": arguments_of(step)}}
         case Emit(reason, message):
             return {"emit": {"warning": bool(step.warning), "reason": reason, "message": message}}
         case ExtensionStep(name, arguments):
@@ -92,7 +97,8 @@ def plan(given: Plan) -> Json:
         for step, waits in zip(given.steps, waits_of(given), strict=True)
     ]
     again = None if given.again_in is None else millis(given.again_in)
-    return {"steps": steps, "status": whole_status(given), "againInMs": again, "finished": bool(given.finished)}
+    rest = {"againInMs": again, "finished": bool(given.finished), "options": plan_options(given) or None}
+    return {"steps": steps, "status": whole_status(given), **rest}
 
 
 def failure(given: Exception) -> Json:
@@ -139,6 +145,7 @@ def read_change(given: Json) -> Change:
         State.IN_SYNC if given["state"] == "inSync" else State(given["state"]),
         outdated=given["outdated"],
         update=dig(given, "options", "update") or "apply",
+        awaits_status=bool(dig(given, "options", "awaitsStatus")),
         drift=[Drift(one["path"], *map(one.get, ("desired", "actual", "manager"))) for one in items(given, "drift")],
         owner=given.get("whose"),
         error=read_error(given["error"]) if "error" in given else None,

@@ -1,5 +1,6 @@
 """The conformance plugin: ../README.md is its specification. The cases that start `python-` are this SDK's own."""
 
+import hashlib
 import importlib
 import logging
 import random
@@ -9,7 +10,9 @@ import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
+import outside
 import webhooks
 
 import homeostat as hs
@@ -23,6 +26,7 @@ SEEDED_AT_IMPORT = random.Random(1)
 class Config:
     greeting: str = "hello"
     webhooks: bool = False
+    outside: hs.Json | None = None
 
 
 @dataclass
@@ -46,6 +50,8 @@ def plugin(config: Config) -> hs.Plugin:
         raise hs.Failure.invalid("greeting is empty")
     if config.webhooks:
         return webhooks.plugin(config.greeting)
+    if config.outside:
+        return outside.plugin(config.greeting, config.outside["tcpPort"])
     return hs.Plugin(
         "conformance",
         config.greeting,
@@ -142,6 +148,8 @@ def snapshot() -> hs.Json:
         "fraction": str(importlib.import_module("fractions").Fraction(2, 4)),
         "encoded": "é".encode("cp1252").hex(),
         "notes": importlib.import_module("late").NOTES,
+        "listed": [str(path) for path in sorted(Path("late").glob("*")) if path.is_file() and path.stat().st_size],
+        "derived": hashlib.pbkdf2_hmac("sha1", b"password", b"salt", 2, 25).hex(),
     }
 
 

@@ -1,0 +1,5 @@
+apiVersion: storage.example.com/v1
+kind: Bucket
+metadata:
+  name: photos
+spec: {}
