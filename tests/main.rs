@@ -28,6 +28,7 @@ mod monitoring;
 mod outside;
 mod packages;
 mod plan;
+mod postgres;
 mod process_node;
 mod queue;
 mod redis;

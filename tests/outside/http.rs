@@ -132,23 +132,30 @@ fn endpoints_that_never_answer_hold_up_no_other_parent() {
 }
 
 #[test]
-fn a_call_that_is_repeated_because_its_reply_cannot_be_stored_is_slowed() {
-    let calls = std::sync::Arc::new(parking_lot::Mutex::new(Vec::new()));
-    let heard = calls.clone();
-    let web = Server::http(move |_| {
-        heard.lock().push(std::time::Instant::now());
-        reply(200, "key")
+fn reads_share_a_connection_and_a_change_gets_its_own() {
+    let server = Server::start(|stream| {
+        let is_open = std::cell::Cell::new(true);
+        while is_open.replace(false) {
+            serve_http(&stream, |heard| {
+                is_open.set(heard.path != "/last");
+                reply(200, "here")
+            });
+        }
     });
-    let sender = Sender::start(json!([]), json!([web.endpoint("http")]));
-    sender
-        .host
-        .proxy
-        .inject(Match::writes().resource("configmaps").namespace(&sender.world.namespace), Fault::Fail(403));
-    let call =
-        json!({"call": {"http": {"method": "POST", "url": web.url("/keys")}}, "options": {"label": "key"}});
-    let store = json!({"if": {"outcomes.0.reply.code": 200}, "steps": [{"apply": {"kind": "ConfigMap", "name": "key"}}]});
-    sender.parent(json!({"children": [config_map("key", "")], "steps": [call], "when": [store]}));
-    let times = until("six calls", || calls.lock().clone(), |times| times.len() >= 6);
-    // A stall of the machine can only make the wait longer.
-    assert!(times[5] - times[3] >= std::time::Duration::from_secs(3), "{times:?}");
+    let sender = Sender::start(json!([server.endpoint("http")]), json!([server.endpoint("http")]));
+    let parent = sender.parent(json!({}));
+    for _ in 0..3 {
+        assert_eq!(sender.probe_from(&parent, get(&server.url("/")))["body"], "here");
+    }
+    assert_eq!(server.connections(), 1);
+
+    let call = json!({"call": {"http": {"method": "POST", "url": server.url("/last")}}});
+    sender.parent(
+        json!({"when": [{"if": {"parent.status.sent": null}, "steps": [call]}], "status": {"sent": true}}),
+    );
+    eventually("the call's own connection", || server.connections() == 2);
+    // The server closes each of these without saying so.
+    for _ in 0..3 {
+        assert_eq!(sender.probe_from(&parent, get(&server.url("/last")))["body"], "here");
+    }
 }

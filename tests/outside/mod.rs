@@ -1,10 +1,14 @@
-//! Probes and calls, against servers that each test starts on loopback.
+//! Probes, calls and actions, against servers that each test starts on loopback.
 
+mod actions;
+mod clients;
 mod exec;
 mod grants;
 mod http;
+mod logins;
 mod own;
 mod records;
+mod routes;
 mod secrets;
 mod tcp;
 
@@ -29,6 +33,8 @@ impl Sender {
     fn start_in(world: World, owns: &[Kind], probes: Value, calls: Value, settings: Value) -> Self {
         let mut manifest = world.manifest("sender", "Sender", owns);
         (manifest["probes"], manifest["calls"]) = (probes.clone(), calls.clone());
+        let actions = settings["config"]["actions"].as_object();
+        manifest["actions"] = actions.into_iter().flat_map(|actions| actions.keys().cloned()).collect();
         let grant = json!({"grant": {"probes": probes, "calls": calls}});
         let host = world.host([Plugin::puppet(manifest).with(grant).with(settings)]);
         Self { host, kind: world.kind("Sender"), world, parents: Cell::new(0) }
@@ -64,6 +70,14 @@ impl Sender {
     #[track_caller]
     fn wait_for_failure(&self, parent: &str) -> Value {
         self.world.wait_for_condition(self.kind, parent, &reconciled("sender", "main"), "False")
+    }
+
+    /// A command that finds this host, and runs in `folder`.
+    fn run(&self, folder: &Scratch, arguments: &[&str]) -> Ran {
+        let World { host_namespace, .. } = &self.world;
+        let mut command = homeostat();
+        command.args(arguments).args(["-n", &self.world.namespace, "--host-namespace", host_namespace]);
+        Ran::of(command.arg("--kubeconfig").arg(&self.world.kubeconfig).current_dir(folder.path()))
     }
 
     fn secret(&self, name: &str, data: Value) {

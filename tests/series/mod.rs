@@ -2,5 +2,6 @@
 
 mod crashes;
 mod data;
+mod outside;
 mod reloads;
 mod scale;

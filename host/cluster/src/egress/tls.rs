@@ -82,7 +82,11 @@ impl Client {
     }
 
     /// Also gives the server's certificate.
-    pub async fn handshake(self, permit: &Permit<'_>, stream: Connection) -> Result<(Connection, Vec<u8>), HostError> {
+    pub async fn handshake(
+        self,
+        permit: &Permit<'_>,
+        stream: Connection,
+    ) -> Result<(Connection, Vec<u8>), HostError> {
         match TlsConnector::from(Arc::new(self.config)).connect(self.name, stream).await {
             Ok(stream) => {
                 let certificate = stream.get_ref().1.peer_certificates().and_then(<[_]>::first);

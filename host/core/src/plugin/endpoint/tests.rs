@@ -232,3 +232,58 @@ proptest! {
         prop_assert!(!(tcp_to(&wide).covers(&tcp_to(&narrow)) && escapes));
     }
 }
+
+#[test]
+fn an_aws_operation_counts_wherever_a_service_might_look_for_it() {
+    let asked =
+        [endpoint(json!({"protocol": "https", "to": ["aws.test"], "operations": ["Get*", "ListUsers"]}))];
+    let is_allowed = |method: &str, path: &str, header: (&str, &str), body: &str| {
+        let headers = vec![Header { name: header.0.into(), value: header.1.into() }];
+        let (method, url) = (method.into(), format!("https://aws.test{path}"));
+        check(
+            &Request { exchange: Exchange::Http { method, url, headers, body: body.into() }, options: None },
+            &asked,
+        )
+        .is_ok()
+    };
+    let (none, get) = (("a", ""), ("X-Amz-Target", "DynamoDB_20120810.GetItem"));
+    assert!(is_allowed("POST", "/", get, "{}") && is_allowed("GET", "/?Action=ListUsers", none, ""));
+    assert!(is_allowed("POST", "/", none, "Version=1&Action=GetUser"));
+    for (method, path, header, body) in [
+        ("POST", "/", none, "{}"),
+        ("POST", "/", ("x-amz-target", "Get.DeleteItem"), "{}"),
+        ("POST", "/", get, "%41ction=DeleteUser"),
+        ("POST", "/?action=DeleteUser", none, "Action=GetUser"),
+        ("POST", "/?Action=GetUser", ("Content-Encoding", "gzip"), "?"),
+        ("POST", "/bucket?delete&Action=GetUser", none, ""),
+        ("DELETE", "/?Action=GetUser", none, ""),
+    ] {
+        assert!(!is_allowed(method, path, header, body), "{method} {path} {header:?} {body}");
+    }
+}
+
+#[test]
+fn a_grant_covers_a_login_only_by_naming_it() {
+    let with = |credentials: Value| {
+        endpoint(json!({"protocol": "https", "to": ["*"], "secrets": ["*"], "credentials": credentials}))
+    };
+    let oauth2 =
+        |secret: &str, url: &str| with(json!({"secret": secret, "as": {"oauth2": {"tokenUrl": url}}}));
+    let account = |audience: &str| with(json!({"serviceAccount": "a/b", "audience": audience}));
+    assert!(with(Value::Null).covers(&with(json!({"secret": "a", "as": "basic"}))));
+    assert!(oauth2("a", "https://one.test").covers(&oauth2("b", "https://one.test")));
+    assert!(!oauth2("a", "https://one.test").covers(&oauth2("a", "https://two.test")));
+    assert!(!with(Value::Null).covers(&account("x")) && !account("y").covers(&account("x")));
+}
+
+#[test]
+fn an_entrys_credentials_go_to_no_address_that_only_another_entry_allows() {
+    let private =
+        json!({"protocol": "http", "to": ["10.0.0.0/8"], "secrets": ["a"], "credentials": {"secret": "a"}});
+    let asked = [endpoint(private), endpoint(json!({"protocol": "http", "to": ["11.0.0.0/8", "open.test"]}))];
+    let (named, other) = (http("GET", "http://open.test/"), http("GET", "http://other.test/"));
+    assert!(Permit::new(&named, &asked).unwrap().options.credentials.is_none());
+    let permit = Permit::new(&other, &asked).unwrap();
+    assert!(permit.options.credentials.is_some() && permit.admits([10, 0, 0, 1].into()));
+    assert!(!permit.admits([11, 0, 0, 1].into()));
+}

@@ -1,0 +1,2 @@
+start: [tests/server, start]
+list: [tests/server, list]
