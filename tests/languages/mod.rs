@@ -7,5 +7,6 @@ mod new;
 mod outside;
 mod python_sdk;
 mod recorded;
+mod types;
 mod typescript_sdk;
 mod webhooks;

@@ -3,5 +3,6 @@
 mod metacontroller;
 mod new;
 mod recorded;
+mod types;
 mod typescript_builds;
 mod webapps;

@@ -6,6 +6,14 @@ use clap::builder::{StyledStr, Styles};
 const EXAMPLES: &[(&str, &str)] = &[
     ("Start a plugin in Rust", "homeostat new greeter"),
     ("Start one in Python", "homeostat new operators/certs --lang python"),
+    (
+        "Get types for a kind that another project defines",
+        "homeostat types cert-manager.yaml --kind Certificate > crds.py",
+    ),
+    (
+        "Take the CRD from a cluster",
+        "kubectl get crd certificates.cert-manager.io -o yaml | homeostat types - --lang go > crds.go",
+    ),
     ("Work on it, with no cluster of your own", "homeostat dev greeter"),
     (
         "Work on a cluster where Pods really run",

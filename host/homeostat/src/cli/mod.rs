@@ -49,6 +49,7 @@ macro_rules! commands {
 
 commands! {
     New => new,
+    Types => types,
     Dev => dev,
     Build => build,
     Verify => verify,

@@ -21,4 +21,4 @@ pub mod run;
 pub mod status;
 pub mod uninstall;
 
-pub use homeostat_devtools::{build, dev, new, verify};
+pub use homeostat_devtools::{build, dev, new, types, verify};
