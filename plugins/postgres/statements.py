@@ -26,7 +26,9 @@ POWERS = {
 ROLE = f"""
     SELECT shobj_description(oid, 'pg_authid'), pg_has_role(oid, 'USAGE'), {", ".join(POWERS)}
     FROM pg_roles WHERE rolname = :name"""
-DATABASE = "SELECT shobj_description(oid, 'pg_database'), pg_get_userbyid(datdba) FROM pg_database WHERE datname = :name"
+DATABASE = (
+    "SELECT shobj_description(oid, 'pg_database'), pg_get_userbyid(datdba) FROM pg_database WHERE datname = :name"
+)
 PRIVILEGES = """
     SELECT coalesce(rolname, 'public'), privilege_type
     FROM pg_database, aclexplode(coalesce(datacl, acldefault('d', datdba))) LEFT JOIN pg_roles r ON r.oid = grantee

@@ -1,5 +1,6 @@
 //! The README and the docs say what is so.
 
+mod how_tos;
 mod readme;
 mod references;
 mod tutorial;

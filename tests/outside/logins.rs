@@ -75,7 +75,7 @@ fn an_accounts_token_is_sent_or_exchanged_and_the_account_is_never_the_hosts() {
         }
     });
     let world = World::shared();
-    world.apply(object(ACCOUNT, "robot", json!({})));
+    world.apply(object(SERVICE_ACCOUNT, "robot", json!({})));
     let cases = [
         ("/bearer", json!("bearer"), r#""robot" for ["cloud"]"#),
         ("/entra", json!({"oauth2": {"tokenUrl": server.url("/token"), "clientId": "app"}}), "Bearer entra"),

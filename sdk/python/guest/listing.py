@@ -24,7 +24,9 @@ def _stat(given: Any, **options: Any) -> os.stat_result:
     path = files.resolve(given)
     if path in files.sizes or files.names_in(path) is not None:
         mode = stat.S_IFREG | 0o444 if path in files.sizes else stat.S_IFDIR | 0o555
-        return os.stat_result((mode, hash(path) & 0xFFFFFFF, 0, 1, 0, 0, files.sizes.get(path, 0), 0, 0, 0, 0.0, 0.0, 0.0))
+        return os.stat_result(
+            (mode, hash(path) & 0xFFFFFFF, 0, 1, 0, 0, files.sizes.get(path, 0), 0, 0, 0, 0.0, 0.0, 0.0)
+        )
     _missing(path, given)
     return _real_stat(given, **options)
 

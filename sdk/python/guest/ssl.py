@@ -10,7 +10,11 @@ from . import files
 from .sockets import Socket
 
 # Clients refuse to load with any other library, or an old one.
-OPENSSL_VERSION, OPENSSL_VERSION_INFO, OPENSSL_VERSION_NUMBER = "OpenSSL 3.0.0 (the host's TLS)", (3, 0, 0, 0, 0), 3 << 28
+OPENSSL_VERSION, OPENSSL_VERSION_INFO, OPENSSL_VERSION_NUMBER = (
+    "OpenSSL 3.0.0 (the host's TLS)",
+    (3, 0, 0, 0, 0),
+    3 << 28,
+)
 HAS_SNI = HAS_ALPN = HAS_TLSv1_2 = HAS_TLSv1_3 = HAS_NEVER_CHECK_COMMON_NAME = True
 PROTOCOL_TLS = PROTOCOL_SSLv23 = 2
 PROTOCOL_TLSv1_2, PROTOCOL_TLS_CLIENT = 5, 16
@@ -107,7 +111,9 @@ class SSLContext:
         return sock
 
 
-def create_default_context(purpose: object = None, *, cafile: Any = None, capath: Any = None, cadata: Any = None) -> SSLContext:
+def create_default_context(
+    purpose: object = None, *, cafile: Any = None, capath: Any = None, cadata: Any = None
+) -> SSLContext:
     context = SSLContext()
     context.load_verify_locations(cafile, capath, cadata)
     return context

@@ -138,7 +138,9 @@ def plan(given: sdk.Plan) -> reconciler.Plan:
     if not isinstance(given.again_in, timedelta | None):
         raise TypeError(f"again_in must be a timedelta, and is of type {type(given.again_in).__name__}")
     again = None if given.again_in is None else millis(given.again_in)
-    return reconciler.Plan(steps, _optional_json(whole_status(given)), again, bool(given.finished), options(plan_options(given)))
+    return reconciler.Plan(
+        steps, _optional_json(whole_status(given)), again, bool(given.finished), options(plan_options(given))
+    )
 
 
 def failure(given: sdk.Failure) -> types.Failure:

@@ -76,6 +76,8 @@ class Crd:
     def to_json(self) -> Json:
         """The CRD in API form, before the host adds its part of the status."""
         kind = self.resource.KIND
+        if self.resource._inline_spec:
+            raise TypeError(f"{kind.kind} has inline_spec=True, which is only for the kinds of other projects")
         group = kind.api_version.rpartition("/")[0]
         plural = self.plural or plural_of(kind.kind)
         names = {

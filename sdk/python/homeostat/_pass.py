@@ -110,8 +110,10 @@ class Pass:
         Reading it acknowledges it: it goes once this pass's children, steps and status are written. So keep it in those.
         """
         reply = self._result(label or action.__name__)
+        if reply is None:
+            return None
         try:
-            return reply and decode(typing.get_type_hints(action).get("return", Any), reply.json())
+            return typing.cast(T, decode(typing.get_type_hints(action).get("return", Any), reply.json()))
         except DecodeError as error:
             raise HostError("Undecodable", f"the result of {action.__name__} cannot be decoded: {error}") from None
 

@@ -38,7 +38,9 @@ class Schedule:
                 self._either_day = not (days.startswith(("*", "?")) or weekdays.startswith(("*", "?")))
                 self.after(datetime.fromtimestamp(0, UTC))
             case _:
-                raise Failure.invalid(f"the schedule {text!r} is not five cron fields, @daily or the like, or @every 15m")
+                raise Failure.invalid(
+                    f"the schedule {text!r} is not five cron fields, @daily or the like, or @every 15m"
+                )
 
     def after(self, last: datetime) -> datetime:
         """The first time that is later than `last`."""
@@ -65,7 +67,9 @@ def _interval(text: str) -> timedelta:
 
 
 def _numbers(field: str, what: str, least: int, most: int, names: tuple[str, ...] = ()) -> list[int]:
-    refusal = Failure.invalid(f"{field!r} is not a {what} from {least} to {most}, or a list, a range or a step of those")
+    refusal = Failure.invalid(
+        f"{field!r} is not a {what} from {least} to {most}, or a list, a range or a step of those"
+    )
     known = {str(number): number for number in range(least, most + 1)} | {
         name: least + position for position, name in enumerate(names)
     }

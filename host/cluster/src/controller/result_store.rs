@@ -10,7 +10,7 @@ use homeostat_core::model::kind::{Filter, Kind, Resource};
 use homeostat_core::model::object::Object;
 use homeostat_core::model::selector::Selector;
 use homeostat_core::model::sha256::Sha256;
-use homeostat_core::reconcile::results::{Results, Stored};
+use homeostat_core::reconcile::results::{Results, Slot, Stored};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -64,6 +64,10 @@ fn digest(parts: Value) -> String {
 
 fn label(id: &ParentId) -> String {
     digest(json!([id.controller, id.namespace, id.name]))
+}
+
+fn secret_name(plugin: &str, id: &ParentId, uid: &str, slot: &Slot) -> String {
+    format!("homeostat-result-{}", digest(json!([plugin, id.controller, uid, slot.label, slot.call])))
 }
 
 impl Record {
@@ -164,11 +168,7 @@ impl ResultStore {
     }
 
     pub async fn store(&self, id: &ParentId, uid: &str, stored: &Stored) -> Result<(), HostError> {
-        let slot = &stored.slot;
-        let name = format!(
-            "homeostat-result-{}",
-            digest(json!([self.plugin, id.controller, uid, slot.label, slot.call]))
-        );
+        let name = secret_name(&self.plugin, id, uid, &stored.slot);
         if stored.is_empty() {
             return self.delete(&name).await;
         }
@@ -203,5 +203,22 @@ impl ResultStore {
                 Ok(())
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stored_sample_opens_whole_and_is_found_by_its_name_and_label() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/unreleased/result.json");
+        let secret = Object::parse(&std::fs::read_to_string(path).unwrap(), &resource().kind).unwrap();
+        let Record { controller, parent, uid, stored, .. } = Record::of(&secret).unwrap();
+        let id = ParentId { controller, namespace: parent.namespace, name: parent.name };
+        assert_eq!(secret_name("keys", &id, &uid, &stored.slot), secret.name());
+        assert_eq!(Some(label(&id).as_str()), secret.label(RESULTS_FOR));
+        assert_eq!((stored.acknowledged, stored.asked), (2, Some(Sha256::of(br#"["order","tea"]"#))));
+        assert_eq!(stored.reply.unwrap().body, br#"{"key":"once"}"#);
     }
 }

@@ -24,7 +24,9 @@ def start() -> None:
     iam.put_user_policy(UserName="admin", PolicyName="all", PolicyDocument=json.dumps(policy))
     key = iam.create_access_key(UserName="admin")["AccessKey"]
     data = {"AWS_ACCESS_KEY_ID": key["AccessKeyId"], "AWS_SECRET_ACCESS_KEY": key["SecretAccessKey"]}
-    OBJECTS.write_text(json.dumps({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "aws"}, "stringData": data}))
+    OBJECTS.write_text(
+        json.dumps({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "aws"}, "stringData": data})
+    )
     threading.Event().wait()
 
 

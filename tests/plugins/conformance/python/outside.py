@@ -16,7 +16,9 @@ def plugin(version: str, port: int) -> hs.Plugin:
     return hs.Plugin(
         "conformance",
         version,
-        controllers=[hs.Controller("errand", CONFIG_MAP, desire, reconcile=reconcile, owns=[SECRET], selector="errand")],
+        controllers=[
+            hs.Controller("errand", CONFIG_MAP, desire, reconcile=reconcile, owns=[SECRET], selector="errand")
+        ],
         probes=[
             hs.Endpoint("http", ["127.0.0.1"], methods=["GET"]),
             hs.Endpoint("tcp", ["127.0.0.1"], ports=[port], secrets=["ca"], tls=hs.Tls(ca="ca")),
