@@ -48,7 +48,7 @@ func (c Changes) entry() Object {
 	})
 }
 
-// An Endpoint is where probes or calls may go. With no port, method, path or command named, any is allowed.
+// An Endpoint is where requests may go. With no port, method, path, operation or command named, any is allowed.
 type Endpoint struct {
 	// Protocol is http, https, tcp or exec.
 	Protocol string `json:"protocol"`
@@ -59,8 +59,14 @@ type Endpoint struct {
 	Methods []string `json:"methods,omitempty"`
 	// In Paths, * stands for any text.
 	Paths []string `json:"paths,omitempty"`
+	// Operations are those of AWS, such as Get*.
+	Operations []string `json:"operations,omitempty"`
 	// Commands are programs with their arguments. * stands for any text in one, and a last ... for any more.
 	Commands [][]string `json:"commands,omitempty"`
 	// Secrets are those that requests may name: NAME beside the parent, or NAMESPACE/NAME.
 	Secrets []string `json:"secrets,omitempty"`
+	// Credentials are for each request that gives none. A login must be named here.
+	Credentials *Credentials `json:"credentials,omitempty"`
+	// TLS has the defaults for a request's. It does not turn TLS on.
+	TLS *TLS `json:"tls,omitempty"`
 }

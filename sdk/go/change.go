@@ -2,7 +2,10 @@
 
 package homeostat
 
-import "strconv"
+import (
+	"cmp"
+	"strconv"
+)
 
 // A Change tells how one child stands.
 type Change struct {
@@ -12,6 +15,8 @@ type Change struct {
 	Outdated bool
 	// Update is the child's option.
 	Update Update
+	// AwaitsStatus is true for a custom resource that has no status yet. It is not ready.
+	AwaitsStatus bool
 
 	Drift     []Drift    // for Drifted
 	Owner     string     // for Foreign: whose it is
@@ -98,6 +103,9 @@ func (c *Change) Readiness() Readiness {
 
 // health is the readiness of the object as it is, whatever was asked of it.
 func (c *Change) health() Readiness {
+	if c.AwaitsStatus {
+		return waiting(`it has no status yet (if its kind never gets one, annotate it with homeostat.dev/no-status: "true")`)
+	}
 	if c.Target.APIVersion == "v1" && (c.Target.Kind == "ConfigMap" || c.Target.Kind == "Secret") {
 		return ready
 	}
@@ -120,6 +128,12 @@ func (c *Change) Step() (Step, bool) {
 		return Step{Action: Delete(c.Target)}, true
 	}
 	return Step{}, false
+}
+
+// withOptions takes the options that the host gives a change.
+func (c *Change) withOptions(options Object) *Change {
+	c.Update, c.AwaitsStatus = cmp.Or(Update(options.Text("update")), UpdateApply), options.Bool("awaitsStatus")
+	return c
 }
 
 func (c *Change) isDesired() bool {

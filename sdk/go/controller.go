@@ -111,5 +111,6 @@ func (d *desired) reconcile(changes []*Change) (Plan, error) {
 		wait := max(plan.AgainAt.Sub(d.pass.Now()), 1)
 		plan.AgainIn = min(cmp.Or(plan.AgainIn, wait), wait)
 	}
+	plan.Acknowledge = acknowledgements(d.pass, plan)
 	return plan, err
 }

@@ -1,6 +1,7 @@
 // Package homeostat is for writing a Kubernetes operator as a homeostat plugin.
 //
 // Import it as "homeostat", and the built-in kinds as "homeostat/kinds".
+// "homeostat/hosthttp" puts the host behind net/http, and "homeostat/hostnet" gives TCP connections.
 //
 // A plugin says which children each parent should have. The host watches, diffs, writes and cleans up.
 //

@@ -1,4 +1,4 @@
-// The contract's exports: describe, desire, reconcile, admit and convert.
+// The contract's exports: describe, desire, reconcile, admit, convert and act.
 
 package homeostat
 
@@ -15,6 +15,13 @@ var (
 
 // halfway is this instance's one pass, once desire has run.
 var halfway *desired
+
+// running is this instance's one pass or action.
+var running *Pass
+
+func currentPass() *Pass {
+	return running
+}
 
 var errNoExport = errors.New("the plugin never calls homeostat.Export. Call it from an init function: main does not run")
 
@@ -41,13 +48,13 @@ func exportDescribe() unsafe.Pointer {
 //go:wasmexport homeostat:plugin/reconciler@1.0.0#desire
 func exportDesire(controller, controllerLen, parent, parentLen, phase, _, _, _ uint32) unsafe.Pointer {
 	name := liftText(span{controller, controllerLen})
-	pass := &Pass{
+	running = &Pass{
 		host:       realHost{},
 		phase:      [...]Phase{Active, Deleting, Deselected}[phase],
 		parentJSON: liftText(span{parent, parentLen}),
 	}
 	return answer(func() (err error) {
-		if halfway, err = desire(exported, name, pass); err == nil {
+		if halfway, err = desire(exported, name, running); err == nil {
 			conclude(0, func() span { return lowerList(each(halfway.children, lowerChild)) })
 		}
 		return err
@@ -78,6 +85,8 @@ func exportAdmit(webhook, webhookLen, request, requestLen uint32) unsafe.Pointer
 		if err != nil {
 			return err
 		}
+		// The host refuses a webhook's requests, and says why.
+		running = &Pass{host: realHost{}}
 		result, err := plugin.admit(realHost{}, name, parse(text))
 		if err == nil {
 			conclude(0, func() wireVerdict { return lowerVerdict(result) })
@@ -97,6 +106,24 @@ func exportConvert(body, bodyLen, apiVersion, apiVersionLen uint32) unsafe.Point
 		object, err := plugin.convert(parse(text), wanted)
 		if err == nil {
 			conclude(0, func() span { return lowerText(encode(object)) })
+		}
+		return err
+	})
+}
+
+//go:wasmexport homeostat:plugin/actions@1.0.0#act
+func exportAct(action, actionLen, context, contextLen uint32) unsafe.Pointer {
+	name, text := liftTexts(span{action, actionLen}, span{context, contextLen})
+	return answer(func() error {
+		plugin, err := exported.load(realHost{}.config)
+		if err != nil {
+			return err
+		}
+		context := parse(text)
+		running = newActionPass(realHost{}, context)
+		result, err := plugin.act(running, name, context)
+		if err == nil {
+			conclude(0, func() span { return lowerText(encode(result)) })
 		}
 		return err
 	})

@@ -3,8 +3,10 @@
 package homeostat
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 	"runtime"
 	"strings"
@@ -67,6 +69,16 @@ type HostError struct {
 
 func (e *HostError) Error() string {
 	return e.Message
+}
+
+// Timeout reports whether no reply came in time, as a net.Error does.
+func (e *HostError) Timeout() bool {
+	return e.Reason == "Timeout"
+}
+
+// Is lets [errors.Is] find a timeout in the ways that clients look for one.
+func (e *HostError) Is(target error) bool {
+	return e.Timeout() && (target == context.DeadlineExceeded || target == os.ErrDeadlineExceeded)
 }
 
 // attempt runs the plugin's code, and turns its error or its panic into a failure.

@@ -32,7 +32,7 @@ type Harness struct {
 	Phase      Phase
 	// Now starts at 1,700,000,000 seconds after the Unix epoch.
 	Now time.Time
-	// Answer answers probes and calls.
+	// Answer answers probes, calls and the requests of actions. hosthttp.Serve and hostnet.Serve make one.
 	Answer func(Request) (Reply, error)
 	// Log holds what passes have written with [Pass.Logf].
 	Log []LogLine
@@ -95,7 +95,7 @@ func (h *Harness) AssumeComplete(kind Kind) {
 	h.complete = append(h.complete, kind)
 }
 
-// Pass runs one pass, takes its steps and writes its status. Its error is a [Failure].
+// Pass runs one pass, takes its steps and writes its status. Its error is a [Failure], which may be an action's.
 func (h *Harness) Pass() (Plan, error) {
 	plan, _, err := h.pass()
 	return plan, err
@@ -110,8 +110,8 @@ func (h *Harness) pass() (plan Plan, atRest bool, err error) {
 	return s.plan, result.Bool("atRest"), nil
 }
 
-// Settle runs passes until one changes no object, sends no call and leaves no new outcome, and returns that one's plan.
-// It ends the test if a pass fails, or after 100.
+// Settle runs passes until one changes no object, sends no call, runs no action and leaves no new outcome, and returns
+// that one's plan. It ends the test if a pass fails, or after 100.
 func (h *Harness) Settle() Plan {
 	h.t.Helper()
 	for passes := 1; ; passes++ {

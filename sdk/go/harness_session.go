@@ -10,6 +10,7 @@ import (
 	"errors"
 	"sync"
 	"time"
+	"unsafe"
 )
 
 type session struct {
@@ -21,14 +22,17 @@ type session struct {
 
 	halfway *desired
 	plan    Plan
-	// failure is the plugin's own, and answerPanic is that of the test's Answer.
-	failure, answerPanic *Failure
+	// failure is the plugin's own, actionFailure the first of an action, and answerPanic that of the test's Answer.
+	failure, actionFailure, answerPanic *Failure
+	// labels mark the goroutines of the session's passes.
+	labels []unsafe.Pointer
 }
 
 // run returns the server's result. Its error is a [Failure].
 func (s *session) run(call Object) (Object, error) {
 	s.talking.Lock()
 	defer s.talking.Unlock()
+	defer s.endPasses()
 	server, err := takeServer()
 	var end Object
 	if s.server = server; err == nil {
@@ -49,8 +53,8 @@ func (s *session) run(call Object) (Object, error) {
 		return nil, &Failure{Reason: "Error", Message: err.Error()}
 	case refusal != nil:
 		return nil, &Failure{Reason: refusal.Text("reason"), Message: refusal.Text("message")}
-	case s.answerPanic != nil || result.Bool("failure", "byPlugin"):
-		return result, cmp.Or(s.answerPanic, s.failure)
+	case s.answerPanic != nil || s.actionFailure != nil || result.Bool("failure", "byPlugin"):
+		return result, cmp.Or(s.answerPanic, s.actionFailure, s.failure)
 	case result["failure"] != nil:
 		return result, &Failure{Reason: result.Text("failure", "reason"), Message: result.Text("failure", "message")}
 	}
@@ -70,6 +74,9 @@ func (s *session) serve(call Object) (reply Object) {
 		return err
 	})
 	if s.failure != nil {
+		if call["call"] == "act" {
+			s.actionFailure = cmp.Or(s.actionFailure, s.failure)
+		}
 		return Object{"error": failureJSON(s.failure)}
 	}
 	return reply
@@ -79,16 +86,23 @@ func (s *session) runPlugin(call Object) (_ any, err error) {
 	switch call["call"] {
 	case "desire":
 		pass := &Pass{host: s, phase: Phase(call.Text("phase")), parentJSON: encode(call["parent"])}
+		defer s.enter(pass)()
 		if s.halfway, err = desire(s.plugin, call.Text("controller"), pass); err != nil {
 			return nil, err
 		}
 		return listOf(s.halfway.children, func(c encodedChild) Object { return Object{"body": parse(c.body), "options": c.options} }), nil
 	case "reconcile":
+		defer s.enter(s.halfway.pass)()
 		if s.plan, err = s.halfway.reconcile(s.harness.withForced(each(call.Objects("diff"), changeFrom))); err != nil {
 			return nil, err
 		}
 		return planJSON(s.plan), nil
+	case "act":
+		pass := newActionPass(s, call.Object("context"))
+		defer s.enter(pass)()
+		return s.plugin.act(pass, call.Text("name"), call.Object("context"))
 	case "admit":
+		defer s.enter(&Pass{host: s})()
 		result, err := s.plugin.admit(s, call.Text("webhook"), call.Object("request"))
 		return Object{"denial": result.Denial, "warnings": result.Warnings, "patch": result.patch}.sparse(), err
 	default:
@@ -100,6 +114,8 @@ func (s *session) send(request Request) Object {
 	if s.harness.Answer == nil {
 		return Object{"ok": nil}
 	}
+	// Answer is the test's code, and may ask a server of its own.
+	defer leavePass()()
 	var reply Reply
 	var err error
 	panicked := attempt(func() error { reply, err = s.harness.Answer(request); return nil })

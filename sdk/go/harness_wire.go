@@ -29,10 +29,6 @@ func refJSON(r Ref) Object {
 	return Object{"apiVersion": r.APIVersion, "kind": r.Kind, "namespace": orNull(r.Namespace), "name": r.Name}
 }
 
-func bytesJSON(bytes []byte) Object {
-	return Object{"base64": base64.StdEncoding.EncodeToString(bytes)}
-}
-
 func bytesFrom(value any) []byte {
 	if text, isText := value.(string); isText {
 		return []byte(text)
@@ -45,6 +41,10 @@ func headerJSON(h Header) Object {
 	return Object{"name": h.Name, "value": h.Value}
 }
 
+func extensionJSON(e Extension) Object {
+	return Object{"name": e.Name, "arguments": e.Arguments}
+}
+
 func requestJSON(r Request) Object {
 	request := Object{"options": r.options().orNil()}
 	switch e := r.Exchange.(type) {
@@ -55,7 +55,9 @@ func requestJSON(r Request) Object {
 	case Exec:
 		request["exec"] = Object{"pod": refJSON(e.Pod), "container": orNull(e.Container), "command": append([]string{}, e.Command...), "stdin": bytesJSON(e.Stdin)}
 	case Extension:
-		request["extension"] = Object{"name": e.Name, "arguments": e.Arguments}
+		request["extension"] = extensionJSON(e)
+	case Stream:
+		request["extension"] = extensionJSON(e.extension())
 	default:
 		panic(fmt.Sprintf("a request's Exchange is %T; give an HTTP, TCP or Exec value", e))
 	}
@@ -98,15 +100,15 @@ func failureJSON(f *Failure) Object {
 }
 
 func changeFrom(c Object) *Change {
-	return &Change{
+	change := &Change{
 		Target:   Ref{c.Text("target", "apiVersion"), c.Text("target", "kind"), c.Text("target", "namespace"), c.Text("target", "name")},
 		State:    State(strings.Replace(c.Text("state"), "inSync", string(InSync), 1)),
 		Outdated: c.Bool("outdated"),
-		Update:   cmp.Or(Update(c.Text("options", "update")), UpdateApply),
 		Drift:    each(c.Objects("drift"), func(d Object) Drift { return Drift{d.Text("path"), d["desired"], d["actual"], d.Text("manager")} }),
 		Owner:    c.Text("whose"),
 		Err:      errorFrom(c),
 	}
+	return change.withOptions(c.Object("options"))
 }
 
 func stepJSON(s Step) Object {
@@ -130,7 +132,9 @@ func stepJSON(s Step) Object {
 	case Emit:
 		step["emit"] = Object{"warning": a.Warning, "reason": a.Reason, "message": a.Message}
 	case Extension:
-		step["extension"] = Object{"name": a.Name, "arguments": a.Arguments}
+		step["extension"] = extensionJSON(a)
+	case Act:
+		step["extension"] = extensionJSON(a.extension())
 	default:
 		panic(fmt.Sprintf("a step's Action is %T; give a value such as homeostat.Apply(ref)", a))
 	}
@@ -138,7 +142,7 @@ func stepJSON(s Step) Object {
 }
 
 func planJSON(p Plan) Object {
-	plan := Object{"steps": each(p.Steps, stepJSON), "status": p.wholeStatus(), "finished": p.Finished}.sparse()
+	plan := Object{"steps": each(p.Steps, stepJSON), "status": p.wholeStatus(), "finished": p.Finished, "options": p.options()}.sparse()
 	if p.AgainIn != 0 {
 		plan["againInMs"] = delayMillis(p.AgainIn)
 	}

@@ -5,6 +5,8 @@ package homeostat
 import (
 	"fmt"
 	"math"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -29,6 +31,17 @@ type Pass struct {
 	phase      Phase
 	parentJSON string
 	parent     *Ref
+	streams    atomic.Uint32
+	results    struct {
+		sync.Mutex
+		read []string // by their labels
+	}
+}
+
+// CurrentPass returns the pass, or that of the action, on whose behalf this goroutine runs, or nil.
+// It is for a transport that a library calls. Other code is given its pass.
+func CurrentPass() *Pass {
+	return currentPass()
 }
 
 // A Phase says whether the parent is in use or on its way out.
@@ -132,12 +145,13 @@ func decodeAll[T any](texts []string, err error) ([]T, error) {
 }
 
 // Probe asks the outside world a question. It must change nothing, since previews send it too.
+// In an action it may also send what the plugin's Calls allow.
 func (p *Pass) Probe(request Request) (Reply, error) {
 	return p.host.probe(request)
 }
 
 // LastOutcomes tells what became of the labelled steps of this parent's previous plan.
-// It is empty after the host restarts.
+// The stored results follow, which outlast a restart of the host. Read an action's with [Result].
 func (p *Pass) LastOutcomes() []Outcome {
 	return p.host.lastOutcomes()
 }

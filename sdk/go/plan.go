@@ -24,12 +24,28 @@ type Plan struct {
 	AgainAt time.Time
 	// Finished lets a parent that is deleting or deselected go, once every step has succeeded.
 	Finished bool
+	// Metrics are this parent's values for the plugin's own metrics.
+	Metrics []MetricValue
+	// Acknowledge has the labels of the results that the plan puts to use. The SDK adds those that the pass has
+	// read with [Result] and those of steps that Repeat, as the plan that a [Harness] returns shows.
+	Acknowledge []string
 }
 
 // Add appends a step, and returns its place for a later step's After.
 func (p *Plan) Add(step Step) int {
 	p.Steps = append(p.Steps, step)
 	return len(p.Steps) - 1
+}
+
+func (p *Plan) options() Object {
+	options := Object{}
+	if len(p.Acknowledge) > 0 {
+		options["acknowledge"] = p.Acknowledge
+	}
+	if len(p.Metrics) > 0 {
+		options["metrics"] = p.Metrics
+	}
+	return options.orNil()
 }
 
 // wholeStatus is the status with the conditions in it, or nil.
@@ -66,7 +82,10 @@ type Step struct {
 	// After lists the places of earlier steps that must succeed first.
 	After []int
 	// Label shows what became of the step to the next pass, in [Pass.LastOutcomes].
+	// That of an [Act] defaults to the action's name.
 	Label string
+	// Repeat runs an [Act] for as long as plans ask for it. Without it, one input runs once.
+	Repeat bool
 	// IfUnchanged fails the step if its target has changed at all since this pass saw it.
 	IfUnchanged bool
 	// IfInTheWay runs the deletion of a surplus child only if the child has something that another step needs.
@@ -87,7 +106,7 @@ func (s Step) options() Object {
 	}.sparse()
 }
 
-// An Action is one of [Apply], [Adopt], [Release], [Delete], [Evict], [Patch], [Call], [Emit] and [Extension].
+// An Action is one of [Apply], [Adopt], [Release], [Delete], [Evict], [Patch], [Call], [Act], [Emit] and [Extension].
 type Action interface {
 	isAction()
 }
@@ -115,6 +134,16 @@ type Patch struct {
 	Body        any
 }
 
+// Act runs one of the plugin's Actions. [ActionFunc.With] makes one.
+type Act struct {
+	Name  string
+	Input any
+}
+
+func (a Act) extension() Extension {
+	return Extension{"act", Object{"name": a.Name, "input": a.Input}}
+}
+
 // Emit records an Event on the parent.
 type Emit struct {
 	Warning bool
@@ -129,6 +158,7 @@ func (Delete) isAction()    {}
 func (Evict) isAction()     {}
 func (Patch) isAction()     {}
 func (Call) isAction()      {}
+func (Act) isAction()       {}
 func (Emit) isAction()      {}
 func (Extension) isAction() {}
 

@@ -23,6 +23,9 @@ type Plugin struct {
 	Changes []Changes
 	Probes  []Endpoint
 	Calls   []Endpoint
+	// Plans may run the Actions, and give values to the Metrics.
+	Actions []AnyActionFunc
+	Metrics []Metric
 }
 
 // AnyPlugin is a [Plugin], or what [Configured] returns.
@@ -94,6 +97,8 @@ func (p Plugin) Manifest() (Object, error) {
 		"changes":     each(p.Changes, Changes.entry),
 		"probes":      p.Probes,
 		"calls":       p.Calls,
+		"actions":     each(p.Actions, AnyActionFunc.name),
+		"metrics":     p.Metrics,
 	}.sparse()), nil
 }
 

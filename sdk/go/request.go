@@ -3,6 +3,7 @@
 package homeostat
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"strings"
@@ -23,16 +24,13 @@ type Request struct {
 }
 
 func (r Request) options() Object {
-	options := Object{
-		"timeoutMs": shortMillis(r.Timeout),
-		"expect":    r.Expect,
-		"until":     Object{"text": r.Until.Text, "bytes": r.Until.Bytes, "idleMs": shortMillis(r.Until.Idle)}.sparse().orNil(),
-		"tls":       r.TLS,
-	}
-	if c := r.Credentials; c != nil {
-		options["credentials"] = Object{"secret": c.Secret, "key": c.Key, "as": c.As.json}.sparse()
-	}
-	return options.sparse()
+	return Object{
+		"timeoutMs":   shortMillis(r.Timeout),
+		"expect":      r.Expect,
+		"until":       Object{"text": r.Until.Text, "bytes": r.Until.Bytes, "idleMs": shortMillis(r.Until.Idle)}.sparse().orNil(),
+		"tls":         r.TLS,
+		"credentials": r.Credentials,
+	}.sparse()
 }
 
 // shortMillis is 0 for no time, and else within the host's range.
@@ -43,7 +41,7 @@ func shortMillis(duration time.Duration) int64 {
 	return min(max(duration.Milliseconds(), 1), math.MaxUint32)
 }
 
-// An Exchange is one of [HTTP], [TCP], [Exec] and [Extension].
+// An Exchange is one of [HTTP], [TCP], [Exec], [Stream] and [Extension].
 type Exchange interface {
 	isExchange()
 }
@@ -74,6 +72,7 @@ type Exec struct {
 func (HTTP) isExchange()      {}
 func (TCP) isExchange()       {}
 func (Exec) isExchange()      {}
+func (Stream) isExchange()    {}
 func (Extension) isExchange() {}
 
 // A Header is one HTTP header.
@@ -93,6 +92,8 @@ type Until struct {
 type TLS struct {
 	// CA is a Secret whose ca.crt is trusted in place of the system's authorities.
 	CA string `json:"ca,omitempty"`
+	// CAData is the same, as PEM text.
+	CAData string `json:"caData,omitempty"`
 	// Identity is a Secret whose tls.crt and tls.key are shown to the server.
 	Identity string `json:"identity,omitempty"`
 	// ServerName is what the certificate must bear, where the request gives an address.
@@ -101,15 +102,28 @@ type TLS struct {
 
 // Credentials say how a request proves who sends it.
 type Credentials struct {
-	Secret string
+	Secret string `json:"secret,omitempty"`
 	// Key takes the token or the password from another key of the Secret.
-	Key string
-	As  Presentation
+	Key string `json:"key,omitempty"`
+	// ServiceAccount, as NAMESPACE/NAME, logs in with a token for Audience, in place of a Secret.
+	ServiceAccount string       `json:"serviceAccount,omitempty"`
+	Audience       string       `json:"audience,omitempty"`
+	As             Presentation `json:"as,omitzero"`
 }
 
-// A Presentation says where credentials go in a request.
+// A Presentation says where credentials go in a request, or how the host logs in with them.
 type Presentation struct {
 	json any
+}
+
+// MarshalJSON gives the form that a manifest has.
+func (p Presentation) MarshalJSON() ([]byte, error) {
+	return json.Marshal(p.json)
+}
+
+// UnmarshalJSON reads that form, so that a config can hold credentials.
+func (p *Presentation) UnmarshalJSON(text []byte) error {
+	return json.Unmarshal(text, &p.json)
 }
 
 // Bearer presents the Secret's token as a bearer token.
@@ -165,7 +179,7 @@ func (r Reply) Decode(into any) error {
 // An Outcome tells what became of a step with a label, in the parent's previous plan.
 type Outcome struct {
 	Label string
-	// Reply is set for a call that was answered, whatever its code.
+	// Reply is set for a call that was answered, whatever its code. For an action, its Body is the result.
 	Reply *Reply
 	// Err is nil where the step succeeded, and else a [HostError].
 	Err error

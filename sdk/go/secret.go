@@ -38,7 +38,23 @@ func (s *GeneratedSecret) Value(key string, generate func() string) string {
 	return string(value)
 }
 
-// Child returns the Secret, with the keys that Value was asked for. Desire must return it.
+// Fill keeps every key that the Secret has, puts values over them, and reports whether it now holds anything.
+// It is for values that come once, such as an action's result: give nil when there are none.
+func (s *GeneratedSecret) Fill(values map[string]string) bool {
+	if s.stored != nil {
+		for key, value := range s.stored.Data {
+			if _, known := s.data[key]; !known {
+				s.data[key] = value
+			}
+		}
+	}
+	for key, value := range values {
+		s.data[key] = []byte(value)
+	}
+	return len(s.data) > 0
+}
+
+// Child returns the Secret, with the keys that Value was asked for and those of Fill. Desire must return it.
 func (s *GeneratedSecret) Child() Child {
 	update := UpdateApply
 	if s.stored == nil {

@@ -155,6 +155,8 @@ func lowerRequest(r Request) wireRequest {
 		wire.exchange = variant[wireExec]{2, wireExec{lowerRef(e.Pod), lowerOptional(e.Container), command, lowerList(e.Stdin)}}
 	case Extension:
 		wire.exchange = newVariant[wireExec](3, lowerExtension(e))
+	case Stream:
+		wire.exchange = newVariant[wireExec](3, lowerExtension(e.extension()))
 	default:
 		panic(fmt.Sprintf("a request's Exchange is %T; give an HTTP, TCP or Exec value", e))
 	}
@@ -186,7 +188,6 @@ func liftChange(wire wireChange) *Change {
 		Target:   liftRef(wire.target),
 		State:    [...]State{InSync, Missing, Drifted, Surplus, Terminating, Foreign, Blocked, Extended}[wire.state.tag],
 		Outdated: wire.outdated,
-		Update:   cmp.Or(Update(parse(liftOptional(wire.options)).Text("update")), UpdateApply),
 	}
 	switch payload := &wire.state.payload; change.State {
 	case Drifted:
@@ -199,7 +200,7 @@ func liftChange(wire wireChange) *Change {
 		extension := as[wirePair](payload)
 		change.Extension = &Extension{liftText(extension.name), parseValue(liftText(extension.value))}
 	}
-	return change
+	return change.withOptions(parse(liftOptional(wire.options)))
 }
 
 func liftDrift(d wireDrift) Drift {
@@ -228,6 +229,8 @@ func lowerAction(action Action) variant[wireRequest] {
 		return newVariant[wireRequest](7, wireEvent{a.Warning, lowerText(a.Reason), lowerText(a.Message)})
 	case Extension:
 		return newVariant[wireRequest](8, lowerExtension(a))
+	case Act:
+		return newVariant[wireRequest](8, lowerExtension(a.extension()))
 	}
 	panic(fmt.Sprintf("a step's Action is %T; give a value such as homeostat.Apply(ref)", action))
 }
@@ -243,6 +246,7 @@ func lowerPlan(p Plan) wirePlan {
 		status:    lowerStatus(p.wholeStatus()),
 		againInMs: variant[uint64]{uint8(bit(p.AgainIn != 0)), delayMillis(p.AgainIn)},
 		finished:  p.Finished,
+		options:   lowerOptions(p.options()),
 	}
 }
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use homeostat_core::model::contract::State;
+use homeostat_core::model::contract::{Exchange, State};
 
 use crate::support::fixed_pass::{FixedPass, change, target};
 use crate::support::languages::Project;
@@ -33,6 +33,37 @@ fn input_that_is_large_enough_to_start_the_collector_arrives_whole() {
 
     let status: Value = serde_json::from_str(&fixed.play(&*plugin).unwrap().plan.status.unwrap()).unwrap();
     assert!((0..2000).all(|number| status["report"]["changes"][number]["detail"] == owner(number)));
+}
+
+#[test]
+fn a_transport_that_a_library_makes_reaches_the_host_or_is_told_how_to() {
+    let plugin = load("tests/plugins/conformance/go");
+    let spec = json!({"case": "transports"});
+    let parent = json!({"apiVersion": "conformance.homeostat.dev/v1", "kind": "Trial", "spec": spec});
+    let played = FixedPass::new("trial", parent).play(&*plugin).unwrap();
+
+    let status: Value = serde_json::from_str(&played.plan.status.unwrap()).unwrap();
+    let said = |name: &str| status["report"][name].as_str().unwrap();
+    assert!(said("cloned").starts_with("404 é ") && said("attached") == said("cloned"), "{status}");
+    assert!(said("own").contains("hosthttp.Attach"), "{status}");
+    let probes = played.fixed.probes.lock();
+    assert_eq!(probes.len(), 2);
+    for probe in probes.iter() {
+        let Exchange::Http { url, body, .. } = &probe.exchange else { panic!("{probe:?}") };
+        assert_eq!((url.as_str(), body.as_slice()), ("https://web.test/ask", b"one".as_slice()));
+    }
+}
+
+/// Every pass would pay for their initialisation.
+#[test]
+fn a_plugin_links_only_the_network_packages_that_it_imports() {
+    for (package, unwanted) in [(".", "net"), ("./hostnet", "net/http"), ("./hostnet", "crypto/tls")] {
+        let mut list = Command::new("go");
+        list.args(["list", "-deps", package]).envs([("GOOS", "wasip1"), ("GOARCH", "wasm")]);
+        let linked = succeed(list.current_dir(repository("sdk/go")));
+        let links = |name| linked.lines().any(|line| line == name);
+        assert!(links("homeostat") && !links(unwanted), "{package} links {linked}");
+    }
 }
 
 #[test]

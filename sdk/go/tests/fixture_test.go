@@ -23,10 +23,20 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T, children ...Child) *fixture {
-	f := &fixture{t: t, children: children}
+	f := newFixtureWith(t)
+	f.children = children
+	return f
+}
+
+func newFixtureWith(t *testing.T, actions ...AnyActionFunc) *fixture {
+	f := &fixture{t: t}
 	f.desire = func(*Pass) ([]Child, error) { return f.children, nil }
 	f.reconcile = func(_ *Pass, diff Diff) (Plan, error) { return diff.Converge(), nil }
-	anywhere := []Endpoint{{Protocol: "http", To: []string{"*"}}}
+	endpoints := []Endpoint{
+		{Protocol: "http", To: []string{"*"}},
+		{Protocol: "https", To: []string{"web.test"}, Secrets: []string{"token"}},
+		{Protocol: "tcp", To: []string{"db.test", "127.0.0.1"}, Ports: []uint16{5432}, Secrets: []string{"token"}},
+	}
 	f.Harness = NewHarness(t, Plugin{
 		Name: "things", Version: "1",
 		Controllers: []AnyController{Controller[Object]{
@@ -37,9 +47,10 @@ func newFixture(t *testing.T, children ...Child) *fixture {
 			Desire:       func(pass *Pass, _ *Object) ([]Child, error) { return f.desire(pass) },
 			Reconcile:    func(pass *Pass, _ *Object, diff Diff) (Plan, error) { return f.reconcile(pass, diff) },
 		}},
-		Reads:  []Reads{{Kind: kinds.Pod}},
-		Probes: anywhere,
-		Calls:  anywhere,
+		Reads:   []Reads{{Kind: kinds.Pod}},
+		Probes:  endpoints,
+		Calls:   endpoints,
+		Actions: actions,
 	}, Object{"metadata": Object{"name": "parent"}})
 	return f
 }

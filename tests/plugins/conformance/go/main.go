@@ -18,6 +18,9 @@ type object = homeostat.Object
 type config struct {
 	Greeting string `json:"greeting"`
 	Webhooks bool   `json:"webhooks"`
+	Outside  *struct {
+		TCPPort uint16 `json:"tcpPort"`
+	} `json:"outside"`
 }
 
 var defaults = config{Greeting: "hello"}
@@ -45,6 +48,9 @@ func plugin(config config) (homeostat.Plugin, error) {
 	}
 	if config.Webhooks {
 		return withWebhooks(config.Greeting), nil
+	}
+	if config.Outside != nil {
+		return outside(config.Greeting, config.Outside.TCPPort), nil
 	}
 	return homeostat.Plugin{
 		Name:    "conformance",
@@ -122,6 +128,8 @@ func reconcile(pass *homeostat.Pass, parent *trial, diff homeostat.Diff) (plan h
 		report = object{"big": parent.Spec.Big, "payload": parent.Spec.Payload, "found": found}
 	case "chance":
 		report = chance()
+	case "transports":
+		report = transports()
 	case "actions":
 		return actions(pass), nil
 	case "fail-after":
