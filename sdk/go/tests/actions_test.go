@@ -156,13 +156,13 @@ func TestTheHostTakesLoginsAndMetrics(t *testing.T) {
 }
 
 func TestACustomResourceWithNoStatusYetIsNotReady(t *testing.T) {
-	part := Kind{APIVersion: "example.com/v1", Kind: "Part"}
+	part := Kind{APIVersion: "others.example.com/v1", Kind: "Part"}
 	harness := NewHarness(t, Plugin{
 		Name: "things", Version: "1",
-		CRDs: []CRD{{Kind: thing, Type: struct{}{}}, {Kind: part, Type: struct{}{}}},
+		CRDs: []CRD{{Kind: thing, Type: struct{}{}}},
 		Controllers: []AnyController{Controller[Object]{
 			Name: "thing", Parent: thing, Owns: []Owns{{Kind: part}},
-			Desire:    func(*Pass, *Object) ([]Child, error) { return []Child{{Kind: part, Name: "a"}}, nil },
+			Desire: func(*Pass, *Object) ([]Child, error) { return []Child{{Kind: part, Name: "a"}}, nil },
 			Reconcile: func(_ *Pass, _ *Object, diff Diff) (Plan, error) {
 				plan := diff.Converge()
 				plan.Conditions = []Condition{diff.Ready()}
