@@ -31,6 +31,7 @@ type Pass struct {
 	phase      Phase
 	parentJSON string
 	parent     *Ref
+	parsing    sync.Once
 	streams    atomic.Uint32
 	results    struct {
 		sync.Mutex
@@ -82,9 +83,11 @@ func (p *Pass) Phase() Phase {
 
 // Parent names the parent, as the target of a step.
 func (p *Pass) Parent() Ref {
-	if p.parent == nil {
-		p.parent = new(parse(p.parentJSON).Ref())
-	}
+	p.parsing.Do(func() {
+		if p.parent == nil {
+			p.parent = new(parse(p.parentJSON).Ref())
+		}
+	})
 	return *p.parent
 }
 
