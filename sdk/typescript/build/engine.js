@@ -13,7 +13,7 @@ const WORLD = "javascript";
 /** A draft reads its script from standard input. */
 const ADDED_WIT = `
 world ${WORLD} {
-  include plugin-with-webhooks;
+  include plugin-with-actions;
   import wasi:cli/stdin@0.2.10;
 }
 package wasi:io@0.2.10 {

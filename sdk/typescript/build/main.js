@@ -25,6 +25,7 @@ async function component(main, more = {}) {
   const files = {
     "main.js": readFileSync(here(`guest/${main}`)),
     "start.js": readFileSync(here("guest/start.js")),
+    "web.js": readFileSync(here("guest/web.js")),
     ...more,
   };
   const setup = JSON.parse(readFileSync(here("engine.json"), "utf8"));

@@ -7,6 +7,15 @@ export function bytesOf(bytes: Bytes = ""): Uint8Array {
   return typeof bytes === "string" ? new TextEncoder().encode(bytes) : bytes;
 }
 
+/** Nothing where the bytes are no UTF-8. */
+export function textOf(bytes: Uint8Array): string | undefined {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
 export function toBase64(bytes: Uint8Array): string {
   return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }

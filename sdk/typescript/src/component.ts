@@ -8,12 +8,13 @@ import { bytesOf } from "./bytes.js";
 import { optionsOf } from "./child.js";
 import type { Reported, State } from "./diff.js";
 import { Failure, HostError } from "./failure.js";
+import { causeOf, fetchThrough } from "./fetch.js";
 import { parseJson, stringifyJson, type Loose } from "./json.js";
 import type { Host } from "./pass.js";
 import type { Decision, Step } from "./plan.js";
 import { manifestOf, type Plugin } from "./plugin.js";
 import { Reply, type Request } from "./request.js";
-import { controllerOf, convert, desire, webhookOf, type Desired } from "./run.js";
+import { act, controllerOf, convert, desire, webhookOf, type Desired } from "./run.js";
 
 const FORMATS = ["apply", "merge", "strategic", "json-patch"];
 const LEVELS = ["debug", "info", "warn", "error"];
@@ -25,7 +26,7 @@ interface Bindings {
   explain(thrown: unknown): string;
 }
 
-/** The contract's exports. */
+/** The contract's exports, and what the engine's `fetch` calls. */
 export function exportsOf(plugin: Plugin, bindings: Bindings) {
   if (typeof plugin?.define !== "function") {
     throw new TypeError("the main module exports no plugin. End it with `export default plugin({ ... })`");
@@ -70,7 +71,11 @@ export function exportsOf(plugin: Plugin, bindings: Bindings) {
     convert: (body: string, apiVersion: string) =>
       guarded(async () => stringifyJson(convert(define(), parseJson(body) as Loose, apiVersion))),
   };
-  return { reconciler, admission: { admit }, conversion };
+  const actions = {
+    act: (name: string, context: string) => guarded(() => act(define(), name, parseJson(context), host)),
+  };
+  const fetch = (asked: globalThis.Request, timeoutMs?: number) => fetchThrough(host, asked, timeoutMs);
+  return { reconciler, admission: { admit }, conversion, actions, fetch };
 }
 
 function hostOf({ observe, log }: Bindings): Host {
@@ -116,7 +121,12 @@ export function reply({ code, headers, body, errorOutput }: Loose): Reply {
 }
 
 function change({ target, state, outdated, options }: Loose): Reported {
-  return { target, outdated, update: (decoded(options) as Loose)?.update ?? "apply", ...stateOf(state) };
+  return { target, outdated, ...changeOptions(decoded(options)), ...stateOf(state) };
+}
+
+/** @internal */
+export function changeOptions(given: Loose): Pick<Reported, "update" | "awaitsStatus"> {
+  return { update: given?.update ?? "apply", ...(given?.awaitsStatus && { awaitsStatus: true }) };
 }
 
 function stateOf({ tag: state, val }: Loose): State {
@@ -261,6 +271,10 @@ function action(step: Step): [object, string[]] {
         reason: text(step.reason, "an Event's reason"),
         message: text(step.message, "an Event's message"),
       });
+    case "act": {
+      const asked = { name: text(step.name, "an action's name"), input: step.input ?? null };
+      return [extension({ name: "act", arguments: asked }), ["name", "input", "repeat"]];
+    }
     case "extension":
       return withKeys(extension(step));
     default:
@@ -269,12 +283,12 @@ function action(step: Step): [object, string[]] {
 }
 
 /** @internal */
-export function plan({ steps, status, againInMs, finished }: Decision) {
+export function plan({ steps, status, againInMs, finished, acknowledge, metrics }: Decision) {
   return {
     steps: steps.map((step) => {
       const [val, used] = action(step);
       return {
-        action: { tag: step.action, val },
+        action: { tag: step.action === "act" ? "extension" : step.action, val },
         after: Uint32Array.from(step.after ?? [], (at) => whole(at, steps.length, "a step's after")),
         options: options(step, "action", "after", ...used),
       };
@@ -282,12 +296,14 @@ export function plan({ steps, status, againInMs, finished }: Decision) {
     status: encoded(status),
     againInMs: againInMs === undefined ? undefined : millis(againInMs),
     finished: Boolean(finished),
+    options: options({ acknowledge, metrics }),
   };
 }
 
 /** @internal */
 export function failureOf(thrown: unknown, explain: Bindings["explain"]) {
   const backoff = { tag: "backoff" };
+  thrown = causeOf(thrown) ?? thrown;
   try {
     if (thrown instanceof HostError)
       return { reason: String(thrown.reason), message: thrown.message, retry: backoff };

@@ -47,6 +47,8 @@ export type Reported = State & {
   /** True where `desire` asks for something else than was last applied, as against an outside edit. */
   outdated: boolean;
   update: Update;
+  /** Set for a custom resource that has no status yet, although its kind takes one. */
+  awaitsStatus?: boolean;
 };
 
 /** How one child stands. */
@@ -102,8 +104,13 @@ function readiness(change: Change): Readiness {
   }
 }
 
+const NO_STATUS = waiting(
+  'it has no status yet (if its kind never gets one, annotate it with homeostat.dev/no-status: "true")',
+);
+
 /** The readiness of the object as it is, whatever was asked of it. */
 function health(change: Change): Readiness {
+  if (change.awaitsStatus) return NO_STATUS;
   const { apiVersion, kind } = change.target;
   if (apiVersion === "v1" && (kind === "ConfigMap" || kind === "Secret")) return READY;
   try {

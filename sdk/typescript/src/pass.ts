@@ -2,6 +2,7 @@
 
 import type { LabelSelector } from "kubernetes-types/meta/v1.js";
 
+import { Connection } from "./connection.js";
 import { readObject } from "./crd.js";
 import { homeOf, type Kind, type Live, type ObjectRef } from "./kind.js";
 import type { Outcome, Reply, Request } from "./request.js";
@@ -31,6 +32,10 @@ export interface Host {
   log(level: Level, message: string): void;
 }
 
+/** What an action returns, as JSON leaves it. */
+// eslint-disable-next-line @typescript-eslint/no-invalid-void-type
+type Stored<Result> = Result extends void ? null : Result;
+
 const SIGNS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
 /**
@@ -41,7 +46,10 @@ export class Pass {
   /** The parent, as the target of a step. */
   readonly parent: ObjectRef;
   readonly phase: Phase;
+  /** @internal The labels of the results that have been read. */
+  readonly acknowledged = new Set<string>();
   readonly #host: Host;
+  #connections = 0;
 
   constructor(host: Host, parent: ObjectRef, phase: Phase) {
     this.parent = parent;
@@ -77,9 +85,31 @@ export class Pass {
     return this.#host.probe(request);
   }
 
-  /** What became of the labelled steps of this parent's previous plan. Empty after the host restarts. */
+  /** Opens a TCP connection, for a protocol of many turns. Each is a probe, and `timeoutMs` is for each. */
+  connect(host: string, port: number, { timeoutMs }: { timeoutMs?: number } = {}): Connection {
+    return new Connection((turn) => this.probe(turn), { id: ++this.#connections, host, port }, timeoutMs);
+  }
+
+  /** What became of the labelled steps of this parent's previous plan, and then the stored results. */
   lastOutcomes(): Outcome[] {
     return this.#host.lastOutcomes();
+  }
+
+  /**
+   * An action's stored result, or undefined if there is none. `label` is its step's, where that has one.
+   * Reading acknowledges it: once this pass's plan has been written, it is gone. So put it in a child or the status.
+   */
+  result<Result>(
+    action: { name: string; run(...given: never[]): Result },
+    label?: string,
+  ): Stored<Awaited<Result>> | undefined;
+  result(label: string): unknown;
+  result(action: { name: string } | string, label = typeof action === "string" ? action : action.name) {
+    const stored = this.lastOutcomes().find((it) => it.label === label && it.reply && !it.error)?.reply;
+    if (!stored) return undefined;
+    const result = stored.json();
+    this.acknowledged.add(label);
+    return result;
   }
 
   /** The time, which stands still within a pass. */

@@ -9,6 +9,7 @@ import type { Request } from "./request.js";
  * - `evict` removes a Pod, honouring its disruption budget.
  * - `patch` changes part of an object, the parent included, without owning it.
  * - `call` changes something outside the Kubernetes API. It may be sent twice, and a new pass follows.
+ * - `act` runs one of the plugin's actions. That action's `step` makes it.
  * - `emit` records an Event on the parent.
  * - `extension` is newer than this SDK. A host that does not know it refuses the whole plan.
  */
@@ -23,6 +24,13 @@ export type Action =
       subresource?: string;
     }
   | { action: "call"; request: Request }
+  | {
+      action: "act";
+      name: string;
+      input: unknown;
+      /** Runs it for as long as plans ask for it, and not once. For what is safe to repeat, such as a repair. */
+      repeat?: boolean;
+    }
   | { action: "emit"; reason: string; message: string; warning?: boolean }
   | { action: "extension"; name: string; arguments: unknown };
 
@@ -30,7 +38,7 @@ export type Action =
 export type Step = Action & {
   /** Steps that must succeed first, as `plan.push` numbered them. */
   after?: number[];
-  /** Shows what became of this step to the next pass, in `pass.lastOutcomes()`. */
+  /** Shows what became of this step to the next pass, in `pass.lastOutcomes()`. An action's is its name unless given. */
   label?: string;
   /** Fails if the target has changed at all since this pass saw it. */
   ifUnchanged?: boolean;
@@ -54,6 +62,9 @@ export interface Decision {
   status?: object;
   againInMs?: number;
   finished: boolean;
+  /** The labels of the results that the pass has read, and of the actions that it repeats. */
+  acknowledge?: string[];
+  metrics?: { name: string; labels: Record<string, string>; value: number }[];
 }
 
 /**
@@ -91,6 +102,13 @@ export class Plan<Status = object> {
   /** Runs another pass after this long even if nothing changes. Of several times, the shortest counts. */
   againInMs(delay: number): this {
     this.#decision.againInMs = Math.min(delay, this.#decision.againInMs ?? Infinity);
+    return this;
+  }
+
+  /** For one of the plugin's `metrics`: this parent's part of a gauge, or what to add to a counter. */
+  metric(name: string, value: number, labels: Record<string, string> = {}): this {
+    if (!Number.isFinite(value)) throw new RangeError(`the metric ${name} needs a finite number, not ${value}`);
+    (this.#decision.metrics ??= []).push({ name, labels, value });
     return this;
   }
 

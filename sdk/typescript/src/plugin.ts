@@ -1,5 +1,6 @@
-// A whole plugin: its CRDs, its controllers, its webhooks and what it asks to touch.
+// A whole plugin: its CRDs, its controllers, its webhooks, its actions and what it asks to touch.
 
+import type { NamedAction } from "./action.js";
 import type { Child, ChildOptions } from "./child.js";
 import type { Custom, CustomResource } from "./crd.js";
 import { decode, Mismatch } from "./decode.js";
@@ -9,6 +10,7 @@ import type { Loose } from "./json.js";
 import type { ApiObject, Kind, Live } from "./kind.js";
 import type { Pass } from "./pass.js";
 import type { Plan } from "./plan.js";
+import type { Credentials, Tls } from "./request.js";
 import type { Schema } from "./schema.js";
 import type { Webhook } from "./webhook.js";
 
@@ -43,10 +45,26 @@ export interface Endpoint {
   methods?: string[];
   /** `*` stands for any text. */
   paths?: string[];
+  /** AWS operations, such as `Get*`. `*` stands for any text. */
+  operations?: string[];
   /** Programs with their arguments. `*` stands for any text in one, and a last `...` for any more. */
   commands?: string[][];
   /** What requests may name: `NAME` beside the parent, or `NAMESPACE/NAME`. */
   secrets?: string[];
+  /** For each request that gives none, such as those of `fetch`. A login must be named here. */
+  credentials?: Credentials;
+  /** Defaults for a request's own. They do not turn TLS on. */
+  tls?: Tls;
+}
+
+/** One of the plugin's own metrics. Plans give its values. */
+export interface Metric {
+  /** That of a counter ends in `_total`. */
+  name: string;
+  type: "gauge" | "counter";
+  help: string;
+  /** Every value that each label may have. */
+  labels?: Record<string, string[]>;
 }
 
 type StatusOf<Parent> = Parent extends Custom<unknown, infer Status> ? Status : object;
@@ -93,7 +111,11 @@ export interface Definition {
   reads?: Reads[];
   changes?: Changes[];
   probes?: Endpoint[];
+  /** What `call` steps and actions may send. */
   calls?: Endpoint[];
+  /** From `action`. */
+  actions?: NamedAction[];
+  metrics?: Metric[];
 }
 
 /** What a project's main module exports as its default. */
@@ -122,7 +144,8 @@ export function plugin(first: Loose, define?: (config: unknown) => Definition): 
 }
 
 /** The manifest. Keys that the SDK does not know stay in, so that the host names one that is misspelt. */
-export function manifestOf({ crds, controllers, webhooks, reads, changes, ...rest }: Definition): Loose {
+export function manifestOf(definition: Definition): Loose {
+  const { crds, controllers, webhooks, actions, reads, changes, ...rest } = definition;
   const entry = ({ namespaced: _, crd: __, conversions: ___, ...kept }: Loose) => kept;
   return {
     ...rest,
@@ -133,6 +156,7 @@ export function manifestOf({ crds, controllers, webhooks, reads, changes, ...res
       owns: owns?.map(entry),
     })),
     webhooks: webhooks?.map((webhook) => webhook.entry),
+    actions: actions?.map(({ name }) => name),
     reads: reads?.map(entry),
     changes: changes?.map(entry),
   };

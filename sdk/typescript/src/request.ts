@@ -5,6 +5,52 @@ import { HostError } from "./failure.js";
 import { parseJson } from "./json.js";
 import type { ObjectRef } from "./kind.js";
 
+/** How the host does TLS. It always verifies the server. */
+export interface Tls {
+  /** A Secret whose `ca.crt` is trusted in place of the system's authorities. */
+  ca?: string;
+  /** The same, as PEM text. */
+  caData?: string;
+  /** A Secret with the `tls.crt` and `tls.key` to show. */
+  identity?: string;
+  /** The name to verify, where the request gives an address. */
+  serverName?: string;
+}
+
+/** The client credentials grant, or for a ServiceAccount with no `clientId`, a token exchange. */
+interface OAuth2 {
+  tokenUrl: string;
+  scopes?: string[];
+  /** Sends the client's ID and secret as parameters, and not by basic authentication. */
+  inBody?: boolean;
+  /** The client for which a ServiceAccount's token is the assertion. */
+  clientId?: string;
+  /** Added to the token request, such as `audience` or `resource`. */
+  parameters?: Record<string, string>;
+}
+
+/** Signature Version 4. `region` and `service` default to those of the request's own signature. */
+interface Aws {
+  region?: string;
+  service?: string;
+  /** The role that a ServiceAccount assumes. */
+  roleArn?: string;
+  stsUrl?: string;
+}
+
+/** Who the host says that it is, from one of `secret` and `serviceAccount`. */
+export interface Credentials {
+  /** A Secret with a token, a password, or a login's keys. */
+  secret?: string;
+  /** The Secret's key, in place of `token` or `password`. */
+  key?: string;
+  /** `NAMESPACE/NAME`. Its token is made for `audience`. */
+  serviceAccount?: string;
+  audience?: string;
+  /** `bearer` unless given. */
+  as?: "bearer" | "basic" | { header: string } | { replace: string } | { oauth2: OAuth2 } | { aws: Aws };
+}
+
 /** A Secret is `NAME` beside the parent, or `NAMESPACE/NAME`. The host reads it, and the plugin never sees it. */
 interface RequestOptions {
   /** How long the whole exchange may take. */
@@ -13,14 +59,8 @@ interface RequestOptions {
   expect?: number[];
   /** What ends a TCP reply before the other side closes the connection. */
   until?: { text: string } | { bytes: number } | { idleMs: number };
-  /** Secrets with the `ca.crt` to trust, and with the `tls.crt` and `tls.key` to show. */
-  tls?: { ca?: string; identity?: string; serverName?: string };
-  /** A Secret with a token or a password, and how to show it. */
-  credentials?: {
-    secret: string;
-    key?: string;
-    as: "bearer" | "basic" | { header: string } | { replace: string };
-  };
+  tls?: Tls;
+  credentials?: Credentials;
 }
 
 /** For `pass.probe`, or a `call` step. */
@@ -81,7 +121,7 @@ export class Reply {
 /** What became of a step with a `label` in the parent's previous plan. */
 export interface Outcome {
   label: string;
-  /** Set for a call that was answered, whatever its code. */
+  /** Set for a call that was answered, whatever its code. For an action, its body is the result. */
   reply?: Reply;
   /** Absent where the step succeeded. */
   error?: HostError;

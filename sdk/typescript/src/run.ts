@@ -1,10 +1,10 @@
-// The two halves of a pass, and a conversion, as the component and the harness both run them.
+// The two halves of a pass, an action and a conversion, as the component and the harness both run them.
 
 import type { Child } from "./child.js";
 import { readObject, type CustomResource } from "./crd.js";
 import { Diff, toChange, type Reported } from "./diff.js";
 import { Failure, HostError } from "./failure.js";
-import { isMap, type Loose } from "./json.js";
+import { isMap, stringifyJson, type Loose } from "./json.js";
 import { refOf, type ApiObject } from "./kind.js";
 import { Pass, type Host, type Phase } from "./pass.js";
 import { Plan, type Decision } from "./plan.js";
@@ -63,12 +63,33 @@ export async function desire(
     const changes = reported.map((change, at) => toChange(change, children[at], pass));
     const diff = new Diff<Loose>(changes, pass);
     const plan = controller.reconcile ? await controller.reconcile(parent, diff, pass) : diff.converge();
-    if (plan instanceof Plan) return plan.decision();
+    if (plan instanceof Plan) return acknowledging(plan.decision(), pass);
     throw new TypeError(
       `the reconcile of the controller ${controller.name} must return a Plan, as diff.converge() does`,
     );
   }
   return { children, reconcile };
+}
+
+function acknowledging(decision: Decision, pass: Pass): Decision {
+  const repeated = decision.steps.flatMap((step) =>
+    step.action === "act" && step.repeat ? [step.label ?? step.name] : [],
+  );
+  const acknowledge = [...new Set([...pass.acknowledged, ...repeated])].sort();
+  return acknowledge.length > 0 ? { ...decision, acknowledge } : decision;
+}
+
+/** Gives the result as JSON text. */
+export async function act(definition: Definition, name: string, context: Loose, host: Host): Promise<string> {
+  const action = definition.actions?.find((action) => action.name === name);
+  if (!action) throw new Failure("NoAction", `the plugin has no action named ${name}`);
+  const parent = readParent(controllerOf(definition, context.controller), stringifyJson(context.parent));
+  const pass = new Pass(host, refOf(parent), context.phase);
+  const result = await action.run(context.input, { key: context.key, parent, pass });
+  // It would be stored as `{}`, and its body lost.
+  if (result instanceof Response)
+    throw new TypeError(`the action ${name} must return JSON, such as response.json(), and not the Response`);
+  return stringifyJson(result) ?? "null";
 }
 
 function readParent(controller: Controller, text: string): Loose {

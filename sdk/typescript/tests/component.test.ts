@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 
 const target = { apiVersion: "v1", kind: "Pod", name: "p" };
 
-async function lower(reconcile: Controller["reconcile"]) {
+async function lower(reconcile: Controller["reconcile"], diff: object[] = []) {
   const main = { name: "main", parent: target, desire: () => [], reconcile };
   const bindings = {
     observe: { config: () => "{}", get() {}, find: () => [], children: () => [] },
@@ -13,7 +13,7 @@ async function lower(reconcile: Controller["reconcile"]) {
   };
   const exported = exportsOf(plugin({ name: "a", version: "1", controllers: [main] }), bindings).reconciler;
   await exported.desire({ controller: "main", parent: '{"metadata": {}}', phase: "active" });
-  return exported.reconcile({}, []);
+  return exported.reconcile({}, diff);
 }
 
 test.each([
@@ -45,6 +45,13 @@ test.each([
 test("a misspelt option reaches the host, which names it", async () => {
   const { steps } = await lower(() => new Plan().step({ action: "delete", target, ifUnchnged: true }));
   expect(steps[0].options).toBe('{"ifUnchnged":true}');
+});
+
+test("a child that awaits its status is not ready", async () => {
+  const change = { target, state: { tag: "in-sync" }, outdated: false, options: '{"awaitsStatus": true}' };
+  const { status } = await lower((_, diff) => new Plan().status(diff.changes[0].readiness()), [change]);
+  const why = expect.stringMatching(/^it has no status yet .*homeostat.dev\/no-status/);
+  expect(JSON.parse(status)).toEqual({ state: "waiting", why });
 });
 
 test("delays are rounded up and kept in range", async () => {

@@ -36,7 +36,7 @@ fn a_project_that_cannot_be_built_is_told_why_in_its_own_terms() {
     let cases = [
         (versioned("twice(null)"), "at src/index.ts:5"),
         (versioned("crypto.randomUUID()"), "Move that into desire or reconcile"),
-        (versioned("await fetch('http://localhost/')"), "use pass.probe"),
+        (versioned("await fetch('http://localhost/')"), "fetch works only in desire"),
         (versioned("await new Promise(() => {})"), "never settles"),
         (versioned("(1"), "src/index.ts:5"),
         ("import fs from 'node:fs';\nexport default fs;".into(), "is part of Node"),

@@ -46,3 +46,8 @@ export const conversion = {
   /** @type {(body: string, apiVersion: string) => Promise<unknown>} */
   convert: async (body, apiVersion) => (await load(failure)).conversion.convert(body, apiVersion),
 };
+
+export const actions = {
+  /** @type {(name: string, context: string) => Promise<unknown>} */
+  act: async (name, context) => (await load(failure)).actions.act(name, context),
+};

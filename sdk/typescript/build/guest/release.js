@@ -7,4 +7,5 @@ const started = await start(script);
 // snapshot.js finds the words between these marks. The engine would put a prefix on each of several lines.
 if (started.thrown) throw new Error(`\x1e${JSON.stringify(started.thrown)}\x1e`);
 
-export const { reconciler, admission, conversion } = started.exported;
+// A project may keep an SDK that has no actions. Its manifest then lists none, so `act` is never called.
+export const { reconciler, admission, conversion, actions = { act() {} } } = started.exported;

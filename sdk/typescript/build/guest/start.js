@@ -3,14 +3,11 @@
 import * as log from "homeostat:plugin/log@1.0.0";
 import * as observe from "homeostat:plugin/observe@1.0.0";
 
+import { provideFetch } from "./web.js";
+
 const FRAMES_SHOWN = 8;
 
 /** @typedef {{run: (host: object) => Promise<void>, sources: string[], lines: string}} Script */
-
-// The engine's own would trap, and say nothing.
-globalThis.fetch = () => {
-  throw new TypeError("a plugin has no fetch: use pass.probe, or a call step");
-};
 
 /**
  * Gives the script's exports, or the words for what its top level threw.
@@ -21,6 +18,7 @@ export async function start(script) {
   /** @type {(error: unknown) => string} */
   const explain = (error) => describe(error, script);
   const host = { observe, log, explain, exported: undefined };
+  provideFetch(host);
   try {
     await script.run(host);
     return { exported: host.exported };

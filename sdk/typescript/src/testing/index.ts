@@ -1,4 +1,4 @@
-// Runs a plugin's passes and webhooks natively, with no Wasm and no cluster.
+// Runs a plugin's passes, actions and webhooks natively, with no Wasm and no cluster.
 //
 // The diff, the checks, the steps and the status are the host's own, on objects in memory, so a test needs the
 // homeostat command: the one that HOMEOSTAT_BIN names, or else the one on PATH. The grant is all that the manifest
@@ -71,14 +71,14 @@ export class Harness {
     return [...this.#client.setup.log];
   }
 
-  /** Runs one pass, takes its steps and writes its status. It rejects with whatever the pass throws. */
+  /** Runs one pass, takes its steps and writes its status. It rejects with whatever the pass or an action throws. */
   async pass(): Promise<Decision> {
     return (await this.#pass()).decision;
   }
 
   /**
-   * Runs passes until one changes no object, sends no call and leaves no new outcome, and gives that one's
-   * decision. It rejects after 100.
+   * Runs passes until one changes no object, sends no call, runs no action and leaves no new outcome, and gives
+   * that one's decision. It rejects after 100.
    */
   async settle(): Promise<Decision> {
     for (let count = 1; ; count++) {
@@ -137,7 +137,7 @@ export class Harness {
     this.#client.setup.forced.push([{ apiVersion, kind, namespace, name }, state]);
   }
 
-  /** Answers probes and calls from now on. It may throw a `HostError`. */
+  /** Answers probes and calls from now on, and with them `fetch` and connections. It may throw a `HostError`. */
   answer(answer: (request: Request) => Reply): void {
     this.#client.setup.answer = answer;
   }

@@ -4,13 +4,14 @@ import { optionsOf } from "../child.js";
 import { failureOf, hostError, plan, request } from "../component.js";
 import type { Reported, State } from "../diff.js";
 import { HostError } from "../failure.js";
-import { copy, stringifyJson, type Loose } from "../json.js";
+import { copy, parseJson, stringifyJson, type Loose } from "../json.js";
 import { homeOf, pick, refOf, type Kind, type ObjectRef } from "../kind.js";
 import type { Host, Level } from "../pass.js";
 import type { Decision } from "../plan.js";
 import type { Definition } from "../plugin.js";
 import type { Outcome, Reply, Request } from "../request.js";
-import { controllerOf, convert, desire, webhookOf, type Desired } from "../run.js";
+import { act, controllerOf, convert, desire, webhookOf, type Desired } from "../run.js";
+import { withFetch } from "./fetch.js";
 import { Server } from "./server.js";
 import { changeFrom, errorJson, fromContract, outcomeFrom, replyFrom, replyJson } from "./wire.js";
 
@@ -29,9 +30,10 @@ export class Session implements Host {
   readonly #setup: Setup;
   #server: Server | undefined = Server.take();
   #desired: Desired | undefined;
-  /** What the plugin threw, and what the test's `answer` threw that is no `HostError`. */
+  /** What the plugin threw last. */
   #thrown: unknown;
-  #mistake: [unknown] | undefined;
+  /** What fails the test and not the pass: what an action threw, or the test's `answer` if that is no `HostError`. */
+  #raised: [unknown] | undefined;
 
   constructor(setup: Setup) {
     this.#setup = setup;
@@ -54,14 +56,19 @@ export class Session implements Host {
 
   async runAsync(call: object): Promise<Loose> {
     let message = this.#exchange(call);
-    while (message.call)
-      message = this.#exchange(await this.#serve(message).catch((thrown) => this.#failure(thrown)));
+    while (message.call) {
+      const reply = await withFetch(this, () => this.#serve(message)).catch((thrown) => {
+        if (message.call === "act") this.#raised ??= [thrown];
+        return this.#failure(thrown);
+      });
+      message = this.#exchange(reply);
+    }
     return this.#end(message);
   }
 
   /** Throws what made the call's result a failure. */
   check({ failure }: Loose): void {
-    if (this.#mistake) throw this.#mistake[0];
+    if (this.#raised) throw this.#raised[0];
     if (failure) throw failure.byPlugin ? this.#thrown : hostError(failure);
   }
 
@@ -102,6 +109,7 @@ export class Session implements Host {
   async #serve(message: Loose): Promise<object> {
     const { definition } = this.#setup;
     if (message.call === "send") return this.#send((this.decision.steps[message.step] as Loose).request);
+    if (message.call === "act") return { ok: parseJson(await act(definition, message.name, message.context, this)) };
     if (message.call === "convert") return { ok: convert(definition, message.object, message.apiVersion) };
     if (message.call === "admit") {
       const { verdict, patch } = await webhookOf(definition, message.webhook).review(message.request, this);
@@ -134,7 +142,7 @@ export class Session implements Host {
       return { ok: reply ? replyJson(reply) : null };
     } catch (thrown) {
       if (thrown instanceof HostError) return { error: errorJson(thrown) };
-      this.#mistake = [thrown];
+      this.#raised ??= [thrown];
       return { error: errorJson(new HostError("Exception", String(thrown))) };
     }
   }

@@ -1,7 +1,7 @@
 // The SDK's types, to and from the shapes of the harness protocol.
 
 import { bytesOf, fromBase64, toBase64 } from "../bytes.js";
-import { hostError, reply } from "../component.js";
+import { changeOptions, hostError, reply } from "../component.js";
 import type { Reported } from "../diff.js";
 import { isMap, parseJson, type Loose } from "../json.js";
 import type { Outcome, Reply } from "../request.js";
@@ -54,7 +54,7 @@ export function changeFrom({ target, state, outdated, options, drift, whose, err
     target: { ...target, namespace: target.namespace ?? undefined },
     state: state === "inSync" ? "in-sync" : state,
     outdated,
-    update: options?.update ?? "apply",
+    ...changeOptions(options),
     ...(state === "drifted" && { drift: drift ?? [] }),
     ...(state === "foreign" && { owner: whose }),
     ...(error && { error: hostError(error) }),

@@ -4,7 +4,9 @@ import { child, controller, customResource, Failure, Plan, plugin, s } from "hom
 import { ConfigMap, Pod, Secret } from "homeostat-sdk/kinds";
 
 import { actions } from "./actions.js";
+import { withOutside } from "./outside.js";
 import * as reports from "./reports.js";
+import { web } from "./web.js";
 import { withWebhooks } from "./webhooks.js";
 
 const Trial = customResource({
@@ -74,6 +76,8 @@ const trial = (greeting: string) =>
           return report({ greeting, ...reports.observe(pass) });
         case "probe":
           return report({ replies: reports.probe(pass) });
+        case "web":
+          return report(await web());
         case "chance":
           return report(reports.chance());
         case "integers":
@@ -93,11 +97,16 @@ const trial = (greeting: string) =>
     },
   });
 
-const Config = s.object({ greeting: s.string().default("hello"), webhooks: s.boolean().default(false) });
+const Config = s.object({
+  greeting: s.string().default("hello"),
+  webhooks: s.boolean().default(false),
+  outside: s.object({ tcpPort: s.int32() }).optional(),
+});
 
-export default plugin(Config, ({ greeting, webhooks }) => {
+export default plugin(Config, ({ greeting, webhooks, outside }) => {
   if (greeting === "") throw Failure.invalid("greeting is empty");
   if (webhooks) return withWebhooks(greeting);
+  if (outside) return withOutside(greeting, outside.tcpPort);
   return {
     name: "conformance",
     version: greeting,
