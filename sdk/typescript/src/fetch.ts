@@ -9,7 +9,7 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 const MOST_REDIRECTS = 20;
 const WITHOUT_BODY = [204, 205, 304];
 
-/** Those that the host refuses, and the one that would ask for a compression which the engine may lack. */
+/** Those that the host refuses, and `accept-encoding`, since not every compression can be undone here. */
 const UNSENT_HEADERS = [
   "accept-encoding",
   "connection",
@@ -47,7 +47,7 @@ export async function fetchThrough(host: Host, request: Request, timeoutMs?: num
   const headers: [string, string][] = [];
   request.headers.forEach((value, name) => headers.push([name, value]));
   const body = new Uint8Array(await request.arrayBuffer());
-  let hop = { method: request.method, url: new URL(request.url), headers, body } as Hop;
+  let hop: Hop = { method: request.method, url: new URL(request.url), headers, body };
 
   for (let redirects = 0; ; redirects++) {
     request.signal.throwIfAborted();

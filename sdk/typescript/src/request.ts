@@ -27,6 +27,8 @@ interface OAuth2 {
   clientId?: string;
   /** Added to the token request, such as `audience` or `resource`. */
   parameters?: Record<string, string>;
+  /** A Secret whose `ca.crt` vouches for the token's server, in place of the system's authorities. */
+  ca?: string;
 }
 
 /** Signature Version 4. `region` and `service` default to those of the request's own signature. */
