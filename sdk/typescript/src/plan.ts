@@ -107,7 +107,8 @@ export class Plan<Status = object> {
 
   /** For one of the plugin's `metrics`: this parent's part of a gauge, or what to add to a counter. */
   metric(name: string, value: number, labels: Record<string, string> = {}): this {
-    if (!Number.isFinite(value)) throw new RangeError(`the metric ${name} needs a finite number, not ${value}`);
+    if (!Number.isFinite(value))
+      throw new RangeError(`the metric ${name} needs a finite number, not ${value}`);
     (this.#decision.metrics ??= []).push({ name, labels, value });
     return this;
   }

@@ -93,7 +93,7 @@ function cron(words: string[], refuse: Refuse): Next {
   return (after) => {
     const date = new Date(after);
     const skip = (unit: number) => date.setTime((Math.floor(date.getTime() / unit) + 1) * unit);
-    for (skip(MINUTE); !Number.isNaN(date.getTime()); ) {
+    for (skip(MINUTE); !Number.isNaN(date.getTime());) {
       if (!isDue(date)) skip(DAY);
       else if (!hours.includes(date.getUTCHours())) skip(HOUR);
       else if (!minutes.includes(date.getUTCMinutes())) skip(MINUTE);

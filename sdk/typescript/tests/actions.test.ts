@@ -44,7 +44,12 @@ test("a pass may not send what only an action may", async () => {
 test("an action gets the parent and reads, and its result is found by its label", async () => {
   const look = action({
     name: "look",
-    run: (big: bigint, { parent, pass }) => [big, parent.spec.a, pass.phase, pass.get(ConfigMap, "none") ?? 0],
+    run: (big: bigint, { parent, pass }) => [
+      big,
+      parent.spec.a,
+      pass.phase,
+      pass.get(ConfigMap, "none") ?? 0,
+    ],
   });
   const quiet = action({ name: "quiet", run() {} });
   const seen = [];
@@ -66,7 +71,10 @@ test("an action runs once for as long as it is asked for, unless it is to repeat
   async function keysOf(options: object) {
     const keys = new Set<string>();
     const mend = action({ name: "mend", run: (_, { key }) => void keys.add(key) });
-    const harness = harnessOf({ reconcile: () => new Plan().step(mend.step({}, options)) }, { actions: [mend] });
+    const harness = harnessOf(
+      { reconcile: () => new Plan().step(mend.step({}, options)) },
+      { actions: [mend] },
+    );
     for (let count = 0; count < 5; count++) await harness.pass();
     return keys.size;
   }

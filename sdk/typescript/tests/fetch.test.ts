@@ -7,7 +7,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { harnessOf } from "./fixtures.js";
 
 const probes = [{ protocol: "http", to: ["a", "b"] }];
-const redirect = (code: number, location: string) => new Reply(code, "", { headers: [["Location", location]] });
+const redirect = (code: number, location: string) =>
+  new Reply(code, "", { headers: [["Location", location]] });
 
 /** Fetches in a pass. The last of the replies repeats. */
 async function fetched(url: string, init: RequestInit, ...replies: Reply[]) {

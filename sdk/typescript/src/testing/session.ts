@@ -109,7 +109,8 @@ export class Session implements Host {
   async #serve(message: Loose): Promise<object> {
     const { definition } = this.#setup;
     if (message.call === "send") return this.#send((this.decision.steps[message.step] as Loose).request);
-    if (message.call === "act") return { ok: parseJson(await act(definition, message.name, message.context, this)) };
+    if (message.call === "act")
+      return { ok: parseJson(await act(definition, message.name, message.context, this)) };
     if (message.call === "convert") return { ok: convert(definition, message.object, message.apiVersion) };
     if (message.call === "admit") {
       const { verdict, patch } = await webhookOf(definition, message.webhook).review(message.request, this);

@@ -1,6 +1,14 @@
 // The plugin under `outside`.
 
-import { action, child, controller, Failure, generatedSecret, type Definition, type Pass } from "homeostat-sdk";
+import {
+  action,
+  child,
+  controller,
+  Failure,
+  generatedSecret,
+  type Definition,
+  type Pass,
+} from "homeostat-sdk";
 import { ConfigMap, Secret } from "homeostat-sdk/kinds";
 
 const order = action({

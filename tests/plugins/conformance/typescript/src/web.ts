@@ -6,7 +6,12 @@ const kept = fetch;
 export async function web() {
   const url = new URL("http://web.ns.svc/ask?a=1#part");
   const signal = AbortSignal.any([AbortSignal.timeout(9000), AbortSignal.timeout(1500)]);
-  const request = new Request(url, { method: "post", body: Uint8Array.of(0, 255), redirect: "manual", signal });
+  const request = new Request(url, {
+    method: "post",
+    body: Uint8Array.of(0, 255),
+    redirect: "manual",
+    signal,
+  });
   const response = await kept(request.clone());
   await fetch(request, { headers: { Host: "other", "X-Trial": "1" }, signal: null });
   await fetch(url, { method: "PUT", body: new URLSearchParams({ a: "é" }) });
