@@ -15,14 +15,17 @@ fn the_native_tests_pass() {
 #[test]
 fn fetch_works_in_the_engine() {
     let parse = |json: &Option<String>| serde_json::from_str::<Value>(json.as_ref().unwrap()).unwrap();
-    let parent = json!({"apiVersion": "conformance.homeostat.dev/v1", "kind": "Trial", "spec": {"case": "web"}});
+    let parent =
+        json!({"apiVersion": "conformance.homeostat.dev/v1", "kind": "Trial", "spec": {"case": "web"}});
     let plugin = load("tests/plugins/conformance/typescript");
     let played = FixedPass::new("trial", parent).play(&*plugin).unwrap();
 
     let url = "http://web.ns.svc/ask?a=1";
     let probes = played.fixed.probes.lock();
     let sent = probes.iter().map(|request| {
-        let Exchange::Http { method, url: to, headers, body } = &request.exchange else { panic!("{request:?}") };
+        let Exchange::Http { method, url: to, headers, body } = &request.exchange else {
+            panic!("{request:?}")
+        };
         let options = parse(&request.options);
         assert_eq!((&**to, &options["expect"]), (url, &json!([301, 302, 303, 307, 308])));
         let headers: Vec<_> = headers.iter().map(|header| [&header.name, &header.value]).collect();
@@ -40,11 +43,11 @@ fn fetch_works_in_the_engine() {
     let report = json!({
         "redirect": "manual",
         "head": [404, false, url, false, true],
-        "headers": [["content-length", "3"], ["x-answer", "Ã©"]],
+        "headers": {"content-length": "3", "x-answer": "Ã©"},
         "bytes": [255, 0, 1],
         "text": "\u{fffd}\0\u{1}",
         "json": {"a": 1},
-        "aborted": "AbortError",
+        "aborted": ["AbortError", "AbortError"],
     });
     assert_eq!(parse(&played.plan.status)["report"], report);
 }

@@ -111,7 +111,7 @@ test("a plan's metrics are checked against the manifest", async () => {
   const passWith = (value: number, state: string) =>
     harnessOf({ reconcile: () => new Plan().metric("things", value, { state }) }, { metrics }).pass();
   expect((await passWith(2, "up")).metrics).toEqual([{ name: "things", labels: { state: "up" }, value: 2 }]);
-  await expect(passWith(2, "down")).rejects.toThrow("down");
+  await expect(passWith(2, "down")).rejects.toThrow('the metric "things"');
   await expect(passWith(NaN, "up")).rejects.toThrow("needs a finite number");
 });
 

@@ -2,6 +2,7 @@ import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 
 import { HostError, Reply, type Request } from "homeostat-sdk";
+import { failureOf } from "homeostat-sdk/component";
 import { expect, onTestFinished, test } from "vitest";
 
 import { harnessOf } from "./fixtures.js";
@@ -88,8 +89,9 @@ test.each([
   harness.answer(() => {
     throw new HostError(reason, "it is down");
   });
-  await expect(harness.pass()).rejects.toMatchObject({ name, message: "it is down", cause: { reason } });
-  expect(harness.condition("Ready")?.message).toMatch(new RegExp(`${reason}|^it is down$`));
+  const thrown = await harness.pass().catch((error) => error);
+  expect(thrown).toMatchObject({ name, message: "it is down", cause: { reason } });
+  expect(failureOf(thrown, String)).toMatchObject({ reason, message: "it is down" });
 });
 
 test("an aborted request is not sent", async () => {

@@ -4,6 +4,7 @@ use std::fs;
 
 use homeostat_lab::Process;
 
+use crate::support::server::{Server, reply};
 use crate::support::*;
 
 /// A project with this main module, and a CommonJS package called `twice`.
@@ -77,4 +78,38 @@ fn a_draft_runs_its_packages_and_names_the_line_that_throws() {
     fs::write(project.path().join("src/index.ts"), versioned("\nawait Promise.reject(Error(twice('é')))"))
         .unwrap();
     says("Error: éé at src/index.ts:6");
+}
+
+#[test]
+fn a_draft_fetches_and_runs_actions() {
+    let web = Server::http(|heard| reply(200, &format!("{} {}", heard.method, heard.body)));
+    let main = r#"
+        import { action, controller, generatedSecret, plugin } from "homeostat-sdk";
+        import { ConfigMap, Secret } from "homeostat-sdk/kinds";
+        const ask = async (init) => (await fetch("URL", init)).text();
+        const order = action({ name: "order", run: async (body) => ({ key: await ask({ method: "POST", body }) }) });
+        const main = controller({
+          name: "main", parent: { ...ConfigMap, selector: "errand" }, owns: [Secret],
+          desire(_, pass) {
+            const secret = generatedSecret(pass, "key");
+            return secret.fill(pass.result(order)) ? [secret.child] : [];
+          },
+          reconcile: async (_, diff) => diff.changes.length ? diff.converge() : diff.converge().step(order.step(await ask())),
+        });
+        const web = [{ protocol: "http", to: ["127.0.0.1"] }];
+        export default plugin({ name: "trial", version: "1", controllers: [main], actions: [order], probes: web, calls: web });
+    "#;
+    let (world, project) = (World::private(Options::default()), project(&main.replace("URL", &web.url("/"))));
+    let endpoints = json!([{"protocol": "http", "to": ["127.0.0.1"]}]);
+    let rules = json!([{"kind": "ConfigMap", "verbs": ["parent"]}]);
+    let settings = json!({"grant": {"rules": rules, "probes": endpoints, "calls": endpoints}});
+    fs::write(project.path().join("settings.yaml"), settings.to_string()).unwrap();
+    world.apply(object(CONFIG_MAP, "errand", json!({"metadata": {"labels": {"errand": ""}}})));
+    let log = project.path().join("dev.log");
+    let mut dev = homeostat();
+    dev.arg("dev").arg(project.path()).arg("--kubeconfig").arg(&world.kubeconfig);
+    let _dev = Process::start(&mut dev, &log).unwrap();
+    // The first draft may have tools to fetch and the engine to compile.
+    eventually_within(PATIENCE * 10, "a pass", || web.connections() > 0);
+    assert_eq!(secret_value(&world.wait_until_present(SECRET, "key"), "key"), "POST GET ");
 }

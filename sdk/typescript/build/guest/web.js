@@ -13,8 +13,18 @@ function following(signal, sources) {
   return signal;
 }
 
-const { any, timeout } = AbortSignal;
-AbortSignal.any = (signals) => following(any([...signals]), [...signals]);
+const { abort, timeout } = AbortSignal;
+// The engine's own demands a reason.
+AbortSignal.abort = (reason) => abort(reason);
+// The engine's own takes the list for a signal.
+AbortSignal.any = (signals) => {
+  const [controller, sources] = [new AbortController(), [...signals]];
+  for (const source of sources) {
+    if (source.aborted) controller.abort(source.reason);
+    else source.addEventListener("abort", () => controller.abort(source.reason));
+  }
+  return following(controller.signal, sources);
+};
 AbortSignal.timeout = (ms) => {
   const signal = timeout(ms);
   timeouts.set(signal, Math.min(Math.max(Math.ceil(ms), 1), 2 ** 32 - 1));

@@ -17,14 +17,20 @@ export async function web() {
   await fetch(url, { method: "PUT", body: new URLSearchParams({ a: "é" }) });
   await fetch(url, { method: "PUT", body: new Blob(["\ufeffa", "b"]), signal: AbortSignal.timeout(2000) });
 
+  const headers: Record<string, string> = {};
+  response.headers.forEach((value, name) => (headers[name] = value));
+  const controller = new AbortController();
+  const later = AbortSignal.any([controller.signal]);
+  controller.abort();
+  const refusal = (signal: AbortSignal) => fetch(url, { signal }).catch((error: Error) => error.name);
   const compressed = new Response('{"a": 1}').body?.pipeThrough(new CompressionStream("gzip"));
   return {
     redirect: new Request(url, { redirect: "manual" }).clone().redirect,
     head: [response.status, response.ok, response.url, response.redirected, response instanceof Response],
-    headers: [...response.headers],
+    headers,
     bytes: [...(await response.clone().bytes())],
     text: await response.text(),
     json: await new Response(compressed?.pipeThrough(new DecompressionStream("gzip"))).json(),
-    aborted: await fetch(url, { signal: AbortSignal.abort() }).catch((error: Error) => error.name),
+    aborted: [await refusal(AbortSignal.abort()), await refusal(later)],
   };
 }
