@@ -107,7 +107,7 @@ class Pass:
     def result(self, action: Callable[..., T], *, label: str | None = None) -> T | None:
         """What an action has returned, as its annotation says. None where there is no result.
 
-        Reading it acknowledges it: it goes once this pass's children, steps and status are written. So keep it in those.
+        Reading acknowledges it: it goes once this pass's children, steps and status are written. So keep it in those.
         """
         reply = self._result(label or action.__name__)
         if reply is None:

@@ -10,10 +10,10 @@ use homeostat_core::model::object::Object;
 use homeostat_core::plugin::endpoint::{Permit, Purpose, Route};
 use homeostat_core::plugin::permissions::home;
 use homeostat_core::plugin::program::Program;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::Semaphore;
 
-use super::Egress;
-use super::streams::Streams;
+use super::connection::Streams;
+use super::shared::Shared;
 use crate::client::address::{Address, built_in};
 use crate::client::api::Api;
 use crate::client::fence::Fence;
@@ -45,21 +45,9 @@ impl<'a> Caller<'a> {
     }
 }
 
-/// The right to hold one connection: from the plugin's part of the open files, and from the host's.
-pub type FileSlot = [OwnedSemaphorePermit; 2];
-
-/// Where probes and calls may go. Any other fails before anything is sent.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum EgressPolicy {
-    Allow,
-    /// The cluster's Pods are simulated, so a Pod's or a Service's address may be an unrelated machine's.
-    ExternalOnly,
-    Deny,
-}
-
 /// What every step of one probe or call needs.
 pub struct RequestContext<'a> {
-    pub egress: &'a Egress,
+    pub shared: &'a Shared,
     pub caller: Caller<'a>,
     /// Set once the destination may have received it.
     pub maybe_sent: AtomicBool,
@@ -111,7 +99,7 @@ impl RequestContext<'_> {
         let confinement = self.caller.program.terms.grant.confinement();
         match given.filter(|given| !given.is_empty()).or_else(|| self.home()) {
             None => Err(invalid(permit, "the parent has no namespace, so the request must give one")),
-            Some(namespace) if namespace == self.egress.host_namespace => {
+            Some(namespace) if namespace == self.shared.host_namespace => {
                 Err(permit.target.denied(&format!("{namespace} is the host's namespace")))
             }
             Some(namespace)

@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use homeostat_core::model::contract::{HostError, Reply};
-use homeostat_core::plugin::endpoint::{Permit, Presentation};
+use homeostat_core::plugin::endpoint::Permit;
 
-use super::context::{RequestContext, invalid};
-use super::login;
-use super::secrets::Secret;
+use super::context::invalid;
 use super::sigv4::Keys;
-use super::tokens::{Issued, Token};
+use super::tokens::Issued;
 
 /// Masking a shorter value would spoil ordinary replies, and so give it away.
 const SHORTEST_MASKED: usize = 8;
@@ -19,7 +17,7 @@ pub struct Credential {
     pub proof: Proof,
     /// Where it comes from a login, which can be made again.
     pub issued: Option<Arc<Issued>>,
-    masks: Masks,
+    pub masks: Masks,
 }
 
 pub enum Proof {
@@ -35,55 +33,6 @@ pub enum Proof {
 pub struct Masks(Vec<String>);
 
 impl Credential {
-    pub async fn fetch(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<Option<Self>, HostError> {
-        let Some(credentials) = &permit.options.credentials else { return Ok(None) };
-        let secret = match &credentials.secret {
-            Some(name) => Some(Secret::fetch(context, permit, name).await?),
-            None => None,
-        };
-        let value = |place: &str, scheme: &str, value: &str| Proof::Value {
-            place: place.into(),
-            value: format!("{scheme}{value}"),
-        };
-        let plain =
-            |proof, secrets: &[&str]| Ok(Some(Self { proof, issued: None, masks: Masks::of(secrets) }));
-        match (&credentials.presentation, &secret) {
-            (Presentation::Oauth2(_), _) | (_, None) => {
-                let issued = Box::pin(login::token(context, permit, credentials, secret.as_ref())).await?;
-                let (proof, masks) = match &issued.token {
-                    Token::Bearer(token) => {
-                        (value("authorization", "Bearer ", token), Masks::of(&[token.as_str()]))
-                    }
-                    Token::Aws(keys) => (Proof::Signature(keys.clone()), Masks::of(&keys.secrets())),
-                };
-                Ok(Some(Self { proof, issued: Some(issued), masks }))
-            }
-            (Presentation::Aws(_), Some(secret)) => {
-                let keys = Keys {
-                    id: secret.line("AWS_ACCESS_KEY_ID")?,
-                    secret: secret.line("AWS_SECRET_ACCESS_KEY")?,
-                    session: secret
-                        .has("AWS_SESSION_TOKEN")
-                        .then(|| secret.line("AWS_SESSION_TOKEN"))
-                        .transpose()?,
-                };
-                plain(Proof::Signature(keys.clone()), &keys.secrets())
-            }
-            (Presentation::Bearer, Some(secret)) => {
-                let token = secret.line(credentials.key())?;
-                plain(value("authorization", "Bearer ", &token), &[token.as_str()])
-            }
-            (Presentation::Basic, Some(secret)) => {
-                let (encoded, password) = (secret.basic(credentials.key())?, secret.line(credentials.key())?);
-                plain(value("authorization", "Basic ", &encoded), &[encoded.as_str(), password.as_str()])
-            }
-            (Presentation::Header(place) | Presentation::Replace(place), Some(secret)) => {
-                let token = secret.line(credentials.key())?;
-                plain(value(place, "", &token), &[token.as_str()])
-            }
-        }
-    }
-
     /// For TCP: `bytes` with the value in place of each of its placeholders.
     pub fn fill_in(&self, permit: &Permit<'_>, bytes: &[u8]) -> Result<Vec<u8>, HostError> {
         /// Otherwise a short placeholder and a long value would multiply what the host holds.

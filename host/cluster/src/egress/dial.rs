@@ -10,34 +10,18 @@ use homeostat_core::plugin::endpoint::{Permit, Route, ServiceName};
 use http::header::{HOST, PROXY_AUTHORIZATION};
 use http_body_util::Empty;
 use hyper_util::rt::TokioIo;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_util::task::AbortOnDropHandle;
 use url::Host;
 
-use super::context::{EgressPolicy, RequestContext, SIMULATED, invalid, unavailable};
+use super::connection::{Connection, Peer};
+use super::context::{RequestContext, SIMULATED, invalid, unavailable};
 use super::secrets::Secret;
+use super::shared::EgressPolicy;
 use super::{own, tls};
 
 /// How long one address may take while there are others to try.
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(2);
-
-pub trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
-
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
-
-pub type Connection = Box<dyn Duplex>;
-
-/// One way to a request's destination.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Peer {
-    Direct(SocketAddr),
-    /// Each is a host and a port.
-    Tunnel {
-        proxy: String,
-        to: String,
-    },
-}
 
 /// With TLS where the request begins it.
 pub async fn connect(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<Connection, HostError> {
@@ -49,7 +33,7 @@ pub async fn connect(context: &RequestContext<'_>, permit: &Permit<'_>) -> Resul
 /// The ways that the request may take. There is at least one.
 pub async fn peers(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<Vec<Peer>, HostError> {
     let (host, port) = permit.target.host_and_port().ok_or_else(|| invalid(permit, "it has no address"))?;
-    if context.egress.policy == EgressPolicy::ExternalOnly && is_in_cluster(context, permit, host).await? {
+    if context.shared.policy == EgressPolicy::ExternalOnly && is_in_cluster(context, permit, host).await? {
         return Err(unavailable(permit, SIMULATED));
     }
     let direct = |address| Peer::Direct(SocketAddr::new(address, port));

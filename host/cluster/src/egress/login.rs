@@ -1,4 +1,4 @@
-//! Gets a token: from the API server for a service account, from an OAuth2 server, or from AWS's STS.
+//! Gets a request's credential: from a Secret, or a token from the API server for a service account, an OAuth2 server, or AWS's STS.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,11 +16,11 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::context::{Caller, RequestContext, invalid};
-use super::credential::Masks;
-use super::http;
+use super::credential::{Credential, Masks, Proof};
 use super::secrets::Secret;
 use super::sigv4::Keys;
 use super::tokens::{Issued, Token};
+use super::{exchange, pace};
 
 /// What is asked for, and assumed where a server does not say.
 const LIFETIME: Duration = Duration::from_secs(3600);
@@ -33,8 +33,61 @@ enum Identity {
 
 type Granted = Result<(Token, Duration), HostError>;
 
+/// What the request's `credentials` stand for.
+pub async fn credential(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+) -> Result<Option<Credential>, HostError> {
+    let Some(credentials) = &permit.options.credentials else { return Ok(None) };
+    let secret = match &credentials.secret {
+        Some(name) => Some(Secret::fetch(context, permit, name).await?),
+        None => None,
+    };
+    let value = |place: &str, scheme: &str, value: &str| Proof::Value {
+        place: place.into(),
+        value: format!("{scheme}{value}"),
+    };
+    let plain =
+        |proof, secrets: &[&str]| Ok(Some(Credential { proof, issued: None, masks: Masks::of(secrets) }));
+    match (&credentials.presentation, &secret) {
+        (Presentation::Oauth2(_), _) | (_, None) => {
+            let issued = Box::pin(token(context, permit, credentials, secret.as_ref())).await?;
+            let (proof, masks) = match &issued.token {
+                Token::Bearer(token) => {
+                    (value("authorization", "Bearer ", token), Masks::of(&[token.as_str()]))
+                }
+                Token::Aws(keys) => (Proof::Signature(keys.clone()), Masks::of(&keys.secrets())),
+            };
+            Ok(Some(Credential { proof, issued: Some(issued), masks }))
+        }
+        (Presentation::Aws(_), Some(secret)) => {
+            let keys = Keys {
+                id: secret.line("AWS_ACCESS_KEY_ID")?,
+                secret: secret.line("AWS_SECRET_ACCESS_KEY")?,
+                session: secret
+                    .has("AWS_SESSION_TOKEN")
+                    .then(|| secret.line("AWS_SESSION_TOKEN"))
+                    .transpose()?,
+            };
+            plain(Proof::Signature(keys.clone()), &keys.secrets())
+        }
+        (Presentation::Bearer, Some(secret)) => {
+            let token = secret.line(credentials.key())?;
+            plain(value("authorization", "Bearer ", &token), &[token.as_str()])
+        }
+        (Presentation::Basic, Some(secret)) => {
+            let (encoded, password) = (secret.basic(credentials.key())?, secret.line(credentials.key())?);
+            plain(value("authorization", "Basic ", &encoded), &[encoded.as_str(), password.as_str()])
+        }
+        (Presentation::Header(place) | Presentation::Replace(place), Some(secret)) => {
+            let token = secret.line(credentials.key())?;
+            plain(value(place, "", &token), &[token.as_str()])
+        }
+    }
+}
+
 /// `secret` is none just where the credentials name a service account.
-pub async fn token(
+async fn token(
     context: &RequestContext<'_>,
     permit: &Permit<'_>,
     credentials: &Credentials,
@@ -46,13 +99,13 @@ pub async fn token(
     let key = json!([credentials.presentation, credentials.account(), credentials.audience, client]);
     // A login is like a read: it can be repeated, and does not make the request that needs it maybe applied.
     let caller = Caller { purpose: Purpose::Probe, ..context.caller };
-    let context = RequestContext { egress: context.egress, caller, maybe_sent: false.into() };
+    let context = RequestContext { shared: context.shared, caller, maybe_sent: false.into() };
     let login = async {
         let granted = log_in(&context, permit, credentials, client).await;
         caller.metrics.logged_in(granted.is_ok());
         granted
     };
-    context.egress.tokens.get(Sha256::of(key.to_string().as_bytes()), login).await
+    context.shared.tokens.get(Sha256::of(key.to_string().as_bytes()), login).await
 }
 
 async fn log_in(
@@ -202,8 +255,8 @@ async fn post(
     let entry = Vec::from_iter(Endpoint::allowing(&request));
     let sending = async {
         let permit = Permit::new(&request, &entry)?;
-        context.egress.pace.wait(context, &permit).await?;
-        http::send_once(context, &permit, &request, None).await
+        pace::wait(context, &permit).await?;
+        exchange::send_once(context, &permit, &request, None).await
     };
     sending.await.map_err(|error| error.about("log in"))
 }

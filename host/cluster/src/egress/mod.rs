@@ -3,9 +3,11 @@
 //! Core checks a request against the manifest. What is decided here needs the cluster or the network: which
 //! address is dialled, and whose it is.
 
+mod connection;
 mod context;
 mod credential;
 mod dial;
+mod exchange;
 mod exec;
 mod http;
 mod login;
@@ -13,6 +15,7 @@ mod own;
 mod pace;
 mod pool;
 mod secrets;
+mod shared;
 mod sigv4;
 mod streams;
 mod system_roots;
@@ -29,45 +32,39 @@ use homeostat_core::model::stream::StreamOp;
 use homeostat_core::plugin::endpoint::Permit;
 use tokio::sync::Semaphore;
 
-pub use self::context::{Caller, EgressPolicy};
-use self::context::{FileSlot, RequestContext, SIMULATED, unavailable};
-use self::pace::Pace;
+use self::connection::FileSlot;
+pub use self::connection::Streams;
+pub use self::context::Caller;
+use self::context::{RequestContext, SIMULATED, unavailable};
 use self::pool::Pool;
-pub use self::streams::Streams;
-use self::system_roots::SystemRoots;
-use self::tokens::Tokens;
+pub use self::shared::EgressPolicy;
+use self::shared::Shared;
 use crate::open_files::OpenFiles;
 
 pub struct Egress {
-    host_namespace: String,
-    policy: EgressPolicy,
-    roots: SystemRoots,
+    shared: Shared,
     open_files: OpenFiles,
     connections: Arc<Semaphore>,
-    pool: Pool,
-    pace: Pace,
-    tokens: Tokens,
 }
 
 impl Egress {
     pub fn new(host_namespace: &str, policy: EgressPolicy, open_files: OpenFiles) -> Self {
-        Self {
+        let shared = Shared {
             host_namespace: host_namespace.into(),
             policy,
             roots: Default::default(),
-            open_files,
-            connections: Arc::new(Semaphore::new(open_files.egress())),
             pool: Pool::new(open_files.idle_egress()),
-            pace: Pace::default(),
-            tokens: Tokens::default(),
-        }
+            turns: Default::default(),
+            tokens: Default::default(),
+        };
+        Self { shared, open_files, connections: Arc::new(Semaphore::new(open_files.egress())) }
     }
 
     /// Any answer is `Ok`, whatever its code.
     pub async fn send(&self, caller: Caller<'_>, request: &Request) -> Result<Reply, HostError> {
         let endpoints = caller.program.manifest.endpoints(caller.purpose);
         let (permit, began) = (Permit::new(request, &endpoints)?, Instant::now());
-        let context = RequestContext { egress: self, caller, maybe_sent: AtomicBool::new(false) };
+        let context = RequestContext { shared: &self.shared, caller, maybe_sent: AtomicBool::new(false) };
         let answer = self.send_permitted(&context, request, &permit).await;
         caller.metrics.sent(caller.purpose, permit.target.protocol(), &answer, began.elapsed());
         answer
@@ -80,15 +77,17 @@ impl Egress {
         request: &Request,
         permit: &Permit<'_>,
     ) -> Result<Reply, HostError> {
-        if self.policy == EgressPolicy::Deny {
+        if self.shared.policy == EgressPolicy::Deny {
             return Err(unavailable(permit, "this host sends no probes or calls"));
         }
-        if self.policy == EgressPolicy::ExternalOnly && matches!(request.exchange, Exchange::Exec { .. }) {
+        if self.shared.policy == EgressPolicy::ExternalOnly
+            && matches!(request.exchange, Exchange::Exec { .. })
+        {
             return Err(unavailable(permit, SIMULATED));
         }
         let mut slot = None;
         if permit.stream.as_ref().is_none_or(|stream| stream.op == StreamOp::Connect) {
-            self.pace.wait(context, permit).await?;
+            pace::wait(context, permit).await?;
             slot = Some(self.file_slot(context.caller, permit).await?);
         }
         if let Some(fence) = context.caller.fence() {
@@ -96,7 +95,7 @@ impl Egress {
         }
         let exchange = async {
             match (&permit.stream, &request.exchange) {
-                (Some(stream), _) => context.caller.streams.serve(context, permit, stream, slot.take()).await,
+                (Some(stream), _) => streams::serve(context, permit, stream, slot.take()).await,
                 (None, Exchange::Http { .. }) => http::send(context, request).await,
                 (None, Exchange::Tcp { send, .. }) => tcp::send(context, permit, send).await,
                 (None, Exchange::Exec { pod, container, command, stdin }) => {

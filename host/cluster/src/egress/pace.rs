@@ -1,21 +1,16 @@
 //! Holds requests back: to the rate of their route, and until the time that a server has asked for.
 
-use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
 use homeostat_core::model::contract::{HostError, Reply, reason};
 use homeostat_core::model::hash::hash;
 use homeostat_core::plugin::endpoint::{Permit, Route};
-use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::context::RequestContext;
+use super::shared::Turns;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
-
-/// The time before which nothing may be sent, by the hash of whose turn it is. It outlasts a plugin's versions.
-#[derive(Default)]
-pub struct Pace(Mutex<HashMap<u64, Instant>>);
 
 /// A server counts by account, so one tenant's refusal holds up no other.
 fn client(context: &RequestContext<'_>, permit: &Permit<'_>) -> u64 {
@@ -41,45 +36,42 @@ fn retry_after(reply: &Reply) -> Option<Duration> {
         .filter(|_| matches!(reply.code, 429 | 503))
 }
 
-impl Pace {
-    pub async fn wait(&self, context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<(), HostError> {
-        let latest = Instant::now() + Duration::from_millis(context.wait_ms() / 2);
-        let refuse = |why: String| {
-            Err(HostError::new(reason::TOO_MANY_REQUESTS, format!("{} was not sent: {why}", permit.target)))
-        };
-        let pause = self.0.lock().get(&client(context, permit)).copied();
-        if let Some(until) = pause {
-            if until > latest {
-                let seconds = (until - Instant::now()).as_secs();
-                return refuse(format!("the server has asked for a pause, of which {seconds} s are left"));
-            }
-            tokio::time::sleep_until(until).await;
+pub async fn wait(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<(), HostError> {
+    let latest = Instant::now() + Duration::from_millis(context.wait_ms() / 2);
+    let refuse = |why: String| {
+        Err(HostError::new(reason::TOO_MANY_REQUESTS, format!("{} was not sent: {why}", permit.target)))
+    };
+    let pause = context.shared.turns.lock().get(&client(context, permit)).copied();
+    if let Some(until) = pause {
+        if until > latest {
+            let seconds = (until - Instant::now()).as_secs();
+            return refuse(format!("the server has asked for a pause, of which {seconds} s are left"));
         }
-        if let Some((route, interval)) = context.route(permit).and_then(|it| Some((it, Route::interval(it)?)))
-        {
-            let to = Vec::from_iter(route.to.iter().map(ToString::to_string));
-            match self.reserve(hash((context.plugin(), to)), interval, latest) {
-                Some(turn) => tokio::time::sleep_until(turn).await,
-                None => return refuse("too many others wait for the rate in grant.routes".into()),
-            }
-        }
-        Ok(())
+        tokio::time::sleep_until(until).await;
     }
-
-    /// The next free turn, unless that is after `latest`.
-    fn reserve(&self, key: u64, interval: Duration, latest: Instant) -> Option<Instant> {
-        let (mut times, now) = (self.0.lock(), Instant::now());
-        let turn = times.get(&key).map_or(now, |next| now.max(*next));
-        (turn <= latest.max(now)).then(|| times.insert(key, turn + interval))?;
-        Some(turn)
-    }
-
-    pub fn note(&self, context: &RequestContext<'_>, permit: &Permit<'_>, reply: &Reply) {
-        if let Some(pause) = retry_after(reply) {
-            let (mut times, now) = (self.0.lock(), Instant::now());
-            times.retain(|_, until| *until > now);
-            times.insert(client(context, permit), now + pause.min(LONGEST_PAUSE));
+    if let Some((route, interval)) = context.route(permit).and_then(|it| Some((it, Route::interval(it)?))) {
+        let to = Vec::from_iter(route.to.iter().map(ToString::to_string));
+        match reserve(&context.shared.turns, hash((context.plugin(), to)), interval, latest) {
+            Some(turn) => tokio::time::sleep_until(turn).await,
+            None => return refuse("too many others wait for the rate in grant.routes".into()),
         }
+    }
+    Ok(())
+}
+
+/// The next free turn, unless that is after `latest`.
+fn reserve(turns: &Turns, key: u64, interval: Duration, latest: Instant) -> Option<Instant> {
+    let (mut times, now) = (turns.lock(), Instant::now());
+    let turn = times.get(&key).map_or(now, |next| now.max(*next));
+    (turn <= latest.max(now)).then(|| times.insert(key, turn + interval))?;
+    Some(turn)
+}
+
+pub fn note(context: &RequestContext<'_>, permit: &Permit<'_>, reply: &Reply) {
+    if let Some(pause) = retry_after(reply) {
+        let (mut times, now) = (context.shared.turns.lock(), Instant::now());
+        times.retain(|_, until| *until > now);
+        times.insert(client(context, permit), now + pause.min(LONGEST_PAUSE));
     }
 }
 
@@ -91,9 +83,9 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn turns_are_an_interval_apart_and_one_that_is_too_late_takes_none() {
-        let (pace, second, start) = (Pace::default(), Duration::from_secs(1), Instant::now());
+        let (turns, second, start) = (Turns::default(), Duration::from_secs(1), Instant::now());
         let turn = |key, patience: u32| {
-            pace.reserve(key, second, start + second * patience).map(|at| (at - start).as_secs())
+            reserve(&turns, key, second, start + second * patience).map(|at| (at - start).as_secs())
         };
         assert_eq!(
             [turn(1, 2), turn(1, 2), turn(1, 2), turn(1, 2), turn(2, 2)],

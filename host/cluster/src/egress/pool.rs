@@ -11,7 +11,7 @@ use hyper::client::conn::http1::SendRequest;
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::dial::Peer;
+use super::connection::Peer;
 
 const IDLE_TIME: Duration = Duration::from_secs(30);
 

@@ -35,7 +35,7 @@ impl<'a> Secret<'a> {
         permit: &'a Permit<'a>,
         name: &str,
     ) -> Result<Self, HostError> {
-        Self::read(&context.caller.api.writing_as(None), permit, &context.egress.host_namespace, name).await
+        Self::read(&context.caller.api.writing_as(None), permit, &context.shared.host_namespace, name).await
     }
 
     async fn read(api: &Api, permit: &'a Permit<'a>, namespace: &str, name: &str) -> Result<Self, HostError> {

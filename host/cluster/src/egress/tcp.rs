@@ -8,15 +8,14 @@ use homeostat_core::plugin::endpoint::{Permit, Until};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::context::{RequestContext, unavailable};
-use super::credential::Credential;
-use super::dial;
+use super::{dial, login};
 
 pub async fn send(
     context: &RequestContext<'_>,
     permit: &Permit<'_>,
     bytes: &[u8],
 ) -> Result<Reply, HostError> {
-    match Credential::fetch(context, permit).await? {
+    match login::credential(context, permit).await? {
         Some(credential) => {
             credential.mask(exchange(context, permit, &credential.fill_in(permit, bytes)?).await)
         }

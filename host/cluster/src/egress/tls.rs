@@ -10,8 +10,8 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
 use rustls::{ClientConfig, RootCertStore};
 use tokio_rustls::TlsConnector;
 
+use super::connection::Connection;
 use super::context::{RequestContext, invalid, unavailable};
-use super::dial::Connection;
 use super::secrets::Secret;
 use crate::client::connection::tls_provider;
 
@@ -43,7 +43,7 @@ impl Client {
                 .extend(parsed.ok_or_else(|| invalid(permit, "`tls.caData` holds no certificate in PEM"))?);
         }
         let builder = if trusted.is_empty() {
-            let system = context.egress.roots.get(provider.clone()).await.map_err(|error| {
+            let system = context.shared.roots.get(provider.clone()).await.map_err(|error| {
                 unavailable(
                     permit,
                     format_args!("the host has no authorities to trust, so give `tls.ca`: {error}"),

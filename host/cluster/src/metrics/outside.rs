@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use homeostat_core::model::contract::{HostError, Reply};
 use homeostat_core::plugin::endpoint::{Protocol, Purpose};
-use homeostat_core::reconcile::action::ActionRun;
+use homeostat_core::reconcile::trace::ActionRun;
 use parking_lot::Mutex;
 use prometheus_client::metrics::histogram::Histogram;
 

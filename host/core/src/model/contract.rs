@@ -6,7 +6,6 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::model::bytes;
-use crate::model::stream::StreamRequest;
 
 /// UTF-8 JSON text.
 pub type Json = String;
@@ -192,10 +191,12 @@ impl fmt::Display for Request {
             Exchange::Exec { pod, command, .. } => {
                 write!(f, "{} in {pod}", command.first().map_or("", String::as_str))
             }
-            Exchange::Extension(extension) => match StreamRequest::of(&self.exchange) {
-                Ok(Some(StreamRequest { host, port, op, .. })) => write!(f, "TCP to {host}:{port} ({op:?})"),
-                _ => f.write_str(&extension.name),
-            },
+            Exchange::Extension(extension) if extension.name == "stream" => {
+                let given: Value = serde_json::from_str(&extension.arguments).unwrap_or_default();
+                let text = |key: &str| given[key].as_str().unwrap_or_default();
+                write!(f, "TCP to {}:{} ({})", text("host"), given["port"], text("op"))
+            }
+            Exchange::Extension(extension) => f.write_str(&extension.name),
         }
     }
 }

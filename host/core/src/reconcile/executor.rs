@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::acknowledgement::Use;
 use super::events;
 use super::memory::Memory;
 use super::outside_steps::OutsideSteps;
@@ -14,7 +15,8 @@ use super::retry::Timing;
 use super::state::ParentState;
 use super::status::{self, Health};
 use super::steps;
-use super::task::{Effect, Task, TaskResult, Work};
+use super::task::{Effect, Task, Work};
+use super::task_result::TaskResult;
 use super::trace::{self, Trace};
 use super::writer::Writer;
 use crate::diff::known::content;
@@ -112,7 +114,7 @@ async fn carry_out(
     }
     state.inputs.put_off_pruning(&mut decision, pass.owner.parent.uid(), writer.now(), writer.prune_delay());
     state.replacements.hold_back(&mut decision);
-    let used = state.memory.results.hold_back(&mut decision.tasks, &decision.acknowledge);
+    let used = Use::hold_back(&state.memory.results, &mut decision.tasks, &decision.acknowledge);
     if !writer.is_simulated() {
         let targets = decision.tasks.iter().filter_map(|task| task.write()?.uid.as_deref());
         let own: Vec<&str> = targets.chain(parent.has_written.then(|| pass.owner.parent.uid())).collect();

@@ -1,6 +1,8 @@
 //! One pass over one parent, from the plugin's plan to the parent's status. Start at `executor`.
 
-pub mod action;
+mod acknowledgement;
+pub mod act;
+pub(crate) mod action;
 mod delegation;
 pub mod events;
 pub mod executor;
@@ -24,6 +26,7 @@ pub mod state;
 pub mod status;
 mod steps;
 pub mod task;
+mod task_result;
 pub mod throttle;
 pub mod trace;
 pub mod writer;

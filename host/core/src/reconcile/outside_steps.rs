@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::action::{self, Act, Occasion};
+use super::act::Act;
+use super::action::{self, Occasion};
 use super::pass::Pass;
 use super::results::{Results, Slot, Stored};
-use super::task::TaskResult;
+use super::task_result::TaskResult;
 use super::writer::{Applied, Writer};
 use crate::model::contract::{HostError, Phase, Request, reason};
 use crate::model::kind::Kind;

@@ -26,7 +26,7 @@ use crate::plugin::grant::Verb;
 use crate::plugin::manifest::Controller;
 use crate::plugin::observer::{PassObserver, Read};
 use crate::plugin::permissions::Subject;
-use crate::reconcile::action::Act;
+use crate::reconcile::act::Act;
 use crate::reconcile::delegation::{self, Delegation};
 use crate::reconcile::memory::Memory;
 use crate::reconcile::results::Slot;

@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use super::pass::Decision;
 use super::steps;
-use super::task::{Effect, Task, TaskResult, Wait, Work, Write};
+use super::task::{Effect, Task, Wait, Work, Write};
+use super::task_result::TaskResult;
 use super::writer::{Applied, Writer};
 use crate::diff::entries::Entry;
 use crate::diff::writes;

@@ -1,15 +1,13 @@
-//! The stored results of a parent's actions and labelled calls: when an action runs, with which key, and when a
-//! result may go. `docs/actions.md` has the rules.
+//! The stored results of a parent's actions and labelled calls, and the keys of those actions.
+//! `docs/actions.md` has the rules.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::action::Act;
-use super::pass::Decision;
-use super::task::{Task, Wait, Work};
-use crate::model::contract::{HostError, Outcome, Reply, State, reason};
+use super::act::Act;
+use crate::model::contract::{Outcome, Reply};
 use crate::model::marks::Owner;
 use crate::model::sha256::Sha256;
 
@@ -43,7 +41,7 @@ pub struct Stored {
 pub struct Results(BTreeMap<Slot, Stored>);
 
 impl Slot {
-    fn of(act: &Act) -> Self {
+    pub(super) fn of(act: &Act) -> Self {
         Self { label: act.label.clone(), call: None }
     }
 }
@@ -60,11 +58,11 @@ impl Stored {
         self.slot.call.is_some() && self.reply.is_none()
     }
 
-    fn is_null(&self) -> bool {
+    pub(super) fn is_null(&self) -> bool {
         self.reply.as_ref().is_some_and(|reply| reply.body == b"null")
     }
 
-    fn after_acknowledgement(&self) -> Self {
+    pub(super) fn after_acknowledgement(&self) -> Self {
         let acknowledged = self.acknowledged + u64::from(self.reply.is_some());
         Self { slot: self.slot.clone(), acknowledged, asked: None, reply: None }
     }
@@ -98,17 +96,18 @@ impl From<Results> for Vec<Stored> {
     }
 }
 
-/// What a plan does with the results that its pass saw.
-pub(super) struct Use {
-    /// The labels of its actions, whether or not they run.
-    asked: BTreeSet<String>,
-    seen: Vec<Stored>,
-}
-
 impl Results {
+    pub(super) fn get(&self, slot: &Slot) -> Option<&Stored> {
+        self.0.get(slot)
+    }
+
+    /// The slots that have a result.
+    pub(super) fn held(&self) -> impl Iterator<Item = &Stored> {
+        self.0.values().filter(|stored| stored.reply.is_some())
+    }
+
     pub fn outcomes(&self) -> impl Iterator<Item = Outcome> {
-        let held = self.0.values().filter(|stored| stored.reply.is_some());
-        held.map(|stored| Outcome {
+        self.held().map(|stored| Outcome {
             label: stored.slot.label.clone(),
             reply: stored.reply.clone(),
             error: None,
@@ -128,76 +127,6 @@ impl Results {
             Some(stored) => (stored.after_acknowledgement(), true),
             None => (Stored { slot: Slot::of(act), acknowledged: 0, asked: None, reply: None }, false),
         }
-    }
-
-    /// Keeps an action from running where it has run, or where that would replace a result.
-    pub(super) fn hold_back(&self, tasks: &mut [Task], acknowledged: &[String]) -> Use {
-        let mut asked = BTreeSet::new();
-        for task in tasks {
-            let Work::Act(act) = &task.work else { continue };
-            asked.insert(act.label.clone());
-            match self.0.get(&Slot::of(act)).filter(|stored| stored.reply.is_some()) {
-                Some(stored) if stored.asked == Some(act.asked()) => {
-                    (task.work, task.label) = (Work::Nothing, None)
-                }
-                Some(stored) if stored.is_null() => {}
-                Some(_) if acknowledged.contains(&act.label) => task.wait = Some(Wait::Acknowledgement),
-                Some(_) => {
-                    let message = format!(
-                        "{act} was not run: its result for another input is still stored, and no pass has read it"
-                    );
-                    task.work = Work::Fail(HostError::new(reason::UNACKNOWLEDGED, message));
-                }
-                None => {}
-            }
-        }
-        Use { asked, seen: self.0.values().filter(|stored| stored.reply.is_some()).cloned().collect() }
-    }
-}
-
-impl Use {
-    /// What to store once the status is written too. `errors` are the tasks', and `now` has what they stored.
-    pub(super) fn acknowledgements(
-        self,
-        decision: &Decision,
-        errors: &[Option<HostError>],
-        now: &Results,
-    ) -> Vec<Stored> {
-        if self.seen.is_empty() {
-            return Vec::new();
-        }
-        let Decision { tasks, entries, acknowledge, .. } = decision;
-        let failed = || tasks.iter().zip(errors).filter_map(|(task, error)| Some((task, error.as_ref()?)));
-        if failed().any(|(_, error)| !error.is(reason::SKIPPED)) {
-            return Vec::new();
-        }
-        // A deletion that is put off carries no result anywhere. Any other step that is skipped may.
-        let is_pruning = |task: &Task| task.wait.is_some() && task.write().is_some();
-        let is_whole =
-            failed().all(|(task, _)| is_pruning(task) || matches!(task.work, Work::Nothing | Work::Emit(_)));
-        let is_awaited = |label: &String| {
-            tasks
-                .iter()
-                .any(|task| task.wait == Some(Wait::Acknowledgement) && task.label.as_ref() == Some(label))
-        };
-        // A plan that goes wave by wave may not have come to the child that is to hold the result.
-        let succeeded = tasks.iter().zip(errors).filter(|(_, error)| error.is_none());
-        let written: HashSet<_> = succeeded.filter_map(|(task, _)| Some(&task.write()?.target)).collect();
-        let has_children = entries.iter().filter(|entry| entry.desired.is_some()).all(|entry| {
-            let change = &entry.change;
-            written.contains(&change.target)
-                || matches!(change.state, State::InSync | State::Drifted(_)) && !change.outdated
-        });
-        let may_go = |stored: &&Stored| {
-            let (label, is_named) = (&stored.slot.label, acknowledge.contains(&stored.slot.label));
-            match stored.slot.call {
-                _ if now.0.get(&stored.slot) != Some(*stored) => false,
-                Some(_) => is_whole,
-                None if stored.is_null() => is_whole && (is_named || !self.asked.contains(label)),
-                None => is_named && has_children && (is_whole || is_awaited(label)),
-            }
-        };
-        self.seen.iter().filter(may_go).map(Stored::after_acknowledgement).collect()
     }
 }
 

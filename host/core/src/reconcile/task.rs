@@ -1,13 +1,12 @@
-//! A step of a plan once it has been checked: the very requests to send, and how that went.
+//! A step of a plan once it has been checked: the very requests to send.
 
 use std::fmt;
 use std::sync::Arc;
 
-use super::action::{Act, ActionRun};
-use super::results::{Slot, Stored};
-use crate::model::contract::{Drift, Event, HostError, ObjectRef, Reply, Request, reason};
+use super::act::Act;
+use super::results::Slot;
+use crate::model::contract::{Drift, Event, HostError, ObjectRef, Request, reason};
 use crate::model::json::Digest;
-use crate::model::object::Object;
 use crate::model::view::ApiRequest;
 
 pub struct Task {
@@ -129,25 +128,6 @@ impl Write {
             error.message = "an object of that name exists already".into();
         }
         error.about(self)
-    }
-}
-
-#[derive(Default)]
-pub struct TaskResult {
-    /// As a write left it.
-    pub object: Option<Arc<Object>>,
-    pub reply: Option<Reply>,
-    pub error: Option<HostError>,
-    /// The child that a recreation had deleted before it failed.
-    pub deleted: Option<Arc<Object>>,
-    /// What a call or an action has had stored.
-    pub stored: Option<Stored>,
-    pub run: Option<Box<ActionRun>>,
-}
-
-impl From<HostError> for TaskResult {
-    fn from(error: HostError) -> Self {
-        Self { error: Some(error), ..Self::default() }
     }
 }
 

@@ -1,14 +1,15 @@
 //! What one pass asked and was told, noted as it runs. Objects are shared, and nothing is serialised.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
-use super::action::ActionRun;
+use super::act::Act;
 use super::looks::{Body, Look, Question, Remembered};
 use crate::model::contract::{
-    Exchange, Failure, HostError, Level, ObjectRef, Outcome, Phase, Reply, Request, reason,
+    Exchange, Failure, HostError, Json, Level, ObjectRef, Outcome, Phase, Reply, Request, reason,
 };
 use crate::model::json;
 use crate::model::kind::{Kind, Resource};
@@ -41,6 +42,24 @@ pub struct Trace {
     pub(crate) outcomes: Vec<Outcome>,
     pub(crate) orphaning: bool,
     pub(crate) missed_deletion: bool,
+}
+
+/// One run of an action.
+pub struct ActionRun {
+    pub act: Act,
+    pub key: String,
+    pub now_ms: u64,
+    pub took: Duration,
+    pub returned: Result<Json, Failure>,
+    /// What it read, sent and logged.
+    pub trace: Trace,
+}
+
+impl ActionRun {
+    /// The result, as a pass is given it.
+    pub fn reply(&self) -> Option<Reply> {
+        Some(Reply { body: self.returned.as_ref().ok()?.clone().into(), ..Reply::default() })
+    }
 }
 
 impl Trace {

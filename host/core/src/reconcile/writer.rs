@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::action::Act;
+use super::act::Act;
 use super::events::Notice;
 use super::results::{Results, Stored};
 use super::task::Write;

@@ -17,9 +17,9 @@ use crate::model::redact::Redactor;
 use crate::plugin::grant::Verb;
 use crate::plugin::permissions::{Actor, Permissions, Subject, home};
 use crate::plugin::program::{LoadError, Program};
-use crate::reconcile::action::ActionRun;
 use crate::reconcile::looks::{Body, Look, Question};
 use crate::reconcile::pass::Pass;
+use crate::reconcile::trace::ActionRun;
 use crate::reconcile::trace::{MAX_TRACE_BYTES, Trace, reply_size};
 
 /// A generous guess at the fixed part of a child, a step or a line of the diff.

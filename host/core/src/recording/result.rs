@@ -11,7 +11,7 @@ use crate::model::kind::Kind;
 use crate::model::redact::{HIDDEN, Redactor};
 use crate::model::secret;
 use crate::model::sha256::Sha256;
-use crate::reconcile::action::ActionRun;
+use crate::reconcile::trace::ActionRun;
 use crate::reconcile::trace::Trace;
 
 /// Leaves room for the recording's own levels within the 128 that serde_json parses.

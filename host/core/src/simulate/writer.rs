@@ -13,7 +13,7 @@ use super::overlay::OverlayView;
 use crate::model::contract::{Event, HostError, ObjectRef, Request};
 use crate::model::object::Object;
 use crate::model::view::{ApiPatch, ApiRequest, Found, View};
-use crate::reconcile::action::Act;
+use crate::reconcile::act::Act;
 use crate::reconcile::events::Notice;
 use crate::reconcile::results::{Results, Stored};
 use crate::reconcile::task::Effect;

@@ -127,7 +127,7 @@ class Harness:
         self._forced.append({"target": target, "state": _wire.state(state)})
 
     def answer(self, answer: Callable[[Request], Reply]) -> None:
-        """Answers `Pass.probe` and calls from now on. It may raise `HostError`. Ordinary clients use real sockets here."""
+        """Answers `Pass.probe` and calls from now on. It may raise `HostError`. Other clients use real sockets."""
         self._client.answer = answer
 
     def advance(self, by: timedelta) -> None:

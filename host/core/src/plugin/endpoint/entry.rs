@@ -11,7 +11,7 @@ use super::pattern;
 use super::protocol::Protocol;
 use super::request_options::{RequestOptions, Tls};
 use super::secret_name::SecretName;
-use super::target::{Target, check_header};
+use super::target::{Target, check_header, is_method};
 use crate::model::contract::Request;
 use crate::model::invalid::{Invalid, invalid};
 use crate::model::strict;
@@ -236,9 +236,4 @@ impl fmt::Display for Endpoint {
         }
         self.credentials.iter().filter(|it| it.is_login()).try_for_each(|login| write!(f, ", {login}"))
     }
-}
-
-/// CONNECT would open a tunnel past the check, and TRACE would echo credentials.
-pub(super) fn is_method(method: &str) -> bool {
-    !matches!(method, "" | "CONNECT" | "TRACE") && method.bytes().all(|c| c.is_ascii_uppercase() || c == b'-')
 }

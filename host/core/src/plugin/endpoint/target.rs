@@ -7,7 +7,6 @@ use url::{Host, Url};
 
 use super::credentials::{Credentials, Presentation};
 use super::destination::{Destination, literal};
-use super::entry::is_method;
 use super::pattern;
 use super::protocol::Protocol;
 use super::request_options::{RequestOptions, Until};
@@ -167,4 +166,9 @@ pub(super) fn check_header(name: &str, value: &str) -> Result<(), Invalid> {
         return Err(invalid!("the header {name} holds a control character"));
     }
     Ok(())
+}
+
+/// CONNECT would open a tunnel past the check, and TRACE would echo credentials.
+pub(super) fn is_method(method: &str) -> bool {
+    !matches!(method, "" | "CONNECT" | "TRACE") && method.bytes().all(|c| c.is_ascii_uppercase() || c == b'-')
 }
