@@ -13,6 +13,7 @@ mod deploy;
 mod dev;
 mod embedding;
 mod etcd;
+mod events;
 mod frozen;
 mod history;
 mod hot_reload;

@@ -47,7 +47,21 @@ metrics:
   # For /metrics and the health checks.
   port: 8080
 
-# For clusters whose API server cannot reach Pods. Each replica then needs a node on which the two ports above are free.
+# CloudEvents.
+events:
+  # Events that wake parents come to the Service homeostat-events, as POST /v1/events/PLUGIN.
+  receiver:
+    enabled: false
+    port: 8090
+    # A Secret of yours in the host's namespace, with each plugin's bearer token under the plugin's name.
+    secret: homeostat-event-tokens
+  # Changes of readiness and of rollouts go to this URL.
+  sink:
+    url: ""
+    # A Secret of yours in the host's namespace, whose key `token` is sent as a bearer token.
+    secret: ""
+
+# For clusters whose API server cannot reach Pods. Each replica then needs a node on which the ports above are free.
 hostNetwork: false
 
 # Puts the host's Leases at the priority level leader-election. It is made only along with the host's cluster-wide roles.

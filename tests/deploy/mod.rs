@@ -3,6 +3,7 @@
 mod argocd;
 mod chart;
 mod delegation;
+mod events;
 mod install;
 mod pod;
 mod preflight;

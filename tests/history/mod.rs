@@ -3,6 +3,7 @@
 mod explain;
 mod forward;
 mod leaks;
+mod logs;
 mod replay;
 mod secrets;
 

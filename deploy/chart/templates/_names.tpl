@@ -42,6 +42,12 @@ subjects:
 {{- if and .Values.guard.enabled (not .Values.onlyNamespaces) }}true{{ end }}
 {{- end }}
 
+{{/* The values under `events`, as YAML. `helm upgrade --reuse-values` leaves out the defaults that the release did not have. */}}
+{{- define "homeostat.events" -}}
+{{- $defaults := dict "receiver" (dict "port" 8090 "secret" "homeostat-event-tokens") "sink" dict }}
+{{- mergeOverwrite $defaults (.Values.events | default dict) | toYaml }}
+{{- end }}
+
 {{- define "homeostat.image" -}}
 {{- $repository := required "image.repository is missing: publish an image with `homeostat image REPOSITORY --push`, and name it" .Values.image.repository }}
 {{- if .Values.image.digest }}{{ $repository }}@{{ .Values.image.digest }}

@@ -4,6 +4,16 @@
 {{- $webhooks := include "homeostat.servesWebhooks" . }}
 {{- if and $webhooks (eq (int .Values.webhooks.port) (int .Values.metrics.port)) }}
 {{- fail "webhooks.port and metrics.port are the same" }}
+{{- end }}
+{{- $events := include "homeostat.events" . | fromYaml }}
+{{- $receiver := $events.receiver }}
+{{- if $receiver.enabled }}
+{{- if or (eq (int $receiver.port) (int .Values.metrics.port)) (and $webhooks (eq (int $receiver.port) (int .Values.webhooks.port))) }}
+{{- fail "events.receiver.port is the same as metrics.port or webhooks.port" }}
+{{- end }}
+{{- end }}
+{{- if and $events.sink.secret (not $events.sink.url) }}
+{{- fail "events.sink.secret is set, and events.sink.url is not" }}
 {{- end -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -64,6 +74,17 @@ spec:
             - --webhook-listen=:{{ .Values.webhooks.port }}
             - --webhook-service=homeostat-webhooks
             {{- end }}
+            {{- if $receiver.enabled }}
+            - --events-listen=:{{ $receiver.port }}
+            - --events-secret={{ $receiver.secret }}
+            - --pod-ip=$(POD_IP)
+            {{- end }}
+            {{- with $events.sink.url }}
+            - {{ printf "--events-sink=%s" . | quote }}
+            {{- end }}
+            {{- with $events.sink.secret }}
+            - --events-sink-secret={{ . }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -76,6 +97,12 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.name
+            {{- if $receiver.enabled }}
+            - name: POD_IP
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
+            {{- end }}
             {{- with .Values.log.filter }}
             - name: RUST_LOG
               value: {{ quote . }}
@@ -90,6 +117,10 @@ spec:
             - name: webhooks
               containerPort: {{ .Values.webhooks.port }}
             {{- end }}
+            {{- if $receiver.enabled }}
+            - name: events
+              containerPort: {{ $receiver.port }}
+            {{- end }}
           livenessProbe:
             httpGet:
               path: /healthz
@@ -102,7 +133,7 @@ spec:
               port: metrics
             periodSeconds: 5
             timeoutSeconds: 5
-          {{- if $webhooks }}
+          {{- if or $webhooks $receiver.enabled }}
           {{- /* The Service stops sending requests here only some moments after the Pod starts to end. */}}
           lifecycle:
             preStop:

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use futures::future::OptionFuture;
 use homeostat_cluster::lease::{Identity, LeaderElectionConfig, Liveness};
 use homeostat_cluster::webhooks::Reach;
 use homeostat_cluster::{Cluster, OpenFiles, Options};
@@ -19,10 +20,13 @@ use tokio_util::sync::CancellationToken;
 use crate::context::HostContext;
 use crate::context::status_registry::StatusRegistry;
 use crate::delivery::PluginFiles;
+use crate::log_buffer::LogBuffer;
 use crate::plugin_object::Replica;
+use crate::server::events::ReceiverConfig;
 use crate::server::history::HistoryConfig;
 use crate::server::webhooks::WebhookConfig;
 use crate::server::{health, webhooks};
+use crate::sink::{Sink, SinkConfig};
 use crate::sources::{Offer, Offers, directory};
 use crate::{capacity, supervisor};
 
@@ -68,7 +72,11 @@ pub struct Config {
     pub omits_directory: bool,
     pub listen: Option<SocketAddr>,
     pub history: Option<HistoryConfig>,
+    /// A layer of the process's log, which the history port serves.
+    pub logs: Option<LogBuffer>,
     pub webhooks: Option<WebhookConfig>,
+    pub receiver: Option<ReceiverConfig>,
+    pub sink: Option<SinkConfig>,
     pub pod_name: Option<String>,
     pub lease: LeaderElectionConfig,
     /// In bytes. Without it, the container's limit.
@@ -184,7 +192,14 @@ impl HostBuilder {
             Some(options) => Some(options.bind().await?),
             None => None,
         };
+        let events = match self.config.receiver {
+            Some(config) => Some(config.bind().await?),
+            None => None,
+        };
+        let sink = self.config.sink.map(|config| Sink::new(&cluster, config));
         let host = HostContext {
+            sink: sink.transpose().context("cannot make a client for the sink")?,
+            logs: self.config.logs,
             webhooks: webhooks::start(&cluster, self.config.webhooks).await?,
             cluster,
             sandbox: Sandbox::new(self.config.sandbox).context("cannot start the sandbox")?,
@@ -194,11 +209,13 @@ impl HostBuilder {
                 identity: identity.text.clone(),
                 pod: self.config.pod_name,
                 history_port: history.as_ref().map(|listener| listener.port),
+                events_address: events.as_ref().and_then(|port| port.address),
             }),
             omits_directory: self.config.omits_directory,
             stopping: CancellationToken::new(),
         };
         let _history = history.map(|listener| listener.start(&host));
+        let _events = events.map(|port| port.start(&host)).transpose()?;
         let _server = match self.config.listen {
             Some(address) => Some(health::start(address, host.clone()).await?),
             None => None,
@@ -214,7 +231,7 @@ impl HostBuilder {
         tracing::info!("stopping once the passes in flight have finished");
         host.stopping.cancel();
         let outcome = tokio::time::timeout(STOP_TIME, supervising).await;
-        host.webhooks.stop().await;
+        tokio::join!(host.webhooks.stop(), OptionFuture::from(host.sink.as_ref().map(Sink::drain)));
         outcome.unwrap_or_else(|_| {
             tracing::warn!("some writes were never answered, so their plugins' leases are left to expire");
             Ok(())

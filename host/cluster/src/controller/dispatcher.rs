@@ -281,7 +281,8 @@ impl Dispatcher {
     async fn work(self: Arc<Self>, permit: Arc<WorkerPermit>) {
         let next = AssertUnwindSafe(self.pass(&permit)).catch_unwind().await.ok().flatten();
         permit.finish(next.unwrap_or_else(|| {
-            tracing::error!(parent = %permit.id, "the host could not run a pass, and will try again");
+            let plugin = self.versions().stable.program().manifest.name.clone();
+            tracing::error!(plugin, parent = %permit.id, "the host could not run a pass, and will try again");
             Next { timer: Some(Instant::now() + AFTER_FAULT), ..Next::default() }
         }));
     }

@@ -8,6 +8,7 @@ pub mod operator;
 mod pass_log;
 pub mod plugin_log;
 mod queue;
+pub mod readiness;
 pub mod shadow;
 pub mod simulation;
 pub mod version;

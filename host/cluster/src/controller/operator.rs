@@ -1,8 +1,10 @@
 //! One plugin at work, as the rest of the host starts it, stops it and asks about it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
+use homeostat_core::model::contract::ObjectRef;
 use homeostat_core::model::hash::hash;
 use homeostat_core::recording::CaptureError;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -11,6 +13,7 @@ use tokio_util::task::TaskTracker;
 use super::dispatcher::{Dispatcher, Failing, Stats};
 use super::history::{Captured, ParentHistory};
 use super::queue::Priority;
+use super::readiness::{OnReadyChange, ReadinessWatch};
 use super::version::{ParentId, Version};
 use super::versions::Canary;
 use crate::cache::shared::CacheStats;
@@ -19,6 +22,7 @@ use crate::metrics::MetricSet;
 /// Dropping it ends all passes, those in flight too.
 pub struct Operator {
     dispatcher: Arc<Dispatcher>,
+    readiness: Option<ReadinessWatch>,
     tasks: TaskTracker,
     stopping: CancellationToken,
     _abort: DropGuard,
@@ -26,16 +30,25 @@ pub struct Operator {
 
 impl Operator {
     pub fn start(version: Arc<Version>, canary: Option<Canary>) -> Self {
+        Self::start_reporting(version, canary, None)
+    }
+
+    /// The same, and calls `on_ready` with each change of a parent's `Ready` condition.
+    pub fn start_reporting(version: Arc<Version>, canary: Option<Canary>, on_ready: Option<OnReadyChange>) -> Self {
         let dispatcher = Dispatcher::new(version.clone());
+        let readiness = on_ready.map(|callback| ReadinessWatch::new(&dispatcher, callback));
         let (tasks, stopping) = (TaskTracker::new(), dispatcher.aborted.child_token());
         tasks.spawn(stopping.clone().run_until_cancelled_owned(dispatcher.clone().dispatch(tasks.clone())));
-        let operator = Self { _abort: dispatcher.aborted.clone().drop_guard(), dispatcher, tasks, stopping };
+        let operator = Self { _abort: dispatcher.aborted.clone().drop_guard(), dispatcher, readiness, tasks, stopping };
         operator.serve(version, canary);
         operator
     }
 
     /// Passes in flight finish on the version that they began with. Every parent gets a new one.
     pub fn serve(&self, stable: Arc<Version>, canary: Option<Canary>) {
+        if let Some(readiness) = &self.readiness {
+            readiness.follow([&stable].into_iter().chain(canary.iter().map(|canary| &canary.version)));
+        }
         self.dispatcher.serve(stable, canary);
         // An object that is no longer selected is found through its children, whose caches may still be filling.
         let (dispatcher, versions) = (self.dispatcher.clone(), self.dispatcher.versions());
@@ -68,6 +81,20 @@ impl Operator {
 
     pub fn report(&self, metrics: &mut MetricSet, plugin: &str) {
         self.dispatcher.report(metrics, plugin);
+    }
+
+    /// Wakes the parents of this name under every controller, and returns them. `event` is for `explain`.
+    pub fn wake_for_event(&self, namespace: Option<&str>, name: &str, event: &str) -> BTreeSet<ObjectRef> {
+        let (versions, mut woken) = (self.dispatcher.versions(), BTreeSet::new());
+        let controllers = versions.all().flat_map(|version| &version.program().manifest.controllers);
+        for controller in controllers.map(|it| it.name.clone()).collect::<BTreeSet<_>>() {
+            let id = ParentId { controller, namespace: namespace.map(Into::into), name: name.into() };
+            if let Some((version, position, _)) = versions.locate(&id) {
+                self.dispatcher.workers.wake_for_event(&Arc::new(id), event);
+                woken.insert(version.program().manifest.controllers[position].parent.kind().object(namespace, name));
+            }
+        }
+        woken
     }
 
     /// None where the operator has no such parent.

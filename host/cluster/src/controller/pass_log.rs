@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use homeostat_core::model::contract::{Change, Drift, State};
+use homeostat_core::model::contract::{Change, Drift, Level, State};
 use homeostat_core::model::hash::hash;
 use homeostat_core::model::object::Object;
 use homeostat_core::model::text::cut;
@@ -20,6 +20,7 @@ use super::workers::WorkerPermit;
 
 /// Of each list in a summary.
 const ITEMS: usize = 12;
+const LOG_LINES: usize = 20;
 const LINE_BYTES: usize = 300;
 const VALUE_BYTES: usize = 80;
 const PROBLEM_BYTES: usize = 1000;
@@ -58,11 +59,8 @@ impl<'a> PassLog<'a> {
     pub fn end(self, pass: &Pass, reconciled: Reconciled) {
         let (history, id, at_ms) = (self.permit.history(), &self.permit.id, pass.now_ms);
         let (uid, summary) = (hash(pass.owner.parent.uid()), self.summary(pass, &reconciled));
-        history.add(
-            id,
-            uid,
-            PassRecord { at_ms, took_us: self.began.elapsed().as_micros() as u64, times: 1, summary },
-        );
+        let (took_us, log) = (self.began.elapsed().as_micros() as u64, last_lines(pass, &reconciled.trace.log));
+        history.add(id, uid, PassRecord { at_ms, took_us, times: 1, log, summary });
 
         let (action, Reconciled { result, lost_race, trace, .. }) = (pass.next_action(), reconciled);
         let has_failed = result.failure.is_some() || !(result.errors.is_empty() || lost_race);
@@ -120,6 +118,7 @@ impl<'a> PassLog<'a> {
             format!("{} {}", name(pass, object, trace), if is_gone { "went away" } else { "changed" })
         });
         let mut woke = first(changed, triggers.count());
+        woke.extend(triggers.event.iter().map(|event| redacted(pass, event, LINE_BYTES)));
         let other = match self.schedule.due.filter(|(at, _)| *at <= self.began) {
             _ if self.schedule.version.is_none() => {
                 return vec!["the host saw the parent for the first time".into()];
@@ -139,6 +138,16 @@ impl<'a> PassLog<'a> {
 
 fn redacted(pass: &Pass, text: &str, bytes: usize) -> String {
     pass.redactor.lock().apply_and_cut(text, bytes)
+}
+
+/// The last ones, since those tell why a pass failed.
+fn last_lines(pass: &Pass, log: &[(Level, String)]) -> Vec<String> {
+    let (earlier, last) = log.split_at(log.len().saturating_sub(LOG_LINES));
+    let line = |(level, message): &(Level, String)| {
+        format!("{}: {}", format!("{level:?}").to_lowercase(), redacted(pass, message.trim_end(), LINE_BYTES))
+    };
+    let note = (!earlier.is_empty()).then(|| format!("after {} more", earlier.len()));
+    note.into_iter().chain(last.iter().map(line)).collect()
 }
 
 fn name(pass: &Pass, object: &Arc<Object>, trace: &Trace) -> String {

@@ -20,7 +20,7 @@ const NAMED: usize = 8;
 pub enum Priority {
     /// Someone changed the parent itself.
     Spec,
-    /// A child, or something that the last pass read, changed.
+    /// A child, or something that the last pass read, changed, or an event says so of the outside world.
     Dependency,
     /// Timers, retries, reloads, and a look at our own writes.
     Routine,
@@ -33,6 +33,8 @@ pub struct Triggers {
     objects: HashMap<u64, (Vec<u64>, Priority)>,
     /// A timer, a reload, or a cache that came or went.
     other: bool,
+    /// The last CloudEvent that named the parent, in words.
+    pub event: Option<Box<str>>,
     /// The first few of `objects`, and of those that the parent's own writes changed.
     named: Vec<Arc<Object>>,
 }
@@ -44,7 +46,7 @@ pub const GONE: u64 = u64::MAX;
 impl Triggers {
     /// True where anything but these objects woke the parent.
     pub fn beyond(&self, uids: &HashSet<u64>) -> bool {
-        self.other || self.objects.keys().any(|uid| !uids.contains(uid))
+        self.other || self.event.is_some() || self.objects.keys().any(|uid| !uids.contains(uid))
     }
 
     pub fn count(&self) -> usize {
@@ -61,6 +63,7 @@ impl Triggers {
         self.objects
             .values()
             .map(|(_, priority)| *priority)
+            .chain(self.event.is_some().then_some(Priority::Dependency))
             .chain(self.other.then_some(Priority::Routine))
             .min()
     }
@@ -123,6 +126,11 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
             None => triggers.other = true,
         }
         self.line_up(id, priority);
+    }
+
+    pub fn wake_for_event(&mut self, id: &Id, event: &str) {
+        self.entries.entry(id.clone()).or_default().triggers.event = Some(event.into());
+        self.line_up(id, Priority::Dependency);
     }
 
     /// Says which object the last [`Self::wake`] was for.
@@ -190,7 +198,8 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
         }
         entry.triggers.objects.retain(|_, (versions, _)| !versions.is_empty());
         if entry.triggers.objects.is_empty() {
-            entry.triggers = Triggers { other: entry.triggers.other, ..Triggers::default() };
+            let (other, event) = (entry.triggers.other, entry.triggers.event.take());
+            entry.triggers = Triggers { other, event, ..Triggers::default() };
         }
         (entry.state, entry.timer, entry.since) = (State::Idle, next.timer, None);
         self.timers.extend(next.timer.map(|due| (due, id.clone())));
@@ -274,6 +283,18 @@ mod tests {
             queue.finish(&1, Next { written, ..Next::default() });
             assert_eq!(drain(&mut queue, now), expected);
         }
+    }
+
+    #[test]
+    fn events_during_a_pass_bring_one_more() {
+        let (mut queue, now) = (Queue::default(), Instant::now());
+        queue.wake(&1, Priority::Spec, None);
+        queue.start(now).unwrap();
+        ["first", "second"].into_iter().for_each(|event| queue.wake_for_event(&1, event));
+        queue.finish(&1, Next::default());
+        assert_eq!(queue.start(now).unwrap().1.event.as_deref(), Some("second"));
+        queue.finish(&1, Next::default());
+        assert!(queue.entries.is_empty());
     }
 
     #[test]

@@ -46,6 +46,11 @@ impl Workers {
         self.news.notify_one();
     }
 
+    pub fn wake_for_event(&self, id: &Arc<ParentId>, event: &str) {
+        self.queue.lock().wake_for_event(id, event);
+        self.news.notify_one();
+    }
+
     pub fn has_room(&self, workers: usize) -> bool {
         self.active.load(Ordering::Acquire) < workers
             && self.running.load(Ordering::Acquire) < workers * AWAY_PER_WORKER

@@ -4,12 +4,13 @@ use std::io::IsTerminal;
 
 use anyhow::Context;
 use homeostat_devtools::cli::output::Format;
+use homeostat_runtime::log_buffer::LogBuffer;
 use tracing::Metadata;
 use tracing_subscriber::filter::{EnvFilter, LevelFilter, filter_fn};
 use tracing_subscriber::prelude::*;
 
 /// `level` holds where `RUST_LOG` is not set.
-pub fn start(format: Format, level: LevelFilter) -> anyhow::Result<()> {
+pub fn start(format: Format, level: LevelFilter, buffer: Option<LogBuffer>) -> anyhow::Result<()> {
     let filter = EnvFilter::builder().with_default_directive(level.into()).from_env_lossy();
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
     let lines = match format {
@@ -22,6 +23,7 @@ pub fn start(format: Format, level: LevelFilter) -> anyhow::Result<()> {
         .with(filter)
         .with(filter_fn(keeps_secrets))
         .with(lines)
+        .with(buffer)
         .try_init()
         .context("cannot start the log")
 }

@@ -57,6 +57,7 @@ commands! {
     Status => status,
     Inspect => inspect,
     Explain => explain,
+    Logs => logs,
     Record => record,
     Replay => replay,
     Rbac => rbac,
@@ -93,10 +94,10 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match &command {
-        Command::Run(args) => logging::start(args.log_format, LevelFilter::INFO)?,
+        Command::Run(args) => logging::start(args.log_format, LevelFilter::INFO, Some(args.logs.clone()))?,
         // Its hosts are meant to meet errors, and its report says which of them matter.
-        Command::Verify(_) => logging::start(Format::Text, LevelFilter::OFF)?,
-        _ => logging::start(Format::Text, LevelFilter::INFO)?,
+        Command::Verify(_) => logging::start(Format::Text, LevelFilter::OFF, None)?,
+        _ => logging::start(Format::Text, LevelFilter::INFO, None)?,
     }
     homeostat_cluster::tls_provider();
     let runtime = tokio::runtime::Runtime::new().context("cannot start threads")?;

@@ -8,6 +8,7 @@ pub mod explain;
 pub mod harness;
 pub mod image;
 pub mod inspect;
+pub mod logs;
 pub mod plan;
 pub mod preflight;
 pub mod push;

@@ -13,11 +13,13 @@ use homeostat_cluster::{EgressPolicy, Options};
 use homeostat_devtools::cli::compilation::Compilation;
 use homeostat_devtools::cli::duration;
 use homeostat_devtools::cli::output::Format;
+use homeostat_runtime::log_buffer::LogBuffer;
 use homeostat_runtime::{Config, HistoryConfig, HostBuilder, WebhookConfig, capacity};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::flags::connection::Connection;
+use crate::flags::events::EventFlags;
 
 /// Run the host: load plugins, reconcile their objects, and reload them as they change
 #[derive(clap::Args)]
@@ -71,12 +73,17 @@ pub struct Args {
     /// How to write the log
     #[arg(long, value_enum, value_name = "FORMAT", env = "HOMEOSTAT_LOG_FORMAT", default_value = "text")]
     pub log_format: Format,
+    #[command(flatten)]
+    events: EventFlags,
+    /// The log is started with this as one of its layers.
+    #[arg(skip)]
+    pub logs: LogBuffer,
 }
 
 #[derive(clap::Args)]
 #[group(skip)]
 struct HistoryFlags {
-    /// The port on 127.0.0.1 where `explain` and `record` ask [default: any free one]
+    /// The port on 127.0.0.1 where `explain`, `record` and `logs` ask [default: any free one]
     #[arg(long, value_name = "PORT")]
     history_port: Option<u16>,
     /// Let `record --with-secrets` have the values of Secrets. So can anyone who reaches the history port
@@ -141,6 +148,9 @@ impl Args {
                 record_secrets: self.history.record_secrets,
             }),
             webhooks: webhooks.map(|reach| WebhookConfig { reach, listen: self.webhooks.webhook_listen }),
+            logs: Some(self.logs),
+            receiver: self.events.receiver(),
+            sink: self.events.sink(),
             pod_name: self.pod_name.filter(|name| !name.is_empty()),
         }))
     }

@@ -98,7 +98,7 @@ impl Page {
         }
     }
 
-    fn pass(&mut self, PassRecord { at_ms, took_us, times, summary }: &PassRecord) {
+    fn pass(&mut self, PassRecord { at_ms, took_us, times, log, summary }: &PassRecord) {
         let again = if *times > 1 { format!(", the last of {times} alike") } else { String::new() };
         let took = *took_us as f64 / 1000.0;
         self.line(&format!("  {}  version {}, {took:.1} ms{again}", format_time(*at_ms), summary.version));
@@ -111,6 +111,7 @@ impl Page {
         });
         let more = (summary.more_unsettled > 0).then(|| format!("and {} more", summary.more_unsettled));
         self.labelled("found", found.chain(more));
+        self.labelled("log", log.clone());
         self.labelled("problem", summary.problem.as_deref().map(brief));
         self.labelled(
             "did",

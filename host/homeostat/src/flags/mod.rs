@@ -1,6 +1,7 @@
 //! The flags that several commands take.
 
 pub mod connection;
+pub mod events;
 pub mod local;
 pub mod roles;
 pub mod timeout;

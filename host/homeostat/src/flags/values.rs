@@ -28,6 +28,10 @@ pub enum ValueError {
     KindAndName,
     #[error("give https://HOST or https://HOST:PORT, with no path, such as https://127.0.0.1:9443")]
     Origin,
+    #[error("give an http:// or https:// URL with no user or password; a token goes in --events-sink-secret")]
+    SinkUrl,
+    #[error("give NAMESPACE/NAME, as in shop/web, or the NAME of a cluster-scoped parent")]
+    ParentName,
     #[error("give an address and a port, such as 127.0.0.1:8080 or :8080")]
     Address,
     #[error("give 64Mi or more, as a whole number of bytes, Ki, Mi, Gi, k, M or G")]
@@ -77,6 +81,19 @@ pub fn kind(text: &str) -> Result<Kind, ValueError> {
 pub fn kind_and_name(text: &str) -> Result<(String, String), ValueError> {
     let parts = text.split_once('/').filter(|(kind, name)| !kind.is_empty() && names::is_object_name(name));
     parts.map(|(kind, name)| (kind.into(), name.into())).ok_or(ValueError::KindAndName)
+}
+
+pub fn parent_name(text: &str) -> Result<String, ValueError> {
+    let (namespace, name) = text.split_once('/').map_or((None, text), |(left, right)| (Some(left), right));
+    let is_valid = namespace.is_none_or(names::is_label) && names::is_object_name(name);
+    is_valid.then(|| text.into()).ok_or(ValueError::ParentName)
+}
+
+pub fn sink_url(text: &str) -> Result<Url, ValueError> {
+    let is_plain = |url: &Url| {
+        matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none()
+    };
+    text.parse().ok().filter(is_plain).ok_or(ValueError::SinkUrl)
 }
 
 pub fn webhook_service(text: &str) -> Result<Reach, ValueError> {

@@ -1,6 +1,7 @@
 //! What every part of a running host shares.
 
 pub mod meter;
+pub mod received_events;
 pub mod status_registry;
 
 use std::sync::Arc;
@@ -12,13 +13,17 @@ use homeostat_sandbox::Sandbox;
 use status_registry::StatusRegistry;
 use tokio_util::sync::CancellationToken;
 
+use crate::log_buffer::LogBuffer;
 use crate::plugin_object::Replica;
+use crate::sink::Sink;
 
 #[derive(Clone)]
 pub struct HostContext {
     pub cluster: Cluster,
     pub sandbox: Sandbox,
     pub webhooks: Webhooks,
+    pub sink: Option<Sink>,
+    pub logs: Option<LogBuffer>,
     pub statuses: StatusRegistry,
     pub liveness: Liveness,
     pub replica: Arc<Replica>,

@@ -1,4 +1,4 @@
-//! What the plugins' loops show to the health and metrics endpoints.
+//! What the plugins' loops show to the host's ports.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::context::meter::Meter;
-use crate::plugin_object::State;
+use crate::context::received_events::ReceivedEvents;
+use crate::plugin_object::{Replica, State};
 
 /// A cache may need this host's own conversion webhook, which gets no traffic until the host is ready.
 const CACHE_WAIT: Duration = Duration::from_secs(2);
@@ -41,7 +42,10 @@ pub struct PluginStatus {
     pub operator: Option<Arc<Operator>>,
     /// None while this replica stands by.
     pub fence: Option<Fence>,
+    /// The replica that the Plugin object named when this one last stood by.
+    pub holder: Option<Replica>,
     pub meter: Option<Arc<Meter>>,
+    pub events: Arc<ReceivedEvents>,
 }
 
 impl PluginStatus {
@@ -78,6 +82,10 @@ impl StatusRegistry {
 
     pub fn remove(&self, plugin: &str) {
         self.0.lock().plugins.remove(plugin);
+    }
+
+    pub fn get(&self, plugin: &str) -> Option<PluginStatus> {
+        self.0.lock().plugins.get(plugin).cloned()
     }
 
     pub fn plugins(&self) -> BTreeMap<String, PluginStatus> {

@@ -10,5 +10,5 @@ pub mod territory;
 
 pub use api::{MANAGER, address, definition, resource};
 pub use status::{
-    Action, Answer, Condition, Replica, Request, State, Status, UnknownAction, UnreadableStatus,
+    Action, Announced, Answer, Condition, Replica, Request, State, Status, UnknownAction, UnreadableStatus,
 };

@@ -1,6 +1,7 @@
 //! A Plugin object's status, and the requests in its spec.
 
 use std::fmt;
+use std::net::SocketAddr;
 
 use homeostat_cluster::webhooks::Registered;
 use homeostat_cluster::{Cluster, Write};
@@ -80,6 +81,16 @@ pub struct Status {
     pub offered_for: Vec<String>,
     #[serde(skip_serializing_if = "Registered::is_empty")]
     pub webhooks: Registered,
+    /// What the sink was last told.
+    pub announced: Option<Announced>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Announced {
+    pub state: State,
+    pub digest: Option<Sha256>,
+    pub offered: Option<Sha256>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -89,6 +100,8 @@ pub struct Replica {
     pub identity: String,
     pub pod: Option<String>,
     pub history_port: Option<u16>,
+    /// Where other replicas pass its events on to.
+    pub events_address: Option<SocketAddr>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -158,8 +171,8 @@ impl Status {
             .map_err(|error| UnreadableStatus { plugin: plugin.name().into(), error })
     }
 
-    /// Replaces the whole status, and makes the object if there is none.
-    pub async fn write(&self, cluster: &Cluster, name: &str) -> Result<(), HostError> {
+    /// Replaces the whole status, and makes the object if there is none. Returns the object, unless it stays away.
+    pub async fn write(&self, cluster: &Cluster, name: &str) -> Result<Option<Object>, HostError> {
         let mut status = json!(self);
         homeostat_core::model::json::drop_nulls(&mut status);
         let body = json!([{"op": "add", "path": "/status", "value": status}]);
@@ -171,14 +184,14 @@ impl Status {
         let (api, address) = (cluster.api(), address(cluster, name));
         match api.patch(&address, &write).await {
             // Whoever deletes the object of a removed plugin means it to stay away.
-            Err(error) if error.is(reason::NOT_FOUND) && self.source.is_none() => return Ok(()),
+            Err(error) if error.is(reason::NOT_FOUND) && self.source.is_none() => return Ok(None),
             Err(error) if error.is(reason::NOT_FOUND) => {}
-            outcome => return outcome.map(drop),
+            outcome => return outcome.map(Some),
         }
         let object = json!({"apiVersion": "homeostat.dev/v1", "kind": "Plugin", "metadata": {"name": name}});
         match api.create(&resource(), Some(cluster.namespace()), &object).await {
             Err(error) if !error.is(reason::CONFLICT) => Err(error),
-            _ => api.patch(&address, &write).await.map(drop),
+            _ => api.patch(&address, &write).await.map(Some),
         }
     }
 }

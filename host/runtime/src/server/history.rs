@@ -1,7 +1,8 @@
-//! Serves the operators' history. It listens on loopback alone, so that from elsewhere only a port-forward reaches it.
+//! Serves the operators' history and the plugins' logs. It listens on loopback alone, so that from elsewhere only a port-forward reaches it.
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use axum::Router;
@@ -11,13 +12,18 @@ use axum::routing::post;
 use bytes::Bytes;
 use homeostat_cluster::ParentId;
 use http::{HeaderMap, StatusCode, header};
+use serde::de::DeserializeOwned;
 use tokio::net::TcpListener;
 use tokio_util::sync::DropGuard;
 
 use super::listener;
 use crate::context::HostContext;
 use crate::context::status_registry::StatusRegistry;
-use crate::server::history_protocol::{HistoryQuery, HistoryRequest, MARK, PATH, PassChoice};
+use crate::log_buffer::LogBuffer;
+use crate::server::history_protocol::{HistoryQuery, HistoryRequest, LOGS_PATH, LogRequest, MARK, PATH, PassChoice};
+
+/// Short, since only between two requests does `logs` look whether another replica has taken over.
+const LOG_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
 pub struct HistoryConfig {
@@ -35,6 +41,7 @@ pub struct Listener {
 
 struct HistoryService {
     statuses: StatusRegistry,
+    logs: Option<LogBuffer>,
     identity: String,
     namespace: String,
     gives_secrets: bool,
@@ -57,18 +64,19 @@ impl Listener {
     pub(crate) fn start(self, host: &HostContext) -> DropGuard {
         let service = HistoryService {
             statuses: host.statuses.clone(),
+            logs: host.logs.clone(),
             identity: host.replica.identity.clone(),
             namespace: host.cluster.namespace().into(),
             gives_secrets: self.gives_secrets,
         };
-        let routes = Router::new().route(PATH, post(serve)).with_state(Arc::new(service));
+        let routes = Router::new().route(PATH, post(serve)).route(LOGS_PATH, post(serve_logs)).with_state(Arc::new(service));
         listener::serve(self.socket, routes)
     }
 }
 
 #[derive(Debug, thiserror::Error)]
 enum HistoryError {
-    #[error("this port is for `homeostat explain` and `record`")]
+    #[error("this port is for `homeostat explain`, `record` and `logs`")]
     FromBrowser,
     #[error("the host cannot read the request: {0}")]
     Malformed(serde_json::Error),
@@ -76,6 +84,8 @@ enum HistoryError {
     OtherHost,
     #[error("host {host} is not running plugin {plugin}")]
     NotRunning { host: String, plugin: String },
+    #[error("the host is embedded in a program, which has its log")]
+    NoLogs,
     #[error("there is no such parent")]
     NoSuchParent,
     #[error("the host gives out no Secrets unless it is started with --record-secrets")]
@@ -97,7 +107,7 @@ impl HistoryError {
             Self::OtherHost => StatusCode::MISDIRECTED_REQUEST,
             Self::NotRunning { .. } => StatusCode::SERVICE_UNAVAILABLE,
             Self::NoSuchParent => StatusCode::NOT_FOUND,
-            Self::Unavailable(_) => StatusCode::CONFLICT,
+            Self::NoLogs | Self::Unavailable(_) => StatusCode::CONFLICT,
         }
     }
 }
@@ -107,7 +117,19 @@ async fn serve(
     headers: HeaderMap,
     body: Bytes,
 ) -> impl IntoResponse {
-    match service.answer(&headers, &body).await {
+    reply(service.answer(&headers, &body).await)
+}
+
+async fn serve_logs(
+    State(service): State<Arc<HistoryService>>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> impl IntoResponse {
+    reply(service.log_page(&headers, &body).await)
+}
+
+fn reply(answer: Result<String, HistoryError>) -> impl IntoResponse {
+    match answer {
         Ok(text) => (StatusCode::OK, [(MARK, "1")], text),
         Err(error) => (error.status(), [(MARK, "1")], error.to_string()),
     }
@@ -120,17 +142,31 @@ fn is_from_a_browser(headers: &HeaderMap) -> bool {
     !matches!(name, "127.0.0.1" | "localhost") || headers.contains_key(header::ORIGIN)
 }
 
+fn parse<T: DeserializeOwned>(headers: &HeaderMap, body: &[u8]) -> Result<T, HistoryError> {
+    if is_from_a_browser(headers) {
+        return Err(HistoryError::FromBrowser);
+    }
+    serde_json::from_slice(body).map_err(HistoryError::Malformed)
+}
+
 impl HistoryService {
-    async fn answer(&self, headers: &HeaderMap, body: &[u8]) -> Result<String, HistoryError> {
-        if is_from_a_browser(headers) {
-            return Err(HistoryError::FromBrowser);
-        }
-        let HistoryRequest { host, plugin, controller, namespace, name, query } =
-            serde_json::from_slice(body).map_err(HistoryError::Malformed)?;
+    async fn log_page(&self, headers: &HeaderMap, body: &[u8]) -> Result<String, HistoryError> {
+        let LogRequest { host, plugin, parent, from, waits } = parse(headers, body)?;
         if host != self.identity {
             return Err(HistoryError::OtherHost);
         }
-        let Some(operator) = self.statuses.plugins().remove(&plugin).and_then(|status| status.operator)
+        let logs = self.logs.as_ref().ok_or(HistoryError::NoLogs)?;
+        let page = logs.read(&plugin, parent.as_deref(), from, if waits { LOG_WAIT } else { Duration::ZERO }).await;
+        let page = page.ok_or(HistoryError::NotRunning { host, plugin })?;
+        serde_json::to_string(&page).map_err(HistoryError::unavailable)
+    }
+
+    async fn answer(&self, headers: &HeaderMap, body: &[u8]) -> Result<String, HistoryError> {
+        let HistoryRequest { host, plugin, controller, namespace, name, query } = parse(headers, body)?;
+        if host != self.identity {
+            return Err(HistoryError::OtherHost);
+        }
+        let Some(operator) = self.statuses.get(&plugin).and_then(|status| status.operator)
         else {
             return Err(HistoryError::NotRunning { host, plugin });
         };

@@ -13,6 +13,7 @@ pub fn scrape(host: &HostContext) -> MetricSet {
     let mut set = MetricSet::default();
     for (plugin, status) in host.statuses.plugins() {
         of_plugin(&mut set, &plugin, &status);
+        host.sink.iter().for_each(|sink| sink.report(&mut set, &plugin));
     }
     let caches = host.cluster.caches();
     let memory = host.cluster.options().memory.totals();
@@ -56,6 +57,7 @@ fn of_plugin(set: &mut MetricSet, plugin: &str, status: &PluginStatus) {
         let labels = [ours[0], ("state", &status.state.to_string())];
         set.gauge("homeostat_plugin_state", "1, for the state that the plugin is in.", &labels, 1.0);
     }
+    status.events.report(set, plugin);
     status.meter.iter().for_each(|meter| meter.report(set, plugin));
     status.operator.iter().for_each(|operator| of_operator(set, plugin, operator));
 }

@@ -126,6 +126,8 @@ impl Supervisor {
                     let name = ended?;
                     self.inboxes.remove(&name);
                     self.host.statuses.remove(&name);
+                    self.host.logs.iter().for_each(|logs| logs.remove(&name));
+                    self.host.sink.iter().for_each(|sink| sink.forget(&name));
                 }
                 () = self.config_maps.changed() => self.labelled = None,
                 Some(()) = directory_changed => {}
@@ -183,6 +185,7 @@ impl Supervisor {
     }
 
     fn start(&mut self, name: String, inbox: Inbox) {
+        self.host.logs.iter().for_each(|logs| logs.add(&name));
         let candidate = self.elector.campaign(&name, standby::first_readiness(&inbox));
         let (sender, receiver) = watch::channel(inbox);
         self.host.statuses.add(&name);

@@ -3,6 +3,7 @@
 //! `dispatch` starts a `leader_loop` for each plugin. That runs `standby` until this replica holds the plugin's lease,
 //! and `plugin` while it does. `plugin` does the I/O for `machine`, which decides.
 
+mod announcer;
 mod backoff;
 mod dispatch;
 mod inbox;

@@ -12,6 +12,7 @@ use homeostat_core::rollout::{Assessment, Judgement, Need};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
+use super::announcer::Announcer;
 use super::backoff::sleep_until_first;
 use super::inbox::Inbox;
 use super::job::JobSlot;
@@ -43,6 +44,7 @@ pub struct PluginLoop {
     versions: LoadedVersions,
     store: RevisionStore,
     writer: StatusWriter,
+    announcer: Announcer,
     webhooks: WebhookBinding,
     registrar: Registrar,
     /// The last one that was logged.
@@ -74,6 +76,7 @@ impl PluginLoop {
         let only_namespaces = host.cluster.options().only_namespaces.clone();
         let subject = Subject { name: name.clone(), namespace, omits_directory, only_namespaces };
         Self {
+            announcer: Announcer::new(host.sink.clone(), &status),
             machine: Machine::new(subject, status, is_handover),
             offered: None,
             versions: LoadedVersions::default(),
@@ -258,7 +261,12 @@ impl PluginLoop {
                     false => tracing::info!(plugin = %name, %state, "{message}"),
                 }
             }
-            Action::WriteStatus => self.writer.write(&cluster, &name, status).await,
+            Action::WriteStatus => {
+                let status = self.announcer.mark(status);
+                if let Some(object) = self.writer.write(&cluster, &name, &status).await {
+                    self.announcer.written(&object, &status);
+                }
+            }
             Action::Publish { is_busy } => self.publish(is_busy).await,
             Action::Stop => {
                 self.offered = None;
@@ -344,7 +352,7 @@ impl PluginLoop {
     }
 
     fn serve(&mut self, lineup: Lineup) {
-        if self.versions.serve(&self.host.cluster, lineup, &self.machine.status().owned) {
+        if self.versions.serve(&self.host, lineup, &self.machine.status().owned) {
             self.host.statuses.update(&self.name, |shown| shown.reloads += 1);
         }
     }

@@ -82,7 +82,9 @@ impl Standby {
             }
             self.prepare(&serving(&inbox));
             candidate.set_readiness(readiness(&inbox, self.next.is_none()));
+            let holder = status(&inbox).host;
             self.host.statuses.update(&self.name, |shown| {
+                shown.holder = holder;
                 shown.is_busy = self.job.is_running() && !self.backoff.has_failed();
                 shown.is_loading &= shown.is_busy;
             });

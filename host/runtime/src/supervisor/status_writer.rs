@@ -45,18 +45,23 @@ impl StatusWriter {
         self.written.take_if(|written| stored.as_ref() != Some(written));
     }
 
-    pub async fn write(&mut self, cluster: &Cluster, name: &str, status: &Status) {
+    /// Returns the Plugin object where it has been written.
+    pub async fn write(&mut self, cluster: &Cluster, name: &str, status: &Status) -> Option<Object> {
         if self.written() == Some(status) || self.retry.is_some_and(|at| Instant::now() < at) {
-            return;
+            return None;
         }
         match status.write(cluster, name).await {
-            Ok(()) => (self.written, self.retry) = (Some(status.clone()), None),
+            Ok(object) => {
+                (self.written, self.retry) = (Some(status.clone()), None);
+                object
+            }
             Err(error) => {
                 // The write may have been applied all the same.
                 self.written = None;
                 if self.retry.replace(Instant::now() + RETRY).is_none() {
                     tracing::warn!(plugin = %name, "cannot write its Plugin object, and will keep trying: {error}");
                 }
+                None
             }
         }
     }

@@ -10,6 +10,7 @@ use homeostat_core::plugin::program::{Owned, Program};
 use homeostat_core::rollout::chooses;
 
 use super::machine::protocol::{Lineup, Summary};
+use crate::context::HostContext;
 use crate::plugin_object::Status;
 use crate::plugin_object::finalizers::Controller;
 use crate::plugin_object::territory::Territory;
@@ -120,8 +121,8 @@ impl LoadedVersions {
     }
 
     /// Returns whether the lineup changed. Passes in flight finish as they began.
-    pub fn serve(&mut self, cluster: &Cluster, lineup: Lineup, remembered: &[Owned]) -> bool {
-        let tried = self.tried.take();
+    pub fn serve(&mut self, host: &HostContext, lineup: Lineup, remembered: &[Owned]) -> bool {
+        let (cluster, tried) = (&host.cluster, self.tried.take());
         let is_new = self.lineup.as_ref() != Some(&lineup);
         // A kind that is no longer remembered is watched until the versions are prepared again.
         if !is_new && self.remembered == remembered {
@@ -146,7 +147,10 @@ impl LoadedVersions {
         }
         match &self.operator {
             Some(operator) => operator.serve(live, canary),
-            None => self.operator = Some(Arc::new(Operator::start(live, canary))),
+            None => {
+                let on_ready = host.sink.as_ref().map(|sink| sink.on_ready_change(&live.program().manifest.name));
+                self.operator = Some(Arc::new(Operator::start_reporting(live, canary, on_ready)));
+            }
         }
         (self.running, self.lineup, self.remembered) = (running, Some(lineup), remembered.to_vec());
         self.changed = Some(Instant::now());

@@ -26,8 +26,10 @@ const FAILED_VERSIONS: usize = 2;
 pub struct PassRecord {
     pub at_ms: u64,
     pub took_us: u64,
-    /// How many passes in a row went just like this. The times are those of the last.
+    /// How many passes in a row went just like this. The times and the log are those of the last.
     pub times: u32,
+    /// The plugin's last lines, each after its level.
+    pub log: Vec<String>,
     #[serde(flatten)]
     pub summary: PassSummary,
 }
@@ -130,7 +132,8 @@ impl Default for History {
 
 impl History {
     pub fn add(&self, id: &Arc<ParentId>, uid: u64, mut record: PassRecord) {
-        let (bytes, mut summaries) = (record.summary.bytes(), self.summaries.lock());
+        let log_bytes: usize = record.log.iter().map(|line| size_of::<String>() + line.len()).sum();
+        let (bytes, mut summaries) = (record.summary.bytes() + log_bytes, self.summaries.lock());
         let alike = summaries.take_newest_if(id, |(of, last)| *of == uid && last.summary == record.summary);
         record.times = alike.map_or(1, |(_, last)| last.times.saturating_add(1));
         summaries.put(id, (uid, record), bytes);

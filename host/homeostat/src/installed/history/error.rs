@@ -10,6 +10,8 @@ pub enum HistoryError {
     NoHistoryPort(String),
     #[error("host {host} cannot be reached at {place}: {why}")]
     Unreachable { host: String, place: String, why: String },
+    #[error("host {host} cannot be reached at {place}: no answer within {timeout:?}")]
+    Silent { host: String, place: String, timeout: Duration },
     #[error("no recording came within {0:?}; --timeout waits longer")]
     NoRecording(Duration),
     /// In the host's words.

@@ -1,7 +1,8 @@
-//! How `explain` and `record` ask a running host about a parent.
+//! How `explain`, `record` and `logs` ask a running host.
 
 pub mod client;
 mod error;
+pub mod follower;
 pub mod parent;
 pub mod subject;
 
