@@ -9,6 +9,7 @@ mod pass_log;
 pub mod plugin_log;
 mod queue;
 pub mod readiness;
+pub mod result_store;
 pub mod shadow;
 pub mod simulation;
 pub mod version;
