@@ -5,7 +5,8 @@ use super::*;
 #[test]
 fn events_are_off_until_the_values_open_their_port_and_name_a_sink() {
     let stage = Stage::installed();
-    let container = || stage.system.get(DEPLOYMENT, "homeostat")["spec"]["template"]["spec"]["containers"][0].take();
+    let container =
+        || stage.system.get(DEPLOYMENT, "homeostat")["spec"]["template"]["spec"]["containers"][0].take();
     assert!(!container().to_string().contains("events"));
     assert!(stage.system.try_get(SERVICE, "homeostat-events").is_err());
 
@@ -20,14 +21,19 @@ fn events_are_off_until_the_values_open_their_port_and_name_a_sink() {
     }
 
     let url = "https://sink.invalid/in?a=b";
-    stage.release("upgrade", with(json!({"receiver": {"enabled": true}, "sink": {"url": url, "secret": "sink"}})));
+    stage.release(
+        "upgrade",
+        with(json!({"receiver": {"enabled": true}, "sink": {"url": url, "secret": "sink"}})),
+    );
     let (container, service) = (container(), stage.system.get(SERVICE, "homeostat-events"));
-    let named = |list: &str, name: &Value| items(&container[list]).iter().find(|it| it["name"] == *name).unwrap();
+    let named =
+        |list: &str, name: &Value| items(&container[list]).iter().find(|it| it["name"] == *name).unwrap();
     assert_eq!(named("env", &json!("POD_IP"))["valueFrom"]["fieldRef"]["fieldPath"], "status.podIP");
     let port = &named("ports", &service["spec"]["ports"][0]["targetPort"])["containerPort"];
 
     // As the kubelet expands it.
-    let args: Vec<String> = items(&container["args"]).iter().map(|it| text(it).replace("$(POD_IP)", "fd00::7")).collect();
+    let args: Vec<String> =
+        items(&container["args"]).iter().map(|it| text(it).replace("$(POD_IP)", "fd00::7")).collect();
     let line = ["homeostat"].into_iter().chain(args.iter().map(String::as_str));
     homeostat::cli::command().try_get_matches_from(line).or_fail("parse the arguments");
     for argument in [

@@ -30,10 +30,16 @@ fn post(host: &Host, path: &str, headers: &[(&str, &str)], body: String) -> Answ
     let line = host.wait_for_log("taking events at ");
     let url = format!("http://{}/v1/events/{path}", line.rsplit(' ').next().unwrap());
     block_on(async {
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
-        let request = headers.iter().fold(client.post(url), |request, (name, value)| request.header(*name, *value));
+        let client =
+            reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
+        let request =
+            headers.iter().fold(client.post(url), |request, (name, value)| request.header(*name, *value));
         let reply = request.body(body).send().await.unwrap();
-        Answer { code: reply.status().as_u16(), headers: reply.headers().clone(), body: reply.text().await.unwrap() }
+        Answer {
+            code: reply.status().as_u16(),
+            headers: reply.headers().clone(),
+            body: reply.text().await.unwrap(),
+        }
     })
 }
 
@@ -64,11 +70,11 @@ impl Shelf {
     }
 
     fn plugin(&self, world: &World) -> Plugin {
-        let (mut manifest, probes) = (world.manifest("toys", "Toy", &[]), json!([self.server.endpoint("http")]));
+        let (mut manifest, probes) =
+            (world.manifest("toys", "Toy", &[]), json!([self.server.endpoint("http")]));
         manifest["probes"] = probes.clone();
         let read = json!({"probe": {"http": {"method": "GET", "url": self.server.url("/")}}, "must": true});
-        let script =
-            json!({"reads": {"shelf": read}, "status": {"seen": "${reads.shelf.body}"}, "againInMs": 86_400_000});
+        let script = json!({"reads": {"shelf": read}, "status": {"seen": "${reads.shelf.body}"}, "againInMs": 86_400_000});
         Plugin::puppet(manifest).with(json!({"grant": {"probes": probes}, "config": {"script": script}}))
     }
 
@@ -119,7 +125,8 @@ fn an_event_in_either_mode_wakes_the_parents_that_it_names_and_no_other() {
         "specversion": "1.0", "id": "e2", "source": "/shelf", "type": "example.moved",
         "subject": format!("{a},{b},{}/gone", world.namespace), "data": {"seen": "unseen data"},
     });
-    let headers = [("authorization", &*format!("Bearer {TOKEN}")), ("content-type", "application/cloudevents+json")];
+    let headers =
+        [("authorization", &*format!("Bearer {TOKEN}")), ("content-type", "application/cloudevents+json")];
     assert_eq!(post(&host, "toys", &headers, event.to_string()).woken(), Some(2));
     assert_eq!(send(&host, &format!("toys?parent={c}"), TOKEN, "/any/thing").woken(), Some(1));
     ["a", "b", "c"].into_iter().for_each(|toy| wait_until_seen(&world, toy, "third"));
@@ -132,15 +139,21 @@ fn an_event_in_either_mode_wakes_the_parents_that_it_names_and_no_other() {
 #[test]
 fn only_a_plugins_own_current_tokens_count_and_a_flood_slows_that_plugin_alone() {
     let (world, shelf) = (World::shared(), Shelf::new());
-    let mut host = host_with(&world, [shelf.plugin(&world), Plugin::puppet(world.manifest("ants", "Ant", &[]))], &FLAGS);
+    let mut host =
+        host_with(&world, [shelf.plugin(&world), Plugin::puppet(world.manifest("ants", "Ant", &[]))], &FLAGS);
     host.start();
     let a = add_toy(&world, "a");
     system(&world).wait_for_plugin("ants", "Live", "");
-    let answers = |token: &str, code: u16| until("the answer", || send(&host, "toys", token, &a), |it| it.code == code);
+    let answers =
+        |token: &str, code: u16| until("the answer", || send(&host, "toys", token, &a), |it| it.code == code);
     answers(TOKEN, 401);
     host.wait_for_log("until the Secret tokens exists");
 
-    set_secret(&world, "tokens", json!({"toys": format!("{TOKEN}\nshort\n"), "ants": OTHER_TOKEN, "bees": TOKEN}));
+    set_secret(
+        &world,
+        "tokens",
+        json!({"toys": format!("{TOKEN}\nshort\n"), "ants": OTHER_TOKEN, "bees": TOKEN}),
+    );
     answers(TOKEN, 202);
     host.settle();
     let passes = host.passes("toys");

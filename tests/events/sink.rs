@@ -54,7 +54,9 @@ impl Sink {
     /// Waits until the events of this type are just those whose `member` has these values.
     #[track_caller]
     fn wait_for(&self, kind: &str, member: &str, values: &[&str]) -> Vec<Value> {
-        let fits = |events: &Vec<Value>| events.iter().map(|it| text(&it["data"][member])).eq(values.iter().copied());
+        let fits = |events: &Vec<Value>| {
+            events.iter().map(|it| text(&it["data"][member])).eq(values.iter().copied())
+        };
         until("the events", || self.taken(kind), fits)
     }
 }
@@ -93,7 +95,10 @@ fn each_change_is_sent_once_with_the_current_token_and_a_restart_repeats_none() 
     let (toy, data) = (world.get(world.kind("Toy"), "a"), &events[1]["data"]);
     assert_eq!(events[0]["data"]["message"], "no login with (hidden)");
     assert_eq!(data["previous"], json!({"status": "False", "reason": "Starting"}));
-    assert_eq!(events[1]["id"], format!("{}.{}", text(&toy["metadata"]["uid"]), text(&data["resourceVersion"])));
+    assert_eq!(
+        events[1]["id"],
+        format!("{}.{}", text(&toy["metadata"]["uid"]), text(&data["resourceVersion"]))
+    );
     assert_eq!(events[1]["subject"], format!("{}/a", world.namespace));
     assert_eq!(events[1]["source"], format!("/namespaces/{}/plugins/toys", world.host_namespace));
     for request in sink.answered(Some(202)) {
@@ -131,7 +136,8 @@ fn passes_go_on_while_the_sink_fails_and_it_then_gets_all_in_order_but_what_it_r
     host.wait_for_log("the sink answered 503");
     sink.answer(Some(202));
     let events = sink.wait_for(READY, "reason", &reasons);
-    let tried: BTreeSet<String> = sink.answered(Some(503)).iter().map(|it| event_in(it).to_string()).collect();
+    let tried: BTreeSet<String> =
+        sink.answered(Some(503)).iter().map(|it| event_in(it).to_string()).collect();
     assert_eq!(tried, [events[0].to_string()].into());
 
     sink.answer(Some(400));

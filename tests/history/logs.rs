@@ -6,7 +6,11 @@ use super::*;
 
 fn logs(world: &World, arguments: &[&str]) -> Command {
     let mut command = homeostat();
-    command.arg("logs").args(arguments).args(["-n", &world.host_namespace]).env("KUBECONFIG", &world.kubeconfig);
+    command
+        .arg("logs")
+        .args(arguments)
+        .args(["-n", &world.host_namespace])
+        .env("KUBECONFIG", &world.kubeconfig);
     command
 }
 
@@ -17,13 +21,18 @@ fn saying(line: &str) -> Value {
 #[test]
 fn the_lines_of_one_plugin_or_parent_are_shown_with_no_secret_and_explain_has_those_of_a_pass() {
     let world = World::shared();
-    let host = world.host([Plugin::puppet(toy_manifest(&world)), Plugin::puppet(world.manifest("ants", "Ant", &[]))]);
+    let host = world
+        .host([Plugin::puppet(toy_manifest(&world)), Plugin::puppet(world.manifest("ants", "Ant", &[]))]);
     let (place, password) = (&world.namespace, "correct-horse-battery");
-    let a = toy(&world, "a", json!({
-        "secret": object(SECRET, "inline", json!({"stringData": {"password": password}})),
-        "desire": [{"log": format!("it is {password}")}, {"log": "two\nlines\u{1b}[2J", "level": "warn"}],
-        "children": [config_map("copy", "1")],
-    }));
+    let a = toy(
+        &world,
+        "a",
+        json!({
+            "secret": object(SECRET, "inline", json!({"stringData": {"password": password}})),
+            "desire": [{"log": format!("it is {password}")}, {"log": "two\nlines\u{1b}[2J", "level": "warn"}],
+            "children": [config_map("copy", "1")],
+        }),
+    );
     let b = toy(&world, "b", json!({"desire": [{"floodLog": {"lines": 25, "bytes": 5}}, {"log": "of b"}]}));
     world.apply(object(world.kind("Ant"), "a", json!({"spec": saying("of an ant")})));
     for line in ["create ConfigMap", "of b", "of an ant"] {
@@ -32,9 +41,13 @@ fn the_lines_of_one_plugin_or_parent_are_shown_with_no_secret_and_explain_has_th
     host.settle();
 
     let all = Ran::of(&mut logs(&world, &["toys", "--no-follow"]));
-    let (own, hosts) = (format!("INFO  Toy {place}/a: it is (hidden)"), format!("Toy {place}/a: create ConfigMap"));
+    let (own, hosts) =
+        (format!("INFO  Toy {place}/a: it is (hidden)"), format!("Toy {place}/a: create ConfigMap"));
     all.says(0, &[&own, &hosts, "WARN  Toy", "of b", "holds the lease", "serves. state=Live"]);
-    assert!([password, "\u{1b}", "\nlines", "of an ant"].iter().all(|text| !all.out.contains(text)), "{all:#?}");
+    assert!(
+        [password, "\u{1b}", "\nlines", "of an ant"].iter().all(|text| !all.out.contains(text)),
+        "{all:#?}"
+    );
 
     let one = Ran::of(&mut logs(&world, &["toys", "--no-follow", "--parent", &format!("{place}/a")]));
     one.says(0, &[&own, &hosts]);

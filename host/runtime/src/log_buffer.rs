@@ -59,7 +59,8 @@ fn now() -> String {
 
 impl Line {
     fn bytes(&self) -> usize {
-        let texts = [&self.timestamp, &self.level, &self.message, &self.plugin].into_iter().chain(&self.parent);
+        let texts =
+            [&self.timestamp, &self.level, &self.message, &self.plugin].into_iter().chain(&self.parent);
         size_of::<Self>() + texts.map(String::len).sum::<usize>()
     }
 
@@ -174,7 +175,8 @@ mod tests {
         let _log = tracing::subscriber::set_default(tracing_subscriber::registry().with(buffer.clone()));
         ["a", "b"].into_iter().for_each(|plugin| buffer.add(plugin));
         let writing = async {
-            for (plugin, parent) in [("b", "Toy x/y"), ("a", "Toy x/yz"), ("unknown", "Toy x/y"), ("a", "Toy x/y")]
+            for (plugin, parent) in
+                [("b", "Toy x/y"), ("a", "Toy x/yz"), ("unknown", "Toy x/y"), ("a", "Toy x/y")]
             {
                 tokio::time::sleep(wait / 10).await;
                 tracing::info!(plugin, %parent, count = 2, "of {plugin}");
@@ -190,7 +192,8 @@ mod tests {
     #[test]
     fn the_oldest_lines_go_and_a_slow_reader_is_told_how_many() {
         let mut lines = Lines::default();
-        (0..3000).for_each(|number| lines.push(Line { message: format!("{number:1000}"), ..Line::default() }));
+        (0..3000)
+            .for_each(|number| lines.push(Line { message: format!("{number:1000}"), ..Line::default() }));
         let page = lines.page(Some(10), None);
         assert!(lines.bytes <= MAX_BYTES && page.missed > 0);
         assert_eq!((10 + page.missed + page.lines.len() as u64, page.next), (3000, 3000));

@@ -34,12 +34,17 @@ impl Operator {
     }
 
     /// The same, and calls `on_ready` with each change of a parent's `Ready` condition.
-    pub fn start_reporting(version: Arc<Version>, canary: Option<Canary>, on_ready: Option<OnReadyChange>) -> Self {
+    pub fn start_reporting(
+        version: Arc<Version>,
+        canary: Option<Canary>,
+        on_ready: Option<OnReadyChange>,
+    ) -> Self {
         let dispatcher = Dispatcher::new(version.clone());
         let readiness = on_ready.map(|callback| ReadinessWatch::new(&dispatcher, callback));
         let (tasks, stopping) = (TaskTracker::new(), dispatcher.aborted.child_token());
         tasks.spawn(stopping.clone().run_until_cancelled_owned(dispatcher.clone().dispatch(tasks.clone())));
-        let operator = Self { _abort: dispatcher.aborted.clone().drop_guard(), dispatcher, readiness, tasks, stopping };
+        let operator =
+            Self { _abort: dispatcher.aborted.clone().drop_guard(), dispatcher, readiness, tasks, stopping };
         operator.serve(version, canary);
         operator
     }
@@ -91,7 +96,9 @@ impl Operator {
             let id = ParentId { controller, namespace: namespace.map(Into::into), name: name.into() };
             if let Some((version, position, _)) = versions.locate(&id) {
                 self.dispatcher.workers.wake_for_event(&Arc::new(id), event);
-                woken.insert(version.program().manifest.controllers[position].parent.kind().object(namespace, name));
+                woken.insert(
+                    version.program().manifest.controllers[position].parent.kind().object(namespace, name),
+                );
             }
         }
         woken

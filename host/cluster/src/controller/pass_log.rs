@@ -59,7 +59,8 @@ impl<'a> PassLog<'a> {
     pub fn end(self, pass: &Pass, reconciled: Reconciled) {
         let (history, id, at_ms) = (self.permit.history(), &self.permit.id, pass.now_ms);
         let (uid, summary) = (hash(pass.owner.parent.uid()), self.summary(pass, &reconciled));
-        let (took_us, log) = (self.began.elapsed().as_micros() as u64, last_lines(pass, &reconciled.trace.log));
+        let (took_us, log) =
+            (self.began.elapsed().as_micros() as u64, last_lines(pass, &reconciled.trace.log));
         history.add(id, uid, PassRecord { at_ms, took_us, times: 1, log, summary });
 
         let (action, Reconciled { result, lost_race, trace, .. }) = (pass.next_action(), reconciled);

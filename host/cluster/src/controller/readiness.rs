@@ -73,7 +73,8 @@ struct ControllerListener {
 
 impl ReadinessWatch {
     pub fn new(dispatcher: &Arc<Dispatcher>, callback: OnReadyChange) -> Self {
-        let reporter = Reporter { dispatcher: Arc::downgrade(dispatcher), callback, reported: Mutex::default() };
+        let reporter =
+            Reporter { dispatcher: Arc::downgrade(dispatcher), callback, reported: Mutex::default() };
         Self { reporter: Arc::new(reporter), subscriptions: Mutex::default() }
     }
 

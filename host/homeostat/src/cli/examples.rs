@@ -40,7 +40,10 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Find out why a parent is not ready", "homeostat explain webapp/hello -n shop"),
     ("Start from a child, and look further back", "homeostat explain deploy/hello --passes 20"),
     ("Follow one plugin", "homeostat logs webapp"),
-    ("See the last lines about one parent", "homeostat logs webapp --parent shop/hello --tail 20 --no-follow"),
+    (
+        "See the last lines about one parent",
+        "homeostat logs webapp --parent shop/hello --tail 20 --no-follow",
+    ),
     ("Save the pass that failed", "homeostat record webapp/hello --failed --file no-env.json"),
     ("Catch the next pass that starts by itself", "homeostat record webapp/hello --next --timeout 10m"),
     ("See the pass again, as it ran", "homeostat replay no-env.json"),

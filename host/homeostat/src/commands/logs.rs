@@ -50,7 +50,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut entries = follower.read().await?;
     let surplus = args.tail.map_or(0, |tail| entries.len().saturating_sub(tail));
     if let Some(parent) = args.parent.as_ref().filter(|_| entries.is_empty()) {
-        entries.push(Entry::Note(format!("The host has no line about {parent}, taken as NAMESPACE/NAME or NAME.")));
+        entries.push(Entry::Note(format!(
+            "The host has no line about {parent}, taken as NAMESPACE/NAME or NAME."
+        )));
     }
     entries.drain(..surplus);
     // The last one that was shown.

@@ -74,7 +74,7 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "FORMAT", env = "HOMEOSTAT_LOG_FORMAT", default_value = "text")]
     pub log_format: Format,
     #[command(flatten)]
-    events: EventFlags,
+    events: Box<EventFlags>,
     /// The log is started with this as one of its layers.
     #[arg(skip)]
     pub logs: LogBuffer,

@@ -34,7 +34,11 @@ pub struct EventFlags {
 
 impl EventFlags {
     pub fn receiver(&self) -> Option<ReceiverConfig> {
-        Some(ReceiverConfig { listen: self.events_listen?, secret: self.events_secret.clone()?, pod_ip: self.pod_ip })
+        Some(ReceiverConfig {
+            listen: self.events_listen?,
+            secret: self.events_secret.clone()?,
+            pod_ip: self.pod_ip,
+        })
     }
 
     pub fn sink(&self) -> Option<SinkConfig> {

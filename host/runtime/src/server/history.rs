@@ -20,7 +20,9 @@ use super::listener;
 use crate::context::HostContext;
 use crate::context::status_registry::StatusRegistry;
 use crate::log_buffer::LogBuffer;
-use crate::server::history_protocol::{HistoryQuery, HistoryRequest, LOGS_PATH, LogRequest, MARK, PATH, PassChoice};
+use crate::server::history_protocol::{
+    HistoryQuery, HistoryRequest, LOGS_PATH, LogRequest, MARK, PATH, PassChoice,
+};
 
 /// Short, since only between two requests does `logs` look whether another replica has taken over.
 const LOG_WAIT: Duration = Duration::from_secs(3);
@@ -69,7 +71,10 @@ impl Listener {
             namespace: host.cluster.namespace().into(),
             gives_secrets: self.gives_secrets,
         };
-        let routes = Router::new().route(PATH, post(serve)).route(LOGS_PATH, post(serve_logs)).with_state(Arc::new(service));
+        let routes = Router::new()
+            .route(PATH, post(serve))
+            .route(LOGS_PATH, post(serve_logs))
+            .with_state(Arc::new(service));
         listener::serve(self.socket, routes)
     }
 }
@@ -156,7 +161,8 @@ impl HistoryService {
             return Err(HistoryError::OtherHost);
         }
         let logs = self.logs.as_ref().ok_or(HistoryError::NoLogs)?;
-        let page = logs.read(&plugin, parent.as_deref(), from, if waits { LOG_WAIT } else { Duration::ZERO }).await;
+        let page =
+            logs.read(&plugin, parent.as_deref(), from, if waits { LOG_WAIT } else { Duration::ZERO }).await;
         let page = page.ok_or(HistoryError::NotRunning { host, plugin })?;
         serde_json::to_string(&page).map_err(HistoryError::unavailable)
     }
@@ -166,8 +172,7 @@ impl HistoryService {
         if host != self.identity {
             return Err(HistoryError::OtherHost);
         }
-        let Some(operator) = self.statuses.get(&plugin).and_then(|status| status.operator)
-        else {
+        let Some(operator) = self.statuses.get(&plugin).and_then(|status| status.operator) else {
             return Err(HistoryError::NotRunning { host, plugin });
         };
         let id = ParentId { controller, namespace, name };

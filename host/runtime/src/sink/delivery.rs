@@ -50,13 +50,15 @@ impl DeliveryError {
 
 /// The header has seconds or a date.
 fn wait_in(retry_after: &str, now: Timestamp) -> Option<Duration> {
-    let until_date = || DateTimeParser::new().parse_timestamp(retry_after).ok()?.duration_since(now).try_into().ok();
+    let until_date =
+        || DateTimeParser::new().parse_timestamp(retry_after).ok()?.duration_since(now).try_into().ok();
     retry_after.parse().ok().map(Duration::from_secs).or_else(until_date)
 }
 
 impl Delivery {
     pub fn new(cluster: &Cluster, SinkConfig { url, secret }: SinkConfig) -> reqwest::Result<Self> {
-        let mut http = reqwest::Client::builder().user_agent(USER_AGENT).redirect(Policy::none()).timeout(TIMEOUT);
+        let mut http =
+            reqwest::Client::builder().user_agent(USER_AGENT).redirect(Policy::none()).timeout(TIMEOUT);
         if url.scheme() == "http" {
             // A system without certificate authorities could otherwise have no client at all.
             http = http.tls_certs_only([]);
@@ -70,8 +72,10 @@ impl Delivery {
             request = request.bearer_auth(token_in(secret).map_err(DeliveryError::NotSent)?);
         }
         let request = request.header(CONTENT_TYPE, "application/cloudevents+json; charset=utf-8").body(event);
-        let reply = request.send().await.map_err(|error| DeliveryError::NotSent(error.without_url().into()))?;
-        let retry_after = reply.headers().get(RETRY_AFTER).and_then(|it| wait_in(it.to_str().ok()?, Timestamp::now()));
+        let reply =
+            request.send().await.map_err(|error| DeliveryError::NotSent(error.without_url().into()))?;
+        let retry_after =
+            reply.headers().get(RETRY_AFTER).and_then(|it| wait_in(it.to_str().ok()?, Timestamp::now()));
         match reply.status() {
             status if status.is_success() => Ok(()),
             status => Err(DeliveryError::Answered { status, retry_after }),
@@ -81,7 +85,8 @@ impl Delivery {
 
 fn token_in(secret: &WatchedSecret) -> anyhow::Result<String> {
     let name = &secret.name;
-    let data = secret.data()?.with_context(|| format!("there is no Secret {name} in the host's namespace"))?;
+    let data =
+        secret.data()?.with_context(|| format!("there is no Secret {name} in the host's namespace"))?;
     let token = data.get(TOKEN_KEY).with_context(|| format!("the Secret {name} has no key `{TOKEN_KEY}`"))?;
     match token.trim_ascii() {
         token if !token.is_empty() && token.iter().all(u8::is_ascii_graphic) => {

@@ -34,7 +34,8 @@ pub fn of_parent(source: &str, ReadyChange { kind, parent, before, after }: Read
     // A pass has hidden what it knew to be secret. Other controllers write conditions too.
     let mut redactor = Redactor::default();
     redactor.watch_for(kind, parent);
-    let previous = before.map(|it| json!({"status": it.status, "reason": redactor.apply_to_reason(&it.reason)}));
+    let previous =
+        before.map(|it| json!({"status": it.status, "reason": redactor.apply_to_reason(&it.reason)}));
     let Ready { status, reason, message, observed_generation } = after;
     let data = json!({
         "apiVersion": kind.api_version,

@@ -69,10 +69,23 @@ impl Outbox {
 
     pub fn report(&self, set: &mut MetricSet, plugin: &str) {
         let ours = [("plugin", plugin)];
-        set.gauge("homeostat_sink_events_queued", "Events that wait for the sink.", &ours, self.unsent() as f64);
-        set.counter("homeostat_sink_events_sent_total", "Events that the sink took.", &ours, self.sent as f64);
-        for (loss, reason) in [(Loss::Overflow, "overflow"), (Loss::Refused, "refused"), (Loss::Expired, "expired")] {
-            let (name, help) = ("homeostat_sink_events_dropped_total", "Events that the sink will never get.");
+        set.gauge(
+            "homeostat_sink_events_queued",
+            "Events that wait for the sink.",
+            &ours,
+            self.unsent() as f64,
+        );
+        set.counter(
+            "homeostat_sink_events_sent_total",
+            "Events that the sink took.",
+            &ours,
+            self.sent as f64,
+        );
+        for (loss, reason) in
+            [(Loss::Overflow, "overflow"), (Loss::Refused, "refused"), (Loss::Expired, "expired")]
+        {
+            let (name, help) =
+                ("homeostat_sink_events_dropped_total", "Events that the sink will never get.");
             set.counter(name, help, &[ours[0], ("reason", reason)], self.dropped[loss as usize] as f64);
         }
     }

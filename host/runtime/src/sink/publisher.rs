@@ -50,7 +50,8 @@ impl Sink {
     }
 
     pub fn on_ready_change(&self, plugin: &str) -> OnReadyChange {
-        let (sink, source, plugin) = (self.clone(), event::source(&self.0.namespace, plugin), plugin.to_owned());
+        let (sink, source, plugin) =
+            (self.clone(), event::source(&self.0.namespace, plugin), plugin.to_owned());
         Box::new(move |change| sink.publish(&plugin, event::of_parent(&source, change)))
     }
 

@@ -148,7 +148,8 @@ impl LoadedVersions {
         match &self.operator {
             Some(operator) => operator.serve(live, canary),
             None => {
-                let on_ready = host.sink.as_ref().map(|sink| sink.on_ready_change(&live.program().manifest.name));
+                let on_ready =
+                    host.sink.as_ref().map(|sink| sink.on_ready_change(&live.program().manifest.name));
                 self.operator = Some(Arc::new(Operator::start_reporting(live, canary, on_ready)));
             }
         }

@@ -29,7 +29,9 @@ pub async fn ask(
         query,
     };
     match (post(cluster, host, PATH, &body, timeout).await, query) {
-        (Err(HistoryError::Silent { .. }), HistoryQuery::Recording { .. }) => Err(HistoryError::NoRecording(timeout)),
+        (Err(HistoryError::Silent { .. }), HistoryQuery::Recording { .. }) => {
+            Err(HistoryError::NoRecording(timeout))
+        }
         (reply, _) => reply,
     }
 }
@@ -62,7 +64,11 @@ pub async fn post(
         port_forward::send(cluster.api(), cluster.namespace(), host.pod.as_deref(), port, request),
     )
     .await;
-    let reply = reply.map_err(|_| HistoryError::Silent { host: host.identity.clone(), place: place.clone(), timeout })?;
+    let reply = reply.map_err(|_| HistoryError::Silent {
+        host: host.identity.clone(),
+        place: place.clone(),
+        timeout,
+    })?;
     let reply = reply.map_err(|why| unreachable(&why.to_string()))?;
     match reply.status() {
         _ if !reply.headers().contains_key(MARK) => Err(unreachable("another program answers there")),

@@ -66,7 +66,8 @@ impl Follower {
             None => self.began = Some(now),
         }
         self.positions.insert(replica.identity.clone(), next);
-        let gap = (missed > 0).then(|| format!("{missed} lines left the host's buffer before they were read."));
+        let gap =
+            (missed > 0).then(|| format!("{missed} lines left the host's buffer before they were read."));
         Ok(gap.map(Entry::Note).into_iter().chain(lines.into_iter().map(Entry::Line)).collect())
     }
 }

@@ -35,7 +35,8 @@ pub struct ParentName {
 
 impl ParentName {
     fn parse(text: &str) -> Result<Self, Refusal> {
-        let (namespace, name) = text.split_once('/').map_or((None, text), |(left, right)| (Some(left), right));
+        let (namespace, name) =
+            text.split_once('/').map_or((None, text), |(left, right)| (Some(left), right));
         if !namespace.is_none_or(names::is_label) || !names::is_object_name(name) {
             let text = cut(text, MAX_SHOWN);
             return Err(Refusal::Invalid(format!("{text:?} names no parent; write NAMESPACE/NAME, or NAME")));
@@ -70,7 +71,8 @@ fn from_header(value: &[u8]) -> Option<String> {
 impl CloudEvent {
     /// `query` is the URL's. Its `parent` parameters, if any, replace the subject.
     pub fn parse(headers: &HeaderMap, query: &str, body: &[u8]) -> Result<Self, Refusal> {
-        let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let content_type =
+            headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let media_type = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
         if media_type == STRUCTURED {
             let members: BTreeMap<String, &RawValue> = serde_json::from_slice(body)
@@ -96,7 +98,8 @@ impl CloudEvent {
     ) -> Result<Self, Refusal> {
         let required = |name: &str| {
             let missing = || {
-                let how = format!("give the header ce-{name}, or send the event as {STRUCTURED} with that member");
+                let how =
+                    format!("give the header ce-{name}, or send the event as {STRUCTURED} with that member");
                 Refusal::Invalid(format!("the event has no {name}; {how}"))
             };
             attribute(name)?.filter(|value| !value.is_empty()).ok_or_else(missing)
@@ -129,7 +132,8 @@ impl CloudEvent {
     pub fn json(&self) -> String {
         let subject = self.parents.iter().map(ToString::to_string).collect::<Vec<_>>().join(",");
         let Self { id, source, r#type: kind, .. } = self;
-        json!({"specversion": "1.0", "id": id, "source": source, "type": kind, "subject": subject}).to_string()
+        json!({"specversion": "1.0", "id": id, "source": source, "type": kind, "subject": subject})
+            .to_string()
     }
 }
 
@@ -153,8 +157,13 @@ mod tests {
     }
 
     fn binary(changes: &[(&str, &str)], query: &str) -> Result<CloudEvent, Refusal> {
-        let usual =
-            [("ce-specversion", "1.0"), ("ce-id", "1"), ("ce-source", "/s"), ("ce-type", "t"), ("ce-subject", "a/b")];
+        let usual = [
+            ("ce-specversion", "1.0"),
+            ("ce-id", "1"),
+            ("ce-source", "/s"),
+            ("ce-type", "t"),
+            ("ce-subject", "a/b"),
+        ];
         CloudEvent::parse(&headers(&[&usual[..], changes].concat()), query, b"any data")
     }
 
@@ -193,7 +202,9 @@ mod tests {
             (structured("[]"), "not a JSON object"),
             (structured(r#"{"specversion": 1.0}"#), "specversion is not a string"),
             (
-                structured(r#"{"specversion": "1.0", "id": "1", "source": "s", "type": "t", "subject": null}"#),
+                structured(
+                    r#"{"specversion": "1.0", "id": "1", "source": "s", "type": "t", "subject": null}"#,
+                ),
                 "no subject",
             ),
         ] {

@@ -80,9 +80,11 @@ impl Receiver {
     async fn take(&self, plugin: Option<&str>, request: Request<Incoming>) -> Result<Taken, Refusal> {
         let (head, body) = request.into_parts();
         // Read even for a refusal, which a sender that is still writing might otherwise never see.
-        let body = Limited::new(body, MAX_BODY).collect().await.map_err(|error| match error.is::<LengthLimitError>() {
-            true => Refusal::TooLarge,
-            false => Refusal::Invalid(format!("the body cannot be read: {error}")),
+        let body = Limited::new(body, MAX_BODY).collect().await.map_err(|error| {
+            match error.is::<LengthLimitError>() {
+                true => Refusal::TooLarge,
+                false => Refusal::Invalid(format!("the body cannot be read: {error}")),
+            }
         })?;
         let plugin = plugin.ok_or(Refusal::Path)?;
         if head.method != Method::POST {
@@ -93,7 +95,8 @@ impl Receiver {
         let event = CloudEvent::parse(&head.headers, head.uri.query().unwrap_or_default(), &body.to_bytes())?;
 
         let unknown = || self.statuses.why_not_ready().map_or(Refusal::NoSuchPlugin, Refusal::Unavailable);
-        let PluginStatus { events, operator, fence, holder, .. } = self.statuses.get(plugin).ok_or_else(unknown)?;
+        let PluginStatus { events, operator, fence, holder, .. } =
+            self.statuses.get(plugin).ok_or_else(unknown)?;
         if !events.admit(event.parents.len()) {
             return Err(Refusal::Throttled);
         }
@@ -102,7 +105,8 @@ impl Receiver {
             return Ok(Taken::Here(wake(&operator, plugin, &event)));
         }
         let may_forward = fence.is_none() && !head.headers.contains_key(FORWARDED);
-        let holder = holder.filter(|it| may_forward && it.identity != self.identity).ok_or_else(not_running)?;
+        let holder =
+            holder.filter(|it| may_forward && it.identity != self.identity).ok_or_else(not_running)?;
         let _turn = events.forwards.try_acquire().map_err(|_| Refusal::Throttled)?;
         self.forward(&holder, plugin, &token, &event).await.map(Taken::Forwarded)
     }
@@ -114,8 +118,9 @@ impl Receiver {
         token: &Token,
         event: &CloudEvent,
     ) -> Result<usize, Refusal> {
-        let unavailable =
-            |why: &str| Refusal::Unavailable(format!("replica {} runs the plugin, and {why}", holder.identity));
+        let unavailable = |why: &str| {
+            Refusal::Unavailable(format!("replica {} runs the plugin, and {why}", holder.identity))
+        };
         let address = holder
             .events_address
             .ok_or_else(|| unavailable("was started without --events-listen or without --pod-ip"))?;

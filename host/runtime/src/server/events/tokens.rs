@@ -32,7 +32,10 @@ fn digests(key: &str, value: &[u8]) -> Vec<Sha256> {
     let lines = value.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
     let (tokens, short): (Vec<&[u8]>, Vec<&[u8]>) = lines.partition(|line| line.len() >= MIN_BYTES);
     if !short.is_empty() {
-        tracing::warn!(plugin = key, "a token for its events is ignored, as it has fewer than {MIN_BYTES} characters");
+        tracing::warn!(
+            plugin = key,
+            "a token for its events is ignored, as it has fewer than {MIN_BYTES} characters"
+        );
     }
     tokens.into_iter().map(Sha256::of).collect()
 }
@@ -63,7 +66,8 @@ impl Tokens {
             bool::from(shown.0[..].ct_eq(&token.0.0) | shown.0[..].ct_eq(&forwarded.0))
         };
         let all = self.0.lock();
-        let all = all.as_ref().ok_or_else(|| Refusal::Unavailable("the host cannot read its tokens".into()))?;
+        let all =
+            all.as_ref().ok_or_else(|| Refusal::Unavailable("the host cannot read its tokens".into()))?;
         let found = all.get(plugin).into_iter().flatten().copied().map(Token).find(is_shown);
         found.filter(|_| scheme.eq_ignore_ascii_case(b"Bearer ")).ok_or(Refusal::Unauthorized)
     }
@@ -78,9 +82,13 @@ mod tests {
         let value = b"0123456789abcdef\r\n\nshort\n fedcba9876543210 \n";
         let tokens = Tokens(Some([("toys".to_owned(), digests("toys", value))].into()).into());
         let check = |plugin, header: &str, replica| tokens.check(plugin, header.as_bytes(), replica);
-        let forwarded = format!("Bearer {}", check("toys", "Bearer 0123456789abcdef", "a").unwrap().for_replica("b"));
-        assert!(check("toys", "bearer  fedcba9876543210", "a").is_ok() && check("toys", &forwarded, "b").is_ok());
-        for header in ["", "Bearer ", "Bearer short", "Bearer 0123456789abcde", "Digest 0123456789abcdef", &forwarded]
+        let forwarded =
+            format!("Bearer {}", check("toys", "Bearer 0123456789abcdef", "a").unwrap().for_replica("b"));
+        assert!(
+            check("toys", "bearer  fedcba9876543210", "a").is_ok() && check("toys", &forwarded, "b").is_ok()
+        );
+        for header in
+            ["", "Bearer ", "Bearer short", "Bearer 0123456789abcde", "Digest 0123456789abcdef", &forwarded]
         {
             assert_eq!(check("toys", header, "a"), Err(Refusal::Unauthorized), "{header}");
         }
