@@ -11,9 +11,11 @@ use crate::support::server::{Heard, Server, reply};
 const READY: &str = "dev.homeostat.parent.ready.v1";
 const STATE: &str = "dev.homeostat.plugin.state.v1";
 
+/// A request, with the code that it got.
+type Exchange = (Heard, Option<u16>);
+
 struct Sink {
-    /// Each request, with the code that it got.
-    heard: Arc<Mutex<Vec<(Heard, Option<u16>)>>>,
+    heard: Arc<Mutex<Vec<Exchange>>>,
     /// None leaves requests unanswered.
     code: Arc<Mutex<Option<u16>>>,
     server: Server,
