@@ -107,11 +107,13 @@ class Pass:
     def result(self, action: Callable[..., T], *, label: str | None = None) -> T | None:
         """What an action has returned, as its annotation says. None where there is no result.
 
-        Reading it acknowledges it: it goes once this pass's children, steps and status are written. So keep it in those.
+        Reading acknowledges it: it goes once this pass's children, steps and status are written. So keep it in those.
         """
         reply = self._result(label or action.__name__)
+        if reply is None:
+            return None
         try:
-            return reply and decode(typing.get_type_hints(action).get("return", Any), reply.json())
+            return typing.cast(T, decode(typing.get_type_hints(action).get("return", Any), reply.json()))
         except DecodeError as error:
             raise HostError("Undecodable", f"the result of {action.__name__} cannot be decoded: {error}") from None
 
