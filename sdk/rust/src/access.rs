@@ -1,8 +1,10 @@
 //! What a manifest asks to touch. All but the harmless part also needs the administrator's grant.
 
 use crate::child::ChildOptions;
+use crate::credentials::Credentials;
 use crate::json::Fields;
 use crate::kind::{Kind, Resource};
+use crate::request::Tls;
 
 /// The kind of some of a controller's children.
 #[derive(Clone, Debug)]
@@ -88,7 +90,7 @@ impl Changes {
     }
 }
 
-/// Where probes or calls may go. With no port, method, path or command named, any is allowed.
+/// Where probes or calls may go. With no port, method, path, operation or command named, any is allowed.
 ///
 /// A destination is `own/pods`, `own/services`, a host name, `*.example.com`, an address, a network or `*`.
 /// For exec it is `own/pods` or `pods/NAME`.
@@ -141,6 +143,11 @@ impl Endpoint {
         self.add("paths", path.into())
     }
 
+    /// Adds an AWS operation, such as `Get*`. `*` stands for any text.
+    pub fn operation(self, operation: &str) -> Self {
+        self.add("operations", operation.into())
+    }
+
     /// Adds a program with its arguments. `*` stands for any text in one, and a last `...` for any more.
     pub fn command(self, command: &[&str]) -> Self {
         self.add("commands", command.into())
@@ -150,6 +157,16 @@ impl Endpoint {
     /// `*` stands for any text in the name.
     pub fn secret(self, secret: &str) -> Self {
         self.add("secrets", secret.into())
+    }
+
+    /// Defaults for the TLS of each request. They do not turn TLS on. List their Secrets with [`Self::secret`].
+    pub fn tls(self, tls: Tls) -> Self {
+        Self(self.0.with("tls", tls.0))
+    }
+
+    /// For each request that gives none. A login must be named here. List its Secret with [`Self::secret`].
+    pub fn credentials(self, credentials: Credentials) -> Self {
+        Self(self.0.with("credentials", credentials.0))
     }
 
     fn add(mut self, list: &str, item: serde_json::Value) -> Self {

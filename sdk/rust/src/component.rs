@@ -4,16 +4,15 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use bindings::exports::homeostat::plugin::{admission, conversion, reconciler as wit};
+use bindings::exports::homeostat::plugin::{actions, admission, conversion, reconciler as wit};
 use bindings::homeostat::plugin::{log, observe, types};
 use serde_json::Value;
 
-use crate::child::Update;
 use crate::controller::{Desired, Reported, discard};
 use crate::diff::{Drift, State};
 use crate::failure::{Failure, HostError, Result, Retry};
 use crate::host::{Host, Level, Query};
-use crate::json::{parse, print};
+use crate::json::{Fields, parse, print};
 use crate::kind::{Kind, ObjectRef};
 use crate::pass::Phase;
 use crate::plan::{Action, PatchFormat, Plan, Step};
@@ -25,7 +24,7 @@ use crate::webhook::Reviewed;
 pub mod bindings {
     wit_bindgen::generate!({
         path: "wit",
-        world: "plugin-with-webhooks",
+        world: "plugin-with-actions",
         pub_export_macro: true,
         export_macro_name: "export_world",
     });
@@ -105,6 +104,13 @@ impl<E: Entry> conversion::Guest for E {
     fn convert(object: String, api_version: String) -> Result<String, types::Failure> {
         let convert = || E::plugin(&observe::config)?.convert(body(&object)?, &api_version);
         convert().map(|object| object.to_string()).map_err(failure)
+    }
+}
+
+impl<E: Entry> actions::Guest for E {
+    fn act(name: String, context: String) -> Result<String, types::Failure> {
+        let act = || E::plugin(&observe::config)?.action_named(&name)?.act(body(&context)?, Rc::new(Imports));
+        act().map(|result| print(&result)).map_err(failure)
     }
 }
 
@@ -198,12 +204,11 @@ fn change(change: wit::Change) -> Reported {
         }
     };
     let types::ObjectRef { api_version, kind, namespace, name } = change.target;
-    let update = Update::from_name(&value(change.options).unwrap_or_default()["update"]);
     Reported {
         target: ObjectRef { api_version, kind, namespace, name },
         state,
         outdated: change.outdated,
-        update,
+        options: value(change.options).unwrap_or_default(),
     }
 }
 
@@ -240,12 +245,12 @@ fn plan(plan: Plan) -> wit::Plan {
         status: plan.whole_status().as_ref().map(print),
         again_in_ms: plan.delay().map(millis),
         finished: plan.is_finished(),
+        options: plan.options().into_options(),
         steps: plan.into_steps().into_iter().map(step).collect(),
-        options: None,
     }
 }
 
-fn step(Step { action, after, options }: Step) -> wit::Step {
+fn step(Step { action, after, options, .. }: Step) -> wit::Step {
     let action = match action {
         Action::Apply(target) => wit::Action::Apply(object_ref(target)),
         Action::Adopt(target) => wit::Action::Adopt(object_ref(target)),
@@ -264,6 +269,10 @@ fn step(Step { action, after, options }: Step) -> wit::Step {
             body: body.to_string(),
         }),
         Action::Call(asked) => wit::Action::Call(request(asked)),
+        Action::Act { name, input } => {
+            let arguments = Fields::default().with("name", name).with("input", input);
+            wit::Action::Extension(extension("act".into(), &arguments.into()))
+        }
         Action::Emit { warning, reason, message } => {
             wit::Action::Emit(wit::Event { warning, reason, message })
         }
@@ -285,6 +294,9 @@ fn request(Request { exchange, options }: Request) -> types::Request {
         Exchange::Tcp { host, port, send } => types::Exchange::Tcp(types::TcpRequest { host, port, send }),
         Exchange::Exec { pod, container, command, stdin } => {
             types::Exchange::Exec(types::ExecRequest { pod: object_ref(pod), container, command, stdin })
+        }
+        Exchange::Stream { id, host, port, op } => {
+            types::Exchange::Extension(extension("stream".into(), &op.arguments(id, &host, port)))
         }
         Exchange::Extension { name, arguments } => types::Exchange::Extension(extension(name, &arguments)),
     };

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::access::Owns;
 use crate::child::{Child, Update};
@@ -124,13 +125,13 @@ pub(crate) struct Reported {
     pub target: ObjectRef,
     pub state: State,
     pub outdated: bool,
-    pub update: Update,
+    pub options: Value,
 }
 
 impl AnyController {
     pub fn desire(&self, parent: &str, phase: Phase, host: Rc<dyn Host>) -> Result<Desired> {
         let names = pick(parent, ObjectRef::FIELDS).map_err(undecodable_parent)?;
-        let pass = Pass { host, parent: Rc::new(ObjectRef::of(&names)), phase };
+        let pass = Pass::new(host, ObjectRef::of(&names), phase);
         let (children, finish) = (self.start)(parent, &pass)?;
         Ok(Desired { children, pass, finish })
     }
@@ -140,11 +141,12 @@ impl Desired {
     pub fn reconcile(self, diff: Vec<Reported>) -> Result<Plan> {
         let Self { children, pass, finish } = self;
         let mut bodies = children.into_iter().map(|child| child.body);
-        let changes = diff.into_iter().map(|Reported { target, state, outdated, update }| Change {
+        let changes = diff.into_iter().map(|Reported { target, state, outdated, options }| Change {
             target,
             state,
             outdated,
-            update,
+            update: Update::from_name(&options["update"]),
+            awaits_status: options["awaitsStatus"] == true,
             desired: bodies.next(),
             live: Live::default(),
             pass: pass.clone(),
@@ -152,7 +154,7 @@ impl Desired {
         let diff = Diff { changes: changes.collect(), phase: pass.phase };
         let plan = finish(&diff, &pass);
         discard(diff);
-        plan
+        Ok(plan?.acknowledging(pass.take_results_read()))
     }
 }
 

@@ -31,6 +31,7 @@ pub struct Change {
     pub outdated: bool,
     /// The child's `update` option.
     pub update: Update,
+    pub(crate) awaits_status: bool,
     pub(crate) desired: Option<Value>,
     pub(crate) live: Live,
     pub(crate) pass: Pass,
@@ -135,6 +136,11 @@ impl Change {
     fn health(&self) -> Readiness {
         if self.target.api_version == "v1" && matches!(&*self.target.kind, "ConfigMap" | "Secret") {
             return Readiness::Ready;
+        }
+        if self.awaits_status {
+            return Readiness::waiting(
+                r#"it has no status yet (if its kind never gets one, annotate it with homeostat.dev/no-status: "true")"#,
+            );
         }
         match self.signs() {
             Ok(Some(object)) => Readiness::of(object),

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::error::Error;
 use std::fmt;
+use std::io;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -15,7 +16,7 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 /// Ends a pass. No step runs and nothing is pruned. The parent shows it in an Event and a condition.
 ///
-/// `?` turns any error into one. A [`HostError`] keeps its reason, and the others get `Error`.
+/// `?` turns any error into one. A [`HostError`] keeps its reason, also inside an `io::Error`, and the others get `Error`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Failure {
@@ -74,7 +75,9 @@ impl fmt::Display for Failure {
 
 impl<E: Error + 'static> From<E> for Failure {
     fn from(error: E) -> Self {
-        if let Some(refusal) = (&error as &dyn Any).downcast_ref::<HostError>() {
+        let any = &error as &dyn Any;
+        let inner = || any.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref::<HostError>();
+        if let Some(refusal) = any.downcast_ref::<HostError>().or_else(inner) {
             return Self::new(&refusal.reason, &*refusal.message);
         }
         let causes = std::iter::successors(error.source(), |&cause| cause.source());

@@ -2,11 +2,12 @@
 
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use crate::child::{Child, ChildOptions, Update};
 use crate::failure::HostError;
-use crate::json::{Fields, decode, encode};
+use crate::json::{Fields, decode, encode, print};
 use crate::pass::Pass;
 
 /// A child Secret whose values are made on first use and stay the same from then on.
@@ -44,7 +45,37 @@ impl GeneratedSecret {
         value.0
     }
 
-    /// The Secret, with the keys that [`Self::value`] was asked for. `desire` must return it.
+    /// Keeps every key that the Secret has, puts `values` over them, and says whether there is any key.
+    ///
+    /// `values` is a struct or a map, such as an action's result; anything else but null panics. A string is stored
+    /// as it is, a null is left out, and any other member is stored as JSON.
+    ///
+    /// ```
+    /// # use homeostat_sdk::{GeneratedSecret, prelude::*};
+    /// # fn desire(pass: &Pass) -> Result<Vec<Child>> {
+    /// let mut secret = GeneratedSecret::load(pass, "bucket-key")?;
+    /// let has_key = secret.fill(pass.result_as::<Value>("create-bucket")?);
+    /// Ok(if has_key { vec![secret.into_child()] } else { Vec::new() })
+    /// # }
+    /// ```
+    #[track_caller]
+    pub fn fill(&mut self, values: Option<impl Serialize>) -> bool {
+        for (key, value) in self.stored.iter().filter_map(Value::as_object).flatten() {
+            self.data.0.entry(key).or_insert_with(|| value.clone());
+        }
+        let values = match encode(values) {
+            Value::Null => Map::new(),
+            Value::Object(values) => values,
+            _ => panic!("the Secret {} takes a struct or a map, which names its keys", self.name),
+        };
+        for (key, value) in values.into_iter().filter(|(_, value)| !value.is_null()) {
+            let text = if let Value::String(text) = value { text } else { print(&value) };
+            self.data.set(&key, encode(ByteString(text.into())));
+        }
+        !self.data.0.is_empty()
+    }
+
+    /// The Secret, with the keys from [`Self::value`] and [`Self::fill`]. `desire` must return it.
     pub fn into_child(self) -> Child {
         // A Secret that exists although this pass did not see it must keep the values that it has.
         let update = if self.stored.is_some() { Update::Apply } else { Update::CreateOnly };

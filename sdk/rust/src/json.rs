@@ -81,6 +81,11 @@ impl Fields {
         }
     }
 
+    /// Adds to the map under `key`.
+    pub fn set_member(&mut self, key: &str, member: &str, value: impl Into<Value>) {
+        self.0.entry(key).or_insert(Value::Null)[member] = value.into();
+    }
+
     /// As one of the contract's `options`.
     pub fn into_options(self) -> Option<String> {
         (!self.0.is_empty()).then(|| Value::from(self).to_string())

@@ -38,12 +38,15 @@
 //! ```
 
 mod access;
+mod action;
+mod body;
 mod child;
 mod column;
 mod component;
 mod condition;
 mod controller;
 mod crd;
+mod credentials;
 mod custom;
 mod diff;
 mod failure;
@@ -51,8 +54,10 @@ mod generated;
 #[cfg(any(test, all(feature = "heap", target_family = "wasm")))]
 mod heap;
 mod host;
+mod http_client;
 mod json;
 mod kind;
+mod metric;
 mod pass;
 mod patch;
 mod pick;
@@ -61,30 +66,41 @@ mod plugin;
 mod pod_user;
 mod readiness;
 mod request;
+mod schedule;
 mod schema;
+mod stream;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
 mod version;
 mod webhook;
 
 pub use access::{Changes, Endpoint, Owns, Reads};
+pub use action::{Act, ActionContext};
+pub use body::Body;
 pub use child::{Child, ChildOptions, Update};
 pub use column::Column;
 pub use condition::{Condition, ConditionStatus};
 pub use controller::Controller;
 pub use crd::Crd;
+pub use credentials::{Aws, Credentials, OAuth2};
 pub use custom::{Custom, Metadata, Spec};
 pub use diff::{Change, Diff, Drift, State};
 pub use failure::{Failure, HostError, Result, Retry};
 pub use generated::GeneratedSecret;
 pub use host::{Level, Query};
+/// The types of [`HttpClient`]'s requests and responses.
+pub use http;
+pub use http_client::HttpClient;
 pub use kind::{Kind, ObjectRef, Resource};
+pub use metric::Metric;
 pub use pass::{Pass, Phase};
 pub use plan::{Action, PatchFormat, Plan, Propagation, Step, StepId};
 pub use plugin::{Plugin, PluginFn};
 pub use pod_user::PodUser;
 pub use readiness::Readiness;
-pub use request::{Credentials, Exchange, Outcome, Reply, Request, Tls, Until};
+pub use request::{Exchange, Outcome, Reply, Request, StreamOp, Tls, Until};
+pub use schedule::Schedule;
+pub use stream::Stream;
 pub use version::Version;
 pub use webhook::{Admission, Operation, Verdict, Webhook};
 

@@ -1,5 +1,7 @@
 //! What one pass may look at.
 
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
@@ -7,9 +9,10 @@ use std::time::{Duration, SystemTime};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::action::Act;
 use crate::failure::{Failure, HostError, Result};
 use crate::host::{Host, Level, Query};
-use crate::json::{decode, parse};
+use crate::json::{decode, decode_text, parse};
 use crate::kind::{Kind, ObjectRef, Resource};
 use crate::request::{Outcome, Reply, Request};
 
@@ -19,6 +22,14 @@ pub struct Pass {
     pub(crate) host: Rc<dyn Host>,
     pub(crate) parent: Rc<ObjectRef>,
     pub(crate) phase: Phase,
+    shared: Rc<Shared>,
+}
+
+/// What `desire` and `reconcile` add to, through any clone of their pass.
+#[derive(Default)]
+struct Shared {
+    results_read: RefCell<BTreeSet<String>>,
+    streams_opened: Cell<u32>,
 }
 
 /// A controller sees the last two only if it asks to [`finalize`](crate::Controller::finalize).
@@ -32,7 +43,25 @@ pub enum Phase {
     Deselected,
 }
 
+impl Phase {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Deleting => "deleting",
+            Self::Deselected => "deselected",
+        }
+    }
+
+    pub(crate) fn from_name(name: &Value) -> Self {
+        [Self::Deleting, Self::Deselected].into_iter().find(|it| name == it.name()).unwrap_or(Self::Active)
+    }
+}
+
 impl Pass {
+    pub(crate) fn new(host: Rc<dyn Host>, parent: ObjectRef, phase: Phase) -> Self {
+        Self { host, parent: Rc::new(parent), phase, shared: Rc::default() }
+    }
+
     /// Whether the parent is in use or on its way out.
     pub fn phase(&self) -> Phase {
         self.phase
@@ -96,13 +125,44 @@ impl Pass {
     }
 
     /// Asks the outside world a question. It must change nothing, since previews send it too.
+    ///
+    /// In an action, it may also send what the plugin's `calls` allow.
     pub fn probe(&self, request: Request) -> Result<Reply, HostError> {
         self.host.probe(request)
     }
 
-    /// What became of the labelled steps of this parent's previous plan. Empty after the host restarts.
+    pub(crate) fn next_stream_id(&self) -> u32 {
+        self.shared.streams_opened.update(|count| count + 1);
+        self.shared.streams_opened.get()
+    }
+
+    /// What became of the labelled steps of this parent's previous plan, and then the stored results, which
+    /// outlast a restart. This acknowledges nothing.
     pub fn last_outcomes(&self) -> Vec<Outcome> {
         self.host.last_outcomes()
+    }
+
+    /// What the action returned, if the host holds a result under its name.
+    ///
+    /// Reading a result acknowledges it, so put it in a child or in the status in this same pass.
+    pub fn result<A: Act>(&self) -> Result<Option<A::Output>, HostError> {
+        self.result_as(A::NAME)
+    }
+
+    /// The same for a step with a [`label`](crate::Step::label), as any type that fits the result.
+    pub fn result_as<T: DeserializeOwned>(&self, label: &str) -> Result<Option<T>, HostError> {
+        let mut succeeded = self.last_outcomes().into_iter().filter(|it| it.label == label && it.error.is_none());
+        let Some(reply) = succeeded.find_map(|outcome| outcome.reply) else { return Ok(None) };
+        // One that cannot be decoded has not been put to use, so it is not acknowledged.
+        let result = decode_text(&reply.text(), true)
+            .map_err(|cause| undecodable(&format_args!("the result of {label}"), &cause))?;
+        self.shared.results_read.borrow_mut().insert(label.to_owned());
+        Ok(Some(result))
+    }
+
+    /// The labels of the results that have been read.
+    pub(crate) fn take_results_read(&self) -> BTreeSet<String> {
+        self.shared.results_read.take()
     }
 
     /// The time, which stands still within a pass.

@@ -1,10 +1,12 @@
 //! What `reconcile` returns.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::action::Act;
 use crate::condition::Condition;
 use crate::json::{Fields, encode, items};
 use crate::kind::ObjectRef;
@@ -20,6 +22,8 @@ pub struct Plan {
     conditions: Vec<Value>,
     again_in: Option<Duration>,
     finished: bool,
+    metrics: Vec<Value>,
+    results_read: BTreeSet<String>,
 }
 
 /// The place of a step in its plan.
@@ -72,6 +76,19 @@ impl Plan {
         Self { finished, ..self }
     }
 
+    /// Gives a value to one of the plugin's [`Metric`](crate::Metric)s, with a value for each of its labels.
+    #[must_use]
+    pub fn metric(mut self, name: &str, labels: &[(&str, &str)], value: f64) -> Self {
+        let labels = Value::from_iter(labels.iter().copied());
+        self.metrics.push(Fields::default().with("name", name).with("labels", labels).with("value", value).into());
+        self
+    }
+
+    /// The values so far, each as `{name, labels, value}`.
+    pub fn metrics(&self) -> &[Value] {
+        &self.metrics
+    }
+
     /// The steps so far.
     pub fn steps(&self) -> &[Step] {
         &self.steps
@@ -89,6 +106,20 @@ impl Plan {
 
     pub(crate) fn into_steps(self) -> Vec<Step> {
         self.steps
+    }
+
+    pub(crate) fn acknowledging(self, results_read: BTreeSet<String>) -> Self {
+        Self { results_read, ..self }
+    }
+
+    /// The contract's `options`.
+    pub(crate) fn options(&self) -> Fields {
+        let mut labels = self.results_read.clone();
+        labels.extend(self.steps.iter().filter_map(Step::repeated_label).map(str::to_owned));
+        let mut options = Fields::default();
+        labels.into_iter().for_each(|label| options.push("acknowledge", label));
+        self.metrics.iter().for_each(|metric| options.push("metrics", metric.clone()));
+        options
     }
 
     /// The status with the conditions in it.
@@ -118,6 +149,7 @@ pub struct Step {
     pub action: Action,
     pub(crate) after: Vec<u32>,
     pub(crate) options: Fields,
+    repeats: bool,
 }
 
 /// What a [`Step`] does. Its constructors say more.
@@ -132,6 +164,7 @@ pub enum Action {
     Evict(ObjectRef),
     Patch { target: ObjectRef, subresource: Option<String>, format: PatchFormat, body: Value },
     Call(Request),
+    Act { name: String, input: Value },
     Emit { warning: bool, reason: String, message: String },
     Extension { name: String, arguments: Value },
 }
@@ -212,6 +245,14 @@ impl Step {
         Self::of(Action::Call(request))
     }
 
+    /// Runs an action with this input: once, for as long as plans go on asking for it with the same input.
+    ///
+    /// Its label is the action's name unless it is given another.
+    #[track_caller]
+    pub fn act<A: Act>(input: A) -> Self {
+        Self::of(Action::Act { name: A::NAME.to_owned(), input: encode(input) })
+    }
+
     /// Records a Normal Event on the parent.
     pub fn event(reason: &str, message: impl Into<String>) -> Self {
         Self::of(Action::Emit { warning: false, reason: reason.to_owned(), message: message.into() })
@@ -222,13 +263,13 @@ impl Step {
         Self::of(Action::Emit { warning: true, reason: reason.to_owned(), message: message.into() })
     }
 
-    /// An action that is newer than this SDK. A host that does not know it refuses the whole plan.
+    /// A step that is newer than this SDK. A host that does not know it refuses the whole plan.
     pub fn extension(name: &str, arguments: Value) -> Self {
         Self::of(Action::Extension { name: name.to_owned(), arguments })
     }
 
     fn of(action: Action) -> Self {
-        Self { action, after: Vec::new(), options: Fields::default() }
+        Self { action, after: Vec::new(), options: Fields::default(), repeats: false }
     }
 
     /// Runs only once that step has succeeded.
@@ -240,6 +281,20 @@ impl Step {
     /// Shows what became of this step to the next pass, in [`Pass::last_outcomes`](crate::Pass::last_outcomes).
     pub fn label(self, label: &str) -> Self {
         self.option("label", label.into())
+    }
+
+    /// For an action that is safe to repeat: it runs for as long as plans ask for it. It panics for any other step.
+    #[track_caller]
+    pub fn repeat(self) -> Self {
+        assert!(matches!(self.action, Action::Act { .. }), "only an action can repeat");
+        Self { repeats: true, ..self }
+    }
+
+    fn repeated_label(&self) -> Option<&str> {
+        match &self.action {
+            Action::Act { name, .. } if self.repeats => Some(self.options.get("label").as_str().unwrap_or(name)),
+            _ => None,
+        }
     }
 
     /// Fails if the target has changed at all since this pass saw it.

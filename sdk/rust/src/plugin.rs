@@ -1,14 +1,16 @@
-//! A whole plugin: its CRDs, its controllers, its webhooks and what it asks to touch.
+//! A whole plugin: its CRDs, its controllers, its actions, its webhooks and what it asks to touch.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::access::{Changes, Endpoint, Reads};
+use crate::action::{Act, AnyAction};
 use crate::controller::{AnyController, Controller};
 use crate::crd::Crd;
 use crate::failure::{Failure, Result};
 use crate::json::{Fields, text};
 use crate::kind::Resource;
+use crate::metric::Metric;
 use crate::pass::decode_config;
 use crate::webhook::Webhook;
 
@@ -19,13 +21,14 @@ pub struct Plugin {
     pub(crate) crds: Vec<Crd>,
     pub(crate) controllers: Vec<AnyController>,
     pub(crate) webhooks: Vec<Webhook>,
+    actions: Vec<AnyAction>,
 }
 
 impl Plugin {
     /// `name` is the plugin's identity in a cluster, and its file is `NAME.wasm`. `version` is for people.
     pub fn new(name: &str, version: &str) -> Self {
         let entries = Fields::default().with("name", name).with("version", version);
-        Self { entries, crds: Vec::new(), controllers: Vec::new(), webhooks: Vec::new() }
+        Self { entries, crds: Vec::new(), controllers: Vec::new(), webhooks: Vec::new(), actions: Vec::new() }
     }
 
     /// Adds a CRD, which the host installs.
@@ -37,6 +40,19 @@ impl Plugin {
     /// Adds a controller.
     pub fn controller<P: DeserializeOwned + 'static>(mut self, controller: Controller<P>) -> Self {
         self.controllers.push(controller.erase());
+        self
+    }
+
+    /// Adds an action, which [`Step::act`](crate::Step::act) runs.
+    pub fn action<A: Act>(mut self) -> Self {
+        self.entries.push("actions", A::NAME);
+        self.actions.push(AnyAction::of::<A>());
+        self
+    }
+
+    /// Adds a metric, to which plans give values.
+    pub fn metric(mut self, metric: Metric) -> Self {
+        self.entries.push("metrics", metric.0);
         self
     }
 
@@ -67,7 +83,7 @@ impl Plugin {
         self.ask("probes", endpoint.0)
     }
 
-    /// Asks to send calls to an endpoint.
+    /// Asks to send calls, and the requests of actions, to an endpoint.
     pub fn calls(self, endpoint: Endpoint) -> Self {
         self.ask("calls", endpoint.0)
     }
@@ -89,6 +105,11 @@ impl Plugin {
     pub(crate) fn named(&self, name: &str) -> Result<&AnyController> {
         (self.controllers.iter().find(|controller| controller.entry.get("name") == name))
             .ok_or_else(|| Failure::new("NoController", format!("the plugin has no controller named {name}")))
+    }
+
+    pub(crate) fn action_named(&self, name: &str) -> Result<&AnyAction> {
+        (self.actions.iter().find(|action| action.name == name))
+            .ok_or_else(|| Failure::new("NoAction", format!("the plugin has no action named {name}")))
     }
 
     pub(crate) fn webhook_named(&self, name: &str) -> Result<&Webhook> {

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use k8s_openapi::ByteString;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::credentials::Credentials;
 use crate::failure::HostError;
 use crate::json::{Fields, decode, encode, parse};
 use crate::kind::ObjectRef;
@@ -28,7 +30,38 @@ pub enum Exchange {
     Http { method: String, url: String, headers: Vec<(String, String)>, body: Vec<u8> },
     Tcp { host: String, port: u16, send: Vec<u8> },
     Exec { pod: ObjectRef, container: Option<String>, command: Vec<String>, stdin: Vec<u8> },
+    Stream { id: u32, host: String, port: u16, op: StreamOp },
     Extension { name: String, arguments: Value },
+}
+
+/// One turn of a [`Stream`](crate::Stream). A test answers `Receive` with what the server says, and the rest with anything.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum StreamOp {
+    Connect,
+    StartTls,
+    Send(Vec<u8>),
+    Receive,
+    Close,
+}
+
+impl StreamOp {
+    /// The arguments of the contract's extension `stream`.
+    pub(crate) fn arguments(&self, id: u32, host: &str, port: u16) -> Value {
+        let turn = Fields::default().with("id", id).with("host", host).with("port", port);
+        let turn = match self {
+            Self::Connect => turn.with("op", "connect"),
+            Self::StartTls => turn.with("op", "startTls"),
+            Self::Send(bytes) => {
+                let data = Fields::default().with("base64", encode(ByteString(bytes.clone())));
+                turn.with("op", "send").with("data", data)
+            }
+            Self::Receive => turn.with("op", "receive"),
+            Self::Close => turn.with("op", "close"),
+        };
+        turn.into()
+    }
 }
 
 impl Request {
@@ -58,7 +91,7 @@ impl Request {
         Self::of(Exchange::Extension { name: name.to_owned(), arguments })
     }
 
-    fn of(exchange: Exchange) -> Self {
+    pub(crate) fn of(exchange: Exchange) -> Self {
         Self { exchange, options: Fields::default() }
     }
 
@@ -79,7 +112,7 @@ impl Request {
             | Exchange::Exec { stdin: body, .. } => {
                 *body = bytes.into();
             }
-            Exchange::Extension { .. } => panic!("an extension has arguments, and no body"),
+            Exchange::Stream { .. } | Exchange::Extension { .. } => panic!("an extension has arguments, and no body"),
         }
         self
     }
@@ -146,7 +179,7 @@ pub enum Until {
 /// A request's TLS. A Secret is `NAME` beside the parent, or `NAMESPACE/NAME`.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Tls(Fields);
+pub struct Tls(pub(crate) Fields);
 
 impl Tls {
     /// Trusts the system's authorities, and shows no certificate.
@@ -159,6 +192,11 @@ impl Tls {
         Self(self.0.with("ca", secret))
     }
 
+    /// The same, for authorities that are given as PEM text.
+    pub fn ca_data(self, pem: &str) -> Self {
+        Self(self.0.with("caData", pem))
+    }
+
     /// Shows this Secret's `tls.crt` and `tls.key` to the server.
     pub fn identity(self, secret: &str) -> Self {
         Self(self.0.with("identity", secret))
@@ -167,42 +205,6 @@ impl Tls {
     /// The name that the certificate must bear, where the request gives an address.
     pub fn server_name(self, name: &str) -> Self {
         Self(self.0.with("serverName", name))
-    }
-}
-
-/// How a request proves who sends it. A Secret is `NAME` beside the parent, or `NAMESPACE/NAME`.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Credentials(Fields);
-
-impl Credentials {
-    /// The Secret's `token`, as a bearer token.
-    pub fn bearer(secret: &str) -> Self {
-        Self::shown_as(secret, "bearer".into())
-    }
-
-    /// The Secret's `username` and `password`, as basic authentication.
-    pub fn basic(secret: &str) -> Self {
-        Self::shown_as(secret, "basic".into())
-    }
-
-    /// The Secret's `token`, as the value of this header.
-    pub fn header(secret: &str, header: &str) -> Self {
-        Self::shown_as(secret, Fields::default().with("header", header).into())
-    }
-
-    /// The Secret's `password`, in place of this text in what a TCP request sends.
-    pub fn replacing(secret: &str, text: &str) -> Self {
-        Self::shown_as(secret, Fields::default().with("replace", text).into())
-    }
-
-    fn shown_as(secret: &str, presentation: Value) -> Self {
-        Self(Fields::default().with("secret", secret).with("as", presentation))
-    }
-
-    /// Takes the token or the password from another key of the Secret.
-    pub fn key(self, key: &str) -> Self {
-        Self(self.0.with("key", key))
     }
 }
 
@@ -224,6 +226,13 @@ impl Reply {
     /// A reply for a test to answer with.
     pub fn new(code: u32, body: impl Into<Vec<u8>>) -> Self {
         Self { code, headers: Vec::new(), body: body.into(), error_output: Vec::new() }
+    }
+
+    /// Adds a header to a test's reply.
+    #[must_use]
+    pub fn with_header(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((name.to_owned(), value.to_owned()));
+        self
     }
 
     /// The first header of this name, in any case.
@@ -253,7 +262,7 @@ impl Reply {
 pub struct Outcome {
     /// As the step had it.
     pub label: String,
-    /// Set for a call that was answered, whatever its code.
+    /// Set for a call that was answered, whatever its code. For an action, its body is the result.
     pub reply: Option<Reply>,
     /// None where the step succeeded.
     pub error: Option<HostError>,

@@ -101,7 +101,7 @@ impl Webhook {
         let review = move |request: Value, host| {
             let namespace = request["namespace"].as_str().filter(|namespace| !namespace.is_empty());
             let parent = ObjectRef::new(kind.clone(), namespace, text(&request["name"]));
-            review(&Admission(request), &Pass { host, parent: Rc::new(parent), phase: Phase::Active })
+            review(&Admission(request), &Pass::new(host, parent, Phase::Active))
         };
         Self { entry, review: Box::new(review) }
     }

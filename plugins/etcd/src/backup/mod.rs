@@ -4,17 +4,14 @@
 
 mod inventory;
 mod job;
-mod schedule;
 #[cfg(test)]
 mod tests;
 
 use std::time::Duration;
 
-use homeostat_sdk::ChildOptions;
-use homeostat_sdk::prelude::*;
+use homeostat_sdk::{ChildOptions, Schedule, prelude::*};
 use inventory::Inventory;
 use k8s_openapi::api::{batch::v1::Job, core::v1::PersistentVolumeClaim};
-use schedule::Schedule;
 
 use crate::backup_api::{BackupStatus, EtcdBackup, Running, Snapshot};
 use crate::clock::{self, Time, seconds_between};
@@ -63,7 +60,7 @@ fn desire(backup: &EtcdBackup, pass: &Pass, images: &Images) -> Result<Vec<Child
 
 fn reconcile(backup: &EtcdBackup, diff: &Diff, pass: &Pass) -> Result<Plan> {
     let schedule = backup.spec.schedule.as_deref().map(Schedule::parse).transpose();
-    let schedule = schedule.map_err(|why| Failure::invalid(format!("spec.schedule: {why}")))?;
+    let schedule = schedule.map_err(|why| Failure::invalid(format!("spec.schedule: {}", why.message)))?;
     let (now, Inventory { mut status, event, .. }) = (clock::now(pass), Inventory::take(backup, pass)?);
     let mut plan = diff.iter().filter_map(unwanted::step).chain(event).fold(Plan::new(), Plan::step);
 
@@ -83,7 +80,7 @@ fn seconds_until_due(status: &BackupStatus, schedule: Option<&Schedule>, now: &T
         _ if status.running.is_some() => return None,
         // All are gone, and the next time may be a month away.
         _ if schedule.is_some() && status.snapshots.is_empty() && unchecked.is_none() => 0,
-        Some(last) => seconds_between(now, &schedule?.after(last)?),
+        Some(last) => seconds_between(now, &clock::next(schedule?, last)),
         None => 0,
     };
     let failure = status.last_failure.as_ref();

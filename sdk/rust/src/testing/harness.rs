@@ -64,12 +64,14 @@ impl Harness {
     }
 
     /// Runs one pass, takes its steps and writes its status. The plan is the one that `reconcile` returned.
+    ///
+    /// Where an action fails, the other steps are taken as on a host, and this gives the action's failure.
     pub fn pass(&mut self) -> Result<Plan> {
         self.session.update(json!({"call": "pass"})).map(|(_, plan)| plan)
     }
 
-    /// Runs passes until one changes no object, sends no call and has no new outcome for the next, and returns
-    /// that one's plan. It panics after 100.
+    /// Runs passes until one changes no object, sends no call, runs no action and has no new outcome for the next,
+    /// and returns that one's plan. It panics after 100.
     #[track_caller]
     pub fn settle(&mut self) -> Result<Plan> {
         let mut last = Plan::new();
@@ -156,10 +158,11 @@ impl Harness {
 
     /// Runs passes in this phase from now on.
     pub fn set_phase(&mut self, phase: Phase) {
-        self.session.state["phase"] = wire::phase(phase).into();
+        self.session.state["phase"] = phase.name().into();
     }
 
-    /// Answers probes and calls from now on.
+    /// Answers probes and calls from now on, and so each request of an [`HttpClient`](crate::HttpClient) and each
+    /// turn of a [`Stream`](crate::Stream). Nothing is sent to a real server.
     pub fn answer(&mut self, answer: impl FnMut(&Request) -> Result<Reply, HostError> + 'static) {
         self.session.answer = Some(Rc::new(RefCell::new(answer)));
     }

@@ -12,6 +12,7 @@ use crate::failure::{Failure, HostError, Result};
 use crate::host::{Host, Level, Query};
 use crate::json::{items, print, text};
 use crate::kind::{Kind, ObjectRef};
+use crate::pass::Phase;
 use crate::plan::{Action, Plan};
 use crate::plugin::{Plugin, PluginFn};
 use crate::request::{Outcome, Reply, Request};
@@ -39,6 +40,8 @@ struct Returned {
     desired: Option<Desired>,
     plan: Plan,
     failure: Option<Failure>,
+    /// The first. It fails a step and not the pass, and the test gets it all the same.
+    action_failure: Option<Failure>,
 }
 
 impl Session {
@@ -105,7 +108,7 @@ impl Session {
             "desire" => {
                 let controller = self.plugin.named(text(&call["controller"]))?;
                 let desired =
-                    controller.desire(&print(&call["parent"]), wire::to_phase(&call["phase"]), host)?;
+                    controller.desire(&print(&call["parent"]), Phase::from_name(&call["phase"]), host)?;
                 Ok(returned.desired.insert(desired).children.iter().map(wire::child).collect())
             }
             "reconcile" => {
@@ -114,6 +117,10 @@ impl Session {
                 self.forced.take().into_iter().for_each(|force| force(&mut diff));
                 returned.plan = desired.reconcile(diff)?;
                 Ok(wire::plan(&returned.plan))
+            }
+            "act" => {
+                let result = self.plugin.action_named(text(&call["name"]))?.act(call["context"].clone(), host);
+                result.inspect_err(|failure| _ = returned.action_failure.get_or_insert(failure.clone()))
             }
             "admit" => {
                 let webhook = self.plugin.webhook_named(text(&call["webhook"]))?;
@@ -130,6 +137,9 @@ impl Session {
 impl Returned {
     /// The plugin's own failure is given as it made it, with its `retry` and `status`.
     fn unless_failed(self, result: Value) -> Result<(Value, Plan)> {
+        if let Some(failure) = self.action_failure {
+            return Err(failure);
+        }
         let Some(error) = wire::to_error(&result["failure"]) else { return Ok((result, self.plan)) };
         Err(self.failure.filter(|_| result["failure"]["byPlugin"] == true).unwrap_or_else(|| error.into()))
     }

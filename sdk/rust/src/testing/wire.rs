@@ -3,28 +3,15 @@
 use k8s_openapi::ByteString;
 use serde_json::{Value, json};
 
-use crate::child::{Child, Update};
+use crate::child::Child;
 use crate::component::millis;
 use crate::controller::Reported;
 use crate::diff::{Drift, State};
 use crate::failure::{Failure, HostError, Retry};
 use crate::json::{Fields, decode, items, text};
 use crate::kind::{Kind, ObjectRef};
-use crate::pass::Phase;
 use crate::plan::{Action, PatchFormat, Plan, Step};
 use crate::request::{Exchange, Outcome, Reply, Request};
-
-pub(super) fn phase(phase: Phase) -> &'static str {
-    match phase {
-        Phase::Active => "active",
-        Phase::Deleting => "deleting",
-        Phase::Deselected => "deselected",
-    }
-}
-
-pub(super) fn to_phase(name: &Value) -> Phase {
-    [Phase::Deleting, Phase::Deselected].into_iter().find(|&it| name == phase(it)).unwrap_or(Phase::Active)
-}
 
 pub(super) fn target(ObjectRef { api_version, kind, namespace, name }: &ObjectRef) -> Value {
     json!({"apiVersion": api_version, "kind": kind, "namespace": namespace, "name": name})
@@ -57,16 +44,17 @@ pub(super) fn to_change(change: &Value) -> Reported {
         target: ObjectRef::new(kind, target["namespace"].as_str(), text(&target["name"])),
         state,
         outdated: change["outdated"] == true,
-        update: Update::from_name(&change["options"]["update"]),
+        options: change["options"].clone(),
     }
 }
 
 pub(super) fn plan(plan: &Plan) -> Value {
     let (steps, delay) = (Value::from_iter(plan.steps().iter().map(step)), plan.delay().map(millis));
-    json!({"steps": steps, "status": plan.whole_status(), "againInMs": delay, "finished": plan.is_finished()})
+    let (status, finished) = (plan.whole_status(), plan.is_finished());
+    with_options(json!({"steps": steps, "status": status, "againInMs": delay, "finished": finished}), &plan.options())
 }
 
-fn step(Step { action, after, options }: &Step) -> Value {
+fn step(Step { action, after, options, .. }: &Step) -> Value {
     let mut step = match action {
         Action::Apply(child) => json!({"apply": target(child)}),
         Action::Adopt(child) => json!({"adopt": target(child)}),
@@ -83,6 +71,9 @@ fn step(Step { action, after, options }: &Step) -> Value {
             json!({"patch": {"target": target(object), "subresource": subresource, "format": format, "body": body}})
         }
         Action::Call(call) => json!({"call": request(call)}),
+        Action::Act { name, input } => {
+            json!({"extension": {"name": "act", "arguments": {"name": name, "input": input}}})
+        }
         Action::Emit { warning, reason, message } => {
             json!({"emit": {"warning": warning, "reason": reason, "message": message}})
         }
@@ -102,6 +93,9 @@ pub(super) fn request(Request { exchange, options }: &Request) -> Value {
         }
         Exchange::Exec { pod, container, command, stdin } => {
             json!({"exec": {"pod": target(pod), "container": container, "command": command, "stdin": bytes(stdin)}})
+        }
+        Exchange::Stream { id, host, port, op } => {
+            json!({"extension": {"name": "stream", "arguments": op.arguments(*id, host, *port)}})
         }
         Exchange::Extension { name, arguments } => {
             json!({"extension": {"name": name, "arguments": arguments}})

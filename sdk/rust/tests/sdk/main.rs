@@ -1,12 +1,15 @@
 //! The SDK as an author uses it, in the native harness.
 
+mod actions;
 mod cases;
+mod clients;
 mod harness;
 mod passes;
 mod plans;
 mod process;
 mod readiness;
 mod recordings;
+mod schedules;
 #[path = "../../template/src/lib.rs"]
 mod template;
 mod webhooks;

@@ -1,5 +1,6 @@
 //! The conformance plugin of ../../README.md, in Rust.
 
+mod outside;
 mod report;
 mod webhooks;
 
@@ -22,6 +23,7 @@ struct Config {
     greeting: String,
     #[serde(default)]
     webhooks: bool,
+    outside: Option<outside::Config>,
 }
 
 fn hello() -> String {
@@ -54,6 +56,9 @@ fn plugin(config: Config) -> Result<Plugin> {
     }
     if config.webhooks {
         return Ok(webhooks::plugin(&config.greeting));
+    }
+    if let Some(outside) = config.outside {
+        return Ok(outside::plugin(&config.greeting, outside));
     }
     let held = Owns::of::<ConfigMap>().options(ChildOptions::new().update(Update::Hold));
     let plain = Controller::for_kind("plain", &Kind::of::<Secret>(), desire_plain);
