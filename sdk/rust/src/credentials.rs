@@ -41,7 +41,9 @@ impl Credentials {
 
     /// A token of the ServiceAccount `NAMESPACE/NAME`: as a bearer token, or for [`Self::oauth2`] or [`Self::aws`].
     pub fn service_account(account: &str, audience: &str) -> Self {
-        Self(Fields::default().with("serviceAccount", account).with("audience", audience).with("as", "bearer"))
+        Self(
+            Fields::default().with("serviceAccount", account).with("audience", audience).with("as", "bearer"),
+        )
     }
 
     /// The host logs in with the Secret's `client_id` and `client_secret`, or with the account's token.

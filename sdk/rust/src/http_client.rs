@@ -119,7 +119,8 @@ impl HttpClient {
             hop.redirect(reply.code, location).map_err(after_redirect)?;
             reply = self.send_once(&hop).map_err(after_redirect)?;
         }
-        let unreadable = |cause| HostError { maybe_applied: true, ..undecodable(&"the response", &format!("{cause}")) };
+        let unreadable =
+            |cause| HostError { maybe_applied: true, ..undecodable(&"the response", &format!("{cause}")) };
         response(reply, &hop.method).map_err(unreadable)
     }
 
@@ -182,7 +183,8 @@ fn join(base: &Uri, location: &str) -> String {
         [b'?', ..] => format!("{root}{path}{location}"),
         _ if location.split(['/', '?']).next().is_some_and(|first| first.contains(':')) => location,
         _ => {
-            let folder = if path.ends_with("/..") { path } else { path.rsplit_once('/').map_or("", |it| it.0) };
+            let folder =
+                if path.ends_with("/..") { path } else { path.rsplit_once('/').map_or("", |it| it.0) };
             format!("{root}{folder}/{location}")
         }
     }

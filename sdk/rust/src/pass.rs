@@ -151,7 +151,8 @@ impl Pass {
 
     /// The same for a step with a [`label`](crate::Step::label), as any type that fits the result.
     pub fn result_as<T: DeserializeOwned>(&self, label: &str) -> Result<Option<T>, HostError> {
-        let mut succeeded = self.last_outcomes().into_iter().filter(|it| it.label == label && it.error.is_none());
+        let mut succeeded =
+            self.last_outcomes().into_iter().filter(|it| it.label == label && it.error.is_none());
         let Some(reply) = succeeded.find_map(|outcome| outcome.reply) else { return Ok(None) };
         // One that cannot be decoded has not been put to use, so it is not acknowledged.
         let result = decode_text(&reply.text(), true)

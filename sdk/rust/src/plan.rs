@@ -80,7 +80,8 @@ impl Plan {
     #[must_use]
     pub fn metric(mut self, name: &str, labels: &[(&str, &str)], value: f64) -> Self {
         let labels = Value::from_iter(labels.iter().copied());
-        self.metrics.push(Fields::default().with("name", name).with("labels", labels).with("value", value).into());
+        self.metrics
+            .push(Fields::default().with("name", name).with("labels", labels).with("value", value).into());
         self
     }
 
@@ -292,7 +293,9 @@ impl Step {
 
     fn repeated_label(&self) -> Option<&str> {
         match &self.action {
-            Action::Act { name, .. } if self.repeats => Some(self.options.get("label").as_str().unwrap_or(name)),
+            Action::Act { name, .. } if self.repeats => {
+                Some(self.options.get("label").as_str().unwrap_or(name))
+            }
             _ => None,
         }
     }

@@ -112,7 +112,9 @@ impl Request {
             | Exchange::Exec { stdin: body, .. } => {
                 *body = bytes.into();
             }
-            Exchange::Stream { .. } | Exchange::Extension { .. } => panic!("an extension has arguments, and no body"),
+            Exchange::Stream { .. } | Exchange::Extension { .. } => {
+                panic!("an extension has arguments, and no body")
+            }
         }
         self
     }

@@ -82,7 +82,8 @@ impl Stream {
 
 impl Connection {
     fn turn(&self, op: StreamOp, tls: Option<Tls>) -> io::Result<Reply> {
-        let request = Request::of(Exchange::Stream { id: self.id, host: self.host.clone(), port: self.port, op });
+        let request =
+            Request::of(Exchange::Stream { id: self.id, host: self.host.clone(), port: self.port, op });
         let request = self.timeout.into_iter().fold(request, Request::timeout);
         self.pass.probe(tls.into_iter().fold(request, Request::tls)).map_err(io_error)
     }

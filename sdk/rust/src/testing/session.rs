@@ -119,7 +119,8 @@ impl Session {
                 Ok(wire::plan(&returned.plan))
             }
             "act" => {
-                let result = self.plugin.action_named(text(&call["name"]))?.act(call["context"].clone(), host);
+                let result =
+                    self.plugin.action_named(text(&call["name"]))?.act(call["context"].clone(), host);
                 result.inspect_err(|failure| _ = returned.action_failure.get_or_insert(failure.clone()))
             }
             "admit" => {

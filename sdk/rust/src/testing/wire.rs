@@ -51,7 +51,10 @@ pub(super) fn to_change(change: &Value) -> Reported {
 pub(super) fn plan(plan: &Plan) -> Value {
     let (steps, delay) = (Value::from_iter(plan.steps().iter().map(step)), plan.delay().map(millis));
     let (status, finished) = (plan.whole_status(), plan.is_finished());
-    with_options(json!({"steps": steps, "status": status, "againInMs": delay, "finished": finished}), &plan.options())
+    with_options(
+        json!({"steps": steps, "status": status, "againInMs": delay, "finished": finished}),
+        &plan.options(),
+    )
 }
 
 fn step(Step { action, after, options, .. }: &Step) -> Value {

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use homeostat_sdk::{
-    Act, ActionContext, Aws, Credentials, Endpoint, Exchange, GeneratedSecret, HttpClient, Metric, OAuth2, Reply,
-    Retry, Tls, http,
+    Act, ActionContext, Aws, Credentials, Endpoint, Exchange, GeneratedSecret, HttpClient, Metric, OAuth2,
+    Reply, Retry, Tls, http,
 };
 use k8s_openapi::ByteString;
 
@@ -88,11 +88,12 @@ fn an_actions_failure_reaches_the_test_and_its_retry_has_the_same_key() {
 
 #[test]
 fn an_action_runs_once_unless_it_repeats() {
-    let steps: [(fn(Step) -> Step, usize); 3] =
-        [(|step| step, 1), (Step::repeat, 3), (|step| step.repeat().label("mend"), 3)];
-    for (adjust, expected) in steps {
-        let reconcile = move |_: &Thing, _: &Diff, _: &Pass| Ok(Plan::new().step(adjust(Step::act(Order { size: 1 }))));
-        let (mut harness, orders) = shop(Controller::new("main", listed).reconcile(reconcile), &[(200, "null")]);
+    let options: [fn(Step) -> Step; 3] = [|step| step, Step::repeat, |step| step.repeat().label("mend")];
+    for (adjust, expected) in options.into_iter().zip([1, 3, 3]) {
+        let reconcile =
+            move |_: &Thing, _: &Diff, _: &Pass| Ok(Plan::new().step(adjust(Step::act(Order { size: 1 }))));
+        let (mut harness, orders) =
+            shop(Controller::new("main", listed).reconcile(reconcile), &[(200, "null")]);
         for _ in 0..3 {
             harness.pass().unwrap();
         }
@@ -112,7 +113,8 @@ fn looking(look: fn(&Pass) -> Value, replies: &'static [(u32, &str)]) -> [Value;
 
 #[test]
 fn a_null_result_is_told_from_none() {
-    let seen = looking(|pass| format!("{:?}", pass.result_as::<()>("mine").unwrap()).into(), &[(200, "null")]);
+    let seen =
+        looking(|pass| format!("{:?}", pass.result_as::<()>("mine").unwrap()).into(), &[(200, "null")]);
     assert_eq!(seen, ["None", "Some(())", "None"]);
 }
 
@@ -154,8 +156,14 @@ fn the_host_takes_each_form_of_login() {
         (Credentials::secret("client").oauth2(oauth2), json!({"secret": "client", "as": {"oauth2": spelt}})),
         (Credentials::secret("client").aws(Aws::new()), json!({"secret": "client", "as": {"aws": {}}})),
         (account(), as_account(json!("bearer"))),
-        (account().oauth2(OAuth2::new(url).client_id("c")), as_account(json!({"oauth2": {"tokenUrl": url, "clientId": "c"}}))),
-        (account().aws(aws), as_account(json!({"aws": {"region": "r", "service": "s", "roleArn": "arn", "stsUrl": url}}))),
+        (
+            account().oauth2(OAuth2::new(url).client_id("c")),
+            as_account(json!({"oauth2": {"tokenUrl": url, "clientId": "c"}})),
+        ),
+        (
+            account().aws(aws),
+            as_account(json!({"aws": {"region": "r", "service": "s", "roleArn": "arn", "stsUrl": url}})),
+        ),
     ] {
         let endpoint = Endpoint::https("api.example").operation("Get*").secret("client");
         let endpoint = endpoint.tls(Tls::new().ca_data("PEM")).credentials(credentials);
@@ -174,9 +182,13 @@ fn a_plans_metrics_are_checked_against_the_manifest() {
             Ok(Plan::new().metric("things", &[("state", state)], 0.5).metric("passes_total", &[], 1.0))
         });
         let things = Metric::gauge("things", "Things.").label("state", &["ready"]);
-        let plugin = || plugin_of(controller).metric(things).metric(Metric::counter("passes_total", "Passes."));
+        let plugin =
+            || plugin_of(controller).metric(things).metric(Metric::counter("passes_total", "Passes."));
         Harness::new(plugin, thing(json!({}))).pass()
     };
-    assert_eq!(pass("ready").unwrap().metrics()[0], json!({"name": "things", "labels": {"state": "ready"}, "value": 0.5}));
+    assert_eq!(
+        pass("ready").unwrap().metrics()[0],
+        json!({"name": "things", "labels": {"state": "ready"}, "value": 0.5})
+    );
     assert_eq!(pass("other").unwrap_err().reason, "InvalidPlan");
 }

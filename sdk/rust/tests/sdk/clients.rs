@@ -6,7 +6,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use homeostat_sdk::http::{self, HeaderValue};
-use homeostat_sdk::{Credentials, Endpoint, Exchange, HostError, HttpClient, Reply, Request, Stream, StreamOp, Tls};
+use homeostat_sdk::{
+    Credentials, Endpoint, Exchange, HostError, HttpClient, Reply, Request, Stream, StreamOp, Tls,
+};
 
 use super::*;
 
@@ -18,8 +20,13 @@ fn run(
     mut server: impl FnMut(&Request) -> Result<Reply, HostError> + 'static,
 ) -> (Result<()>, Vec<Request>) {
     let controller = Controller::new("main", move |_: &Thing, pass| talk(pass).map(|()| Vec::new()));
-    let endpoints = [Endpoint::http("*.example"), Endpoint::https("*.example"), Endpoint::tcp("*.example").to("10.0.0.1")];
-    let plugin = endpoints.into_iter().fold(plugin_of(controller), |plugin, it| plugin.probes(it.secret("mine")));
+    let endpoints = [
+        Endpoint::http("*.example"),
+        Endpoint::https("*.example"),
+        Endpoint::tcp("*.example").to("10.0.0.1"),
+    ];
+    let plugin =
+        endpoints.into_iter().fold(plugin_of(controller), |plugin, it| plugin.probes(it.secret("mine")));
     let (mut harness, sent) = (Harness::new(|| plugin, thing(json!({}))), Rc::new(RefCell::new(Vec::new())));
     let log = sent.clone();
     harness.answer(move |request| {
@@ -45,7 +52,8 @@ fn expected(method: &str, url: &str) -> Request {
 #[test]
 fn a_request_loses_the_hosts_headers_and_a_response_has_its_real_length() {
     let talk = |pass: &Pass| {
-        let request = http::Request::put("http://a.example/x?y=1").header("Host", "b").header("content_length", 9);
+        let request =
+            http::Request::put("http://a.example/x?y=1").header("Host", "b").header("content_length", 9);
         let client = HttpClient::new(pass).timeout(Duration::from_secs(2));
         let response = client.send(request.header("x-a", "é").body(json!([1]))?)?;
         assert_eq!((response.status().as_u16(), response.body().as_ref()), (404, &[0, 0xff][..]));
@@ -56,7 +64,8 @@ fn a_request_loses_the_hosts_headers_and_a_response_has_its_real_length() {
         Ok(())
     };
     let reply = Reply::new(404, [0, 0xff]).with_header("content-length", "70");
-    let (result, sent) = run(talk, move |_| Ok(reply.clone().with_header("x-b", "1").with_header("x-b", "2")));
+    let (result, sent) =
+        run(talk, move |_| Ok(reply.clone().with_header("x-b", "1").with_header("x-b", "2")));
     result.unwrap();
     let request = expected("PUT", "http://a.example/x?y=1").header("x-a", "é").json([1]);
     assert_eq!(sent[0], request.timeout(Duration::from_secs(2)));
@@ -81,9 +90,13 @@ fn a_location_is_read_against_the_url_that_gave_it() {
 
 #[test]
 fn a_redirect_keeps_or_drops_the_method_and_the_body_by_its_code() {
-    for (method, code, is_kept) in
-        [("POST", 301, false), ("POST", 307, true), ("POST", 308, true), ("PUT", 302, true), ("PUT", 303, false)]
-    {
+    for (method, code, is_kept) in [
+        ("POST", 301, false),
+        ("POST", 307, true),
+        ("POST", 308, true),
+        ("PUT", 302, true),
+        ("PUT", 303, false),
+    ] {
         let talk = move |pass: &Pass| {
             let request = http::Request::builder().method(method).uri("http://a.example/").body(json!(1))?;
             assert_eq!(HttpClient::new(pass).send(request)?.body().text(), "there");
@@ -103,11 +116,15 @@ fn only_the_same_origin_gets_what_proves_who_asks() {
         key.set_sensitive(true);
         let request = http::Request::get("https://a.example/").header("accept", "*/*");
         let request = request.header("authorization", "a").header("cookie", "c").header("x-key", key);
-        let client = HttpClient::new(pass).tls(Tls::new().identity("mine")).credentials(Credentials::basic("mine"));
+        let client =
+            HttpClient::new(pass).tls(Tls::new().identity("mine")).credentials(Credentials::basic("mine"));
         Ok(client.send(request.body(())?).map(drop)?)
     };
     for other in ["https://b.example/", "https://a.example:444/", "http://a.example:443/"] {
-        assert_eq!(run(talk, redirecting_once(307, other)).1[1], expected("GET", other).header("accept", "*/*"));
+        assert_eq!(
+            run(talk, redirecting_once(307, other)).1[1],
+            expected("GET", other).header("accept", "*/*")
+        );
     }
     let (_, mut sent) = run(talk, redirecting_once(307, "https://A.example:443/"));
     let Exchange::Http { url, .. } = &mut sent[0].exchange else { panic!("it should be HTTP") };
@@ -137,7 +154,9 @@ fn redirects_end_at_the_grant_at_ten_or_at_once_if_they_are_turned_off() {
 fn saying(replies: Vec<Result<&'static str, HostError>>) -> impl FnMut(&Request) -> Result<Reply, HostError> {
     let mut replies = replies.into_iter();
     move |request| match request.exchange {
-        Exchange::Stream { op: StreamOp::Receive, .. } => replies.next().unwrap_or(Ok("")).map(|it| Reply::new(0, it)),
+        Exchange::Stream { op: StreamOp::Receive, .. } => {
+            replies.next().unwrap_or(Ok("")).map(|it| Reply::new(0, it))
+        }
         _ => Ok(Reply::new(0, "")),
     }
 }
@@ -163,10 +182,12 @@ fn a_stream_buffers_its_reads_outlasts_a_timeout_and_closes_when_dropped() {
         assert_eq!(stream.lines().collect::<Result<Vec<_>, _>>()?, ["one", "two"]);
         Ok(())
     };
-    let (result, sent) = run(talk, saying(vec![Err(HostError::new("Timeout", "late")), Ok("+one\ntw"), Ok("o\n")]));
+    let (result, sent) =
+        run(talk, saying(vec![Err(HostError::new("Timeout", "late")), Ok("+one\ntw"), Ok("o\n")]));
     result.unwrap();
     use StreamOp::{Close, Connect, Receive, Send};
-    let opening = [(1, Connect), (2, Connect), (2, Close), (1, Send("get it\n".into())), (1, Send(vec![0xff]))];
+    let opening =
+        [(1, Connect), (2, Connect), (2, Close), (1, Send("get it\n".into())), (1, Send(vec![0xff]))];
     assert_eq!(turns(&sent), [opening.to_vec(), vec![(1, Receive); 4], vec![(1, Close)]].concat());
 }
 

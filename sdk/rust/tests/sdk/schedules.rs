@@ -8,7 +8,8 @@ use k8s_openapi::{jiff::Timestamp, serde_json};
 use super::*;
 
 fn shared(list: &str) -> Vec<Value> {
-    let cases = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../schedule-cases.json")).unwrap();
+    let cases =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../schedule-cases.json")).unwrap();
     serde_json::from_str::<Value>(&cases).unwrap()[list].as_array().unwrap().clone()
 }
 
@@ -31,7 +32,8 @@ fn the_shared_cases_give_their_times() {
 
 #[test]
 fn a_mistake_is_named_and_waits_for_a_change() {
-    let more = ["5é", "500ms", "1h30", "4294967295s1s"].map(|it| json!({"schedule": format!("@every {it}"), "says": "time"}));
+    let more = ["5é", "500ms", "1h30", "4294967295s1s"]
+        .map(|it| json!({"schedule": format!("@every {it}"), "says": "time"}));
     for case in shared("refusals").into_iter().chain(more) {
         let failure = Schedule::parse(text(&case, "schedule")).unwrap_err();
         assert!(failure.message.contains(text(&case, "says")), "{failure}");
