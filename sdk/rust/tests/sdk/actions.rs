@@ -94,7 +94,8 @@ fn an_action_runs_once_unless_it_repeats() {
             move |_: &Thing, _: &Diff, _: &Pass| Ok(Plan::new().step(adjust(Step::act(Order { size: 1 }))));
         let (mut harness, orders) =
             shop(Controller::new("main", listed).reconcile(reconcile), &[(200, "null")]);
-        for _ in 0..3 {
+        // Every other pass acknowledges the last result.
+        for _ in 0..5 {
             harness.pass().unwrap();
         }
         assert_eq!(orders.take().len(), expected);

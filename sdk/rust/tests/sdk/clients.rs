@@ -55,7 +55,7 @@ fn a_request_loses_the_hosts_headers_and_a_response_has_its_real_length() {
         let request =
             http::Request::put("http://a.example/x?y=1").header("Host", "b").header("content_length", 9);
         let client = HttpClient::new(pass).timeout(Duration::from_secs(2));
-        let response = client.send(request.header("x-a", "é").body(json!([1]))?)?;
+        let response = client.send(request.header("x-a", "é".as_bytes()).body(json!([1]))?)?;
         assert_eq!((response.status().as_u16(), response.body().as_ref()), (404, &[0, 0xff][..]));
         assert_eq!(response.headers()["content-length"], "2");
         assert_eq!(Vec::from_iter(response.headers().get_all("x-b")), ["1", "2"]);
@@ -222,12 +222,12 @@ fn tls_does_not_start_over_unread_bytes() {
 #[test]
 fn a_refused_connection_is_an_io_error_that_keeps_the_hosts_reason() {
     let talk = |pass: &Pass| {
-        let error = Stream::connect(pass, "other.test", 1).map(drop).unwrap_err();
+        let error = Stream::connect(pass, "10.0.0.2", 1).map(drop).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::PermissionDenied);
         Err(error.into())
     };
     let (result, sent) = run(talk, saying(Vec::new()));
     let failure = result.unwrap_err();
     assert_eq!((&*failure.reason, sent.len()), ("Denied", 0));
-    assert!(failure.message.contains("other.test") && failure.message.contains("probes"), "{failure}");
+    assert!(failure.message.contains("10.0.0.2") && failure.message.contains("probes"), "{failure}");
 }

@@ -1,6 +1,6 @@
 //! Readiness, kind by kind.
 
-use homeostat_sdk::Readiness;
+use homeostat_sdk::{Kind, Owns, Readiness};
 use k8s_openapi::api::{apps::v1::StatefulSet, core::v1::Service};
 
 use super::*;
@@ -127,14 +127,15 @@ fn a_child_is_judged_as_its_whole_object_would_be_and_shows_its_status() {
 #[test]
 fn a_custom_resource_with_no_status_yet_is_not_ready_unless_it_is_annotated() {
     let ready = |annotations: Value| {
-        let fields = json!({"metadata": {"annotations": annotations}, "spec": {}});
-        let desire = move |_: &Thing, _: &Pass| Ok(vec![Child::of::<Thing>("inner", fields.clone())]);
-        let controller = Controller::new("main", desire).owns::<Thing>();
+        let metadata = json!({"name": "a", "annotations": annotations});
+        let child = json!({"apiVersion": "other.io/v1", "kind": "Queue", "metadata": metadata});
+        let controller =
+            Controller::new("main", listed).owns_with(Owns::new(&Kind::new("other.io/v1", "Queue")));
         let controller = controller.reconcile(|_, diff, _| Ok(diff.converge().condition(diff.ready())));
-        let mut harness = harness(controller, json!({}));
+        let mut harness = harness(controller, json!({"children": [child]}));
         harness.settle().map(|_| harness.condition("Ready")["message"].clone()).unwrap()
     };
     let advice = r#"if its kind never gets one, annotate it with homeostat.dev/no-status: "true""#;
-    assert_eq!(ready(json!({})), format!("Thing inner: it has no status yet ({advice})"));
+    assert_eq!(ready(json!({})), format!("Queue a: it has no status yet ({advice})"));
     assert_eq!(ready(json!({"homeostat.dev/no-status": "true"})), "All children are ready");
 }
