@@ -8,4 +8,5 @@ pub mod embedded;
 pub mod files;
 pub mod health;
 pub mod new;
+mod outside;
 pub mod verify;

@@ -1,4 +1,4 @@
-//! Applies the sample objects in a project's `examples/`.
+//! Applies the sample objects in a project's `examples/`, and those that its server has made up.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,7 @@ use super::file_watcher::{Stamps, stamps};
 use super::say::{self, Tone, say};
 use crate::build::EXAMPLES;
 use crate::files::documents;
+use crate::outside::Expansion;
 
 const MANAGER: &str = "homeostat-dev";
 
@@ -22,6 +23,9 @@ const SAVE_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Examples {
     folder: PathBuf,
+    /// The server's file.
+    made_up: Option<PathBuf>,
+    expansion: Expansion,
     client: Client,
     /// Whether an object that leaves the examples is deleted.
     prunes: bool,
@@ -31,9 +35,11 @@ pub(super) struct Examples {
 }
 
 impl Examples {
-    pub fn new(project: &Path, client: Client, prunes: bool) -> Self {
+    pub fn new(project: &Path, made_up: Option<PathBuf>, expansion: Expansion, client: Client, prunes: bool) -> Self {
         Self {
             folder: project.join(EXAMPLES),
+            made_up,
+            expansion,
             client,
             prunes,
             applied: BTreeMap::new(),
@@ -50,14 +56,17 @@ impl Examples {
         };
         let (deadline, as_read) = (Instant::now() + DISCOVERY_TIMEOUT, stamps(&files));
         let (mut wanted, mut all_applied) = (Vec::new(), true);
-        for file in &files {
-            let name = format!("{EXAMPLES}/{}", file.file_name().unwrap_or_default().display());
+        let made_up = self.made_up.clone().map(|file| (file, "the server's objects.yaml".into(), Expansion::Off));
+        let name = |file: &Path| format!("{EXAMPLES}/{}", file.file_name().unwrap_or_default().display());
+        let expansion = self.expansion;
+        let written = files.iter().map(|file| (file.clone(), name(file), expansion));
+        for (file, name, expansion) in made_up.into_iter().chain(written) {
             let mut failed = |error: anyhow::Error| {
                 say::error(&error.context(name.clone()));
                 all_applied = false;
             };
             let mut is_new = false;
-            for object in documents::read(file).map_err(&mut failed).unwrap_or_default() {
+            for object in expansion.objects(&file).map_err(&mut failed).unwrap_or_default() {
                 match self.apply_one(object, deadline).await {
                     Ok((path, sent)) => {
                         wanted.push(path);

@@ -31,15 +31,19 @@ use self::say::{Tone, say};
 use self::target::DevCluster;
 use crate::cli::cluster_flags::ClusterFlags;
 use crate::cli::compilation::Compilation;
+use crate::outside::{Expansion, OUTSIDE, Outside, Server};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// The project's server may have to install something first.
+const SERVER_PATIENCE: Duration = Duration::from_secs(600);
 /// With `--bare`, replaces the project's name in the path of the kubeconfig.
 const NO_PROJECT: &str = "_bare";
 
 /// Run a plugin project on a local cluster, and reload it on every save
 ///
-/// Starts a real control plane with a simulated node, builds the plugin, runs it with the project's
-/// settings.yaml, applies the objects in examples/, and shows what becomes of them. Ctrl-C stops it all.
+/// Starts a real control plane with a simulated node, and the server of outside.yaml if there is one. Builds the plugin,
+/// runs it with the project's settings.yaml, applies the objects in examples/, and shows what becomes of them. Ctrl-C
+/// stops it all.
 #[derive(clap::Args)]
 #[command(mut_arg("kubeconfig", |it| it.help("Use this file's cluster, and start none. KUBECONFIG is never read")))]
 #[command(mut_arg("context", |it| it.requires("kubeconfig")))]
@@ -61,12 +65,17 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
     let mut told_to_stop = async || tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} };
 
+    let outside = if args.bare { None } else { Outside::of(&args.dir)? };
+    let (outside, expansion) = match outside.as_ref() {
+        Some(_) if args.cluster.kubeconfig.is_some() => (None, Expansion::NotStarted),
+        outside => (outside, Expansion::of(outside)),
+    };
     let rebuilder =
-        if args.bare { None } else { Some(Rebuilder::open(&args.dir, args.compilation.sandbox()?)?) };
+        if args.bare { None } else { Some(Rebuilder::open(&args.dir, expansion, args.compilation.sandbox()?)?) };
     let dir = rebuilder.as_ref().map_or(Path::new(NO_PROJECT), Rebuilder::dir).to_owned();
     let (sender, events) = mpsc::unbounded_channel();
     let mut session = None;
-    let work = async { session.insert(Session::start(&dir, &args).await?).follow(events, args.bare).await };
+    let work = async { session.insert(Session::start(&dir, outside, expansion, &args).await?).follow(events, args.bare).await };
     let build = async {
         match rebuilder {
             Some(rebuilder) => rebuilder.run(sender.clone()).await,
@@ -100,6 +109,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 struct Session {
     // Fields drop in order, and the host must stop before its cluster.
     host: HostProcess,
+    server: Option<Server>,
     monitor: Monitor,
     examples: Examples,
     target: DevCluster,
@@ -108,22 +118,33 @@ struct Session {
 }
 
 impl Session {
-    async fn start(dir: &Path, args: &Args) -> Result<Self> {
-        let target = match &args.cluster.kubeconfig {
-            Some(kubeconfig) => DevCluster::given(kubeconfig, args.cluster.context.clone()).await?,
-            None => DevCluster::start(dir).await?,
+    async fn start(dir: &Path, outside: Option<&Outside>, expansion: Expansion, args: &Args) -> Result<Self> {
+        let target = async {
+            match &args.cluster.kubeconfig {
+                Some(kubeconfig) => DevCluster::given(kubeconfig, args.cluster.context.clone()).await,
+                None => DevCluster::start(dir).await,
+            }
         };
+        let server = async {
+            let Some(outside) = outside else { return Ok(None) };
+            let server = Server::start(outside, SERVER_PATIENCE).await?;
+            say(Tone::Good, "Started", format!("the server of {OUTSIDE} on port {}", outside.port()));
+            anyhow::Ok(Some(server))
+        };
+        let (target, server) = tokio::try_join!(target, server)?;
+        let made_up = server.as_ref().and_then(Server::objects);
         Ok(Self {
             host: HostProcess::start(&target, args.compilation.cache_dir.as_deref())?,
             monitor: Monitor::new(target.cluster.clone()),
-            examples: Examples::new(dir, target.client.clone(), target.is_local()),
+            examples: Examples::new(dir, made_up, expansion, target.client.clone(), target.is_local()),
+            server,
             target,
             to_follow: None,
             examples_are_due: false,
         })
     }
 
-    /// Ends only if the host or the control plane does.
+    /// Ends only if the host, the control plane or the project's server does.
     async fn follow(
         &mut self,
         mut events: mpsc::UnboundedReceiver<BuildEvent>,
@@ -144,6 +165,7 @@ impl Session {
                 self.handle(events).await?;
             }
             self.target.check()?;
+            self.server.as_mut().map_or(Ok(()), Server::check)?;
             self.host.poll().await?;
             // By then its CRDs are served.
             if self.host.serves() && !self.host.is_deciding() {

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -16,6 +14,7 @@ use tokio::sync::mpsc;
 use super::file_watcher::{FileWatcher, Part};
 use super::say::{Tone, say};
 use crate::build::{Project, SETTINGS};
+use crate::outside::Expansion;
 
 pub(super) enum BuildEvent {
     Version(Box<Version>),
@@ -33,6 +32,7 @@ pub(super) struct Version {
 pub(super) struct Rebuilder {
     dir: PathBuf,
     project: Project,
+    expansion: Expansion,
     saves: FileWatcher,
     /// It shares the host's cache, so that a component is compiled once.
     sandbox: Sandbox,
@@ -41,10 +41,10 @@ pub(super) struct Rebuilder {
 }
 
 impl Rebuilder {
-    pub fn open(dir: &Path, sandbox: Sandbox) -> Result<Self> {
+    pub fn open(dir: &Path, expansion: Expansion, sandbox: Sandbox) -> Result<Self> {
         let project = Project::open(dir)?;
         let dir = dir.canonicalize().with_context(|| format!("cannot read {}", dir.display()))?;
-        Ok(Self { saves: FileWatcher::in_folder(&dir), dir, project, sandbox, component: None })
+        Ok(Self { saves: FileWatcher::in_folder(&dir), dir, project, expansion, sandbox, component: None })
     }
 
     pub fn dir(&self) -> &Path {
@@ -76,11 +76,8 @@ impl Rebuilder {
             Some(component) => component.clone(),
             None => self.build().await?,
         };
-        let settings = match fs::read(self.dir.join(SETTINGS)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            contents => contents.context(SETTINGS)?,
-        };
-        let settings = Settings::parse(&settings).context(SETTINGS)?;
+        let file = Some(self.dir.join(SETTINGS)).filter(|file| file.exists());
+        let settings = file.map(|file| self.expansion.settings(&file)).transpose().context(SETTINGS)?.unwrap_or_default();
         let code =
             self.sandbox.load(component.clone(), &settings.limits).await.context("cannot load the plugin")?;
         let program = Program::load(None, code, settings.terms()).await;

@@ -21,7 +21,7 @@ const SCENARIOS: usize = 40;
 /// Check an operator on a throwaway control plane. Exits with 1 on a finding
 ///
 /// Builds the plugin and runs it on the objects in examples/, and on seeded variations of them, through changes,
-/// crashes and lost replies. It uses no cluster of yours, and sends no probes or calls.
+/// crashes and lost replies. It uses no cluster of yours, and sends requests only to the server that outside.yaml starts.
 #[derive(clap::Args)]
 pub struct Args {
     /// The plugin project's folder
@@ -39,13 +39,13 @@ pub struct Args {
     /// How many variations of the examples to try
     #[arg(long, value_name = "N", default_value_t = VARIATIONS, value_parser = count(0, 10_000))]
     pub(super) variations: usize,
-    /// The most scenarios for each of repair, crash, lost-reply and missed
+    /// The most scenarios for each of repair, crash, lost-reply, missed and outside
     #[arg(long, value_name = "N", default_value_t = SCENARIOS, value_parser = count(1, 100_000))]
     pub(super) scenarios: usize,
     /// What may depend on history, such as Job, .status.runs or Secret.data. May be repeated
     #[arg(long, value_name = "KIND.PATH")]
     pub(super) ignore: Vec<Ignore>,
-    /// Exit with 1 on a warning too
+    /// Exit with 1 on a warning too, and where something could not be checked
     #[arg(long)]
     pub(super) strict: bool,
     /// Check this component, and build nothing
@@ -77,6 +77,11 @@ impl Args {
 
     pub(super) fn wanted(&self) -> Vec<Check> {
         Check::ALL.into_iter().filter(|check| self.wants(*check)).collect()
+    }
+
+    /// The project's server may have to install something first.
+    pub(super) fn server_patience(&self) -> Duration {
+        self.timeout * 5
     }
 
     pub(super) fn examples(&self) -> PathBuf {

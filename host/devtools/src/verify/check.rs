@@ -16,11 +16,12 @@ pub enum Check {
     LostReply,
     Missed,
     Inputs,
+    Outside,
 }
 
 impl Check {
     /// In the order in which they are reported.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Converge,
         Self::Rest,
         Self::Repair,
@@ -31,6 +32,7 @@ impl Check {
         Self::LostReply,
         Self::Missed,
         Self::Inputs,
+        Self::Outside,
     ];
 
     pub fn claim(self) -> &'static str {
@@ -45,6 +47,7 @@ impl Check {
             Self::LostReply => "a lost reply to any write changes nothing",
             Self::Missed => "states that the host never sees change nothing",
             Self::Inputs => "an input that goes missing costs no data",
+            Self::Outside => "a crash around any action or call doubles and leaks nothing",
         }
     }
 }

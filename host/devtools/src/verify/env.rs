@@ -23,7 +23,7 @@ use serde_json::{Value, json};
 use super::install::install;
 use super::scenario::{Example, MANAGER};
 use super::snapshot;
-use super::snapshot::{Snapshot, built_in, is_crd};
+use super::snapshot::{RESULTS_OF, Snapshot, built_in, is_crd};
 use crate::accounts::{self, Accounts};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -40,6 +40,8 @@ pub struct TestEnv {
     pub is_exclusive: bool,
     /// One for each scenario that may run at once.
     pub namespaces: Vec<String>,
+    /// The host may store results. Those of all parents share its namespace, so scenarios take turns.
+    pub has_results: bool,
     /// How long to wait while nothing changes.
     pub timeout: Duration,
     /// The plugin has admission webhooks. They read from the same caches as the informers.
@@ -49,11 +51,10 @@ pub struct TestEnv {
     plane: ControlPlane,
 }
 
-/// A host's connection. It lets no probe or call out, since the addresses of this cluster lead nowhere.
-pub async fn connect(kubeconfig: std::path::PathBuf) -> Result<Cluster> {
+pub async fn connect(kubeconfig: std::path::PathBuf, egress: EgressPolicy) -> Result<Cluster> {
     let options = homeostat_cluster::Options {
         kubeconfig: Some(kubeconfig),
-        egress: EgressPolicy::Deny,
+        egress,
         // Rest is proved, and not waited for.
         prune_delay: Duration::ZERO,
         ..Default::default()
@@ -75,11 +76,12 @@ impl TestEnv {
         plane: ControlPlane,
         program: &Arc<Program>,
         examples: &[Example],
+        has_server: bool,
         jobs: usize,
         timeout: Duration,
     ) -> Result<Self> {
         let named = || program.manifest.kinds().chain(examples.iter().map(Example::kind));
-        let cluster = connect(plane.kubeconfig()).await?;
+        let cluster = connect(plane.kubeconfig(), EgressPolicy::Deny).await?;
         let mut env = Self {
             accounts: Accounts::new(&plane, cluster.clone())?,
             cluster,
@@ -88,6 +90,7 @@ impl TestEnv {
             fixtures: HashSet::new(),
             is_exclusive: true,
             namespaces: vec!["default".into()],
+            has_results: has_server || !program.manifest.actions.is_empty(),
             timeout,
             admits: !program.manifest.webhooks.is_empty(),
             _webhooks: None,
@@ -122,6 +125,7 @@ impl TestEnv {
         env.make_namespaces(program, examples, jobs).await?;
         let mut settings = Settings::default();
         settings.grant = program.terms.grant.clone();
+        env.accounts.install_host().await?;
         env.accounts.provide(&program.manifest, &settings).await?;
         env.fixtures = env.list(None).await?.all().map(|(_, object)| object.uid().into()).collect();
         Ok(env)
@@ -156,10 +160,11 @@ impl TestEnv {
             (asks.iter().filter(|ask| ask.verb != grant::Verb::Read).map(|ask| ask.kind.clone()))
                 .chain(objects.clone().map(Example::kind));
         self.is_exclusive = !named.is_empty() || written.any(|kind| !self.is_namespaced(&kind));
-        if !self.is_exclusive {
+        if !self.is_exclusive && !self.has_results {
             self.namespaces.extend((2..=jobs).map(|number| format!("verify-{number}")));
         }
         named.remove(grant::ANY);
+        named.insert(self.cluster.namespace());
         for namespace in objects.filter(|example| built_in(&example.kind()) == "Namespace") {
             named.remove(namespace.target.name.as_str());
         }
@@ -274,6 +279,12 @@ impl TestEnv {
 
     /// Removes all that the last scenario in `default_ns` left, finalizers or not. No host may be running there.
     pub async fn clean_up(&self, default_ns: &str) -> Result<()> {
+        if self.has_results {
+            let (secrets, home) = (builtin::secrets(), Some(self.cluster.namespace()));
+            for result in self.api().list(&secrets, home, Some(RESULTS_OF)).await? {
+                self.remove(&secrets.kind, &result).await?;
+            }
+        }
         let is_clean = async || {
             let snapshot = self.list(self.scope(default_ns)).await?;
             let mut leftovers: Vec<_> =

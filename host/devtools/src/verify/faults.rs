@@ -4,26 +4,62 @@ use homeostat_core::model::contract::ObjectRef;
 use homeostat_core::model::path::{Path, Segment};
 use homeostat_lab::proxy::Request;
 
+use super::crash::{Crash, Point};
 use super::host::describe;
-use super::scenario::{Action, Fault, FaultKind, Scenario, Variation};
+use super::scenario::{Action, Fault, FaultKind, Scenario, Variation, WriteFault};
+use super::side_effects::SideEffect;
 use super::state::{Item, Noise};
 
-/// A scenario that passed, and the writes that its action caused.
-pub type Baseline = (Scenario, Vec<Request>);
+/// A scenario that passed, and what its action caused.
+pub struct Baseline {
+    pub scenario: Scenario,
+    pub writes: Vec<Request>,
+    pub effects: Vec<SideEffect>,
+}
 
 /// One scenario for each write of each baseline. A status write triggers nothing that a stopped host could miss.
 pub fn with_faults(baselines: &[&Baseline], kind: FaultKind) -> Vec<Scenario> {
     let mut scenarios = Vec::new();
-    for (scenario, writes) in baselines {
+    for Baseline { scenario, writes, .. } in baselines {
         let mut writes: Vec<String> = writes.iter().map(describe).collect();
         // In an order that does not depend on how they raced.
         writes.sort();
         for (position, write) in writes.iter().enumerate() {
             if kind != FaultKind::Outage || !write.ends_with("/status") {
                 let after = writes[..position].iter().filter(|earlier| *earlier == write).count();
-                let fault = Some(Fault { kind, write: write.clone(), after });
+                let fault = Some(Fault::Write(WriteFault { kind, write: write.clone(), after }));
                 scenarios.push(Scenario { fault, ..scenario.clone() });
             }
+        }
+    }
+    scenarios
+}
+
+/// One scenario for each point of each action and call of each baseline.
+pub fn with_crashes(baselines: &[&Baseline]) -> Vec<Scenario> {
+    let mut scenarios = Vec::new();
+    for Baseline { scenario, effects, .. } in baselines {
+        let mut effects: Vec<&SideEffect> = effects.iter().collect();
+        effects.sort_by_key(|SideEffect { id, .. }| (id.parent.clone(), id.name.clone(), id.after));
+        for effect in effects {
+            let (is_stored, is_call) = (effect.stored_in.is_some(), effect.action.is_none());
+            let requests = effect.requests.iter().zip(1..);
+            let mut points = vec![Point::Before];
+            points.extend(requests.map(|(request, number)| Point::AfterRequest(number, request.clone())));
+            points.extend((is_call && !is_stored).then_some(Point::AfterCall));
+            points.extend(is_stored.then_some(Point::BeforeStoring));
+            // Here all is done outside, and the cluster knows nothing of it.
+            let unrecorded = points.last().cloned().filter(|_| scenario.action == Action::Create);
+            points.extend(is_stored.then_some(Point::AfterStoring));
+            // A result that goes with its parent is removed at no certain time.
+            let is_acknowledged = effect.is_acknowledged && !scenario.ends_in_deletion();
+            points.extend(is_acknowledged.then_some(Point::BeforeAcknowledging));
+
+            let crashes = points.into_iter().map(|point| (point, false)).chain(unrecorded.map(|it| (it, true)));
+            scenarios.extend(crashes.map(|(point, deletes_parents)| {
+                let crash = Crash { effect: effect.id.clone(), title: effect.title.clone(), point, deletes_parents };
+                Scenario { fault: Some(Fault::Crash(crash)), ..scenario.clone() }
+            }));
         }
     }
     scenarios
@@ -32,7 +68,7 @@ pub fn with_faults(baselines: &[&Baseline], kind: FaultKind) -> Vec<Scenario> {
 /// Changes that have passed, now made through an intermediate state while the host is stopped.
 pub fn unseen(changes: &[Baseline]) -> Vec<Scenario> {
     const MAX_CHANGES: usize = 3;
-    let ends = changes.iter().filter_map(|(scenario, _)| match &scenario.action {
+    let ends = changes.iter().filter_map(|Baseline { scenario, .. }| match &scenario.action {
         Action::Change { to, .. } => Some((scenario, to.clone())),
         _ => None,
     });

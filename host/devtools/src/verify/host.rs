@@ -1,22 +1,26 @@
-//! The host that a scenario runs: the real operator, behind a proxy that counts its writes and injects a fault into one.
+//! The host that a scenario runs: the real operator, behind a proxy that counts its writes and injects faults.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use homeostat_cluster::{Failing, Operator, Version};
+use homeostat_cluster::{EgressPolicy, Failing, Operator, Version};
 use homeostat_core::model::contract::reason;
 use homeostat_core::plugin::code::Plugin;
-use homeostat_core::plugin::program::{Program, Terms};
+use homeostat_core::plugin::program::Program;
 use homeostat_lab::Proxy;
 use homeostat_lab::proxy::{Fault, Match, Request, Rule};
 
-use super::env::TestEnv;
+use super::confinement::Confinement;
+use super::env::{POLL_INTERVAL, TestEnv};
 use super::instrument::{InstrumentedPlugin, Instruments};
-use super::scenario::FaultKind;
+use super::scenario::{FaultKind, WriteFault};
+use super::side_effects::{RESULT_PREFIX, SideEffects};
 use super::snapshot::Snapshot;
+use super::step_order::CRASH_ACTION;
+use super::uids::without_uids;
 use super::{env, scenario};
 
 /// Far more than any child needs on its way to one state.
@@ -30,6 +34,11 @@ pub struct TestHost {
     armed: Option<ArmedFault>,
     /// The fault has been injected.
     pub has_faulted: bool,
+    /// It has crashed, and must not start before the scenario has gone on.
+    pub stays_down: bool,
+    /// See [`TestEnv::has_results`].
+    has_results: bool,
+    timeout: Duration,
     proxy: Proxy,
 }
 
@@ -44,58 +53,93 @@ fn counted() -> Match {
     Match::writes().when(|request| request.resource != "events")
 }
 
-/// A name may hold its parent's UID, which differs between scenarios that make the same write.
-fn without_uid(name: &str) -> String {
-    const SHAPE: &[u8] = b"00000000-0000-0000-0000-000000000000";
-    let fits =
-        |(byte, shape): (&u8, &u8)| if *shape == b'-' { *byte == b'-' } else { byte.is_ascii_hexdigit() };
-    match name.as_bytes().windows(SHAPE.len()).position(|part| part.iter().zip(SHAPE).all(fits)) {
-        Some(at) => format!("{}UID{}", &name[..at], &name[at + SHAPE.len()..]),
-        None => name.into(),
-    }
-}
-
 pub fn describe(write: &Request) -> String {
     let verb = format!("{:?}", write.verb).to_lowercase();
-    format!("{verb} {}/{}/{}", write.resource, without_uid(&write.name), write.subresource)
+    let name = match write.name.starts_with(RESULT_PREFIX) {
+        true => format!("{RESULT_PREFIX}HASH"),
+        false => without_uids(&write.name),
+    };
+    format!("{verb} {}/{name}/{}", write.resource, write.subresource)
         .trim_end_matches('/')
         .into()
 }
 
+/// The addresses of this cluster lead nowhere, so only the project's server can be reached.
+async fn connect(proxy: &Proxy, program: Arc<Program>, instruments: &Instruments) -> Result<Arc<Version>> {
+    let egress = if instruments.confinement.is_some() { EgressPolicy::ExternalOnly } else { EgressPolicy::Deny };
+    Ok(Version::new(&env::connect(proxy.kubeconfig(), egress).await?, program, &[]))
+}
+
 impl TestHost {
+    /// `code` is that of `plain`. `port` is that of the project's server.
     pub async fn new(
         env: &TestEnv,
         default_ns: &str,
         code: Arc<dyn Plugin>,
-        mut terms: Terms,
+        plain: &Program,
+        port: Option<u16>,
     ) -> Result<Self> {
-        let (proxy, instruments) = (Proxy::start(env.host_access()).await?, Arc::<Instruments>::default());
+        let confinement = port.map(|port| Confinement::new(&plain.manifest, port));
+        let instruments = Arc::new(Instruments { confinement, ..Instruments::default() });
+        let (proxy, watching) = (Proxy::start(env.host_access()).await?, instruments.clone());
         // A child may be a CRD, and the API server must not be told to connect to anywhere.
         let converts = |request: &Request| request.json()["spec"]["conversion"]["strategy"] == "Webhook";
         proxy.inject(Match::writes().resource("customresourcedefinitions").when(converts), Fault::Fail(422));
+        proxy.inject(counted().when(move |write| watching.effects.lock().refuses(write)), Fault::Fail(403));
+
+        let mut terms = plain.terms.clone();
+        terms.grant.routes.clear();
         if let Some(default_ns) = env.scope(default_ns) {
             terms.grant.namespaces = vec![default_ns.into()];
         }
-        let program = Program::load(
-            None,
-            Arc::new(InstrumentedPlugin { code, instruments: instruments.clone() }),
-            terms,
-        )
-        .await;
-        let version = Version::new(&env::connect(proxy.kubeconfig()).await?, Arc::new(program?), &[]);
-        Ok(Self { operator: None, version, instruments, armed: None, has_faulted: false, proxy })
+        let code = Arc::new(InstrumentedPlugin { code, instruments: instruments.clone() });
+        let mut program = Program::load(None, code, terms).await?;
+        if let Some(confinement) = &instruments.confinement {
+            let manifest = &mut program.manifest;
+            manifest.probes = confinement.narrow(&manifest.probes);
+            manifest.calls = confinement.narrow(&manifest.calls);
+            manifest.actions.push(CRASH_ACTION.into());
+        }
+        Ok(Self {
+            operator: None,
+            version: connect(&proxy, Arc::new(program), &instruments).await?,
+            instruments,
+            armed: None,
+            has_faulted: false,
+            stays_down: false,
+            has_results: env.has_results,
+            timeout: env.timeout,
+            proxy,
+        })
     }
 
-    /// It remembers nothing. Its caches carry on, since they hold only what a new host would list.
-    pub fn start(&mut self) {
+    /// It remembers nothing. Its caches carry on where they hold only what a new host would list, and no token,
+    /// connection or result.
+    pub async fn start(&mut self) -> Result<()> {
+        if self.has_results {
+            self.version = connect(&self.proxy, self.version.program().clone(), &self.instruments).await?;
+        }
         self.instruments.passes.lock().clear();
         self.operator = Some(Operator::start(self.version.clone(), None));
+        Ok(())
     }
 
     pub async fn stop(&mut self) {
-        if let Some(operator) = self.operator.take() {
-            operator.stop().await;
+        let Some(operator) = self.operator.take() else { return };
+        if !self.has_results {
+            return operator.stop().await;
         }
+        // A host that is told to stop finishes its actions and stores their results, which a crash does not.
+        drop(operator);
+        let killed = Instant::now();
+        while self.attempts().iter().any(|write| write.status.is_none()) && killed.elapsed() < self.timeout {
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+    }
+
+    /// It has come to the point of its crash, and its passes stand still.
+    pub fn is_down(&self) -> bool {
+        self.instruments.effects.lock().is_down
     }
 
     pub fn is_running(&self) -> bool {
@@ -123,12 +167,14 @@ impl TestHost {
         self.instruments.clock_ahead_ms.store(by.as_millis() as u64, Ordering::Relaxed);
     }
 
-    /// Resets the count of writes, and arms the fault, if any.
+    /// Forgets the writes and the side effects so far, and arms the fault, if any.
     pub fn begin(&mut self, fault: Option<&scenario::Fault>) {
         self.armed.take().iter().flat_map(|armed| &armed.rules).for_each(Rule::lift);
         self.proxy.forget_requests();
-        self.has_faulted = false;
-        let Some(scenario::Fault { kind, write, after }) = fault.cloned() else { return };
+        (self.has_faulted, self.stays_down) = (false, false);
+        let crash = if let Some(scenario::Fault::Crash(crash)) = fault { Some(crash.clone()) } else { None };
+        *self.instruments.effects.lock() = SideEffects::armed_with(crash);
+        let Some(scenario::Fault::Write(WriteFault { kind, write, after })) = fault.cloned() else { return };
         let (chosen, lands) = (counted().when(move |it| describe(it) == write), Fault::Delay(Duration::ZERO));
         let is_fatal = kind != FaultKind::LostReply;
         let earlier = self.proxy.inject_times(after, chosen.clone(), lands);
@@ -140,18 +186,28 @@ impl TestHost {
         self.armed = Some(ArmedFault { kind, rules: vec![earlier, trigger.clone(), later], trigger });
     }
 
-    /// Carries out the crash once its write has been sent. Returns whether the fault has fired just now.
-    pub async fn fire_fault(&mut self) -> bool {
-        let Some(armed) = self.armed.take_if(|armed| armed.trigger.hits() > 0) else { return false };
-        self.has_faulted = true;
-        if armed.kind != FaultKind::LostReply {
+    /// Carries out the crash once its point has come. Returns whether the fault has fired just now.
+    pub async fn fire_fault(&mut self) -> Result<bool> {
+        let restarts = if self.is_down() {
             self.stop().await;
+            let mut effects = self.instruments.effects.lock();
+            effects.is_down = false;
+            self.stays_down = effects.armed.take().is_some_and(|crash| crash.deletes_parents);
+            !self.stays_down
+        } else if let Some(armed) = self.armed.take_if(|armed| armed.trigger.hits() > 0) {
+            if armed.kind != FaultKind::LostReply {
+                self.stop().await;
+            }
+            armed.rules.iter().for_each(Rule::lift);
+            armed.kind == FaultKind::Crash
+        } else {
+            return Ok(false);
+        };
+        self.has_faulted = true;
+        if restarts {
+            self.start().await?;
         }
-        armed.rules.iter().for_each(Rule::lift);
-        if armed.kind == FaultKind::Crash {
-            self.start();
-        }
-        true
+        Ok(true)
     }
 
     /// Since [`Self::begin`], whatever became of them.

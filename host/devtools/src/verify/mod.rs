@@ -1,10 +1,13 @@
 //! `homeostat verify`: checks an operator on a throwaway control plane.
 //!
 //! `suite` chooses scenarios, a `runner` plays each with the real operator until it is at rest (`settle`), and
-//! `evaluate` compares the end `state` with that of a fresh start from the same objects.
+//! `evaluate` compares the end `state` with that of a fresh start from the same objects. With the project's server,
+//! `side_effects` crashes the host around actions and calls, and `outside_state` compares what the server lists.
 
 mod args;
 mod check;
+mod confinement;
+mod crash;
 mod data;
 mod env;
 mod evaluate;
@@ -13,14 +16,19 @@ mod faults;
 mod host;
 mod install;
 mod instrument;
+mod listing;
+mod outside_state;
 mod problem;
 mod report;
 mod runner;
 mod scenario;
 mod settle;
+mod side_effects;
 mod snapshot;
 mod state;
+mod step_order;
 mod suite;
+mod uids;
 mod variation;
 mod variation_checks;
 
@@ -33,7 +41,6 @@ use clap::error::ErrorKind;
 use homeostat_core::plugin::code::Plugin;
 use homeostat_core::plugin::program::Program;
 use homeostat_core::plugin::rbac::{MissingRoles, missing_roles};
-use homeostat_core::plugin::settings::Settings;
 use homeostat_lab::ControlPlane;
 use homeostat_runtime::delivery::Revision;
 use homeostat_runtime::sources::directory::MAX_FILE;
@@ -47,7 +54,8 @@ use self::runner::Runner;
 use self::scenario::Example;
 use self::suite::Suite;
 use crate::build::{Project, SETTINGS};
-use crate::files::read::{read, read_settings};
+use crate::files::read::read;
+use crate::outside::{Expansion, Outside, Server};
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     if args.wanted().is_empty() {
@@ -55,7 +63,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     }
     let listen = |kind| signal(kind).context("cannot listen for signals");
     let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
-    // Dropping the work stops the control plane and removes its files.
+    // Dropping the work stops the control plane and the project's server, and removes their files.
     tokio::select! {
         result = verify(&args) => result,
         _ = interrupt.recv() => bail!("interrupted, with no verdict"),
@@ -65,33 +73,41 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 
 async fn verify(args: &Args) -> Result<ExitCode> {
     let started = Instant::now();
-    let examples = examples::read(args)?;
+    let outside = Outside::of(&args.dir)?;
+    let (outside, expansion) = (outside.as_ref(), Expansion::of(outside.as_ref()));
+    let examples = examples::read(args, expansion)?;
     let storage = async { Ok(ControlPlane::start_storage(&env::options()).await?) };
     let loaded = async {
-        let (code, program) = load(args).await?;
-        examples::check_safety(&program.manifest, &examples).map(|()| (code, program))
+        let ((code, program), all) = tokio::try_join!(load(args, expansion), all_objects(args, outside, &examples))?;
+        examples::check_safety(&program.manifest, &all).map(|()| (code, program, all))
     };
-    let ((code, program), plane) = tokio::try_join!(loaded, storage)?;
+    let ((code, program, all), plane) = tokio::try_join!(loaded, storage)?;
     if let Some(missing) = missing_roles(&program.manifest, &program.terms.grant) {
         eprintln!("warning: plugin {}: {missing}. {}", program.manifest.name, MissingRoles::FIX);
     }
-    let env = TestEnv::open(plane, &program, &examples, args.jobs, args.timeout).await?;
+    let env = TestEnv::open(plane, &program, &all, outside.is_some(), args.jobs, args.timeout).await?;
 
     let mut runners = Vec::new();
     for default_ns in &env.namespaces {
-        let host = TestHost::new(&env, default_ns, code.clone(), program.terms.clone()).await?;
-        runners.push(Runner::new(&env, default_ns, host, &args.ignore));
+        let host = TestHost::new(&env, default_ns, code.clone(), &program, outside.map(Outside::port)).await?;
+        runners.push(Runner::new(&env, default_ns, host, outside, args));
     }
     let examples: Vec<Example> = examples.into_iter().filter(|it| !snapshot::is_crd(&it.kind())).collect();
     let mut report = Report::default();
-    Suite { args, manifest: &program.manifest, runners, report: &mut report }.run(&examples).await?;
+    Suite { args, manifest: &program.manifest, runners, report: &mut report, has_left_out: false }.run(&examples).await?;
     report.finish(&program.manifest.name, started.elapsed().as_secs(), args)
 }
 
-async fn load(args: &Args) -> Result<(Arc<dyn Plugin>, Arc<Program>)> {
+/// Starts the server once, to learn which kinds and namespaces its objects need.
+async fn all_objects(args: &Args, outside: Option<&Outside>, examples: &[Example]) -> Result<Vec<Example>> {
+    let Some(outside) = outside else { return Ok(examples.to_vec()) };
+    examples::with_those_of(Some(&Server::start(outside, args.server_patience()).await?), examples)
+}
+
+async fn load(args: &Args, expansion: Expansion) -> Result<(Arc<dyn Plugin>, Arc<Program>)> {
     let file = args.settings.clone().or(Some(args.dir.join(SETTINGS)).filter(|file| file.exists()));
-    let settings = file.as_deref().map(read_settings).transpose()?.unwrap_or_default();
-    let settings = Settings::parse(settings.as_bytes())?;
+    let settings = file.map(|file| expansion.settings(&file).with_context(|| file.display().to_string()));
+    let settings = settings.transpose()?.unwrap_or_default();
     let component = match &args.plugin {
         Some(file) => read(file, MAX_FILE)?,
         None => Project::open(&args.dir)?.build().await?.component.into(),

@@ -35,6 +35,8 @@ pub struct Problem {
     pub text: String,
     /// Its pass failed because a write, a child or the plan was refused as invalid.
     pub is_invalid: bool,
+    /// It may wait for the answer to a request that was not sent.
+    pub is_unanswered: bool,
 }
 
 pub struct Parent<'a> {
@@ -42,8 +44,8 @@ pub struct Parent<'a> {
     pub object: &'a Value,
     pub pass: &'a LastPass,
     pub failing: Option<&'a Failing>,
-    /// The manifest has probes or calls, so the plugin may be waiting for an address to send them to.
-    pub has_endpoints: bool,
+    /// The manifest has probes or calls, and no server answers, so the plugin may be waiting for an address.
+    pub lacks_answers: bool,
 }
 
 impl Parent<'_> {
@@ -78,6 +80,7 @@ impl Parent<'_> {
         let is_invalid = self.failing.is_some_and(|failing| invalid.contains(&&*failing.reason));
         Some(Problem {
             is_invalid,
+            is_unanswered: kind == ProblemKind::Stalled && (self.lacks_answers || self.pass.unsent.is_some()),
             kind,
             parent: self.target.clone(),
             text: format!("{} {text}", self.target),
@@ -85,20 +88,17 @@ impl Parent<'_> {
     }
 
     fn diagnosis(&self) -> Option<(ProblemKind, String)> {
-        let (ready, waits) = (self.ready(), self.has_endpoints || self.pass.timer.is_some());
+        let (ready, waits) = (self.ready(), self.lacks_answers || self.pass.timer.is_some());
         let fails = |failing: &Failing| format!("fails with {}: {}", failing.reason, failing.message);
-        let why = match self.has_endpoints {
+        let why = match self.lacks_answers {
             true => ". The plugin has probes or calls, and the simulated node runs nothing that could answer",
             false => "",
         };
         let text = |field: &str| ready[field].as_str().unwrap_or_default();
         let unready = format!("is not Ready ({}: {}){why}", text("reason"), text("message"));
-        Some(match (self.failing, &self.pass.request) {
+        Some(match (self.failing, &self.pass.unsent) {
             (Some(failing), _) if failing.reason == reason::TRAPPED => (ProblemKind::Trapped, fails(failing)),
-            (_, Some(request)) => (
-                ProblemKind::Stalled,
-                format!("needs an answer to {request}, and verify sends no probes or calls"),
-            ),
+            (_, Some(unsent)) => (ProblemKind::Stalled, format!("needs an answer to {unsent}")),
             (Some(failing), _) if REFUSALS.contains(&&*failing.reason) => {
                 (ProblemKind::Failing, fails(failing))
             }

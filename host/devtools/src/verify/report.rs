@@ -27,6 +27,8 @@ pub struct Tally {
     /// Why scenarios were left out, or showed nothing.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// Something that the check is there for could not be tried.
+    pub is_unchecked: bool,
     /// The first.
     pub finding: Option<Finding>,
 }
@@ -36,10 +38,20 @@ impl Tally {
         Self { notes: vec![why.into()], ..Self::default() }
     }
 
+    pub fn unchecked(why: &str) -> Self {
+        Self { is_unchecked: true, ..Self::skipped(why) }
+    }
+
+    pub fn leave_unchecked(&mut self, why: &str) {
+        self.is_unchecked = true;
+        self.note(why);
+    }
+
     pub fn add(&mut self, result: ScenarioResult) {
         match result {
             ScenarioResult::Passed => self.passed += 1,
             ScenarioResult::Inconclusive(why) => self.note(&why),
+            ScenarioResult::Unchecked(why) => self.leave_unchecked(&why),
             ScenarioResult::Failed(finding) => drop(self.finding.get_or_insert(*finding)),
         }
     }
@@ -55,9 +67,11 @@ impl Tally {
 #[serde(rename_all = "lowercase")]
 enum Outcome {
     Passed,
+    /// What could be tried has passed.
+    Partial,
     Warned,
     Failed,
-    /// It does not apply.
+    /// It does not apply, or could not be made at all.
     Skipped,
 }
 
@@ -65,6 +79,8 @@ enum Outcome {
 struct Entry {
     check: String,
     result: Outcome,
+    /// Something that it is there for could not be tried.
+    unchecked: bool,
     /// Those that went well.
     scenarios: usize,
     warnings: Vec<String>,
@@ -81,7 +97,7 @@ struct FindingReport {
     details: Vec<String>,
     repeat: String,
     #[serde(skip)]
-    is_difference: bool,
+    excuse: Option<&'static str>,
 }
 
 #[derive(Default)]
@@ -91,10 +107,11 @@ pub struct Report {
 
 impl Report {
     pub fn add(&mut self, check: Check, tally: Tally, args: &Args) -> Result<()> {
-        let Tally { passed, mut notes, warnings, finding } = tally;
+        let Tally { passed, mut notes, warnings, is_unchecked: unchecked, finding } = tally;
         let result = match finding {
             Some(_) => Outcome::Failed,
             None if !warnings.is_empty() => Outcome::Warned,
+            None if passed > 0 && unchecked => Outcome::Partial,
             None if passed > 0 => Outcome::Passed,
             None => Outcome::Skipped,
         };
@@ -115,9 +132,9 @@ impl Report {
                     )
                     .collect::<Vec<_>>(),
             ),
-            is_difference: finding.is_difference,
+            excuse: finding.excuse,
         });
-        let entry = Entry { check: check.to_string(), result, scenarios: passed, warnings, notes, finding };
+        let entry = Entry { check: check.to_string(), result, unchecked, scenarios: passed, warnings, notes, finding };
         if !args.output.is_json() {
             output::print(&entry.lines(check))?;
         }
@@ -125,28 +142,21 @@ impl Report {
         Ok(())
     }
 
-    fn count(&self, result: Outcome) -> usize {
-        self.entries.iter().filter(|entry| entry.result == result).count()
-    }
-
     /// Prints what the lines of the checks have not said.
     pub fn finish(self, plugin: &str, seconds: u64, args: &Args) -> Result<ExitCode> {
-        let passed = self.count(Outcome::Failed) == 0 && !(args.strict && self.count(Outcome::Warned) > 0);
+        let is_weak = |entry: &Entry| entry.result == Outcome::Warned || entry.unchecked;
+        let fails = |entry: &Entry| entry.result == Outcome::Failed || (args.strict && is_weak(entry));
+        let passed = !self.entries.iter().any(fails);
         let mut text = String::new();
         for entry in &self.entries {
             if let Some(finding) = &entry.finding {
                 finding.write(&entry.check, &mut text)?;
             }
         }
-        let counts = [
-            (Outcome::Passed, "passed"),
-            (Outcome::Warned, "warned"),
-            (Outcome::Failed, "failed"),
-            (Outcome::Skipped, "did not apply"),
-        ];
-        let counts = counts.iter().filter(|(result, _)| self.count(*result) > 0);
+        let mut verdicts: Vec<_> = self.entries.iter().map(Entry::verdict).collect();
+        verdicts.sort_unstable();
         let counts: Vec<String> =
-            counts.map(|(result, word)| format!("{} {word}", self.count(*result))).collect();
+            verdicts.chunk_by(PartialEq::eq).map(|same| format!("{} {}", same.len(), same[0].1)).collect();
         write!(text, "\n{plugin}: {}, in {seconds} s with seed {}.", counts.join(", "), args.seed)?;
         let report = json!({"plugin": plugin, "seed": args.seed, "seconds": seconds, "checks": self.entries});
         args.output.report(passed, report, &text)
@@ -174,14 +184,30 @@ fn listed(lines: &[String], indent: &str) -> String {
 }
 
 impl Entry {
+    /// For the last line, after its place there.
+    fn verdict(&self) -> (u8, &'static str) {
+        match self.result {
+            Outcome::Passed => (0, "passed"),
+            Outcome::Warned => (1, "warned"),
+            Outcome::Failed => (2, "failed"),
+            Outcome::Partial => (3, "checked only in part"),
+            Outcome::Skipped if self.unchecked => (4, "could not be checked"),
+            Outcome::Skipped => (5, "did not apply"),
+        }
+    }
+
     fn lines(&self, check: Check) -> String {
         let plural = if self.scenarios == 1 { "" } else { "s" };
         let (word, summary) = match self.result {
             Outcome::Passed => {
                 (style("passed").green(), format!("{} ({} scenario{plural})", check.claim(), self.scenarios))
             }
+            Outcome::Partial => {
+                (style("partial").yellow(), format!("no finding in {} scenario{plural}, but:", self.scenarios))
+            }
             Outcome::Warned => (style("warned").yellow(), "a field may be ignored:".into()),
             Outcome::Failed => (style("FAILED").red(), "see below".into()),
+            Outcome::Skipped if self.unchecked => (style("skipped").yellow(), "could not be checked:".into()),
             Outcome::Skipped => (style("skipped").cyan(), "does not apply:".into()),
         };
         let head = format!("{:>7}  {:<10}  {summary}", word.bold(), self.check);
@@ -204,11 +230,8 @@ impl FindingReport {
             write!(text, "\n  {number}. {}", printable(step))?;
         }
         writeln!(text, "\n{}\n\n  Repeat with: {}", listed(&self.details, "  "), self.repeat)?;
-        if self.is_difference {
-            writeln!(
-                text,
-                "  If that is meant to depend on history, pass --ignore with the kind or the path."
-            )?;
+        if let Some(excuse) = self.excuse {
+            writeln!(text, "  {excuse}")?;
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
-//! A namespace with a host of its own, in which scenarios are played one after another.
+//! A namespace with a host and a server of its own, in which scenarios are played one after another.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use futures::future::try_join_all;
 use homeostat_cluster::Write;
 use homeostat_core::model::contract::ObjectRef;
@@ -17,12 +17,18 @@ use homeostat_core::plugin::manifest::Manifest;
 use homeostat_lab::proxy::Request;
 use serde_json::{Value, json};
 
+use super::args::Args;
 use super::env::TestEnv;
+use super::examples;
 use super::host::TestHost;
+use super::listing::Listing;
 use super::scenario::{Action, Edit, Example, Scenario, varied};
 use super::settle::{SHORT_TIMER, SettleResult, Settler};
-use super::state::{EndState, Ignore, Noise};
+use super::side_effects::SideEffect;
+use super::snapshot::is_crd;
+use super::state::{EndState, Noise};
 use super::variation::next_to;
+use crate::outside::{OUTSIDE, Outside, Server};
 
 /// Enough to show in a time that is given to the minute.
 const CLOCK_JUMP: Duration = Duration::from_secs(61);
@@ -31,18 +37,31 @@ pub struct Runner<'a> {
     pub env: &'a TestEnv,
     pub default_ns: String,
     host: TestHost,
-    ignored: &'a [Ignore],
+    pub outside: Option<&'a Outside>,
+    /// Each scenario has a new one.
+    server: Option<Server>,
+    args: &'a Args,
     /// Knows every Secret that an example or an end state has held.
     pub redactor: Redactor,
     /// By the objects that they started from. They are kept per runner, since a child may name its namespace.
     fresh: HashMap<Digest, FreshStart>,
+    undisturbed: Vec<(Scenario, Undisturbed)>,
     opened: Instant,
+}
+
+/// What a scenario with no fault leaves outside.
+#[derive(Clone)]
+pub struct Undisturbed {
+    pub end: Listing,
+    /// None where the scenario itself is the deletion, or the parents do not go.
+    pub after_deletion: Option<Listing>,
 }
 
 /// How a start from nothing ends.
 #[derive(Clone)]
 pub struct FreshStart {
     pub state: EndState,
+    pub outside: Listing,
     pub noise: Noise,
     /// There was a second start, to learn the noise from.
     pub is_repeated: bool,
@@ -57,7 +76,9 @@ pub struct Run {
     pub end: Option<SettleResult>,
     /// The writes of the action, or without one, of the creation.
     pub writes: Vec<Request>,
-    /// False if the fault was never injected, because its write never came.
+    /// Its actions and calls.
+    pub effects: Vec<SideEffect>,
+    /// False if the fault was never injected, because its point never came.
     pub is_complete: bool,
     /// What was done, in words.
     pub steps: Vec<String>,
@@ -75,21 +96,33 @@ fn describe(variation: &[Edit]) -> String {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(env: &'a TestEnv, default_ns: &str, host: TestHost, ignored: &'a [Ignore]) -> Self {
+    pub fn new(env: &'a TestEnv, default_ns: &str, host: TestHost, outside: Option<&'a Outside>, args: &'a Args) -> Self {
         Self {
             env,
             default_ns: default_ns.into(),
             host,
-            ignored,
+            outside,
+            server: None,
+            args,
             redactor: Redactor::default(),
             fresh: HashMap::new(),
+            undisturbed: Vec::new(),
             opened: Instant::now(),
         }
     }
 
     async fn settle(&mut self, timeout: Duration) -> Result<SettleResult> {
-        let Self { env, default_ns, host, ignored, redactor, .. } = self;
-        Settler { env, default_ns, host, ignored, redactor }.settle(timeout).await
+        let Self { env, default_ns, host, outside, server, args, redactor, .. } = self;
+        let mut settler = Settler { env, default_ns, host, ignored: &args.ignore, redactor };
+        let Some((outside, server)) = outside.zip(server.as_mut()) else { return settler.settle(timeout).await };
+        let mut result = tokio::select! {
+            result = settler.settle(timeout) => result?,
+            error = server.stopped() => return Err(error),
+        };
+        if let SettleResult::Rest(rest) = &mut result {
+            rest.outside = Listing::parse(&server.list(outside).await?);
+        }
+        Ok(result)
     }
 
     /// The most that the plugin's clock can have differed between two starts.
@@ -115,9 +148,62 @@ impl<'a> Runner<'a> {
         let (Some(rest), Some(known)) = (run.start.converged(), self.fresh.get_mut(&key(objects))) else {
             return Ok(None);
         };
+        if let Some(difference) = rest.outside.differences(&known.outside).first() {
+            bail!(
+                "two starts from the same objects leave different things outside: {}. Have `list` in {OUTSIDE} \
+                 print no random IDs or times",
+                self.redactor.apply(&difference.describe("the other"))
+            );
+        }
         known.noise.learn(&known.state, &rest.state);
         known.is_repeated = true;
         Ok(Some(known.clone()))
+    }
+
+    /// None where `scenario` does not end well even without its fault.
+    pub async fn undisturbed(&mut self, scenario: &Scenario) -> Result<Option<Undisturbed>> {
+        let scenario = scenario.without_fault();
+        if let Some((_, known)) = self.undisturbed.iter().find(|(known, _)| *known == scenario) {
+            return Ok(Some(known.clone()));
+        }
+        let run = self.play(&scenario).await?;
+        let end = if scenario.action == Action::Create { Some(&run.start) } else { run.end.as_ref() };
+        let Some(end) = end.and_then(SettleResult::converged) else { return Ok(None) };
+        let deletion = self.delete_afterwards(&scenario).await?;
+        let gone = deletion.as_ref().and_then(SettleResult::converged).filter(|rest| rest.parents == 0);
+        let found = Undisturbed { end: end.outside.clone(), after_deletion: gone.map(|it| it.outside.clone()) };
+        self.undisturbed.push((scenario, found.clone()));
+        Ok(Some(found))
+    }
+
+    /// Deletes the parents of the scenario that was played last. None if it has done that itself.
+    pub async fn delete_afterwards(&mut self, scenario: &Scenario) -> Result<Option<SettleResult>> {
+        if scenario.ends_in_deletion() {
+            return Ok(None);
+        }
+        self.delete_and_settle(scenario).await.map(Some)
+    }
+
+    async fn delete_and_settle(&mut self, scenario: &Scenario) -> Result<SettleResult> {
+        self.host.stays_down = false;
+        let deletion = Scenario { action: Action::DeleteParents, ..scenario.clone() };
+        match self.perform(&deletion, None, &mut Vec::new()).await? {
+            Some(obstacle) => Ok(SettleResult::Undecided(obstacle)),
+            None => self.settle(self.env.timeout).await,
+        }
+    }
+
+    /// Gives the scenario a server that remembers nothing. Returns the objects with those that it has made up.
+    async fn renew_server(&mut self, objects: &[Example]) -> Result<Vec<Example>> {
+        // The new one needs its port.
+        self.server = None;
+        if let Some(outside) = self.outside {
+            self.server = Some(Server::start(outside, self.args.server_patience()).await?);
+        }
+        let mut all = examples::with_those_of(self.server.as_ref(), objects)?;
+        examples::check_safety(self.manifest(), &all)?;
+        all.retain(|example| !is_crd(&example.kind()));
+        Ok(all)
     }
 
     pub async fn play(&mut self, scenario: &Scenario) -> Result<Run> {
@@ -132,13 +218,15 @@ impl<'a> Runner<'a> {
         let mut steps = vec![format!("Create {}.", names.join(", "))];
         // A variation may name what does not exist, such as a ServiceAccount, and then no Pod ever comes.
         let timeout = if scenario.from.is_empty() { self.env.timeout } else { self.env.timeout / 4 };
-        let start = match self.apply(&objects).await? {
+        let all = self.renew_server(&objects).await?;
+        let start = match self.apply(&all).await? {
             Some(refusal) => SettleResult::Undecided(refusal),
             None => self.settle(timeout).await?,
         };
         if let Some(rest) = start.converged().filter(|_| fault.is_none()) {
             let fresh = || FreshStart {
                 state: rest.state.clone(),
+                outside: rest.outside.clone(),
                 noise: Noise::default(),
                 is_repeated: false,
                 has_data: !rest.data.is_empty(),
@@ -146,6 +234,7 @@ impl<'a> Runner<'a> {
             self.fresh.entry(key(&objects)).or_insert_with(fresh);
         }
         let end = match &start {
+            _ if self.host.stays_down => Some(self.delete_and_settle(scenario).await?),
             SettleResult::Rest(rest)
                 if !is_all && (rest.problems.is_empty() || scenario.action == Action::DeleteParents) =>
             {
@@ -170,7 +259,8 @@ impl<'a> Runner<'a> {
             }));
         }
         let is_complete = scenario.fault.is_none() || self.host.has_faulted;
-        Ok(Run { start, end, writes: self.host.attempts(), is_complete, steps })
+        let effects = self.host.instruments.effects.lock().all.clone();
+        Ok(Run { start, end, writes: self.host.attempts(), effects, is_complete, steps })
     }
 
     /// Gives the server's refusal, if any.

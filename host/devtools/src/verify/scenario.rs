@@ -10,6 +10,7 @@ use homeostat_core::plugin::manifest::Manifest;
 use serde_json::Value;
 
 use super::check::Check;
+use super::crash::Crash;
 
 /// The field manager that applies the examples.
 pub const MANAGER: &str = "homeostat-verify";
@@ -98,9 +99,24 @@ pub enum FaultKind {
     LostReply,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    Write(WriteFault),
+    Crash(Crash),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Write(fault) => fault.fmt(f),
+            Self::Crash(crash) => crash.fmt(f),
+        }
+    }
+}
+
 /// A write is known by what it is, since the steps of a plan arrive in any order.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
+pub struct WriteFault {
     pub kind: FaultKind,
     /// As in `apply deployments/web`.
     pub write: String,
@@ -108,7 +124,7 @@ pub struct Fault {
     pub after: usize,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for WriteFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let write = match self.after {
             0 => format!("the write `{}`", self.write),
@@ -127,7 +143,7 @@ pub struct Scenario {
     pub examples: Vec<Example>,
     pub from: Variation,
     pub action: Action,
-    /// Injected into one of the writes that the action causes.
+    /// Injected into one of the writes or side effects that the action causes.
     pub fault: Option<Fault>,
 }
 
@@ -137,7 +153,12 @@ impl Scenario {
     }
 
     pub fn check(&self) -> Check {
-        match (&self.action, self.fault.as_ref().map(|fault| fault.kind)) {
+        let kind = match &self.fault {
+            Some(Fault::Crash(_)) => return Check::Outside,
+            Some(Fault::Write(fault)) => Some(fault.kind),
+            None => None,
+        };
+        match (&self.action, kind) {
             (_, Some(FaultKind::Crash)) => Check::Crash,
             (_, Some(FaultKind::LostReply)) => Check::LostReply,
             (_, Some(FaultKind::Outage)) | (Action::Change { unseen: Some(_), .. }, _) => Check::Missed,
@@ -150,6 +171,19 @@ impl Scenario {
         }
     }
 
+    pub fn is_deleted_while_down(&self) -> bool {
+        matches!(&self.fault, Some(Fault::Crash(crash)) if crash.deletes_parents)
+    }
+
+    pub fn ends_in_deletion(&self) -> bool {
+        self.action == Action::DeleteParents || self.is_deleted_while_down()
+    }
+
+    pub fn without_fault(&self) -> Self {
+        let action = if self.ends_in_deletion() { Action::DeleteParents } else { self.action.clone() };
+        Self { action, fault: None, ..self.clone() }
+    }
+
     pub fn first_objects(&self) -> Vec<Example> {
         varied(&self.examples, &self.from)
     }
@@ -158,7 +192,7 @@ impl Scenario {
     pub fn last_objects(&self, manifest: &Manifest) -> Vec<Example> {
         match &self.action {
             Action::Change { to, .. } => varied(&self.examples, to),
-            Action::DeleteParents => {
+            _ if self.ends_in_deletion() => {
                 self.first_objects().into_iter().filter(|it| !it.is_parent(manifest)).collect()
             }
             _ => self.first_objects(),

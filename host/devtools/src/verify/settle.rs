@@ -15,6 +15,7 @@ use homeostat_core::model::redact::Redactor;
 use super::data::DataChildren;
 use super::env::{POLL_INTERVAL, TestEnv};
 use super::host::{TestHost, describe};
+use super::listing::Listing;
 use super::problem::{Parent, Problem};
 use super::snapshot::Snapshot;
 use super::state::{EndState, Ignore, relative};
@@ -35,11 +36,15 @@ pub enum SettleResult {
     HotLoop(String),
     /// Nothing can be concluded, for this reason.
     Undecided(String),
+    /// Nor here, where `--timeout` has run out.
+    TimedOut(String),
 }
 
 #[derive(Clone, Default)]
 pub struct Rest {
     pub state: EndState,
+    /// Empty where the project has no server.
+    pub outside: Listing,
     pub parents: usize,
     pub data: DataChildren,
     /// The worst comes first.
@@ -90,7 +95,10 @@ impl Settler<'_> {
         let (mut stamp, mut unfinished, mut needless_rounds) = (None, None, 0);
         let (mut pauses, mut paused_at) = (0, None);
         loop {
-            self.host.fire_fault().await;
+            self.host.fire_fault().await?;
+            if self.host.stays_down {
+                return Ok(SettleResult::Undecided("the host is down".into()));
+            }
             let cached = self.env.cached(self.env.scope(self.default_ns));
             if stamp.replace(cached.stamp()) != stamp {
                 (changed, unfinished) = (Instant::now(), cached.unfinished());
@@ -138,7 +146,7 @@ impl Settler<'_> {
                 }
             };
             if changed.elapsed() > timeout || started.elapsed() > timeout * 5 {
-                return Ok(SettleResult::Undecided(format!(
+                return Ok(SettleResult::TimedOut(format!(
                     "after {} s, {obstacle}",
                     started.elapsed().as_secs()
                 )));
@@ -156,7 +164,7 @@ impl Settler<'_> {
         {
             return is_pending("the host is busy");
         } else if !self.host.is_running() {
-            self.host.start();
+            self.host.start().await?;
             return is_pending("the host is starting");
         }
         let attempts = self.host.attempts().len();
@@ -164,34 +172,34 @@ impl Settler<'_> {
         let woken = Instant::now();
         // A write that is under way may yet be refused.
         let has_written = || self.host.writes().iter().skip(before).any(|write| write.status.is_some());
-        while self.host.is_busy() && !has_written() {
+        while self.host.is_busy() && !has_written() && !self.host.is_down() {
             if woken.elapsed() > self.env.timeout {
                 return is_pending("a pass does not end");
             }
             tokio::time::sleep(POLL_INTERVAL / 4).await;
         }
-        let reached_out = self.has_reached_out();
+        let is_unanswered = self.is_unanswered();
         let lost_race = self.host.attempts().iter().skip(attempts).any(|write| write.status == Some(409));
-        if self.host.fire_fault().await || lost_race {
+        if self.host.fire_fault().await? || lost_race {
             return is_pending("a write keeps meeting a conflict");
         } else if self.host.writes().len() != before {
             return Ok(Proof::Wrote);
         }
-        match self.host.failing().into_iter().find(|failing| is_transient(failing) && !reached_out) {
+        match self.host.failing().into_iter().find(|failing| is_transient(failing) && !is_unanswered) {
             Some(failing) => is_pending(&failing.message),
             None => Ok(Proof::Holds(snapshot)),
         }
     }
 
-    fn has_reached_out(&self) -> bool {
+    fn is_unanswered(&self) -> bool {
         let passes = self.host.instruments.passes.lock().clone();
-        passes.iter().any(|(id, pass)| pass.request.is_some() && self.host.version.parent(id).is_some())
+        passes.iter().any(|(id, pass)| pass.unsent.is_some() && self.host.version.parent(id).is_some())
     }
 
     /// A plugin whose probes all fail may well keep trying things.
     async fn hot_loop(&mut self, sign: String) -> Result<SettleResult> {
         let snapshot = self.env.list(self.env.scope(self.default_ns)).await?;
-        if self.has_reached_out() {
+        if self.is_unanswered() {
             return Ok(SettleResult::Rest(self.rest(&snapshot)));
         }
         self.watch_for_secrets(&snapshot);
@@ -231,10 +239,11 @@ impl Settler<'_> {
                 object: &object.value(),
                 pass: &pass,
                 failing: failing.iter().find(|failing| failing.parent == id),
-                has_endpoints: !manifest.probes.is_empty() || !manifest.calls.is_empty(),
+                lacks_answers: self.host.instruments.confinement.is_none()
+                    && !(manifest.probes.is_empty() && manifest.calls.is_empty()),
             };
             let soonest = if parent.is_done() { &mut rest.pause_timer } else { &mut rest.working_timer };
-            *soonest = (*soonest).into_iter().chain(pass.timer.filter(|_| !parent.has_endpoints)).min();
+            *soonest = (*soonest).into_iter().chain(pass.timer.filter(|_| !parent.lacks_answers)).min();
             rest.parents += 1;
             rest.problems.extend(parent.problem());
             rest.timer = rest.timer.into_iter().chain(pass.timer).min();

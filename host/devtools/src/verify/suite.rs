@@ -1,5 +1,7 @@
 //! The checks: which scenarios each of them plays, in parallel on the runners.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use homeostat_core::model::kind::Kind;
 use homeostat_core::plugin::access;
@@ -9,7 +11,7 @@ use rand::seq::SliceRandom;
 use super::args::Args;
 use super::check::Check;
 use super::evaluate::{Evaluation, ScenarioResult, evaluate, shrink};
-use super::faults::{Baseline, editable, unseen, with_faults};
+use super::faults::{Baseline, editable, unseen, with_crashes, with_faults};
 use super::report::{Report, Tally};
 use super::runner::{Runner, run_parallel};
 use super::scenario::{Action, Example, FaultKind, Scenario};
@@ -23,20 +25,24 @@ pub struct Suite<'a> {
     pub manifest: &'a Manifest,
     pub runners: Vec<Runner<'a>>,
     pub report: &'a mut Report,
+    /// Some examples do not converge here, and the checks go on without them.
+    pub has_left_out: bool,
 }
 
 impl Suite<'_> {
     pub async fn run(&mut self, all: &[Example]) -> Result<()> {
         let mut converge = Tally::default();
         let (examples, creation) = match self.converging(all, &mut converge).await? {
-            Some((scenario, writes)) => (scenario.examples.clone(), Some((scenario, writes))),
+            Some(creation) => (creation.scenario.examples.clone(), Some(creation)),
             None if converge.finding.is_some() => return self.give_up(converge).await,
             None => (all.to_vec(), None),
         };
-        let why_not = if converge.notes.is_empty() {
-            "the plugin has no controller"
-        } else {
-            "it needs an example that converges here"
+        self.has_left_out = !converge.notes.is_empty();
+        converge.is_unchecked = self.has_left_out;
+        let has_controller = !self.manifest.controllers.is_empty();
+        let untried = || match has_controller {
+            true => Tally::unchecked("it needs an example that converges here"),
+            false => Tally::skipped("the plugin has no controller"),
         };
         let Varied { converge, rest, change, fields, changes } =
             vary(self.args, self.manifest, &mut self.runners, &examples, converge).await?;
@@ -45,7 +51,8 @@ impl Suite<'_> {
             for check in Check::ALL.into_iter().skip(1) {
                 let tally = match check {
                     Check::Cleanup => self.cleanup(all, &examples).await?.0,
-                    _ => Tally::skipped(why_not),
+                    Check::Outside => self.why_no_outside().unwrap_or_else(untried),
+                    _ => untried(),
                 };
                 self.close(check, tally).await?;
             }
@@ -62,7 +69,7 @@ impl Suite<'_> {
 
         // Of the changes, the one that has most to do.
         let work =
-            |(_, writes): &&Baseline| writes.iter().filter(|write| write.subresource.is_empty()).count();
+            |change: &&Baseline| change.writes.iter().filter(|write| write.subresource.is_empty()).count();
         let baselines = [Some(&creation), changes.iter().rev().max_by_key(work), deletion.as_ref()];
         let baselines: Vec<&Baseline> = baselines.into_iter().flatten().collect();
         self.play(Check::Crash, with_faults(&baselines, FaultKind::Crash), Tally::default()).await?;
@@ -72,7 +79,54 @@ impl Suite<'_> {
         let inputs = self.missing_inputs(&examples).await?;
         let why_not = "it needs a child that holds data, and an example that the plugin may read";
         let tally = if inputs.is_empty() { Tally::skipped(why_not) } else { Tally::default() };
-        self.play(Check::Inputs, inputs, tally).await
+        self.play(Check::Inputs, inputs, tally).await?;
+        match self.why_no_outside() {
+            Some(tally) => self.close(Check::Outside, tally).await,
+            None if self.args.wants(Check::Outside) => self.outside(&creation, &changes, deletion.as_ref()).await,
+            None => Ok(()),
+        }
+    }
+
+    fn why_no_outside(&self) -> Option<Tally> {
+        if self.manifest.calls.is_empty() && self.manifest.actions.is_empty() {
+            return Some(Tally::skipped("the plugin has no actions or calls"));
+        }
+        self.runners[0].outside.is_none().then(|| Tally::unchecked("the project has no outside.yaml"))
+    }
+
+    /// The crashes around the side effects of the creation, of the deletion, and of each change that has a new one.
+    async fn outside(&mut self, creation: &Baseline, changes: &[Baseline], deletion: Option<&Baseline>) -> Result<()> {
+        let (mut tally, mut known) = (Tally::default(), BTreeSet::new());
+        let has_new_effect = |change: &&Baseline| {
+            let before = known.len();
+            known.extend(change.effects.iter().map(|effect| (effect.action.clone(), effect.id.name.clone())));
+            known.len() > before
+        };
+        let baselines: Vec<&Baseline> =
+            [creation].into_iter().chain(deletion).chain(changes.iter().filter(has_new_effect)).collect();
+        let effects = || baselines.iter().flat_map(|baseline| &baseline.effects);
+        for action in &self.manifest.actions {
+            if effects().all(|effect| effect.action.as_ref() != Some(action)) {
+                tally.leave_unchecked(&format!("no example or variation runs the action `{action}`"));
+            }
+        }
+        if effects().count() == 0 && self.manifest.actions.is_empty() {
+            tally.leave_unchecked("no example or variation sends a call");
+        }
+        if deletion.is_none() {
+            tally.leave_unchecked("the deletion is left out, since it does not pass cleanup");
+        }
+        if !creation.effects.is_empty() && self.is_list_blind(&creation.scenario.examples).await? {
+            tally.leave_unchecked("`list` prints the same with the parents as without them");
+        }
+        self.play(Check::Outside, with_crashes(&baselines), tally).await
+    }
+
+    /// Lists that never differ would pass every comparison.
+    async fn is_list_blind(&mut self, examples: &[Example]) -> Result<bool> {
+        let others = Scenario::new(examples, Action::DeleteParents).last_objects(self.manifest);
+        let (with, without) = (self.runners[0].fresh(examples).await?, self.runners[0].fresh(&others).await?);
+        Ok(with.zip(without).is_some_and(|(with, without)| with.outside == without.outside))
     }
 
     /// The deletion of each example that a parent may read.
@@ -93,14 +147,14 @@ impl Suite<'_> {
     async fn converging(&mut self, all: &[Example], tally: &mut Tally) -> Result<Option<Baseline>> {
         let mut scenario = Scenario::new(all, Action::Create);
         while !self.manifest.controllers.is_empty() {
-            let Evaluation { result, start, writes } = evaluate(&mut self.runners[0], &scenario).await?;
+            let Evaluation { result, start, baseline } = evaluate(&mut self.runners[0], &scenario).await?;
             let rest = match (result, start) {
                 (result @ ScenarioResult::Failed(_), _) => {
                     tally.add(result);
                     break;
                 }
                 (_, SettleResult::Rest(rest)) => rest,
-                (_, SettleResult::Undecided(why) | SettleResult::HotLoop(why)) => {
+                (_, SettleResult::Undecided(why) | SettleResult::TimedOut(why) | SettleResult::HotLoop(why)) => {
                     bail!(
                         "the examples cannot be judged: {why}. Mend them, or raise --timeout if that takes time"
                     )
@@ -113,7 +167,7 @@ impl Suite<'_> {
                 );
             } else if rest.problems.is_empty() && rest.parents > 0 {
                 tally.add(ScenarioResult::Passed);
-                return Ok(Some((scenario, writes)));
+                return Ok(baseline);
             }
             rest.problems
                 .iter()
@@ -145,7 +199,7 @@ impl Suite<'_> {
         let failed_check = failed.finding.as_ref().map_or(Check::Converge, |finding| finding.check);
         let mut failed = Some(failed);
         for check in Check::ALL {
-            let skipped = || Tally::skipped(&format!("the examples fail the check {failed_check}"));
+            let skipped = || Tally::unchecked(&format!("the examples fail the check {failed_check}"));
             self.close(check, failed.take_if(|_| check == failed_check).unwrap_or_else(skipped)).await?;
         }
         Ok(())
@@ -177,17 +231,16 @@ impl Suite<'_> {
         converging: &[Example],
     ) -> Result<(Tally, Option<Baseline>)> {
         let (mut tally, mut baseline) = (Tally::default(), None);
-        let is_needed = [Check::Cleanup, Check::Crash, Check::LostReply, Check::Missed]
+        let is_needed = [Check::Cleanup, Check::Crash, Check::LostReply, Check::Missed, Check::Outside]
             .iter()
             .any(|it| self.args.wants(*it));
         let mut sets = vec![all, converging];
         sets.dedup();
         sets.retain(|set| is_needed && set.iter().any(|example| example.is_parent(self.manifest)));
         for set in sets {
-            let scenario = Scenario::new(set, Action::DeleteParents);
-            let Evaluation { result, writes, .. } = evaluate(&mut self.runners[0], &scenario).await?;
-            baseline = matches!(result, ScenarioResult::Passed).then_some((scenario, writes));
-            tally.add(result);
+            let evaluation = evaluate(&mut self.runners[0], &Scenario::new(set, Action::DeleteParents)).await?;
+            baseline = evaluation.baseline;
+            tally.add(evaluation.result);
         }
         Ok((tally, baseline))
     }
@@ -211,19 +264,37 @@ impl Suite<'_> {
             matches!(result, ScenarioResult::Failed(_))
         })
         .await?;
-        results.into_iter().for_each(|result| tally.add(result));
+        for result in results {
+            match result {
+                // No example can be to blame for these, since each has passed without its crash.
+                ScenarioResult::Inconclusive(why) if check == Check::Outside && !why.is_empty() => {
+                    tally.leave_unchecked(&why)
+                }
+                result => tally.add(result),
+            }
+        }
         self.record(check, tally).await
     }
 
-    /// The other checks rest on `converge` and `rest`, so their findings are reported even if they were not asked for.
+    /// The other checks rest on `converge` and `rest`, and `outside` on `cleanup`, so their findings are reported even
+    /// if they were not asked for.
     async fn close(&mut self, check: Check, tally: Tally) -> Result<()> {
-        let is_basic = tally.finding.is_some() && matches!(check, Check::Converge | Check::Rest);
+        let is_basic = tally.finding.is_some()
+            && match check {
+                Check::Converge | Check::Rest => true,
+                Check::Cleanup => self.args.wants(Check::Outside) && self.why_no_outside().is_none(),
+                _ => false,
+            };
         if is_basic || self.args.wants(check) { self.record(check, tally).await } else { Ok(()) }
     }
 
     async fn record(&mut self, check: Check, mut tally: Tally) -> Result<()> {
         if let Some(finding) = tally.finding.take() {
             tally.finding = Some(shrink(&mut self.runners[0], finding).await?);
+        }
+        let is_moot = check == Check::Outside && self.why_no_outside().is_some();
+        if self.has_left_out && !tally.is_unchecked && check != Check::Cleanup && !is_moot {
+            tally.leave_unchecked("the examples that do not converge here are left out");
         }
         self.report.add(check, tally, self.args)
     }

@@ -34,7 +34,7 @@ pub struct Varied {
 struct Tried {
     /// From the variation to the examples.
     back: Evaluation,
-    forth: Option<(Scenario, Evaluation)>,
+    forth: Option<Evaluation>,
     warning: Option<String>,
 }
 
@@ -51,6 +51,9 @@ impl Varied {
             ScenarioResult::Inconclusive(why) if !has_converged => {
                 self.change.note(&format!("a variation was left out: {why}"))
             }
+            ScenarioResult::Unchecked(why) if !has_converged => {
+                self.change.leave_unchecked(&format!("a variation was left out: {why}"))
+            }
             result => {
                 self.converge.add(ScenarioResult::Passed);
                 self.fields.add(ScenarioResult::Passed);
@@ -58,8 +61,8 @@ impl Varied {
             }
         }
         self.fields.warnings.extend(warning);
-        if let Some((scenario, Evaluation { result, writes, .. })) = forth {
-            self.changes.extend(matches!(result, ScenarioResult::Passed).then_some((scenario, writes)));
+        if let Some(Evaluation { result, baseline, .. }) = forth {
+            self.changes.extend(baseline);
             self.change.add(result);
         }
     }
@@ -93,13 +96,12 @@ pub async fn vary(
         if back.start.converged().is_none() {
             return Ok(Tried { back, forth: None, warning: None });
         }
-        let scenario = change(&Vec::new(), &variation);
-        let evaluation = evaluate(runner, &scenario).await?;
+        let forth = evaluate(runner, &change(&Vec::new(), &variation)).await?;
         let warning = match checks_fields {
             true => ineffective_field(runner, examples, &variation).await?,
             false => None,
         };
-        Ok(Tried { back, forth: Some((scenario, evaluation)), warning })
+        Ok(Tried { back, forth: Some(forth), warning })
     };
     for tried in run_parallel(runners, variations, work, |_| false).await? {
         all.add(tried);
@@ -166,6 +168,7 @@ async fn ineffective_field(
     // Or when something expires.
     let is_rescheduled = |it: &Difference| it.time_apart().is_some_and(|apart| apart > runner.clock_spread());
     let warning = match effects.first() {
+        _ if changed.outside != plain.outside => None,
         None if differences.iter().any(|it| is_resized(it) || is_rescheduled(it)) => None,
         None => Some(format!("{edit} gives the same children and status")),
         Some(first) if effects.iter().all(is_only_at_creation) => {
