@@ -78,6 +78,14 @@ fn processes() -> Vec<(u32, u32, String)> {
 #[test]
 fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
     let project = Editable::copy_of_webapp("edited-webapp");
+    let objects = object(CONFIG_MAP, "made-up", json!({}));
+    let server = format!(
+        "trap 'echo > .stopped; exit' TERM; echo '{objects}' > $SCRATCH/objects.yaml; echo $PORT > .port; \
+         while :; do sleep 1; done"
+    );
+    project.write("outside.yaml", &json!({"start": ["sh", "-c", server], "list": ["cat", ".port"]}).to_string());
+    let address = object(CONFIG_MAP, "address", json!({"data": {"port": "${PORT}"}}));
+    project.write("examples/address.yaml", &address.to_string());
     let world = World::shared();
     let own_cluster = proxy_to(&world.admin);
     let mut dev =
@@ -87,6 +95,9 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
     dev.says("Ready WebApp default/web");
     api.kubectl(&["wait", "webapp/web", "--for=condition=Ready", "--timeout=0"]);
     api.within("homeostat-system").wait_until_present(SECRET, "homeostat-webhook-tls");
+    api.wait_until_present(CONFIG_MAP, "made-up");
+    let port = fs::read_to_string(project.0.join(".port")).unwrap();
+    assert_eq!(api.get(CONFIG_MAP, "address")["data"]["port"], port.trim());
     let host = dev.id_of("homeostat run");
     assert_eq!(dev.id_of("--simulated-pods"), host);
 
@@ -107,7 +118,7 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
 
     project.write("settings.yaml", "pause: true");
     assert!(dev.says("settings.yaml").contains("paused"));
-    project.write("settings.yaml", "limits: {workers: 2}");
+    project.write("settings.yaml", "limits: {workers: 2, waitMs: ${PORT}}");
     dev.says("Live webapp");
 
     project
@@ -122,6 +133,7 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
         dev.id_of(program);
     }
     assert_eq!(dev.end_with(Signal::INT), Some(0));
+    assert!(project.0.join(".stopped").exists());
     let touched = own_cluster.requests(&Match::any());
     assert!(touched.is_empty(), "{touched:?}");
 }
@@ -153,6 +165,7 @@ fn dev_on_a_given_cluster_starts_none_deletes_nothing_and_leaves_no_process_even
     let mut config: Value = serde_json::from_slice(&fs::read(&world.kubeconfig).unwrap()).unwrap();
     (config["contexts"][0]["name"], config["current-context"]) = ("other".into(), "absent".into());
     project.write(".kubeconfig", &config.to_string());
+    project.write("outside.yaml", "{start: [touch, .started], list: ['true']}");
     let flags = ["dev", "--kubeconfig", ".kubeconfig", "--context", "other"];
     let mut dev = Dev::start(homeostat().args(flags).current_dir(&project.0));
     dev.says("Child Deployment default/web");
@@ -162,6 +175,7 @@ fn dev_on_a_given_cluster_starts_none_deletes_nothing_and_leaves_no_process_even
     dev.says("Child Deployment default/second");
     assert_eq!(dev.end_with(Signal::KILL), None);
     assert_eq!(api.names(WEBAPP), ["second", "web"]);
+    assert!(!project.0.join(".started").exists());
 }
 
 #[test]

@@ -35,20 +35,31 @@ fn a_plugin_with_a_cluster_scoped_child_passes() {
         {"group": "rbac.authorization.k8s.io", "kind": "ClusterRole", "verbs": ["own"]},
     ]);
     let settings = json!({"config": {"clusterRole": true}, "grant": {"rules": rules}});
-    assert_eq!(Report::of(FLAWED, settings, "--variations 2 --scenarios 4").that("passed"), CHECKS);
+    let report = Report::of(FLAWED, settings, "--variations 2 --scenarios 4 --strict");
+    assert_eq!((report.that("passed"), report.that("skipped")), (CHECKS.into(), vec!["outside"]));
+    assert_eq!(report.0["ok"], true, "a check that does not apply is no gap");
 }
 
 #[test]
-fn no_probe_or_call_is_sent_and_the_checks_that_need_them_do_not_apply() {
+fn an_action_that_ignores_its_idempotency_key_fails_outside() {
+    let (step, details) = Orders::new(json!({"bug": "ignores-its-key"})).caught_by("outside");
+    assert_says(&step, &["crashes in the action `place` of Order tea, after its request 1, `POST http://"]);
+    assert_eq!(details, json!(["`order tea of size 1` is listed twice; the run without faults lists it once"]));
+}
+
+#[test]
+fn with_no_server_no_request_is_sent_and_what_cannot_be_checked_fails_when_strict() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     let service = |method: &str| json!([{"protocol": "http", "to": ["127.0.0.1"], "methods": [method]}]);
     let settings =
         json!({"config": {"port": port}, "grant": {"probes": service("GET"), "calls": service("PUT")}});
-    let report = Report::of(FLAWED, settings, "--variations 1");
-    assert_eq!((report.that("passed"), report.that("skipped").len()), (vec!["cleanup"], 9));
+    let report = Report::of(FLAWED, settings, "--variations 1 --strict");
+    assert_eq!((report.that("passed"), report.that("skipped").len()), (vec!["cleanup"], 10));
+    assert!(report.that("skipped").iter().all(|check| report.check(check)["unchecked"] == true));
+    assert_eq!(report.0["ok"], false);
     let why = format!(
-        "Greeter hello needs an answer to GET http://127.0.0.1:{port}/, and verify sends no probes or calls"
+        "Greeter hello needs an answer to GET http://127.0.0.1:{port}/, and without an outside.yaml verify sends no requests"
     );
     assert_eq!(report.check("converge")["notes"], json!([why]));
     listener.set_nonblocking(true).unwrap();

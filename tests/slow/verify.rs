@@ -1,6 +1,6 @@
 //! `homeostat verify`: it finds each planted bug by the right check, and nothing in plugins that are sound.
 
-use std::process::Command;
+use std::{fs, io::ErrorKind, net::TcpListener, process::Command};
 
 use crate::support::verify::*;
 use crate::support::*;
@@ -101,13 +101,13 @@ fn the_short_pause_of_a_ready_parent_is_waited_out() {
 #[test]
 fn webapp_passes_with_the_defaults() {
     let said = said(homeostat().arg("verify").arg(repository("plugins/webapp")));
-    assert!(said.code == 0 && said.out.contains("webapp: 9 passed, 1 did not apply, in "));
+    assert!(said.code == 0 && said.out.contains("webapp: 9 passed, 2 did not apply, in "));
 }
 
 #[test]
 fn bundle_passes() {
     let report = Report::of("plugins/bundle", json!({}), "--variations 3 --scenarios 4");
-    assert_eq!((report.that("passed"), report.that("skipped")), (CHECKS[..9].into(), vec!["inputs"]));
+    assert_eq!((report.that("passed"), report.that("skipped")), (CHECKS[..9].into(), vec!["inputs", "outside"]));
 }
 
 #[test]
@@ -129,6 +129,7 @@ fn etcd_and_redis_go_cleanly_and_are_said_to_need_their_probes() {
     for dir in ["plugins/etcd", "plugins/redis"] {
         let report = Report::of(dir, json!({}), "--variations 2");
         assert_eq!((report.that("failed"), report.that("passed")), (vec![], vec!["cleanup"]));
+        assert_eq!((&report.check("outside")["unchecked"], &report.0["ok"]), (&json!(true), &json!(true)));
         assert!(report.check("converge")["notes"][0].as_str().unwrap().contains("probes or calls"));
     }
 }
@@ -149,11 +150,97 @@ fn a_finding_holds_no_piece_of_a_secret() {
         Plugin::puppet(manifest).with(json!({"config": {"script": script}, "grant": {"rules": rules}}));
     let metadata = json!({"labels": {"toy": "a"}, "annotations": {"copy": token.0}});
     let examples = json!([token.secret(), object(SERVICE_ACCOUNT, "a", json!({"metadata": metadata}))]);
-    std::fs::create_dir(project.path().join("examples")).unwrap();
-    std::fs::write(project.path().join("examples/all.json"), examples.to_string()).unwrap();
-    std::fs::write(project.path().join("settings.yaml"), plugin.settings.to_string()).unwrap();
-    std::fs::write(project.path().join("plugin.wasm"), plugin.code).unwrap();
+    fs::create_dir(project.path().join("examples")).unwrap();
+    fs::write(project.path().join("examples/all.json"), examples.to_string()).unwrap();
+    fs::write(project.path().join("settings.yaml"), plugin.settings.to_string()).unwrap();
+    fs::write(project.path().join("plugin.wasm"), plugin.code).unwrap();
     let verify = ["verify", "--plugin", "plugin.wasm", "--check", "converge", "-o", "json"];
     let ran = said(homeostat().args(verify).current_dir(project.path())).expect(1, "bad token (hidden)");
     token.assert_absent(&[ran.out, ran.err]);
+}
+
+#[test]
+fn outside_a_sound_plugin_with_actions_passes_every_check_when_strict() {
+    let report = Orders::new(json!({})).report("--variations 1 --strict");
+    assert_eq!((report.that("skipped"), report.that("passed").len()), (vec!["inputs"], 10));
+    // Seven for `place`, four for `cancel` and five for `resize`.
+    assert_eq!((&report.check("outside")["scenarios"], &report.0["ok"]), (&json!(16), &json!(true)));
+}
+
+#[test]
+fn outside_sound_plugins_with_calls_pass() {
+    for (by, scenarios) in [("labelled-call", 7), ("call", 5)] {
+        let report = Orders::new(json!({"by": by})).report("--check outside --variations 0 --strict");
+        assert_eq!((&report.check("outside")["scenarios"], &report.0["ok"]), (&json!(scenarios), &json!(true)));
+    }
+}
+
+#[test]
+fn outside_a_call_that_ignores_its_key_is_doubled() {
+    for (by, place) in [("labelled-call", "between the end of the call `POST "), ("call", "after the call `POST ")] {
+        let (step, details) = Orders::new(json!({"by": by, "bug": "ignores-its-key"})).caught_by("outside");
+        assert_says(&format!("{step} {details}"), &[place, "`order tea of size 1` is listed twice"]);
+    }
+}
+
+#[test]
+fn outside_a_call_that_is_noted_before_it_is_sent_goes_missing() {
+    let (step, details) = Orders::new(json!({"by": "call", "bug": "notes-before-it-calls"})).caught_by("outside");
+    assert_says(&format!("{step} {details}"), &["before the call `POST ", "`order tea of size 1` is missing"]);
+}
+
+#[test]
+fn outside_what_outlives_its_parent_fails_cleanup_unless_it_is_kept() {
+    let project = Orders::new(json!({"bug": "never-cancels"}));
+    project.edit("outside.yaml", "list:", "kept: [payment]\nlist:");
+    let leak = "`order tea of size 1` is listed; a server that never had the parent does not list it";
+    assert_eq!(project.caught_by("cleanup"), ("Delete Order tea.".into(), json!([leak])));
+
+    project.edit("outside.yaml", "[payment]", "[payment, order]");
+    assert_eq!(project.report("--check cleanup").that("passed"), ["cleanup"]);
+}
+
+#[test]
+fn outside_cleaning_up_by_an_id_that_a_crash_has_lost_is_a_leak() {
+    let (step, details) = Orders::new(json!({"bug": "cancels-by-id"})).caught_by("outside");
+    let said = ["the action `place`", "once the parents have been deleted", "`order tea of size 1` is listed"];
+    assert_says(&format!("{step} {details}"), &said);
+}
+
+#[test]
+fn outside_a_list_that_shows_nothing_or_chance_is_no_pass() {
+    let project = Orders::new(json!({}));
+    project.edit("outside.yaml", "cat ", "test -e ");
+    let report = project.report("--check outside --variations 0 --scenarios 1 --strict");
+    assert_eq!((report.that("partial"), &report.0["ok"]), (vec!["outside"], &json!(false)));
+    assert_says(&report.check("outside")["notes"].to_string(), &["prints the same with the parents as without"]);
+
+    project.edit("outside.yaml", "test -e ", "echo $SCRATCH; cat ");
+    said(project.command().args(["--check", "rest"])).expect(1, "print no random IDs");
+}
+
+#[test]
+fn outside_nothing_but_the_server_is_reached() {
+    let (project, other) = (Orders::new(json!({})), TcpListener::bind("127.0.0.1:0").unwrap());
+    project.edit("settings.yaml", "${PORT}", &other.local_addr().unwrap().port().to_string());
+    let report = project.report("--check converge,outside --variations 0 --strict");
+    assert_eq!((report.that("skipped"), &report.0["ok"]), (vec!["converge", "outside"], &json!(false)));
+    assert_says(&report.check("converge")["notes"].to_string(), &["only to the server of outside.yaml"]);
+    other.set_nonblocking(true).unwrap();
+    assert_eq!(other.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+}
+
+#[test]
+fn outside_a_server_that_fails_is_shown_and_one_that_runs_is_stopped_on_ctrl_c() {
+    let project = Orders::new(json!({}));
+    project.edit("shop.py", "server = ", "raise SystemExit('the shop is shut')\nserver = ");
+    said(&mut project.command()).says(1, &["the server of outside.yaml has stopped", "the shop is shut"]);
+
+    let server = "trap 'echo > stopped; exit' TERM; echo > started; while :; do sleep 1; done";
+    project.edit("outside.yaml", "[python3, shop.py]", &json!(["sh", "-c", server]).to_string());
+    let mut running = Running::start(&mut project.command());
+    eventually("the server to start", || project.0.path().join("started").exists());
+    running.process.signal(Signal::INT);
+    running.says("interrupted");
+    assert!(project.0.path().join("stopped").exists());
 }

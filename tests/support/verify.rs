@@ -2,10 +2,11 @@
 
 use std::{fs, process::Command};
 
-use super::{Ran, Scratch, Value, component, homeostat, json, repository};
+use super::{Editable, Ran, Scratch, Value, component, homeostat, json, repository};
 
 pub const FLAWED: &str = "tests/plugins/flawed";
 
+/// All but `outside`.
 pub const CHECKS: [&str; 10] =
     ["converge", "rest", "repair", "change", "fields", "cleanup", "crash", "lost-reply", "missed", "inputs"];
 
@@ -29,12 +30,59 @@ pub fn command(dir: &str, settings: Value, scratch: &Scratch) -> Command {
     command
 }
 
+/// A copy of the project in which the flawed plugin works with a shop.
+pub struct Orders(pub Scratch);
+
+impl Orders {
+    /// `shop` is merged into that part of its config.
+    pub fn new(shop: Value) -> Self {
+        let (project, original) = (Self(Scratch::new().unwrap()), repository(FLAWED).join("orders"));
+        fs::create_dir(project.0.path().join("examples")).unwrap();
+        for file in ["outside.yaml", "settings.yaml", "shop.py", "examples/tea.yaml"] {
+            fs::copy(original.join(file), project.0.path().join(file)).unwrap();
+        }
+        let members = shop.as_object().unwrap().iter().map(|(key, value)| format!("\n    {key}: {value}"));
+        project.edit("settings.yaml", "  shop:", &format!("  shop:{}", members.collect::<String>()));
+        fs::write(project.0.path().join("plugin.wasm"), component(FLAWED)).unwrap();
+        project
+    }
+
+    #[track_caller]
+    pub fn edit(&self, file: &str, from: &str, to: &str) {
+        Editable(self.0.path().into()).edit(file, from, to);
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = homeostat();
+        command.arg("verify").arg(self.0.path()).arg("--plugin").arg(self.0.path().join("plugin.wasm"));
+        command
+    }
+
+    pub fn report(&self, flags: &str) -> Report {
+        Report::from(&mut self.command(), flags)
+    }
+
+    /// The last step and the details of the finding of `check`, which alone must fail when `outside` is asked for.
+    #[track_caller]
+    pub fn caught_by(&self, check: &str) -> (String, Value) {
+        let report = self.report("--check outside --variations 0");
+        assert_eq!((report.that("failed"), &report.0["ok"]), (vec![check], &json!(false)));
+        let finding = &report.check(check)["finding"];
+        let last = finding["steps"].as_array().unwrap().last().unwrap();
+        (last.as_str().unwrap().into(), finding["details"].clone())
+    }
+}
+
 pub struct Report(pub Value);
 
 impl Report {
     pub fn of(dir: &str, settings: Value, flags: &str) -> Self {
         let scratch = Scratch::new().unwrap();
-        let said = said(command(dir, settings, &scratch).args(["-o", "json"]).args(flags.split_whitespace()));
+        Self::from(&mut command(dir, settings, &scratch), flags)
+    }
+
+    pub fn from(command: &mut Command, flags: &str) -> Self {
+        let said = said(command.args(["-o", "json"]).args(flags.split_whitespace()));
         let report: Value = serde_json::from_str(&said.out).expect("a report");
         assert_eq!(said.code, if report["ok"] == true { 0 } else { 1 });
         Self(report)

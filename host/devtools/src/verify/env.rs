@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Error, Result, bail, ensure};
 use futures::future::try_join_all;
 use homeostat_cluster::webhooks::Webhooks;
-use homeostat_cluster::{Address, Api, Cluster, EgressPolicy, Informer, Write};
+use homeostat_cluster::{Address, Api, Cluster, EgressPolicy, Informer, Write, result_store};
 use homeostat_core::model::contract::{HostError, ObjectRef, reason};
 use homeostat_core::model::json::{items, text};
 use homeostat_core::model::kind::{Kind, Resource};
@@ -23,7 +23,7 @@ use serde_json::{Value, json};
 use super::install::install;
 use super::scenario::{Example, MANAGER};
 use super::snapshot;
-use super::snapshot::{RESULTS_OF, Snapshot, built_in, is_crd};
+use super::snapshot::{Snapshot, built_in, is_crd};
 use crate::accounts::{self, Accounts};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -46,6 +46,7 @@ pub struct TestEnv {
     pub timeout: Duration,
     /// The plugin has admission webhooks. They read from the same caches as the informers.
     admits: bool,
+    plugin: String,
     accounts: Accounts,
     _webhooks: Option<Webhooks>,
     plane: ControlPlane,
@@ -93,6 +94,7 @@ impl TestEnv {
             has_results: has_server || !program.manifest.actions.is_empty(),
             timeout,
             admits: !program.manifest.webhooks.is_empty(),
+            plugin: program.manifest.name.clone(),
             _webhooks: None,
             plane,
         };
@@ -280,8 +282,8 @@ impl TestEnv {
     /// Removes all that the last scenario in `default_ns` left, finalizers or not. No host may be running there.
     pub async fn clean_up(&self, default_ns: &str) -> Result<()> {
         if self.has_results {
-            let (secrets, home) = (builtin::secrets(), Some(self.cluster.namespace()));
-            for result in self.api().list(&secrets, home, Some(RESULTS_OF)).await? {
+            let (secrets, home) = (result_store::resource(), Some(self.cluster.namespace()));
+            for result in self.api().list(&secrets, home, Some(&result_store::selector(&self.plugin))).await? {
                 self.remove(&secrets.kind, &result).await?;
             }
         }

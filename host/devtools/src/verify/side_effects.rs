@@ -5,10 +5,12 @@ use std::collections::HashMap;
 
 use homeostat_cluster::ParentId;
 use homeostat_core::model::contract::{Action, Exchange, Outcome, Plan, Request};
-use homeostat_core::model::json::{self, Digest, text};
+use homeostat_core::model::json::text;
 use homeostat_core::model::options::StepOptions;
+use homeostat_core::model::sha256::Sha256;
 use homeostat_core::model::stream::{StreamOp, StreamRequest};
 use homeostat_core::model::{secret, strict};
+use homeostat_core::reconcile::action::Act;
 use homeostat_lab::proxy;
 use serde_json::Value;
 
@@ -57,7 +59,7 @@ pub struct SideEffects {
     /// The crash has come. Nothing more may leave this host.
     pub is_down: bool,
     /// An action is told its name and its input, and not its label.
-    labels: HashMap<(ParentId, String, Digest), String>,
+    labels: HashMap<(ParentId, Sha256), String>,
     /// Those of each parent's last plan. The same call in the next is a retry, or the first was never carried out.
     last_calls: HashMap<ParentId, Vec<(Request, EffectId)>>,
 }
@@ -71,25 +73,21 @@ impl SideEffects {
     pub fn planned(&mut self, owner: &Owner, plan: &mut Plan, outcomes: &[Outcome]) {
         let (earlier, mut calls, mut chosen) = (self.last_calls.remove(&owner.id), Vec::new(), None);
         for (position, step) in plan.steps.iter().enumerate() {
-            let label = strict::options::<StepOptions>(step.options.as_deref()).unwrap_or_default().label;
-            let id = match &step.action {
-                Action::Call(request) => {
+            let id = match (&step.action, Act::of(step)) {
+                (Action::Call(request), _) => {
                     let known = earlier.iter().flatten().find(|(known, _)| known == request);
+                    let label = strict::options::<StepOptions>(step.options.as_deref()).unwrap_or_default().label;
                     let id = known.map_or_else(|| self.add_call(owner, request, label), |(_, id)| id.clone());
                     calls.push((request.clone(), id.clone()));
                     id
                 }
-                Action::Extension(extension) if extension.name == "act" => {
-                    let arguments: Value = serde_json::from_str(&extension.arguments).unwrap_or_default();
-                    let name = text(&arguments["name"]);
-                    let label = label.unwrap_or_else(|| name.into());
-                    let key = (owner.id.clone(), name.into(), json::digest(&arguments["input"]));
-                    self.labels.insert(key, label.clone());
+                (_, Ok(Some(act))) => {
+                    self.labels.insert((owner.id.clone(), act.asked()), act.label.clone());
                     // It may have to wait for the writes that put its last result to use.
-                    if outcomes.iter().any(|outcome| outcome.label == label && outcome.reply.is_some()) {
+                    if outcomes.iter().any(|outcome| outcome.label == act.label && outcome.reply.is_some()) {
                         continue;
                     }
-                    self.next_id(owner, label)
+                    self.next_id(owner, act.label)
                 }
                 _ => continue,
             };
@@ -102,8 +100,8 @@ impl SideEffects {
     }
 
     pub fn action_begins(&mut self, owner: &Owner, name: &str, input: &Value) -> EffectId {
-        let label = self.labels.get(&(owner.id.clone(), name.into(), json::digest(input)));
-        let label = label.cloned().unwrap_or_else(|| name.into());
+        let act = Act { name: name.into(), input: input.clone(), label: name.into() };
+        let label = self.labels.get(&(owner.id.clone(), act.asked())).cloned().unwrap_or(act.label);
         let labelled = if label == name { String::new() } else { format!(" with the label `{label}`") };
         let id = self.add(owner, label, Some(name), &format!("the action `{name}`{labelled}"));
         self.is_down |= self.point_in(&id) == Some(&Point::Before);
@@ -134,6 +132,8 @@ impl SideEffects {
         let record: Value = serde_json::from_slice(&record).unwrap_or_default();
         let stores = !record["reply"].is_null();
         let effect = self.all.iter_mut().rev().find(|effect| match stores {
+            // Calls may share a label, and each then has a Secret of its own.
+            true if effect.stored_in.as_ref().is_some_and(|name| *name != write.name) => false,
             true => record["uid"] == effect.uid && record["label"] == effect.id.name,
             false => effect.stored_in.as_ref() == Some(&write.name),
         });

@@ -9,9 +9,6 @@ use homeostat_core::model::object::Object;
 use homeostat_lab::SimulatedNode;
 use serde_json::Value;
 
-/// The label on the Secrets in which the host stores results.
-pub const RESULTS_OF: &str = "homeostat.dev/results-of";
-
 /// For a kind, those of which Kubernetes makes objects for it. An entry may add to a later one.
 const MADE_FOR: [(&str, &[(&str, &str)]); 7] = [
     ("Namespace", &[("v1", "ServiceAccount")]),

@@ -24,7 +24,7 @@ use homeostat_core::reconcile::retention;
 use serde_json::{Value, json};
 
 use super::scenario::MANAGER;
-use super::snapshot::{RESULTS_OF, Snapshot};
+use super::snapshot::Snapshot;
 
 /// Stands in for a path, so that a spec field that only chooses a child's options is seen to have an effect.
 const OPTIONS: &str = " (its options)";
@@ -100,7 +100,7 @@ impl EndState {
             let is_left_over = |Mark { retention, uid, .. }| {
                 retention.retained || retention.orphaned || (retention.keep && !snapshot.has(&uid))
             };
-            if Mark::on(object).is_some_and(is_left_over) || object.label(RESULTS_OF).is_some() {
+            if Mark::on(object).is_some_and(is_left_over) {
                 return None;
             }
             let item = Item::of(object, desired.get(&target), &ignored)?;

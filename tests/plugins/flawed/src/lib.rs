@@ -3,6 +3,8 @@
 //! A Greeter has a ConfigMap with its text, copies of that, and a password. It lists itself in the ConfigMap
 //! `directory`, which it does not own.
 
+mod orders;
+
 use std::time::{Duration, SystemTime};
 
 use homeostat_sdk::prelude::*;
@@ -41,6 +43,8 @@ struct Config {
     pauses: bool,
     /// A loopback port that it probes, and calls when that fails.
     port: Option<u16>,
+    /// Makes it another operator, for the world outside the cluster.
+    shop: Option<orders::Shop>,
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
@@ -71,6 +75,9 @@ type Greeter = Custom<GreeterSpec>;
 homeostat_sdk::export!(plugin);
 
 fn plugin(config: Config) -> Result<Plugin> {
+    if let Some(shop) = config.shop {
+        return Ok(orders::plugin(shop));
+    }
     let mut controller = Controller::new("greeter", move |greeter, pass| desire(greeter, pass, config))
         .reconcile(move |greeter, diff, pass| reconcile(greeter, diff, pass, config))
         .owns::<ConfigMap>()

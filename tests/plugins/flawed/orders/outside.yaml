@@ -1,0 +1,2 @@
+start: [python3, shop.py]
+list: [sh, -c, 'cat "$SCRATCH/list"']
