@@ -83,7 +83,8 @@ fn dev_reaches_ready_puts_each_save_live_and_leaves_nothing_behind() {
         "trap 'echo > .stopped; exit' TERM; echo '{objects}' > $SCRATCH/objects.yaml; echo $PORT > .port; \
          while :; do sleep 1; done"
     );
-    project.write("outside.yaml", &json!({"start": ["sh", "-c", server], "list": ["cat", ".port"]}).to_string());
+    project
+        .write("outside.yaml", &json!({"start": ["sh", "-c", server], "list": ["cat", ".port"]}).to_string());
     let address = object(CONFIG_MAP, "address", json!({"data": {"port": "${PORT}"}}));
     project.write("examples/address.yaml", &address.to_string());
     let world = World::shared();

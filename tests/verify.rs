@@ -44,7 +44,10 @@ fn a_plugin_with_a_cluster_scoped_child_passes() {
 fn an_action_that_ignores_its_idempotency_key_fails_outside() {
     let (step, details) = Orders::new(json!({"bug": "ignores-its-key"})).caught_by("outside");
     assert_says(&step, &["crashes in the action `place` of Order tea, after its request 1, `POST http://"]);
-    assert_eq!(details, json!(["`order tea of size 1` is listed twice; the run without faults lists it once"]));
+    assert_eq!(
+        details,
+        json!(["`order tea of size 1` is listed twice; the run without faults lists it once"])
+    );
 }
 
 #[test]

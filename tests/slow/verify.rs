@@ -107,7 +107,10 @@ fn webapp_passes_with_the_defaults() {
 #[test]
 fn bundle_passes() {
     let report = Report::of("plugins/bundle", json!({}), "--variations 3 --scenarios 4");
-    assert_eq!((report.that("passed"), report.that("skipped")), (CHECKS[..9].into(), vec!["inputs", "outside"]));
+    assert_eq!(
+        (report.that("passed"), report.that("skipped")),
+        (CHECKS[..9].into(), vec!["inputs", "outside"])
+    );
 }
 
 #[test]
@@ -171,13 +174,18 @@ fn outside_a_sound_plugin_with_actions_passes_every_check_when_strict() {
 fn outside_sound_plugins_with_calls_pass() {
     for (by, scenarios) in [("labelled-call", 7), ("call", 5)] {
         let report = Orders::new(json!({"by": by})).report("--check outside --variations 0 --strict");
-        assert_eq!((&report.check("outside")["scenarios"], &report.0["ok"]), (&json!(scenarios), &json!(true)));
+        assert_eq!(
+            (&report.check("outside")["scenarios"], &report.0["ok"]),
+            (&json!(scenarios), &json!(true))
+        );
     }
 }
 
 #[test]
 fn outside_a_call_that_ignores_its_key_is_doubled() {
-    for (by, place) in [("labelled-call", "between the end of the call `POST "), ("call", "after the call `POST ")] {
+    for (by, place) in
+        [("labelled-call", "between the end of the call `POST "), ("call", "after the call `POST ")]
+    {
         let (step, details) = Orders::new(json!({"by": by, "bug": "ignores-its-key"})).caught_by("outside");
         assert_says(&format!("{step} {details}"), &[place, "`order tea of size 1` is listed twice"]);
     }
@@ -185,8 +193,12 @@ fn outside_a_call_that_ignores_its_key_is_doubled() {
 
 #[test]
 fn outside_a_call_that_is_noted_before_it_is_sent_goes_missing() {
-    let (step, details) = Orders::new(json!({"by": "call", "bug": "notes-before-it-calls"})).caught_by("outside");
-    assert_says(&format!("{step} {details}"), &["before the call `POST ", "`order tea of size 1` is missing"]);
+    let (step, details) =
+        Orders::new(json!({"by": "call", "bug": "notes-before-it-calls"})).caught_by("outside");
+    assert_says(
+        &format!("{step} {details}"),
+        &["before the call `POST ", "`order tea of size 1` is missing"],
+    );
 }
 
 #[test]
@@ -203,7 +215,8 @@ fn outside_what_outlives_its_parent_fails_cleanup_unless_it_is_kept() {
 #[test]
 fn outside_cleaning_up_by_an_id_that_a_crash_has_lost_is_a_leak() {
     let (step, details) = Orders::new(json!({"bug": "cancels-by-id"})).caught_by("outside");
-    let said = ["the action `place`", "once the parents have been deleted", "`order tea of size 1` is listed"];
+    let said =
+        ["the action `place`", "once the parents have been deleted", "`order tea of size 1` is listed"];
     assert_says(&format!("{step} {details}"), &said);
 }
 
@@ -213,7 +226,10 @@ fn outside_a_list_that_shows_nothing_or_chance_is_no_pass() {
     project.edit("outside.yaml", "cat ", "test -e ");
     let report = project.report("--check outside --variations 0 --scenarios 1 --strict");
     assert_eq!((report.that("partial"), &report.0["ok"]), (vec!["outside"], &json!(false)));
-    assert_says(&report.check("outside")["notes"].to_string(), &["prints the same with the parents as without"]);
+    assert_says(
+        &report.check("outside")["notes"].to_string(),
+        &["prints the same with the parents as without"],
+    );
 
     project.edit("outside.yaml", "test -e ", "echo $SCRATCH; cat ");
     said(project.command().args(["--check", "rest"])).expect(1, "print no random IDs");

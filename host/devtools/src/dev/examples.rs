@@ -35,7 +35,13 @@ pub(super) struct Examples {
 }
 
 impl Examples {
-    pub fn new(project: &Path, made_up: Option<PathBuf>, expansion: Expansion, client: Client, prunes: bool) -> Self {
+    pub fn new(
+        project: &Path,
+        made_up: Option<PathBuf>,
+        expansion: Expansion,
+        client: Client,
+        prunes: bool,
+    ) -> Self {
         Self {
             folder: project.join(EXAMPLES),
             made_up,
@@ -56,7 +62,8 @@ impl Examples {
         };
         let (deadline, as_read) = (Instant::now() + DISCOVERY_TIMEOUT, stamps(&files));
         let (mut wanted, mut all_applied) = (Vec::new(), true);
-        let made_up = self.made_up.clone().map(|file| (file, "the server's objects.yaml".into(), Expansion::Off));
+        let made_up =
+            self.made_up.clone().map(|file| (file, "the server's objects.yaml".into(), Expansion::Off));
         let name = |file: &Path| format!("{EXAMPLES}/{}", file.file_name().unwrap_or_default().display());
         let expansion = self.expansion;
         let written = files.iter().map(|file| (file.clone(), name(file), expansion));

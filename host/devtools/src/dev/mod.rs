@@ -70,12 +70,17 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         Some(_) if args.cluster.kubeconfig.is_some() => (None, Expansion::NotStarted),
         outside => (outside, Expansion::of(outside)),
     };
-    let rebuilder =
-        if args.bare { None } else { Some(Rebuilder::open(&args.dir, expansion, args.compilation.sandbox()?)?) };
+    let rebuilder = if args.bare {
+        None
+    } else {
+        Some(Rebuilder::open(&args.dir, expansion, args.compilation.sandbox()?)?)
+    };
     let dir = rebuilder.as_ref().map_or(Path::new(NO_PROJECT), Rebuilder::dir).to_owned();
     let (sender, events) = mpsc::unbounded_channel();
     let mut session = None;
-    let work = async { session.insert(Session::start(&dir, outside, expansion, &args).await?).follow(events, args.bare).await };
+    let work = async {
+        session.insert(Session::start(&dir, outside, expansion, &args).await?).follow(events, args.bare).await
+    };
     let build = async {
         match rebuilder {
             Some(rebuilder) => rebuilder.run(sender.clone()).await,

@@ -77,7 +77,11 @@ impl Rebuilder {
             None => self.build().await?,
         };
         let file = Some(self.dir.join(SETTINGS)).filter(|file| file.exists());
-        let settings = file.map(|file| self.expansion.settings(&file)).transpose().context(SETTINGS)?.unwrap_or_default();
+        let settings = file
+            .map(|file| self.expansion.settings(&file))
+            .transpose()
+            .context(SETTINGS)?
+            .unwrap_or_default();
         let code =
             self.sandbox.load(component.clone(), &settings.limits).await.context("cannot load the plugin")?;
         let program = Program::load(None, code, settings.terms()).await;

@@ -58,7 +58,9 @@ impl Expansion {
                 Self::Off => expanded += PLACEHOLDER,
                 _ if before.ends_with('$') => expanded += &PLACEHOLDER[1..],
                 Self::NotStarted => {
-                    bail!("it holds {PLACEHOLDER}, but the server of {OUTSIDE} is not started for a cluster of your own")
+                    bail!(
+                        "it holds {PLACEHOLDER}, but the server of {OUTSIDE} is not started for a cluster of your own"
+                    )
                 }
                 Self::Port(port) => {
                     if is_quoted_value(&expanded, rest) {
@@ -90,8 +92,11 @@ fn quote_in_data(object: &mut Value, port: u16) {
         Some("Secret") => "stringData",
         _ => return,
     };
-    let values = object.get_mut(field).and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut());
-    values.filter(|value| value.as_u64() == Some(port.into())).for_each(|value| *value = port.to_string().into());
+    let values =
+        object.get_mut(field).and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut());
+    values
+        .filter(|value| value.as_u64() == Some(port.into()))
+        .for_each(|value| *value = port.to_string().into());
 }
 
 #[cfg(test)]

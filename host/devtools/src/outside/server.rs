@@ -80,7 +80,9 @@ impl Server {
     pub fn check(&mut self) -> Result<()> {
         match self.process.exit_status() {
             None => Ok(()),
-            Some(status) if status.success() => bail!(self.failure("has ended, but must stay in the foreground")),
+            Some(status) if status.success() => {
+                bail!(self.failure("has ended, but must stay in the foreground"))
+            }
             Some(status) => bail!(self.failure(&format!("has stopped ({status})"))),
         }
     }
@@ -105,7 +107,8 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         // Once it has exited, its id may be someone else's.
-        let id = Pid::from_raw(self.process.id().cast_signed()).filter(|_| self.process.exit_status().is_none());
+        let id =
+            Pid::from_raw(self.process.id().cast_signed()).filter(|_| self.process.exit_status().is_none());
         if let Some(group) = id.and_then(|id| getpgid(Some(id)).ok()) {
             let _ = kill_process_group(group, Signal::TERM);
         }
@@ -143,7 +146,8 @@ mod tests {
     #[tokio::test]
     async fn its_whole_group_gets_sigterm_and_then_its_folder_goes() {
         let child = r#"trap 'echo > stopped; exit' TERM; echo $PORT > p; mv p "$SCRATCH/port"; while :; do sleep 1; done"#;
-        let (folder, outside) = project(&format!("({child}) & trap wait TERM; wait"), r#"cat "$SCRATCH/port""#);
+        let (folder, outside) =
+            project(&format!("({child}) & trap wait TERM; wait"), r#"cat "$SCRATCH/port""#);
         let mut server = Server::start(&outside, MINUTE).await.unwrap();
         assert_eq!(server.list(&outside).await.unwrap(), format!("{}\n", outside.port()));
         let scratch = server.scratch.path().to_owned();
@@ -153,7 +157,8 @@ mod tests {
 
     #[tokio::test]
     async fn one_that_ignores_sigterm_is_killed() {
-        let (_folder, outside) = project("trap '' TERM; echo > ready; while :; do sleep 1; done", "cat ready");
+        let (_folder, outside) =
+            project("trap '' TERM; echo > ready; while :; do sleep 1; done", "cat ready");
         let server = Server::start(&outside, MINUTE).await.unwrap();
         let id = Pid::from_raw(server.process.id().cast_signed());
         drop(server);

@@ -29,7 +29,8 @@ impl Confinement {
             ports: Some(vec![self.port]),
             ..entry.clone()
         };
-        let has_port = |entry: &&Endpoint| entry.ports.as_ref().is_none_or(|ports| ports.contains(&self.port));
+        let has_port =
+            |entry: &&Endpoint| entry.ports.as_ref().is_none_or(|ports| ports.contains(&self.port));
         entries.iter().filter(has_port).filter(|entry| !self.logs_in_elsewhere(entry)).map(narrowed).collect()
     }
 
@@ -48,7 +49,8 @@ impl Confinement {
         let allowed = self.narrow(&self.asked);
         let host = |permit: Permit| permit.target.host_and_port().map(|(host, _)| host.to_string());
         let host = Permit::new(request, &allowed).ok().and_then(host);
-        endpoint::check(request, &self.asked).is_ok() && !host.is_some_and(|host| HOSTS.contains(&host.as_str()))
+        endpoint::check(request, &self.asked).is_ok()
+            && !host.is_some_and(|host| HOSTS.contains(&host.as_str()))
     }
 }
 
@@ -65,7 +67,8 @@ mod tests {
             "secrets": ["client"], "credentials": credentials,
         });
         let confinement = Confinement { port: 81, asked: vec![serde_json::from_value(entry).unwrap()] };
-        let exchange = Exchange::Http { method: "GET".into(), url: url.into(), headers: vec![], body: vec![] };
+        let exchange =
+            Exchange::Http { method: "GET".into(), url: url.into(), headers: vec![], body: vec![] };
         confinement.holds_back(&Request { exchange, options: None })
     }
 

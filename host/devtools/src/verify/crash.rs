@@ -41,7 +41,9 @@ impl fmt::Display for Crash {
         let title = &self.title;
         let place = match &self.point {
             Point::Before => format!("before {title}"),
-            Point::AfterRequest(number, request) => format!("in {title}, after its request {number}, `{request}`"),
+            Point::AfterRequest(number, request) => {
+                format!("in {title}, after its request {number}, `{request}`")
+            }
             Point::AfterCall => format!("after {title}"),
             Point::BeforeStoring => format!("between the end of {title} and the storing of its result"),
             Point::AfterStoring => format!("as soon as it has stored the result of {title}"),

@@ -283,7 +283,8 @@ impl TestEnv {
     pub async fn clean_up(&self, default_ns: &str) -> Result<()> {
         if self.has_results {
             let (secrets, home) = (result_store::resource(), Some(self.cluster.namespace()));
-            for result in self.api().list(&secrets, home, Some(&result_store::selector(&self.plugin))).await? {
+            for result in self.api().list(&secrets, home, Some(&result_store::selector(&self.plugin))).await?
+            {
                 self.remove(&secrets.kind, &result).await?;
             }
         }

@@ -75,7 +75,9 @@ fn of_start(scenario: &Scenario, run: &Run, has_server: bool) -> ScenarioResult 
     let are_the_examples = creation == *scenario && scenario.from.is_empty();
     match &run.start {
         SettleResult::TimedOut(why) if scenario.from.is_empty() => ScenarioResult::Unchecked(why.clone()),
-        SettleResult::Undecided(why) | SettleResult::TimedOut(why) => ScenarioResult::Inconclusive(why.clone()),
+        SettleResult::Undecided(why) | SettleResult::TimedOut(why) => {
+            ScenarioResult::Inconclusive(why.clone())
+        }
         SettleResult::HotLoop(sign) => {
             Finding { check: Check::Rest, ..found("It never comes to rest.", sign) }.into()
         }
@@ -159,7 +161,9 @@ async fn evaluate_once(runner: &mut Runner<'_>, scenario: &Scenario) -> Result<E
             .iter_mut()
             .chain(&mut finding.steps)
             .for_each(|it| *it = runner.redactor.apply(it)),
-        ScenarioResult::Inconclusive(why) | ScenarioResult::Unchecked(why) => *why = runner.redactor.apply(why),
+        ScenarioResult::Inconclusive(why) | ScenarioResult::Unchecked(why) => {
+            *why = runner.redactor.apply(why)
+        }
         ScenarioResult::Passed => {}
     }
     let Run { start, writes, effects, .. } = run;
@@ -192,8 +196,7 @@ async fn compare(
     run: &Run,
     end: &Rest,
 ) -> Result<ScenarioResult> {
-    let (objects, is_deletion) =
-        (scenario.last_objects(runner.manifest()), scenario.ends_in_deletion());
+    let (objects, is_deletion) = (scenario.last_objects(runner.manifest()), scenario.ends_in_deletion());
     let inconclusive =
         || Ok(ScenarioResult::Inconclusive("a fresh start from the same objects does not converge".into()));
     let Some(fresh) = runner.fresh(&objects).await? else { return inconclusive() };

@@ -37,13 +37,16 @@ pub fn read(args: &Args, expansion: Expansion) -> Result<Vec<Example>> {
 /// The objects that the server has made up, and then the examples.
 pub fn with_those_of(server: Option<&Server>, examples: &[Example]) -> Result<Vec<Example>> {
     let made_up = server.and_then(Server::objects);
-    let made_up = made_up.map(|file| read_file(&file, "the server's objects.yaml", Expansion::Off)).transpose()?;
+    let made_up =
+        made_up.map(|file| read_file(&file, "the server's objects.yaml", Expansion::Off)).transpose()?;
     in_order([made_up.as_deref().unwrap_or_default(), examples].concat())
 }
 
 fn read_file(file: &Path, origin: &str, expansion: Expansion) -> Result<Vec<Example>> {
     let mut examples = Vec::new();
-    for (mut object, number) in expansion.objects(file).with_context(|| origin.to_owned())?.into_iter().zip(1..) {
+    for (mut object, number) in
+        expansion.objects(file).with_context(|| origin.to_owned())?.into_iter().zip(1..)
+    {
         let target = documents::target_of(&object).with_context(|| format!("{origin}: object {number}"))?;
         marks::strip(&mut object);
         examples.push(Example { origin: origin.into(), target, object });
@@ -54,7 +57,10 @@ fn read_file(file: &Path, origin: &str, expansion: Expansion) -> Result<Vec<Exam
 fn in_order(mut examples: Vec<Example>) -> Result<Vec<Example>> {
     for (position, Example { origin, target, .. }) in examples.iter().enumerate() {
         if let Some(other) = examples[..position].iter().find(|other| other.target == *target) {
-            bail!("{target} is in both {} and {origin}. All examples are applied together: rename one", other.origin);
+            bail!(
+                "{target} is in both {} and {origin}. All examples are applied together: rename one",
+                other.origin
+            );
         }
     }
     examples.sort_by_key(|example| built_in(&example.kind()) != "Namespace");

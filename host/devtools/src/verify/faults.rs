@@ -55,9 +55,11 @@ pub fn with_crashes(baselines: &[&Baseline]) -> Vec<Scenario> {
             let is_acknowledged = effect.is_acknowledged && !scenario.ends_in_deletion();
             points.extend(is_acknowledged.then_some(Point::BeforeAcknowledging));
 
-            let crashes = points.into_iter().map(|point| (point, false)).chain(unrecorded.map(|it| (it, true)));
+            let crashes =
+                points.into_iter().map(|point| (point, false)).chain(unrecorded.map(|it| (it, true)));
             scenarios.extend(crashes.map(|(point, deletes_parents)| {
-                let crash = Crash { effect: effect.id.clone(), title: effect.title.clone(), point, deletes_parents };
+                let crash =
+                    Crash { effect: effect.id.clone(), title: effect.title.clone(), point, deletes_parents };
                 Scenario { fault: Some(Fault::Crash(crash)), ..scenario.clone() }
             }));
         }

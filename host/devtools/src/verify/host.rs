@@ -59,14 +59,13 @@ pub fn describe(write: &Request) -> String {
         true => format!("{RESULT_PREFIX}HASH"),
         false => without_uids(&write.name),
     };
-    format!("{verb} {}/{name}/{}", write.resource, write.subresource)
-        .trim_end_matches('/')
-        .into()
+    format!("{verb} {}/{name}/{}", write.resource, write.subresource).trim_end_matches('/').into()
 }
 
 /// The addresses of this cluster lead nowhere, so only the project's server can be reached.
 async fn connect(proxy: &Proxy, program: Arc<Program>, instruments: &Instruments) -> Result<Arc<Version>> {
-    let egress = if instruments.confinement.is_some() { EgressPolicy::ExternalOnly } else { EgressPolicy::Deny };
+    let egress =
+        if instruments.confinement.is_some() { EgressPolicy::ExternalOnly } else { EgressPolicy::Deny };
     Ok(Version::new(&env::connect(proxy.kubeconfig(), egress).await?, program, &[]))
 }
 

@@ -51,7 +51,9 @@ impl Instruments {
     fn why_unsent(&self, request: &Request) -> Option<String> {
         match &self.confinement {
             None => Some(format!("{request}, and without an outside.yaml verify sends no requests")),
-            Some(confinement) => confinement.holds_back(request).then(|| format!("{request}, and {HELD_BACK}")),
+            Some(confinement) => {
+                confinement.holds_back(request).then(|| format!("{request}, and {HELD_BACK}"))
+            }
         }
     }
 
@@ -92,7 +94,12 @@ fn owner_of(context: &Context) -> Owner {
 
 impl InstrumentedPlugin {
     fn observer(&self, real: Arc<dyn Observe>, action: Option<EffectId>) -> Arc<InstrumentedObserver> {
-        Arc::new(InstrumentedObserver { real, instruments: self.instruments.clone(), action, unsent: Mutex::default() })
+        Arc::new(InstrumentedObserver {
+            real,
+            instruments: self.instruments.clone(),
+            action,
+            unsent: Mutex::default(),
+        })
     }
 }
 
@@ -116,7 +123,13 @@ impl Plugin for InstrumentedPlugin {
         Ok(Box::new(InstrumentedInstance { instance, observer, options: Vec::new() }))
     }
 
-    async fn act(&self, real: Arc<dyn Observe>, limits: &Limits, name: &str, context: &str) -> Result<Json, Failure> {
+    async fn act(
+        &self,
+        real: Arc<dyn Observe>,
+        limits: &Limits,
+        name: &str,
+        context: &str,
+    ) -> Result<Json, Failure> {
         let instruments = &self.instruments;
         instruments.effects.lock().is_down |= name == CRASH_ACTION;
         instruments.halt_if_down().await;

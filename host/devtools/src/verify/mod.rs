@@ -78,7 +78,8 @@ async fn verify(args: &Args) -> Result<ExitCode> {
     let examples = examples::read(args, expansion)?;
     let storage = async { Ok(ControlPlane::start_storage(&env::options()).await?) };
     let loaded = async {
-        let ((code, program), all) = tokio::try_join!(load(args, expansion), all_objects(args, outside, &examples))?;
+        let ((code, program), all) =
+            tokio::try_join!(load(args, expansion), all_objects(args, outside, &examples))?;
         examples::check_safety(&program.manifest, &all).map(|()| (code, program, all))
     };
     let ((code, program, all), plane) = tokio::try_join!(loaded, storage)?;
@@ -89,12 +90,15 @@ async fn verify(args: &Args) -> Result<ExitCode> {
 
     let mut runners = Vec::new();
     for default_ns in &env.namespaces {
-        let host = TestHost::new(&env, default_ns, code.clone(), &program, outside.map(Outside::port)).await?;
+        let host =
+            TestHost::new(&env, default_ns, code.clone(), &program, outside.map(Outside::port)).await?;
         runners.push(Runner::new(&env, default_ns, host, outside, args));
     }
     let examples: Vec<Example> = examples.into_iter().filter(|it| !snapshot::is_crd(&it.kind())).collect();
     let mut report = Report::default();
-    Suite { args, manifest: &program.manifest, runners, report: &mut report, has_left_out: false }.run(&examples).await?;
+    Suite { args, manifest: &program.manifest, runners, report: &mut report, has_left_out: false }
+        .run(&examples)
+        .await?;
     report.finish(&program.manifest.name, started.elapsed().as_secs(), args)
 }
 

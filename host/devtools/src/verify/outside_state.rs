@@ -54,7 +54,9 @@ async fn with_fresh_start(
     Ok(match scenario.action {
         Action::DeleteParents => leaks(outside, differences, "a server that never had the parent"),
         Action::Create | Action::Restart => exact(&differences, "a fresh start", false),
-        _ if differences.iter().all(LineDifference::is_surplus) => leaks(outside, differences, "a fresh start"),
+        _ if differences.iter().all(LineDifference::is_surplus) => {
+            leaks(outside, differences, "a fresh start")
+        }
         _ => exact(&not_kept(outside, differences), "a fresh start", false),
     })
 }
@@ -77,7 +79,12 @@ async fn with_undisturbed(
     let after_deletion = deletion.zip(expected.after_deletion).filter(|_| differences.is_empty());
     let undeleted = |detail: String| {
         let summary = "It cannot be deleted afterwards.";
-        Comparison::Differs(Mismatch { summary, details: vec![detail], is_after_deletion: true, is_leak: false })
+        Comparison::Differs(Mismatch {
+            summary,
+            details: vec![detail],
+            is_after_deletion: true,
+            is_leak: false,
+        })
     };
     Ok(match after_deletion {
         None => exact(&differences, UNDISTURBED, false),
@@ -100,9 +107,11 @@ fn not_kept(outside: &Outside, mut differences: Vec<LineDifference>) -> Vec<Line
 fn leaks(outside: &Outside, mut differences: Vec<LineDifference>, other: &str) -> Comparison {
     differences.retain(LineDifference::is_surplus);
     match exact(&not_kept(outside, differences), other, false) {
-        Comparison::Differs(mismatch) => {
-            Comparison::Differs(Mismatch { summary: "Something is left behind outside.", is_leak: true, ..mismatch })
-        }
+        Comparison::Differs(mismatch) => Comparison::Differs(Mismatch {
+            summary: "Something is left behind outside.",
+            is_leak: true,
+            ..mismatch
+        }),
         same => same,
     }
 }
@@ -112,5 +121,10 @@ fn exact(differences: &[LineDifference], other: &str, is_after_deletion: bool) -
         return Comparison::Same;
     }
     let details = differences.iter().map(|difference| difference.describe(other)).collect();
-    Comparison::Differs(Mismatch { summary: "The outside differs.", details, is_after_deletion, is_leak: false })
+    Comparison::Differs(Mismatch {
+        summary: "The outside differs.",
+        details,
+        is_after_deletion,
+        is_leak: false,
+    })
 }

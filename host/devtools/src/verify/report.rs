@@ -134,7 +134,15 @@ impl Report {
             ),
             excuse: finding.excuse,
         });
-        let entry = Entry { check: check.to_string(), result, unchecked, scenarios: passed, warnings, notes, finding };
+        let entry = Entry {
+            check: check.to_string(),
+            result,
+            unchecked,
+            scenarios: passed,
+            warnings,
+            notes,
+            finding,
+        };
         if !args.output.is_json() {
             output::print(&entry.lines(check))?;
         }
@@ -202,9 +210,10 @@ impl Entry {
             Outcome::Passed => {
                 (style("passed").green(), format!("{} ({} scenario{plural})", check.claim(), self.scenarios))
             }
-            Outcome::Partial => {
-                (style("partial").yellow(), format!("no finding in {} scenario{plural}, but:", self.scenarios))
-            }
+            Outcome::Partial => (
+                style("partial").yellow(),
+                format!("no finding in {} scenario{plural}, but:", self.scenarios),
+            ),
             Outcome::Warned => (style("warned").yellow(), "a field may be ignored:".into()),
             Outcome::Failed => (style("FAILED").red(), "see below".into()),
             Outcome::Skipped if self.unchecked => (style("skipped").yellow(), "could not be checked:".into()),

@@ -96,7 +96,13 @@ fn describe(variation: &[Edit]) -> String {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(env: &'a TestEnv, default_ns: &str, host: TestHost, outside: Option<&'a Outside>, args: &'a Args) -> Self {
+    pub fn new(
+        env: &'a TestEnv,
+        default_ns: &str,
+        host: TestHost,
+        outside: Option<&'a Outside>,
+        args: &'a Args,
+    ) -> Self {
         Self {
             env,
             default_ns: default_ns.into(),
@@ -114,7 +120,9 @@ impl<'a> Runner<'a> {
     async fn settle(&mut self, timeout: Duration) -> Result<SettleResult> {
         let Self { env, default_ns, host, outside, server, args, redactor, .. } = self;
         let mut settler = Settler { env, default_ns, host, ignored: &args.ignore, redactor };
-        let Some((outside, server)) = outside.zip(server.as_mut()) else { return settler.settle(timeout).await };
+        let Some((outside, server)) = outside.zip(server.as_mut()) else {
+            return settler.settle(timeout).await;
+        };
         let mut result = tokio::select! {
             result = settler.settle(timeout) => result?,
             error = server.stopped() => return Err(error),
@@ -171,7 +179,8 @@ impl<'a> Runner<'a> {
         let Some(end) = end.and_then(SettleResult::converged) else { return Ok(None) };
         let deletion = self.delete_afterwards(&scenario).await?;
         let gone = deletion.as_ref().and_then(SettleResult::converged).filter(|rest| rest.parents == 0);
-        let found = Undisturbed { end: end.outside.clone(), after_deletion: gone.map(|it| it.outside.clone()) };
+        let found =
+            Undisturbed { end: end.outside.clone(), after_deletion: gone.map(|it| it.outside.clone()) };
         self.undisturbed.push((scenario, found.clone()));
         Ok(Some(found))
     }

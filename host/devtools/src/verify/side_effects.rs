@@ -31,7 +31,8 @@ pub struct Owner {
 impl Owner {
     pub fn new(controller: &str, parent: &Value) -> Self {
         let metadata = &parent["metadata"];
-        let (namespace, name) = (metadata["namespace"].as_str().map(Into::into), text(&metadata["name"]).into());
+        let (namespace, name) =
+            (metadata["namespace"].as_str().map(Into::into), text(&metadata["name"]).into());
         let id = ParentId { controller: controller.into(), namespace, name };
         Self { id, kind: text(&parent["kind"]).into(), uid: text(&metadata["uid"]).into() }
     }
@@ -76,7 +77,8 @@ impl SideEffects {
             let id = match (&step.action, Act::of(step)) {
                 (Action::Call(request), _) => {
                     let known = earlier.iter().flatten().find(|(known, _)| known == request);
-                    let label = strict::options::<StepOptions>(step.options.as_deref()).unwrap_or_default().label;
+                    let label =
+                        strict::options::<StepOptions>(step.options.as_deref()).unwrap_or_default().label;
                     let id = known.map_or_else(|| self.add_call(owner, request, label), |(_, id)| id.clone());
                     calls.push((request.clone(), id.clone()));
                     id
@@ -159,14 +161,19 @@ impl SideEffects {
     }
 
     fn add_call(&mut self, owner: &Owner, request: &Request, label: Option<String>) -> EffectId {
-        let method = if let Exchange::Http { method, .. } = &request.exchange { method.as_str() } else { "TCP" };
+        let method =
+            if let Exchange::Http { method, .. } = &request.exchange { method.as_str() } else { "TCP" };
         let title = format!("the call `{}`", without_uids(&request.to_string()));
         self.add(owner, label.unwrap_or_else(|| method.into()), None, &title)
     }
 
     fn add(&mut self, owner: &Owner, name: String, action: Option<&str>, title: &str) -> EffectId {
         let id = self.next_id(owner, name);
-        let run = if action.is_some() && id.after > 0 { format!("run {} of ", id.after + 1) } else { String::new() };
+        let run = if action.is_some() && id.after > 0 {
+            format!("run {} of ", id.after + 1)
+        } else {
+            String::new()
+        };
         self.all.push(SideEffect {
             id: id.clone(),
             title: format!("{run}{title} of {} {}", owner.kind, owner.id.name),

@@ -14,7 +14,8 @@ pub fn arrange(steps: &mut Vec<Step>, position: usize, point: &Point) {
     if steps.iter().zip(0..).any(|(step, at)| step.after.iter().any(|earlier| *earlier >= at)) {
         return;
     }
-    let is_early = if *point == Point::Before { independent(steps, position) } else { awaited(steps, position) };
+    let is_early =
+        if *point == Point::Before { independent(steps, position) } else { awaited(steps, position) };
     let (early, late): (Vec<usize>, Vec<usize>) =
         (0..steps.len()).filter(|at| *at != position).partition(|at| is_early[*at]);
     let follows_call = *point == Point::AfterCall;
@@ -93,7 +94,8 @@ mod tests {
             (apply("follower"), vec![2]),
             (apply("late"), vec![]),
         ];
-        let mut steps = plan.into_iter().map(|(action, after)| Step { action, after, options: None }).collect();
+        let mut steps =
+            plan.into_iter().map(|(action, after)| Step { action, after, options: None }).collect();
         arrange(&mut steps, 2, &point);
         let describe = |Step { action, mut after, .. }| {
             after.sort_unstable();
@@ -109,13 +111,19 @@ mod tests {
 
     #[test]
     fn every_write_that_can_lands_before_a_call_that_is_never_sent() {
-        assert_eq!(arranged(Point::Before), ["early []", "needed []", "late []", "crash [0, 1, 2]", "follower [3]"]);
+        assert_eq!(
+            arranged(Point::Before),
+            ["early []", "needed []", "late []", "crash [0, 1, 2]", "follower [3]"]
+        );
     }
 
     #[test]
     fn only_the_writes_that_it_waits_for_land_before_one_that_is_sent() {
         let plain = ["needed []", "call [0]", "crash [1]", "early [2]", "follower [2]", "late [2]"];
         assert_eq!(arranged(Point::AfterCall), plain);
-        assert_eq!(arranged(Point::BeforeStoring), ["needed []", "call [0]", "early [1]", "follower [1]", "late [1]"]);
+        assert_eq!(
+            arranged(Point::BeforeStoring),
+            ["needed []", "call [0]", "early [1]", "follower [1]", "late [1]"]
+        );
     }
 }

@@ -82,7 +82,9 @@ impl Suite<'_> {
         self.play(Check::Inputs, inputs, tally).await?;
         match self.why_no_outside() {
             Some(tally) => self.close(Check::Outside, tally).await,
-            None if self.args.wants(Check::Outside) => self.outside(&creation, &changes, deletion.as_ref()).await,
+            None if self.args.wants(Check::Outside) => {
+                self.outside(&creation, &changes, deletion.as_ref()).await
+            }
             None => Ok(()),
         }
     }
@@ -95,7 +97,12 @@ impl Suite<'_> {
     }
 
     /// The crashes around the side effects of the creation, of the deletion, and of each change that has a new one.
-    async fn outside(&mut self, creation: &Baseline, changes: &[Baseline], deletion: Option<&Baseline>) -> Result<()> {
+    async fn outside(
+        &mut self,
+        creation: &Baseline,
+        changes: &[Baseline],
+        deletion: Option<&Baseline>,
+    ) -> Result<()> {
         let (mut tally, mut known) = (Tally::default(), BTreeSet::new());
         let has_new_effect = |change: &&Baseline| {
             let before = known.len();
@@ -154,7 +161,10 @@ impl Suite<'_> {
                     break;
                 }
                 (_, SettleResult::Rest(rest)) => rest,
-                (_, SettleResult::Undecided(why) | SettleResult::TimedOut(why) | SettleResult::HotLoop(why)) => {
+                (
+                    _,
+                    SettleResult::Undecided(why) | SettleResult::TimedOut(why) | SettleResult::HotLoop(why),
+                ) => {
                     bail!(
                         "the examples cannot be judged: {why}. Mend them, or raise --timeout if that takes time"
                     )
@@ -238,7 +248,8 @@ impl Suite<'_> {
         sets.dedup();
         sets.retain(|set| is_needed && set.iter().any(|example| example.is_parent(self.manifest)));
         for set in sets {
-            let evaluation = evaluate(&mut self.runners[0], &Scenario::new(set, Action::DeleteParents)).await?;
+            let evaluation =
+                evaluate(&mut self.runners[0], &Scenario::new(set, Action::DeleteParents)).await?;
             baseline = evaluation.baseline;
             tally.add(evaluation.result);
         }

@@ -151,14 +151,18 @@ fn reconcile(order: &Order, diff: &Diff, pass: &Pass, shop: Shop) -> Result<Plan
 
     let parent: Value = pass.get_as(pass.parent())?.unwrap_or_default();
     let call = || Step::call(shop.place(name, size, parent["metadata"]["uid"].as_str().unwrap_or_default()));
-    let (was_placed, is_missing) =
-        (parent["status"]["placed"] == true, diff.iter().any(|change| matches!(change.state, State::Missing)));
+    let (was_placed, is_missing) = (
+        parent["status"]["placed"] == true,
+        diff.iter().any(|change| matches!(change.state, State::Missing)),
+    );
     let plan = match shop.by {
         Means::Action if diff.is_empty() => {
             Plan::new().step(Step::act(Place { shop, name: name.clone(), size, replaces: was_placed }))
         }
         Means::LabelledCall if diff.is_empty() => Plan::new().step(call().label("place")),
-        Means::Call if is_missing && shop.bug == Some(Bug::NotesBeforeItCalls) => diff.converge().step(call()),
+        Means::Call if is_missing && shop.bug == Some(Bug::NotesBeforeItCalls) => {
+            diff.converge().step(call())
+        }
         Means::Call if is_missing => {
             let mut plan = Plan::new();
             let called = plan.push(call());
