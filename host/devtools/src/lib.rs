@@ -9,4 +9,5 @@ pub mod files;
 pub mod health;
 pub mod new;
 mod outside;
+pub mod types;
 pub mod verify;
