@@ -8,5 +8,6 @@ pub mod embedded;
 pub mod files;
 pub mod health;
 pub mod new;
+mod outside;
 pub mod types;
 pub mod verify;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Error, Result, bail, ensure};
 use futures::future::try_join_all;
 use homeostat_cluster::webhooks::Webhooks;
-use homeostat_cluster::{Address, Api, Cluster, EgressPolicy, Informer, Write};
+use homeostat_cluster::{Address, Api, Cluster, EgressPolicy, Informer, Write, result_store};
 use homeostat_core::model::contract::{HostError, ObjectRef, reason};
 use homeostat_core::model::json::{items, text};
 use homeostat_core::model::kind::{Kind, Resource};
@@ -40,20 +40,22 @@ pub struct TestEnv {
     pub is_exclusive: bool,
     /// One for each scenario that may run at once.
     pub namespaces: Vec<String>,
+    /// The host may store results. Those of all parents share its namespace, so scenarios take turns.
+    pub has_results: bool,
     /// How long to wait while nothing changes.
     pub timeout: Duration,
     /// The plugin has admission webhooks. They read from the same caches as the informers.
     admits: bool,
+    plugin: String,
     accounts: Accounts,
     _webhooks: Option<Webhooks>,
     plane: ControlPlane,
 }
 
-/// A host's connection. It lets no probe or call out, since the addresses of this cluster lead nowhere.
-pub async fn connect(kubeconfig: std::path::PathBuf) -> Result<Cluster> {
+pub async fn connect(kubeconfig: std::path::PathBuf, egress: EgressPolicy) -> Result<Cluster> {
     let options = homeostat_cluster::Options {
         kubeconfig: Some(kubeconfig),
-        egress: EgressPolicy::Deny,
+        egress,
         // Rest is proved, and not waited for.
         prune_delay: Duration::ZERO,
         ..Default::default()
@@ -75,11 +77,12 @@ impl TestEnv {
         plane: ControlPlane,
         program: &Arc<Program>,
         examples: &[Example],
+        has_server: bool,
         jobs: usize,
         timeout: Duration,
     ) -> Result<Self> {
         let named = || program.manifest.kinds().chain(examples.iter().map(Example::kind));
-        let cluster = connect(plane.kubeconfig()).await?;
+        let cluster = connect(plane.kubeconfig(), EgressPolicy::Deny).await?;
         let mut env = Self {
             accounts: Accounts::new(&plane, cluster.clone())?,
             cluster,
@@ -88,8 +91,10 @@ impl TestEnv {
             fixtures: HashSet::new(),
             is_exclusive: true,
             namespaces: vec!["default".into()],
+            has_results: has_server || !program.manifest.actions.is_empty(),
             timeout,
             admits: !program.manifest.webhooks.is_empty(),
+            plugin: program.manifest.name.clone(),
             _webhooks: None,
             plane,
         };
@@ -122,6 +127,7 @@ impl TestEnv {
         env.make_namespaces(program, examples, jobs).await?;
         let mut settings = Settings::default();
         settings.grant = program.terms.grant.clone();
+        env.accounts.install_host().await?;
         env.accounts.provide(&program.manifest, &settings).await?;
         env.fixtures = env.list(None).await?.all().map(|(_, object)| object.uid().into()).collect();
         Ok(env)
@@ -156,10 +162,11 @@ impl TestEnv {
             (asks.iter().filter(|ask| ask.verb != grant::Verb::Read).map(|ask| ask.kind.clone()))
                 .chain(objects.clone().map(Example::kind));
         self.is_exclusive = !named.is_empty() || written.any(|kind| !self.is_namespaced(&kind));
-        if !self.is_exclusive {
+        if !self.is_exclusive && !self.has_results {
             self.namespaces.extend((2..=jobs).map(|number| format!("verify-{number}")));
         }
         named.remove(grant::ANY);
+        named.insert(self.cluster.namespace());
         for namespace in objects.filter(|example| built_in(&example.kind()) == "Namespace") {
             named.remove(namespace.target.name.as_str());
         }
@@ -274,6 +281,13 @@ impl TestEnv {
 
     /// Removes all that the last scenario in `default_ns` left, finalizers or not. No host may be running there.
     pub async fn clean_up(&self, default_ns: &str) -> Result<()> {
+        if self.has_results {
+            let (secrets, home) = (result_store::resource(), Some(self.cluster.namespace()));
+            for result in self.api().list(&secrets, home, Some(&result_store::selector(&self.plugin))).await?
+            {
+                self.remove(&secrets.kind, &result).await?;
+            }
+        }
         let is_clean = async || {
             let snapshot = self.list(self.scope(default_ns)).await?;
             let mut leftovers: Vec<_> =
