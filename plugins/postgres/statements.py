@@ -69,9 +69,10 @@ class Catalog:
         """A database cannot be made in the same transaction as its comment."""
         return comment is None and owner == self.spec.role
 
-    def _taken(self, kind: str, name: str) -> Failure:
-        adopt = f"COMMENT ON {kind.upper()} {quoted(name)} IS {literal(self.mark)}"
-        return Failure("Taken", f"the {kind} {quoted(name)} is not this resource's. To hand it over, run: {adopt}")
+    def _taken(self, field: str) -> Failure:
+        """Without the name, which is a value of the Secret and would be hidden."""
+        advice = f"To hand it over, use COMMENT ON {field.upper()} to give it the comment {literal(self.mark)}"
+        return Failure("Taken", f"spec.{field} names one that exists and is not this resource's. {advice}")
 
     def _of_role(self) -> Iterator[str]:
         role, found = quoted(self.spec.role), self.sql.run(ROLE, name=self.spec.role)
@@ -80,7 +81,7 @@ class Catalog:
             return
         comment, is_member, *powers = found[0]
         if comment != self.mark:
-            raise self._taken("role", self.spec.role)
+            raise self._taken("role")
         # An administrator who is no superuser needs this to give the role a database.
         if not is_member:
             yield f"GRANT {role} TO CURRENT_USER"
@@ -93,7 +94,7 @@ class Catalog:
         elif self._is_unmarked_yet(*found[0]):
             yield f"COMMENT ON DATABASE {database} IS {literal(self.mark)}"
         elif found[0][0] != self.mark:
-            raise self._taken("database", self.spec.database)
+            raise self._taken("database")
         elif found[0][1] != self.spec.role:
             yield f"ALTER DATABASE {database} OWNER TO {quoted(self.spec.role)}"
 

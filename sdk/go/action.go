@@ -3,7 +3,6 @@
 package homeostat
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 )
@@ -62,16 +61,11 @@ func Result[T any](pass *Pass, label string) (result T, found bool, err error) {
 	return result, true, nil
 }
 
-// acknowledgements are the plan's own, those of the results that the pass has read, and those of the steps that repeat.
+// acknowledgements are the plan's own, and those of the results that the pass has read.
 func acknowledgements(pass *Pass, plan Plan) []string {
 	pass.results.Lock()
 	defer pass.results.Unlock()
 	labels := slices.Concat(plan.Acknowledge, pass.results.read)
-	for _, step := range plan.Steps {
-		if act, isAct := step.Action.(Act); isAct && step.Repeat {
-			labels = append(labels, cmp.Or(step.Label, act.Name))
-		}
-	}
 	slices.Sort(labels)
 	return slices.Compact(labels)
 }

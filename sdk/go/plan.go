@@ -27,7 +27,7 @@ type Plan struct {
 	// Metrics are this parent's values for the plugin's own metrics.
 	Metrics []MetricValue
 	// Acknowledge has the labels of the results that the plan puts to use. The SDK adds those that the pass has
-	// read with [Result] and those of steps that Repeat, as the plan that a [Harness] returns shows.
+	// read with [Result], as the plan that a [Harness] returns shows.
 	Acknowledge []string
 }
 
@@ -101,6 +101,7 @@ func (s Step) options() Object {
 		"label":              s.Label,
 		"ifUnchanged":        s.IfUnchanged,
 		"ifInTheWay":         s.IfInTheWay,
+		"repeat":             s.Repeat,
 		"propagation":        s.Propagation,
 		"gracePeriodSeconds": s.GracePeriodSeconds,
 	}.sparse()

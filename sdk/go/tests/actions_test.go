@@ -98,10 +98,10 @@ func TestAnActionRunsOnceUnlessItsStepRepeats(t *testing.T) {
 	f := newFixtureWith(t, note)
 	f.planning(Step{Action: note.With("once")}, Step{Action: note.With("again"), Label: "again", Repeat: true})
 	for range 5 {
-		plan, err := f.Pass()
-		expect(t, []any{plan.Acknowledge, err}, `[["again"], null]`)
+		_, err := f.Pass()
+		expect(t, err, `null`)
 	}
-	expect(t, []any{len(keys["once"]), len(keys["again"]) > 2}, `[1, true]`)
+	expect(t, []any{len(keys["once"]), len(keys["again"])}, `[1, 5]`)
 }
 
 func TestAnActionsFailureReachesTheTestAndItsRetryHasTheSameKey(t *testing.T) {

@@ -82,7 +82,7 @@ class HttpExchange:
         self._is_used = False
 
     def start_tls(self, tls: Tls, seconds: float | None) -> None:
-        self._tls, self._is_used = tls, True
+        self._tls = tls
 
     def send(self, data: bytes, seconds: float | None) -> None:
         self._sent += data
@@ -111,7 +111,7 @@ class HttpExchange:
         first = _REQUEST_LINE.match(self._sent)
         if not (first and has_ended):
             return None
-        lines = (line.partition(":") for line in head.decode("latin-1").split("\r\n")[1:])
+        lines = (line.partition(":") for line in _text(head).split("\r\n")[1:])
         headers = [(name, value.strip()) for name, _, value in lines]
         framing = {name.lower(): value for name, value in headers}
         body = _unchunked(rest) if "chunked" in framing.get("transfer-encoding", "") else rest
@@ -121,6 +121,14 @@ class HttpExchange:
         url = f"{'https' if self._tls else 'http'}://{name}:{self._address.port}{first[2].decode()}"
         headers = [header for header in headers if header[0].lower() not in _FRAMING]
         return Http(first[1].decode(), url, headers=headers, body=body, expect=_REDIRECTS, tls=self._tls)
+
+
+def _text(head: bytes) -> str:
+    """botocore writes headers in UTF-8, and `http.client` in Latin-1."""
+    try:
+        return head.decode()
+    except UnicodeDecodeError:
+        return head.decode("latin-1")
 
 
 def _unchunked(chunks: bytes) -> bytes | None:

@@ -8,12 +8,15 @@ import errno
 import select
 import socket
 import sys
+import weakref
 from collections.abc import Iterable
 from typing import Any, Self
 
 from homeostat import Tls
 
 from .network import Address, HttpExchange, Stream
+
+_numbered: "weakref.WeakValueDictionary[int, Socket]" = weakref.WeakValueDictionary()
 
 
 class Socket:
@@ -124,8 +127,9 @@ class Socket:
         return "0.0.0.0", 0
 
     def fileno(self) -> int:
-        """No call of the system's takes it. Clients only ask whether it is negative."""
-        return 1 << 20 if self._peer else -1
+        """Only `select` takes it."""
+        _numbered[id(self)] = self
+        return id(self) if self._peer else -1
 
     def setsockopt(self, *_: object) -> None:
         """The host chooses a connection's options."""
@@ -147,10 +151,11 @@ def _getaddrinfo(host: str | bytes, port: int | str, *_: object, **__: object) -
 
 
 def _select(
-    readers: Iterable[Socket], writers: Iterable[Socket], _: object, seconds: float | None = None
-) -> tuple[list[Socket], list[Socket], list[Socket]]:
+    readers: Iterable[Socket | int], writers: Iterable[Socket | int], _: object, seconds: float | None = None
+) -> tuple[list[Socket | int], list[Socket | int], list[Socket | int]]:
     writers = list(writers)
-    return [one for one in readers if one.is_readable(0 if writers else seconds)], writers, []
+    wait = 0 if writers else seconds
+    return [one for one in readers if (_numbered[one] if isinstance(one, int) else one).is_readable(wait)], writers, []
 
 
 def install() -> None:

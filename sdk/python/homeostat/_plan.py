@@ -165,8 +165,7 @@ def whole_status(plan: Plan) -> Json | None:
 
 
 def plan_options(plan: Plan) -> Json:
-    repeated = (step.label or step.action.__name__ for step in plan.steps if isinstance(step, Act) and step.repeat)
-    return present({"acknowledge": sorted({*plan.acknowledge, *repeated}) or None, "metrics": plan.metrics or None})
+    return present({"acknowledge": plan.acknowledge or None, "metrics": plan.metrics or None})
 
 
 def arguments_of(step: Act) -> Json:
@@ -193,6 +192,8 @@ def step_options(step: Step) -> Json:
         options["ifUnchanged"] = True
     if isinstance(step, Delete) and step.if_in_the_way:
         options["ifInTheWay"] = True
+    if isinstance(step, Act) and step.repeat:
+        options["repeat"] = True
     if isinstance(step, Removal):
         options |= {"propagation": step.propagation, "gracePeriodSeconds": step.grace_period_seconds}
     return present(options)

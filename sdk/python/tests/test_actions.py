@@ -48,7 +48,9 @@ def test_a_result_goes_into_a_secret_and_a_repeat_gets_a_new_key():
     assert len(set(keys)) == 2
 
 
-@pytest.mark.parametrize(("repeat", "expected"), [(False, ["a", "b", "b"]), (True, ["a", "a", "b", "b", "b"])])
+@pytest.mark.parametrize(
+    ("repeat", "expected"), [(False, ["a", "b", "b"]), (True, ["a", "a", "a", "b", "b", "b", "b"])]
+)
 def test_an_action_runs_once_for_as_long_as_it_is_asked_for_unless_it_repeats(repeat, expected):
     runs, inputs = [], iter(["a", "a", "a", "b", "b", "b", None, "b"])
 
@@ -63,6 +65,58 @@ def test_an_action_runs_once_for_as_long_as_it_is_asked_for_unless_it_repeats(re
     for _ in range(8):
         harness.run()
     assert runs == expected
+
+
+def test_a_plan_that_reads_a_result_and_goes_on_asking_for_the_action_does_not_run_it_again():
+    keys = []
+
+    def order(_, action) -> dict[str, str]:
+        keys.append(action.key)
+        return {"key": "a"}
+
+    def desire(_, pass_):
+        secret = hs.GeneratedSecret(pass_, "key")
+        return [secret.child()] if secret.fill(pass_.result(order)) else []
+
+    harness = harness_of(lambda _, diff, __: diff.converge().with_step(hs.Act(order)), order, desire=desire)
+    harness.settle()
+    assert (harness.object(SECRET, "key")["data"], len(keys)) == ({"key": "YQ=="}, 1)
+
+
+def test_going_back_to_an_input_runs_the_action_again_after_another_may_have_taken_effect():
+    sizes, wanted = [], iter([3, 5, 3])
+
+    def resize(size, _):
+        sizes.append(size)
+        if size == 5:
+            raise TimeoutError
+
+    harness = harness_of(lambda *_: hs.Plan([hs.Act(resize, next(wanted))]), resize)
+    harness.run()
+    with pytest.raises(TimeoutError):
+        harness.run()
+    harness.run()
+    assert sizes == [3, 5, 3]
+
+
+def test_an_action_that_waits_for_a_child_that_waits_for_it_says_so():
+    sizes = iter([1, 2])
+
+    def order(size, _) -> dict[str, str]:
+        return {"key": "a" * size}
+
+    def desire(_, pass_):
+        secret = hs.GeneratedSecret(pass_, "key")
+        return [secret.child()] if secret.fill(pass_.result(order)) else []
+
+    def reconcile(_, diff, pass_):
+        act = hs.Act(order, next(sizes))
+        return hs.Plan([act, *(hs.Apply(change.target, after=[act]) for change in diff)])
+
+    harness = harness_of(reconcile, order, desire=desire)
+    harness.run()
+    with pytest.raises(hs.HostError, match="goes only once Secret default/key is written"):
+        harness.run()
 
 
 def test_what_an_action_raises_comes_through_and_its_retry_has_the_same_key():

@@ -115,10 +115,8 @@ impl Plan {
 
     /// The contract's `options`.
     pub(crate) fn options(&self) -> Fields {
-        let mut labels = self.results_read.clone();
-        labels.extend(self.steps.iter().filter_map(Step::repeated_label).map(str::to_owned));
         let mut options = Fields::default();
-        labels.into_iter().for_each(|label| options.push("acknowledge", label));
+        self.results_read.iter().for_each(|label| options.push("acknowledge", label.clone()));
         self.metrics.iter().for_each(|metric| options.push("metrics", metric.clone()));
         options
     }
@@ -150,7 +148,6 @@ pub struct Step {
     pub action: Action,
     pub(crate) after: Vec<u32>,
     pub(crate) options: Fields,
-    repeats: bool,
 }
 
 /// What a [`Step`] does. Its constructors say more.
@@ -270,7 +267,7 @@ impl Step {
     }
 
     fn of(action: Action) -> Self {
-        Self { action, after: Vec::new(), options: Fields::default(), repeats: false }
+        Self { action, after: Vec::new(), options: Fields::default() }
     }
 
     /// Runs only once that step has succeeded.
@@ -284,20 +281,9 @@ impl Step {
         self.option("label", label.into())
     }
 
-    /// For an action that is safe to repeat: it runs for as long as plans ask for it. It panics for any other step.
-    #[track_caller]
+    /// For an action that is safe to repeat: it runs for as long as plans ask for it.
     pub fn repeat(self) -> Self {
-        assert!(matches!(self.action, Action::Act { .. }), "only an action can repeat");
-        Self { repeats: true, ..self }
-    }
-
-    fn repeated_label(&self) -> Option<&str> {
-        match &self.action {
-            Action::Act { name, .. } if self.repeats => {
-                Some(self.options.get("label").as_str().unwrap_or(name))
-            }
-            _ => None,
-        }
+        self.option("repeat", true.into())
     }
 
     /// Fails if the target has changed at all since this pass saw it.

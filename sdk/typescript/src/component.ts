@@ -273,7 +273,7 @@ function action(step: Step): [object, string[]] {
       });
     case "act": {
       const asked = { name: text(step.name, "an action's name"), input: step.input ?? null };
-      return [extension({ name: "act", arguments: asked }), ["name", "input", "repeat"]];
+      return [extension({ name: "act", arguments: asked }), ["name", "input"]];
     }
     case "extension":
       return withKeys(extension(step));

@@ -62,7 +62,7 @@ export interface Decision {
   status?: object;
   againInMs?: number;
   finished: boolean;
-  /** The labels of the results that the pass has read, and of the actions that it repeats. */
+  /** The labels of the results that the pass has read. */
   acknowledge?: string[];
   metrics?: { name: string; labels: Record<string, string>; value: number }[];
 }

@@ -72,10 +72,7 @@ export async function desire(
 }
 
 function acknowledging(decision: Decision, pass: Pass): Decision {
-  const repeated = decision.steps.flatMap((step) =>
-    step.action === "act" && step.repeat ? [step.label ?? step.name] : [],
-  );
-  const acknowledge = [...new Set([...pass.acknowledged, ...repeated])].sort();
+  const acknowledge = [...pass.acknowledged].sort();
   return acknowledge.length > 0 ? { ...decision, acknowledge } : decision;
 }
 

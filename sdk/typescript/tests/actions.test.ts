@@ -79,7 +79,7 @@ test("an action runs once for as long as it is asked for, unless it is to repeat
     return keys.size;
   }
   expect(await keysOf({})).toBe(1);
-  expect(await keysOf({ repeat: true, label: "again" })).toBeGreaterThan(2);
+  expect(await keysOf({ repeat: true, label: "again" })).toBe(5);
 });
 
 test("an action that the plugin does not list is refused, and so is a Response for a result", async () => {

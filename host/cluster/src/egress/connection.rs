@@ -28,6 +28,7 @@ pub type FileSlot = [OwnedSemaphorePermit; 2];
 
 pub(super) struct Open {
     pub connection: Connection,
+    pub peer: Peer,
     pub _slot: Option<FileSlot>,
 }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use homeostat_core::model::contract::{HostError, reason};
 use homeostat_core::model::kind::Kind;
 use homeostat_core::model::object::Object;
+use homeostat_core::model::sha256::Sha256;
 use homeostat_core::plugin::endpoint::{Permit, Purpose, Route};
 use homeostat_core::plugin::permissions::home;
 use homeostat_core::plugin::program::Program;
@@ -49,6 +50,8 @@ impl<'a> Caller<'a> {
 pub struct RequestContext<'a> {
     pub shared: &'a Shared,
     pub caller: Caller<'a>,
+    /// Where the request is for a token, the digest of that login.
+    pub login: Option<Sha256>,
     /// Set once the destination may have received it.
     pub maybe_sent: AtomicBool,
 }

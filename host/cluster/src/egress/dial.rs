@@ -24,10 +24,28 @@ use super::{own, tls};
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// With TLS where the request begins it.
-pub async fn connect(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<Connection, HostError> {
+pub async fn connect(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+) -> Result<(Connection, Peer), HostError> {
     let peers = peers(context, permit).await?;
     let client = tls::Client::new(context, permit).await?;
-    Ok(open(context, permit, &peers, client).await?.0)
+    open(context, permit, &peers, client).await
+}
+
+/// For a connection that another request has opened, perhaps under another entry of the manifest.
+pub async fn check(context: &RequestContext<'_>, permit: &Permit<'_>, peer: &Peer) -> Result<(), HostError> {
+    let is_allowed = match peer {
+        Peer::Direct(address) => {
+            permit.admits(address.ip()) || own::has_address(context, permit, address.ip()).await?
+        }
+        Peer::Tunnel { to, .. } => {
+            permit.allows_name() || to.parse().is_ok_and(|to: SocketAddr| permit.admits(to.ip()))
+        }
+    };
+    let refusal =
+        || permit.target.denied("the entry that allows its `tls` does not allow the connection's address");
+    is_allowed.then_some(()).ok_or_else(refusal)
 }
 
 /// The ways that the request may take. There is at least one.

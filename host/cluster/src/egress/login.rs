@@ -96,16 +96,20 @@ async fn token(
     let client = secret
         .map(|it| Ok::<_, HostError>((it.line("client_id")?, it.line("client_secret")?)))
         .transpose()?;
-    let key = json!([credentials.presentation, credentials.account(), credentials.audience, client]);
+    // Only who may ask for an account's token shares one.
+    let asker = credentials.account().and(context.caller.program.terms.grant.account());
+    let key = json!([credentials.presentation, credentials.account(), credentials.audience, client, asker]);
+    let key = Sha256::of(key.to_string().as_bytes());
     // A login is like a read: it can be repeated, and does not make the request that needs it maybe applied.
     let caller = Caller { purpose: Purpose::Probe, ..context.caller };
-    let context = RequestContext { shared: context.shared, caller, maybe_sent: false.into() };
+    let context =
+        RequestContext { shared: context.shared, caller, login: Some(key), maybe_sent: false.into() };
     let login = async {
         let granted = log_in(&context, permit, credentials, client).await;
         caller.metrics.logged_in(granted.is_ok());
         granted
     };
-    context.shared.tokens.get(Sha256::of(key.to_string().as_bytes()), login).await
+    context.shared.tokens.get(key, login).await
 }
 
 async fn log_in(

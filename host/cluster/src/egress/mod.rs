@@ -64,7 +64,8 @@ impl Egress {
     pub async fn send(&self, caller: Caller<'_>, request: &Request) -> Result<Reply, HostError> {
         let endpoints = caller.program.manifest.endpoints(caller.purpose);
         let (permit, began) = (Permit::new(request, &endpoints)?, Instant::now());
-        let context = RequestContext { shared: &self.shared, caller, maybe_sent: AtomicBool::new(false) };
+        let context =
+            RequestContext { shared: &self.shared, caller, login: None, maybe_sent: AtomicBool::new(false) };
         let answer = self.send_permitted(&context, request, &permit).await;
         caller.metrics.sent(caller.purpose, permit.target.protocol(), &answer, began.elapsed());
         answer

@@ -20,6 +20,7 @@ fn client(context: &RequestContext<'_>, permit: &Permit<'_>) -> u64 {
         context.plugin(),
         permit.target.host_and_port(),
         credentials,
+        context.login,
         context.home().filter(|_| is_parents),
     ))
 }

@@ -11,6 +11,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 use ring::hmac;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// The services that sign as S3 does. S3 Tables is not one.
+const S3: [&str; 4] = ["s3", "s3-outposts", "s3-object-lambda", "s3express"];
 const PAYLOAD: &str = "x-amz-content-sha256";
 const SESSION: &str = "x-amz-security-token";
 
@@ -34,7 +36,7 @@ pub fn sign(request: &mut Request<Bytes>, keys: &Keys, aws: &Aws, now: Timestamp
             "the request has no AWS signature to take the region and the service from; give them in `as.aws`",
         )
     })?;
-    let (time, is_s3) = (now.strftime("%Y%m%dT%H%M%SZ").to_string(), service.starts_with("s3"));
+    let (time, is_s3) = (now.strftime("%Y%m%dT%H%M%SZ").to_string(), S3.contains(&service.as_str()));
     let given = request.headers().get(PAYLOAD).and_then(|value| value.to_str().ok());
     let payload = given.map_or_else(|| Sha256::of(request.body()).hex(), str::to_owned);
     request.headers_mut().remove(SESSION);

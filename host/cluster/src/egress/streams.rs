@@ -35,15 +35,16 @@ pub async fn serve(
             return Err(HostError::new(reason::LIMIT_EXCEEDED, message));
         }
         StreamOp::Connect => {
-            let connection = dial::connect(context, permit).await?;
-            open.insert(key, Open { connection, _slot: slot });
+            let (connection, peer) = dial::connect(context, permit).await?;
+            open.insert(key, Open { connection, peer, _slot: slot });
         }
         StreamOp::StartTls => {
-            let Open { connection, _slot } = open.remove(&key).ok_or_else(closed)?;
+            let Open { connection, peer, _slot } = open.remove(&key).ok_or_else(closed)?;
+            dial::check(context, permit, &peer).await?;
             let client = tls::Client::new(context, permit).await?.ok_or_else(closed)?;
             let (connection, certificate) = client.handshake(permit, connection).await?;
             body = certificate;
-            open.insert(key, Open { connection, _slot });
+            open.insert(key, Open { connection, peer, _slot });
         }
         StreamOp::Send => {
             let mut stream = open.remove(&key).ok_or_else(closed)?;

@@ -28,7 +28,7 @@ async fn exchange(
     permit: &Permit<'_>,
     bytes: &[u8],
 ) -> Result<Reply, HostError> {
-    let mut stream = dial::connect(context, permit).await?;
+    let (mut stream, _) = dial::connect(context, permit).await?;
     context.mark_sent()?;
     stream.write_all(bytes).await.map_err(|error| unavailable(permit, error))?;
     stream.flush().await.map_err(|error| unavailable(permit, error))?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use homeostat_core::model::contract::HostError;
+use homeostat_core::model::contract::{HostError, reason};
 use homeostat_core::model::sha256::Sha256;
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -76,6 +76,10 @@ impl Tokens {
                 answer: Ok(Arc::new(Issued { token, at, is_revoked: false.into() })),
                 until: at + life.min(LONGEST_LIFE) - (life / 10).min(LONGEST_MARGIN),
             },
+            // The others come from the asker's own rights or rates, and say nothing to another plugin.
+            Err(error) if !error.is(reason::LOGIN_FAILED) && !error.is(reason::UNAVAILABLE) => {
+                return Err(error);
+            }
             Err(error) => Entry { answer: Err(error), until: Instant::now() + AFTER_FAILURE },
         };
         held.insert(entry).answer.clone()

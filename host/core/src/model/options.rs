@@ -91,6 +91,8 @@ pub struct StepOptions {
     pub if_unchanged: bool,
     /// The deletion runs only if its target has something that another step of the plan needs.
     pub if_in_the_way: bool,
+    /// The action runs even if it has a result for this input.
+    pub repeat: bool,
     pub propagation: Propagation,
     pub grace_period_seconds: Option<u32>,
 }

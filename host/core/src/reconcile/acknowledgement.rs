@@ -5,37 +5,52 @@ use std::collections::{BTreeSet, HashSet};
 use super::pass::Decision;
 use super::results::{Results, Slot, Stored};
 use super::task::{Task, Wait, Work};
-use crate::model::contract::{HostError, State, reason};
+use crate::model::contract::{HostError, ObjectRef, State, reason};
 
 pub(super) struct Use {
-    /// The labels of its actions, whether or not they run.
-    asked: BTreeSet<String>,
+    /// The labels whose results answer a step of the plan. Without them, the next such plan would run the action again.
+    standing: BTreeSet<String>,
     seen: Vec<Stored>,
+}
+
+/// A child that is written only after the task at `position`.
+fn applied_after(tasks: &[Task], position: usize) -> Option<&ObjectRef> {
+    let mut waiting = HashSet::from([position]);
+    for (later, task) in tasks.iter().enumerate().skip(position + 1) {
+        waiting.extend(task.after.iter().any(|earlier| waiting.contains(earlier)).then_some(later));
+    }
+    let writes =
+        tasks.iter().enumerate().filter(|(it, _)| waiting.contains(it)).filter_map(|(_, it)| it.write());
+    writes.filter(|write| write.effect.is_apply()).map(|write| &write.target).next()
 }
 
 impl Use {
     /// Keeps an action from running where it has run, or where that would replace a result.
     pub(super) fn hold_back(results: &Results, tasks: &mut [Task], acknowledged: &[String]) -> Self {
-        let mut asked = BTreeSet::new();
-        for task in tasks {
-            let Work::Act(act) = &task.work else { continue };
-            asked.insert(act.label.clone());
-            match results.get(&Slot::of(act)).filter(|stored| stored.reply.is_some()) {
-                Some(stored) if stored.asked == Some(act.asked()) => {
-                    (task.work, task.label) = (Work::Nothing, None)
-                }
-                Some(stored) if stored.is_null() => {}
-                Some(_) if acknowledged.contains(&act.label) => task.wait = Some(Wait::Acknowledgement),
-                Some(_) => {
-                    let message = format!(
-                        "{act} was not run: its result for another input is still stored, and no pass has read it"
-                    );
-                    task.work = Work::Fail(HostError::new(reason::UNACKNOWLEDGED, message));
-                }
-                None => {}
+        let mut standing = BTreeSet::new();
+        for position in 0..tasks.len() {
+            let Work::Act(act) = &tasks[position].work else { continue };
+            let Some(stored) = results.get(&Slot::of(act)).filter(|it| it.reply.is_some()) else { continue };
+            let refuse = |why: String| {
+                let message = format!("{act} was not run: its last result is still stored, and {why}");
+                Work::Fail(HostError::new(reason::UNACKNOWLEDGED, message))
+            };
+            if stored.asked == Some(act.asked()) && !act.repeat {
+                standing.insert(act.label.clone());
+                (tasks[position].work, tasks[position].label) = (Work::Nothing, None);
+            } else if stored.is_null() {
+                continue;
+            } else if !act.repeat && !acknowledged.contains(&act.label) {
+                tasks[position].work = refuse("no pass has read it".into());
+            } else if let Some(child) = applied_after(tasks, position) {
+                tasks[position].work = refuse(format!(
+                    "goes only once {child} is written. Do not have that wait for the action"
+                ));
+            } else {
+                tasks[position].wait = Some(Wait::Acknowledgement);
             }
         }
-        Self { asked, seen: results.held().cloned().collect() }
+        Self { standing, seen: results.held().cloned().collect() }
     }
 
     /// What to store once the status is written too. `errors` are the tasks', and `now` has what they stored.
@@ -75,8 +90,9 @@ impl Use {
             match stored.slot.call {
                 _ if now.get(&stored.slot) != Some(*stored) => false,
                 Some(_) => is_whole,
-                None if stored.is_null() => is_whole && (is_named || !self.asked.contains(label)),
-                None => is_named && has_children && (is_whole || is_awaited(label)),
+                None if self.standing.contains(label) => false,
+                None if stored.is_null() => is_whole,
+                None => has_children && (is_named && is_whole || is_awaited(label)),
             }
         };
         self.seen.iter().filter(may_go).map(Stored::after_acknowledgement).collect()

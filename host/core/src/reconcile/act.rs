@@ -20,6 +20,8 @@ pub struct Act {
     pub input: Value,
     #[serde(skip)]
     pub label: String,
+    #[serde(skip)]
+    pub repeat: bool,
 }
 
 impl Act {
@@ -31,7 +33,8 @@ impl Act {
         }
         let act: Self = strict::from_json(&extension.arguments).map_err(|error| error.at("act"))?;
         let options: StepOptions = strict::options(step.options.as_deref())?;
-        Ok(Some(Self { label: options.label.unwrap_or_else(|| act.name.clone()), ..act }))
+        let label = options.label.unwrap_or_else(|| act.name.clone());
+        Ok(Some(Self { label, repeat: options.repeat, ..act }))
     }
 
     /// Stored results hold this, so its value must never change.

@@ -54,9 +54,10 @@ impl OutsideSteps<'_> {
             self.writer.note(Applied::Act(act));
             return Ok(TaskResult::default());
         };
-        let (slot, has_been_stored) = self.results.slot_for(act);
-        if !has_been_stored {
-            // A missing right or a quota is found out before there is anything to lose.
+        let (slot, is_stored) = self.results.slot_for(act);
+        if !is_stored {
+            // A missing right or a quota is found out before there is anything to lose. And the result of an earlier
+            // input must not go on saying that that is in effect.
             let reserved = self.writer.store(&slot).await;
             reserved.map_err(|error| {
                 error.about(format_args!("{act} was not run, as its result could not be stored"))
@@ -77,7 +78,8 @@ impl OutsideSteps<'_> {
             }
             Err(failure) => {
                 let error = HostError::new(reason::ACTION_FAILED, format!("{act} failed with {failure}"));
-                result.error = Some(HostError { maybe_applied: true, ..error });
+                (result.error, result.stored) =
+                    (Some(HostError { maybe_applied: true, ..error }), Some(slot));
             }
         }
         Ok(TaskResult { run: Some(run.into()), ..result })

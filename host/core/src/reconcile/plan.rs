@@ -111,6 +111,9 @@ impl<'a> Planner<'a> {
                 });
                 continue;
             }
+            if options.repeat {
+                return Err(refuse(invalid_plan("only an action can have the option repeat")));
+            }
             let applied = match &step.action {
                 Action::Apply(target) | Action::Adopt(target) => self.observer.place(target.clone()).ok(),
                 _ => None,

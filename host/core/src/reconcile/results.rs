@@ -121,10 +121,10 @@ impl Results {
         }
     }
 
-    /// The slot that a run of `act` is to fill, and whether anything has been stored there before.
+    /// The slot that a run of `act` is to fill, and whether it is stored just so.
     pub(super) fn slot_for(&self, act: &Act) -> (Stored, bool) {
         match self.0.get(&Slot::of(act)) {
-            Some(stored) => (stored.after_acknowledgement(), true),
+            Some(stored) => (stored.after_acknowledgement(), stored.reply.is_none()),
             None => (Stored { slot: Slot::of(act), acknowledged: 0, asked: None, reply: None }, false),
         }
     }
@@ -143,8 +143,12 @@ mod tests {
         let parent =
             Object::parse(&json!({"metadata": {"name": "a", "uid": uid}}).to_string(), &kind).unwrap();
         let owner = Owner { plugin: "p".into(), controller: "c".into(), kind, parent: Arc::new(parent) };
-        let act =
-            Act { name: "order".into(), input: serde_json::from_str(input).unwrap(), label: label.into() };
+        let act = Act {
+            name: "order".into(),
+            input: serde_json::from_str(input).unwrap(),
+            label: label.into(),
+            repeat: false,
+        };
         Stored { acknowledged, ..Results::default().slot_for(&act).0 }.key(&owner, &act)
     }
 

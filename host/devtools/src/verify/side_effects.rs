@@ -10,7 +10,7 @@ use homeostat_core::model::options::StepOptions;
 use homeostat_core::model::sha256::Sha256;
 use homeostat_core::model::stream::{StreamOp, StreamRequest};
 use homeostat_core::model::{secret, strict};
-use homeostat_core::reconcile::action::Act;
+use homeostat_core::reconcile::act::Act;
 use homeostat_lab::proxy;
 use serde_json::Value;
 
@@ -86,7 +86,9 @@ impl SideEffects {
                 (_, Ok(Some(act))) => {
                     self.labels.insert((owner.id.clone(), act.asked()), act.label.clone());
                     // It may have to wait for the writes that put its last result to use.
-                    if outcomes.iter().any(|outcome| outcome.label == act.label && outcome.reply.is_some()) {
+                    let mut held =
+                        outcomes.iter().filter(|it| it.label == act.label).flat_map(|it| &it.reply);
+                    if held.any(|reply| !act.repeat || reply.body != b"null") {
                         continue;
                     }
                     self.next_id(owner, act.label)
@@ -102,7 +104,7 @@ impl SideEffects {
     }
 
     pub fn action_begins(&mut self, owner: &Owner, name: &str, input: &Value) -> EffectId {
-        let act = Act { name: name.into(), input: input.clone(), label: name.into() };
+        let act = Act { name: name.into(), input: input.clone(), label: name.into(), repeat: false };
         let label = self.labels.get(&(owner.id.clone(), act.asked())).cloned().unwrap_or(act.label);
         let labelled = if label == name { String::new() } else { format!(" with the label `{label}`") };
         let id = self.add(owner, label, Some(name), &format!("the action `{name}`{labelled}"));

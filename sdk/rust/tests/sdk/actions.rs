@@ -89,12 +89,11 @@ fn an_actions_failure_reaches_the_test_and_its_retry_has_the_same_key() {
 #[test]
 fn an_action_runs_once_unless_it_repeats() {
     let options: [fn(Step) -> Step; 3] = [|step| step, Step::repeat, |step| step.repeat().label("mend")];
-    for (adjust, expected) in options.into_iter().zip([1, 3, 3]) {
+    for (adjust, expected) in options.into_iter().zip([1, 5, 5]) {
         let reconcile =
             move |_: &Thing, _: &Diff, _: &Pass| Ok(Plan::new().step(adjust(Step::act(Order { size: 1 }))));
         let (mut harness, orders) =
             shop(Controller::new("main", listed).reconcile(reconcile), &[(200, "null")]);
-        // Every other pass acknowledges the last result.
         for _ in 0..5 {
             harness.pass().unwrap();
         }

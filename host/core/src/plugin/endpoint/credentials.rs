@@ -120,13 +120,20 @@ impl Credentials {
             || matches!(self.presentation, Presentation::Oauth2(_) | Presentation::Aws(_))
     }
 
-    /// True where these are no login, or the one of `allowed` with any Secret.
+    /// Where either is a login, true only for the same one, with any Secret. In another form, a login's Secret would be
+    /// sent as it is.
     pub(super) fn is_within(&self, allowed: Option<&Self>) -> bool {
-        !self.is_login()
-            || allowed.is_some_and(|allowed| {
+        match allowed.filter(|allowed| allowed.is_login()) {
+            None => !self.is_login(),
+            Some(allowed) => {
                 (&allowed.presentation, &allowed.service_account, &allowed.audience)
                     == (&self.presentation, &self.service_account, &self.audience)
-            })
+            }
+        }
+    }
+
+    pub(super) fn is_for_aws(&self) -> bool {
+        matches!(self.presentation, Presentation::Aws(_))
     }
 
     pub(super) fn secrets(&self) -> impl Iterator<Item = &SecretName> {

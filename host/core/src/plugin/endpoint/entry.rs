@@ -162,7 +162,12 @@ impl Endpoint {
             && all(&self.methods, &asked.methods, PartialEq::eq)
             && all(&self.paths, &asked.paths, |my, one| pattern::matches(my, one))
             && all(&self.operations, &asked.operations, |my, one| pattern::matches(my, one))
-            && asked.credentials.as_ref().is_none_or(|asked| asked.is_within(self.credentials.as_ref()))
+            && match &asked.credentials {
+                Some(asked) => asked.is_within(self.credentials.as_ref()),
+                None => {
+                    asked.secrets.is_empty() || !self.credentials.as_ref().is_some_and(Credentials::is_login)
+                }
+            }
             && all(&self.commands, &asked.commands, |my, one| pattern::covers_command(my, one))
             && asked.secrets.iter().all(|one| self.allows_secret(one))
     }

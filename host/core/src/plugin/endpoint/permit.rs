@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use url::{Url, form_urlencoded};
 
+use super::credentials::Credentials;
 use super::destination::Destination;
 use super::entry::Endpoint;
 use super::pattern;
@@ -61,6 +62,11 @@ impl<'a> Permit<'a> {
         let allowing = allowing(request, &target, &options, asked)?;
         let first = allowing[0];
         options.credentials = options.credentials.or_else(|| first.credentials.clone());
+        if options.credentials.as_ref().is_some_and(Credentials::is_for_aws) && has_dots(&request.exchange) {
+            let error =
+                invalid!("its path has a `.` or `..` segment, so it would reach another object of S3");
+            return Err(error.at(&target).into());
+        }
         let defaults = first.tls.clone().unwrap_or_default();
         options.tls = starts_tls.then(|| options.tls.take().unwrap_or_default().or(&defaults));
         // An entry's credentials are for its own destinations, and a name may turn out to be at another's.
@@ -121,11 +127,19 @@ fn allowing<'a>(
             any(&endpoint.paths, |one| plain && pattern::matches(one, path))
         })?;
         narrow("this operation there", &|endpoint| {
-            endpoint.operations.as_ref().is_none_or(|listed| {
-                let named = operations(url, &request.exchange);
-                !named.is_empty()
-                    && named.iter().all(|name| listed.iter().any(|one| pattern::matches(one, name)))
-            })
+            match &endpoint.operations {
+                Some(listed) => {
+                    let named = operations(url, &request.exchange);
+                    !named.is_empty()
+                        && named.iter().all(|name| listed.iter().any(|one| pattern::matches(one, name)))
+                }
+                // Many of AWS's services carry out any operation that a GET names, so `methods` would confine nothing.
+                None if endpoint.credentials.as_ref().is_some_and(Credentials::is_for_aws) => {
+                    any(&endpoint.methods, |one| one == "POST")
+                        || !url.query_pairs().any(|(key, _)| is_action(&key))
+                }
+                None => true,
+            }
         })?;
     }
     if let Target::Exec { command, .. } = target {
@@ -145,24 +159,35 @@ fn allowing<'a>(
     Ok(left)
 }
 
-/// Each AWS operation that a request names, wherever a service might look. None where its path or method may name
+/// Each AWS operation that a request names, wherever a service might look. None where its path, method or query may name
 /// another, or its body cannot be read.
 fn operations(url: &Url, exchange: &Exchange) -> Vec<String> {
     let Exchange::Http { method, headers, body, .. } = exchange else { return Vec::new() };
     let named =
         |name: &'static str| headers.iter().filter(move |header| header.name.eq_ignore_ascii_case(name));
-    if url.path() != "/"
-        || !matches!(method.as_str(), "GET" | "POST")
-        || named("content-encoding").count() > 0
-    {
+    // S3 ignores what names an operation, and goes by a POST's query or its form.
+    let is_upload =
+        named("content-type").any(|header| header.value.to_ascii_lowercase().contains("multipart"));
+    let is_plain = method == "GET" || method == "POST" && url.query().is_none() && !is_upload;
+    if url.path() != "/" || !is_plain || named("content-encoding").count() > 0 {
         return Vec::new();
     }
-    let is_action = |key: &str| ["action", "operation"].iter().any(|it| key.eq_ignore_ascii_case(it));
     let parameters = url.query_pairs().chain(form_urlencoded::parse(body));
     let actions = parameters.filter(|(key, _)| is_action(key)).map(|(_, value)| value.into_owned());
     let targets =
         named("x-amz-target").filter_map(|header| header.value.rsplit('.').next().map(str::to_owned));
     actions.chain(targets).collect()
+}
+
+fn is_action(key: &str) -> bool {
+    ["action", "operation"].iter().any(|it| key.eq_ignore_ascii_case(it))
+}
+
+/// In the path as it was given, since parsing resolves them.
+fn has_dots(exchange: &Exchange) -> bool {
+    let Exchange::Http { url, .. } = exchange else { return false };
+    let path = url.split(['?', '#']).next().unwrap_or_default().to_ascii_lowercase().replace("%2e", ".");
+    path.split(['/', '\\']).any(|segment| matches!(segment, "." | ".."))
 }
 
 fn any<T>(listed: &Option<Vec<T>>, allows: impl Fn(&T) -> bool) -> bool {

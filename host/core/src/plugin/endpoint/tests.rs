@@ -256,6 +256,8 @@ fn an_aws_operation_counts_wherever_a_service_might_look_for_it() {
         ("POST", "/?action=DeleteUser", none, "Action=GetUser"),
         ("POST", "/?Action=GetUser", ("Content-Encoding", "gzip"), "?"),
         ("POST", "/bucket?delete&Action=GetUser", none, ""),
+        ("POST", "/?delete", get, "<Delete/>"),
+        ("POST", "/", ("Content-Type", "multipart/form-data; boundary=a"), "&Action=GetUser&"),
         ("DELETE", "/?Action=GetUser", none, ""),
     ] {
         assert!(!is_allowed(method, path, header, body), "{method} {path} {header:?} {body}");
@@ -286,4 +288,38 @@ fn an_entrys_credentials_go_to_no_address_that_only_another_entry_allows() {
     let permit = Permit::new(&other, &asked).unwrap();
     assert!(permit.options.credentials.is_some() && permit.admits([10, 0, 0, 1].into()));
     assert!(!permit.admits([11, 0, 0, 1].into()));
+}
+
+fn signed(more: Value) -> Endpoint {
+    let login = json!({"secret": "aws", "as": {"aws": {}}});
+    let mut entry =
+        json!({"protocol": "https", "to": ["aws.test"], "secrets": ["aws"], "credentials": login});
+    json_patch::merge(&mut entry, &more);
+    endpoint(entry)
+}
+
+#[test]
+fn a_logins_secret_is_sent_in_no_other_form() {
+    let plain = json!({"secret": "aws", "key": "AWS_SECRET_ACCESS_KEY", "as": {"header": "X-Key"}});
+    let options = Some(json!({"credentials": plain}).to_string());
+    let (granted, request) = (signed(json!({})), Request { options, ..http("GET", "https://aws.test/") });
+    let unsigned = signed(json!({"credentials": null}));
+    assert!(check(&request, std::slice::from_ref(&unsigned)).is_ok());
+    assert!(!granted.covers(&unsigned) && !granted.covers(&signed(json!({"credentials": {"as": "basic"}}))));
+    assert!(granted.covers(&signed(json!({"credentials": null, "secrets": null}))));
+    assert_eq!(check(&request, &[granted]).unwrap_err().reason, reason::DENIED);
+}
+
+#[test]
+fn a_signed_get_names_no_operation_unless_posts_may_and_no_key_is_resolved_to_another() {
+    let is_allowed = |methods: Value, path: &str| {
+        check(&http("GET", &format!("https://aws.test{path}")), &[signed(json!({"methods": methods}))])
+            .is_ok()
+    };
+    assert!(!is_allowed(json!(["GET"]), "/?Action=DeleteUser"));
+    assert!(is_allowed(json!(["GET", "POST"]), "/?Action=DeleteUser"));
+    assert!(is_allowed(json!(["GET"]), "/bucket/a..b/.c?prefix=../"));
+    for path in ["/bucket/a/../b", "/bucket/.", "/bucket/%2E%2e/b?acl"] {
+        assert!(!is_allowed(json!(["GET"]), path), "{path}");
+    }
 }
