@@ -10,7 +10,7 @@ use homeostat_core::model::options::StepOptions;
 use homeostat_core::model::sha256::Sha256;
 use homeostat_core::model::stream::{StreamOp, StreamRequest};
 use homeostat_core::model::{secret, strict};
-use homeostat_core::reconcile::action::Act;
+use homeostat_core::reconcile::act::Act;
 use homeostat_lab::proxy;
 use serde_json::Value;
 
