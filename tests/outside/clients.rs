@@ -77,3 +77,19 @@ fn a_stream_needs_a_grant_for_tcp_and_cannot_be_turned_to_another_place() {
     assert_error(&told["20"], "LimitExceeded", "16 connections");
     assert_eq!(web.connections(), 0);
 }
+
+#[test]
+fn tls_begun_midway_uses_no_secret_of_an_entry_for_other_addresses() {
+    let echo = Server::start(|stream| _ = std::io::copy(&mut &stream, &mut &stream));
+    let private = json!({"protocol": "tcp", "to": ["10.0.0.0/8"], "secrets": ["client"]});
+    let sender = Sender::start(json!([private, {"protocol": "tcp", "to": ["localhost"]}]), json!([]));
+    let op = |op: &str, options: Value| {
+        let arguments = json!({"id": 1, "host": "localhost", "port": echo.port(), "op": op});
+        json!({"probe": {"extension": {"name": "stream", "arguments": arguments}, "options": options}})
+    };
+    let reads =
+        json!({"a": op("connect", json!({})), "b": op("startTls", json!({"tls": {"identity": "client"}}))});
+    let parent = sender.parent(json!({"reads": reads, "status": {"told": "${reads}"}}));
+    let told = sender.world.wait_for(sender.kind, &parent, |it| it["status"]["told"].is_object());
+    assert_error(&told["status"]["told"]["b"], "Denied", "the connection's address");
+}

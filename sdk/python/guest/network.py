@@ -144,6 +144,6 @@ def _response(request: Http, reply: Reply) -> bytes:
     length = reply.header("content-length") if request.method == "HEAD" else len(reply.body)
     headers = [header for header in reply.headers if header[0] not in _FRAMING]
     headers += [("content-length", str(length or 0)), ("connection", "close")]
-    phrase = http.HTTPStatus(reply.code).phrase if reply.code in iter(http.HTTPStatus) else ""
+    phrase = http.HTTPStatus(reply.code).phrase if reply.code in set(http.HTTPStatus) else ""
     lines = [f"HTTP/1.1 {reply.code} {phrase}", *(f"{name}: {value}" for name, value in headers)]
     return "\r\n".join(lines).encode() + b"\r\n\r\n" + reply.body
