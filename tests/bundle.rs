@@ -376,5 +376,11 @@ fn a_crd_and_its_object_start_together_under_a_version_that_newly_allows_them() 
         .map(|(version, kind)| json!({"group": version.split('/').next(), "kind": kind, "verbs": ["own"]}));
     host.install(&Plugin::bundle().with(json!({"config": {"kinds": kinds}, "grant": {"rules": rules}})));
     world.wait_until_present(gadget, "g");
+
+    // Nothing here writes a Gadget's status.
+    world
+        .wait_for(BUNDLE, "all", |it| text(&condition(it, "Ready")["message"]).contains("has no status yet"));
+    let ready = annotated(annotated(object(gadget, "g", json!({})), "wave", "1"), "no-status", "true");
+    world.apply(bundle([world.crd("Gadget"), ready]));
     world.wait_for_condition(BUNDLE, "all", "Ready", "True");
 }

@@ -57,7 +57,8 @@ fn push_publishes_a_wasm_artifact_which_the_host_pulls_by_digest_with_a_secret()
     assert!(layer["mediaType"] == "application/wasm" && blob(layer) == stage.demo("1").code);
     assert_eq!([&config["architecture"], &config["os"]], ["wasm", "wasip2"]);
     assert_eq!(config["layerDigests"], json!([layer["digest"]]));
-    let exports = ["admission", "conversion", "reconciler"].map(|it| format!("homeostat:plugin/{it}@1.0.0"));
+    let exports =
+        ["actions", "admission", "conversion", "reconciler"].map(|it| format!("homeostat:plugin/{it}@1.0.0"));
     assert_eq!(config["component"]["exports"], json!(exports));
 
     registry.stop();

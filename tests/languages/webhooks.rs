@@ -52,7 +52,8 @@ fn conformance(language: &str) -> Plugin {
     let text = block_on(load(&folder).describe(r#"{"webhooks": true}"#, &limits())).or_fail("describe");
     Manifest::parse(&text).or_fail("read the manifest");
     let specification = fs::read_to_string(repository("tests/plugins/conformance/README.md")).unwrap();
-    let expected = specification.split("```yaml").last().unwrap().split("```").next().unwrap();
+    let section = specification.split_once("## Webhooks").unwrap().1;
+    let expected = section.split("```yaml").nth(1).unwrap().split("```").next().unwrap();
     let mut expected = yaml(&expected.replace("GREETING", "hello"));
     let mut manifest: Value = serde_json::from_str(&text).unwrap();
     (manifest["crds"], expected["crds"]) = (Value::Null, Value::Null);

@@ -50,7 +50,7 @@ impl OpenFiles {
     }
 
     pub(crate) fn egress_of_plugin(self) -> usize {
-        self.egress().div_ceil(4)
+        (self.0 / 16).max(1)
     }
 
     pub(crate) fn egress_is_busy(self) -> TooFewFiles {

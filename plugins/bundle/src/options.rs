@@ -3,9 +3,9 @@
 use homeostat_sdk::prelude::*;
 use homeostat_sdk::{ChildOptions, Update};
 
-const OPTIONS: &str = "adopt, disposable, force, ignore, keep, update and wave";
+const OPTIONS: &str = "adopt, disposable, force, ignore, keep, no-status, update and wave";
 /// The host reads or writes these, so an object that was copied from a cluster may have them.
-const OF_THE_HOST: [&str; 5] = ["applied", "owner", "paused", "plugin", "simulate"];
+const OF_THE_HOST: [&str; 6] = ["applied", "no-status", "owner", "paused", "plugin", "simulate"];
 
 pub fn of(object: &Value) -> Result<ChildOptions, String> {
     let mut options = ChildOptions::new();

@@ -87,7 +87,9 @@ def _numbers(field: str, what: str, least: int, most: int, names: tuple[str, ...
             raise refusal
         start, end, step = parsed.groups()
         first = number(start) if start else least
-        last = number(end) if end else most if step or not start else first
+        # As in a CronJob, a week ends on Saturday, though 7 may stand for Sunday.
+        open_end = max(first, 6) if what == "weekday" else most
+        last = number(end) if end else open_end if step or not start else first
         if last < first:
             raise refusal
         found.update(range(first, last + 1, int(step or 1)))

@@ -19,8 +19,8 @@ class Order:
     key_size: int
 
 
-def harness_of(reconcile, *actions, desire=lambda *_: [], owns=(SECRET,), **more):
-    controller = hs.Controller("main", CONFIG_MAP, desire, reconcile=reconcile, owns=owns)
+def harness_of(reconcile, *actions, desire=lambda *_: [], owns=(SECRET,), parent=CONFIG_MAP, **more):
+    controller = hs.Controller("main", parent, desire, reconcile=reconcile, owns=owns)
     return Harness(hs.Plugin("test", "1", controllers=[controller], actions=actions, **more), {})
 
 
@@ -113,10 +113,15 @@ def test_an_action_that_waits_for_a_child_that_waits_for_it_says_so():
         act = hs.Act(order, next(sizes))
         return hs.Plan([act, *(hs.Apply(change.target, after=[act]) for change in diff)])
 
-    harness = harness_of(reconcile, order, desire=desire)
+    class Shop(hs.Custom[hs.Json, None], api_version="example.com/v1"): ...
+
+    harness = harness_of(reconcile, order, desire=desire, parent=Shop, crds=[hs.Crd(Shop)])
     harness.run()
-    with pytest.raises(hs.HostError, match="goes only once Secret default/key is written"):
-        harness.run()
+    harness.run()
+    assert (
+        "goes only once Secret default/key is written"
+        in harness.condition("main.test.homeostat.dev/Reconciled").message
+    )
 
 
 def test_what_an_action_raises_comes_through_and_its_retry_has_the_same_key():

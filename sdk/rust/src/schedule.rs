@@ -133,6 +133,8 @@ impl Set {
             let (first, last) = match range.split_once('-') {
                 Some((first, last)) => (number(first)?, number(last)?),
                 None if matches!(range, "*" | "?") => (least, most),
+                // As in a CronJob, a week ends on Saturday, though 7 may stand for Sunday.
+                None if step.is_some() && what == "weekday" => (number(range)?, number(range)?.max(6)),
                 None if step.is_some() => (number(range)?, most),
                 None => (number(range)?, number(range)?),
             };

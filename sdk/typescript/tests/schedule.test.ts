@@ -5,7 +5,6 @@ import cases from "../../schedule-cases.json";
 
 test.each([
   ...cases.times,
-  { schedule: "0 0 * * 1/2", after: "2027-01-01T00:00:00Z", next: "2027-01-04T00:00:00Z" },
   { schedule: "0 0 30 2 mon", after: "2027-01-01T00:00:00Z", next: "2027-02-01T00:00:00Z" },
 ])("$schedule after $after is due at $next", ({ schedule, after, next }) => {
   expect(new Schedule(schedule).next(new Date(after))).toEqual(new Date(next));
