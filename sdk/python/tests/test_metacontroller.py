@@ -180,10 +180,31 @@ def test_a_label_selector_and_a_cluster_scoped_parent_shape_the_manifest():
     assert manifest["changes"] == [{"apiVersion": "v1", "kind": "Namespace", "verbs": ["patch"]}]
 
 
-@pytest.mark.parametrize("response", [None, [], {"children": {"a": SERVICE("a")}}])
-def test_a_response_of_the_wrong_shape_fails_the_pass(response):
-    with pytest.raises(TypeError, match="the sync hook"):
-        composite({"sync": lambda _: response}).run()
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        (None, "must return a dict"),
+        (({"children": []}, 500), "must return a dict"),
+        ({"children": {"a": SERVICE("a")}}, "flat list"),
+        ({"children": {}}, "flat list"),
+        ({"status": 500, "body": {}}, "without an HTTP status"),
+        ({"statusCode": 500, "body": "{}"}, "gave body, statusCode and no children"),
+        ({"status": {}, "error": "no database"}, "gave error and no children"),
+        ({"children": [], "finalized": "false"}, "True or False"),
+    ],
+)
+def test_an_error_or_a_response_of_the_wrong_shape_fails_the_pass_and_deletes_nothing(response, message):
+    answers = [{"children": [POD("p")], "note": "another key beside the children is no error"}, response]
+    harness = composite({"sync": lambda _: answers.pop(0)})
+    harness.run()
+    with pytest.raises(TypeError, match=message):
+        harness.run()
+    assert harness.object(POD, "p")
+
+
+def test_an_error_from_customize_is_not_taken_for_no_related_objects():
+    with pytest.raises(TypeError, match="gave error and no relatedResources"):
+        composite({"sync": pods, "customize": lambda _: {"error": "no database"}}).run()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 import { ConfigMap, Namespace, Pod, Secret } from "homeostat-sdk/kinds";
-import { metacontroller } from "homeostat-sdk/metacontroller";
+import { fromHandler, metacontroller } from "homeostat-sdk/metacontroller";
 import { Harness } from "homeostat-sdk/testing";
 import { expect, test, vi } from "vitest";
 
@@ -168,8 +168,37 @@ test.each([
   [undefined, "must return an object"],
   [{ status: 200, body: { children: [] } }, "without an HTTP status"],
   [{ children: { "Pod.v1": {} } }, "flat list"],
-])("the response %j fails the pass", async (response, words) => {
-  await expect(composite({ sync: () => response }).pass()).rejects.toThrow(words);
+  [{ status: {}, error: "no database" }, "gave error and no children"],
+  [{ children: [], finalized: "false" }, "true or false"],
+])("the response %j fails the pass, and deletes nothing", async (response, words) => {
+  const answers = [{ children: [object("Pod", "a")], note: "no error beside the children" }, response];
+  const harness = composite({ sync: () => answers.shift() });
+  await harness.pass();
+  await expect(harness.pass()).rejects.toThrow(words);
+  expect(harness.object(Pod, "a")).toBeDefined();
+});
+
+test("an error from customize is not taken for no related objects", async () => {
+  const harness = composite({ sync: pods, customize: () => ({ error: "no database" }) });
+  await expect(harness.pass()).rejects.toThrow("gave error and no relatedResources");
+});
+
+test.each([
+  [{ status: 500, body: { children: [] } }, 'answered 500: {"children":[]}', "backoff"],
+  [{ status: 204 }, "answered 204", "backoff"],
+  [{ status: 429, headers: { "Retry-After": "7" } }, "answered 429", { afterMs: 7000 }],
+  [{ body: { children: [] } }, "with no status", "backoff"],
+  [undefined, "with no status", "backoff"],
+  [{ status: 200, body: "fine" }, "not JSON", "backoff"],
+])("a handler that answers %j fails the pass, and deletes nothing", async (answer, words, retry) => {
+  const body = { children: [object("Pod", "a")] };
+  const answers = [{ status: 200, body }, { status: 200, body: JSON.stringify(body) }, answer];
+  const handler = vi.fn(async () => answers.shift());
+  const harness = composite({ sync: fromHandler(handler) });
+  expect([await stepsOf(harness), await stepsOf(harness)]).toEqual([["apply a"], []]);
+  expect(handler.mock.lastCall[0].request.body.parent.image).toBe("old");
+  await expect(harness.pass()).rejects.toMatchObject({ message: expect.stringContaining(words), retry });
+  expect(harness.object(Pod, "a")).toBeDefined();
 });
 
 test.each([

@@ -40,6 +40,7 @@ class Definition:
         self.name: str = dig(self.controller, "metadata", "name")
         self.spec: Json = self.controller.get("spec") or {}
         self.is_decorator = self.controller["kind"] == "DecoratorController"
+        self.children_key = "attachments" if self.is_decorator else "children"
         self.crds = [one for one in documents if dig(one, "kind") == "CustomResourceDefinition"]
         self._kinds = _known_kinds(self.crds, more_kinds)
 

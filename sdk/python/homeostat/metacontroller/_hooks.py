@@ -14,6 +14,7 @@ from .._plan import Patch, Plan
 from .._plugin import Controller
 from . import _objects, _rolling
 from ._definition import Definition, ParentRule
+from ._response import checked
 
 Hook = Callable[[Json], Json]
 
@@ -59,10 +60,7 @@ class Hooks:
         response = self._call(hook, self._request(hook, rule, parent, pass_)) if hook in self._functions else {}
         self._responses[pass_] = response
 
-        key = "attachments" if definition.is_decorator else "children"
-        children = response.get(key) or []
-        if not isinstance(children, list) or not all(isinstance(child, dict) for child in children):
-            raise TypeError(f"the {hook} hook's {key} must be a flat list of objects")
+        children: list[Json] = response.get(definition.children_key) or []
         if definition.spec.get("generateSelector"):
             for metadata in (child.setdefault("metadata", {}) for child in children):
                 metadata["labels"] = (metadata.get("labels") or {}) | {"controller-uid": parent["metadata"]["uid"]}
@@ -70,10 +68,7 @@ class Hooks:
 
     def _call(self, hook: str, request: Json) -> Json:
         # Both are copied, as they would be on their way over HTTP.
-        response = encode(self._functions[hook](encode(request)))
-        if not isinstance(response, dict):
-            raise TypeError(f"the {hook} hook must return a dict, and gave {type(response).__name__}")
-        return response
+        return checked(hook, encode(self._functions[hook](encode(request))), self._definition)
 
     def _request(self, hook: str, rule: ParentRule, parent: Json, pass_: Pass) -> Json:
         definition = self._definition

@@ -28,6 +28,7 @@ export interface Definition {
   controller: ApiObject;
   spec: Loose;
   isDecorator: boolean;
+  childrenKey: "children" | "attachments";
   crds: ApiObject[];
   parents: ParentRule[];
   children: ChildRule[];
@@ -66,7 +67,8 @@ export function readDefinition(documents: Loose[], more: Record<string, Kind<unk
   };
   const parents = (isDecorator ? (spec.resources ?? []) : [spec.parentResource]).map(parent);
   const children = ((isDecorator ? spec.attachments : spec.childResources) ?? []).map(child);
-  return { controller, spec, isDecorator, crds, parents, children, kindOf };
+  const childrenKey = isDecorator ? "attachments" : "children";
+  return { controller, spec, isDecorator, childrenKey, crds, parents, children, kindOf };
 }
 
 function resolver(crds: Loose[], more: Record<string, Kind<unknown>>): Definition["kindOf"] {

@@ -1,12 +1,13 @@
 // Calls the hooks in `desire`, and turns the rest of their response into a plan.
 
-import { copy, isMap, type Loose } from "../json.js";
+import { copy, type Loose } from "../json.js";
 import type { ApiObject, Kind, Live } from "../kind.js";
 import type { Pass } from "../pass.js";
 import { Plan } from "../plan.js";
 import type { Controller } from "../plugin.js";
 import type { Definition, ParentRule } from "./definition.js";
 import { grouped, related } from "./objects.js";
+import { checked } from "./response.js";
 import { stepsFor } from "./rolling.js";
 import { meets } from "../selector.js";
 
@@ -44,14 +45,8 @@ export function controllerFor(rule: ParentRule, definition: Definition, hooks: H
 
   async function call(name: Name, request: object): Promise<Loose> {
     const hook = hooks[name];
-    const response = hook ? await hook(copy(request)) : {};
-    if (!isMap(response)) throw new TypeError(`the ${name} hook must return an object`);
-    // An HTTP handler's answer has no children, and would have them all deleted.
-    if (typeof response.status === "number") {
-      throw new TypeError(`the ${name} hook must return the response's body, without an HTTP status`);
-    }
     // Both are copied, as they would be on their way over HTTP.
-    return copy(response);
+    return checked(name, hook ? copy((await hook(copy(request))) ?? null) : {}, definition);
   }
 
   async function requestFor(name: Name, parent: object, pass: Pass) {
@@ -93,18 +88,14 @@ export function controllerFor(rule: ParentRule, definition: Definition, hooks: H
       const response = await call(name, await requestFor(name, parent, pass));
       responses.set(pass, response);
 
-      const key = isDecorator ? "attachments" : "children";
-      const children = response[key] ?? [];
-      if (!Array.isArray(children) || !children.every(isMap)) {
-        throw new TypeError(`the ${name} hook's ${key} must be a flat list of objects`);
-      }
+      const children: ApiObject[] = response[definition.childrenKey] ?? [];
       for (const child of spec.generateSelector ? children : []) {
         child.metadata = {
           ...child.metadata,
           labels: { ...child.metadata?.labels, "controller-uid": parent.metadata.uid },
         };
       }
-      return children as ApiObject[];
+      return children;
     },
 
     reconcile(parent, diff, pass) {

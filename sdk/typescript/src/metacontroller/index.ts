@@ -5,6 +5,7 @@ import { plugin, type Plugin, type Reads } from "../plugin.js";
 import { readDefinition } from "./definition.js";
 import { checkHooks, controllerFor, type Hooks } from "./hooks.js";
 
+export { fromHandler, type Handler } from "./handler.js";
 export type { Hook } from "./hooks.js";
 
 export interface Options extends Hooks {
