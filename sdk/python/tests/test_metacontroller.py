@@ -16,9 +16,12 @@ PODS = {"apiVersion": "v1", "resource": "pods"}
 CONFIG_MAPS = {"apiVersion": "v1", "resource": "configmaps"}
 NAMESPACES = {"apiVersion": "v1", "resource": "namespaces"}
 SERVICES = {"apiVersion": "v1", "resource": "services"}
+READS = (hs.Reads(CONFIG_MAP, namespaces=["*"]), NAMESPACE)
 
 
-def wrap(kind: str, spec: hs.Json, hooks: hs.Json, version: str = "v1", scope: str = "Namespaced") -> hs.Plugin:
+def wrap(
+    kind: str, spec: hs.Json, hooks: hs.Json, version: str = "v1", scope: str = "Namespaced", reads: Any = READS
+) -> hs.Plugin:
     versions = [{"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}]
     names = {"kind": "Thing", "plural": "things"}
     crd = {"group": "example.com", "scope": scope, "names": names, "versions": versions}
@@ -29,7 +32,6 @@ def wrap(kind: str, spec: hs.Json, hooks: hs.Json, version: str = "v1", scope: s
         {"kind": f"{kind}Controller", "metadata": {"name": "things"}, "spec": spec},
     ]
     text = "\n---\n".join(map(json.dumps, documents)) + "\n---\n"
-    reads = [hs.Reads(CONFIG_MAP, namespaces=["*"]), NAMESPACE]
     return metacontroller.plugin(text, version="1", reads=reads, **hooks)
 
 
@@ -146,6 +148,35 @@ def test_customize_chooses_the_related_objects(version, rule, expected):
     harness.run()
     assert set(requests[0]) == {"controller", "parent"}
     assert list(keys(requests[1]["related"]).values()) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("version", "rule", "reads", "expected"),
+    [
+        ("v1", {}, [], r"add Service \(v1\) to"),
+        ("v1", {"names": ["s"]}, [], r"add Service \(v1\) to"),
+        ("v1", {"names": ["s"]}, [hs.Reads(SERVICE, names=["t"])], "named s"),
+        ("v2", {}, [SERVICE], r'namespace "\*"'),
+        ("v2", {"namespace": "b", "names": ["s"]}, [hs.Reads(SERVICE, namespaces=["c"])], 'namespace "b"'),
+        ("v2", {"namespaceSelector": {}}, [hs.Reads(SERVICE, namespaces=["*"])], "add Namespace"),
+        ("v1", {"names": ["s"]}, [hs.Reads(SERVICE, names=["s"])], ["s"]),
+        ("v2", {"namespace": "default"}, [SERVICE], ["default/s"]),
+        ("v2", {}, [hs.Reads(SERVICE, namespaces=["b"])], ["b/s", "default/s"]),
+    ],
+)
+def test_an_owned_kind_that_customize_names_is_read_in_full_or_fails_the_pass(version, rule, reads, expected):
+    requests = []
+    hooks = {"sync": noting(requests, {}), "customize": lambda _: {"relatedResources": [SERVICES | rule]}}
+    harness = composite(hooks, version=version, reads=reads)
+    for namespace in ("default", "b"):
+        harness.insert(SERVICE("s", namespace=namespace))
+    if isinstance(expected, str):
+        with pytest.raises(hs.Failure, match=expected):
+            harness.run()
+        assert requests == []
+    else:
+        harness.run()
+        assert keys(requests[0]["related"]) == {"Service.v1": expected}
 
 
 @pytest.mark.parametrize(("version", "more"), [("v1", set()), ("v2", {"parent", "children"})])

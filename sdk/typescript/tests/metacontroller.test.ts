@@ -12,26 +12,24 @@ const object = (kind: string, name: string, metadata = {}) => ({
   metadata: { name, ...metadata },
 });
 
-function wrap(kind: string, spec: object, hooks: object, version = "v1") {
+const READS = [{ ...Secret, namespaces: ["*"] }, Namespace];
+
+function wrap(kind: string, spec: object, hooks: object, version = "v1", reads = READS) {
   const declared = Object.fromEntries(Object.keys(hooks).map((name) => [name, { version }]));
   const controller = { kind, metadata: { name: "wrapped" }, spec: { hooks: declared, ...spec } };
-  return metacontroller([null, controller], {
-    version: "1",
-    reads: [{ ...Secret, namespaces: ["*"] }, Namespace],
-    ...hooks,
-  });
+  return metacontroller([null, controller], { version: "1", reads, ...hooks });
 }
 
 function composite(
   hooks: object,
-  { version = "v1", updateStrategy = {}, parent = "services", ...spec } = {},
+  { version = "v1", updateStrategy = {}, parent = "services", reads = READS, ...spec } = {},
 ) {
   const rules = {
     parentResource: resource(parent),
     childResources: [resource("pods", { updateStrategy })],
     ...spec,
   };
-  return new Harness(wrap("CompositeController", rules, hooks, version), {
+  return new Harness(wrap("CompositeController", rules, hooks, version, reads), {
     metadata: { name: "p", uid: "u" },
     image: "old",
   });
@@ -132,6 +130,29 @@ test.each([
   if (typeof expected === "string") return expect(harness.pass()).rejects.toThrow(expected);
   await harness.pass();
   expect(Object.keys(sync.mock.lastCall[0].related["Secret.v1"])).toEqual(expected);
+});
+
+test.each([
+  ["v1", {}, [], "add Pod (v1) to"],
+  ["v1", { names: ["s"] }, [], "add Pod (v1) to"],
+  ["v1", { names: ["s"] }, [{ ...Pod, names: ["t"] }], "named s"],
+  ["v2", {}, [Pod], 'namespace "*"'],
+  ["v2", { namespace: "b", names: ["s"] }, [{ ...Pod, namespaces: ["c"] }], 'namespace "b"'],
+  ["v2", { namespaceSelector: {} }, [{ ...Pod, namespaces: ["*"] }], "add Namespace"],
+  ["v1", { names: ["s"] }, [{ ...Pod, names: ["s"] }], ["s"]],
+  ["v2", { namespace: "default" }, [Pod], ["default/s"]],
+  ["v2", {}, [{ ...Pod, namespaces: ["b"] }], ["b/s", "default/s"]],
+])("a %s rule %j for an owned kind, with the reads %j, gives %j", async (version, rule, reads, expected) => {
+  const sync = vi.fn(() => ({}));
+  const customize = () => ({ relatedResources: [resource("pods", rule)] });
+  const harness = composite({ sync, customize }, { version, reads });
+  for (const namespace of ["default", "b"]) harness.insert(object("Pod", "s", { namespace }));
+  if (typeof expected === "string") {
+    await expect(harness.pass()).rejects.toThrow(expected);
+    return expect(sync).not.toHaveBeenCalled();
+  }
+  await harness.pass();
+  expect(Object.keys(sync.mock.lastCall[0].related["Pod.v1"])).toEqual(expected);
 });
 
 test.each([

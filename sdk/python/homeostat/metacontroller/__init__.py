@@ -29,7 +29,10 @@ def plugin(
     `customize` may ask for. `kinds` has, by its plural, each resource that is neither built in nor in the text.
     """
     definition = Definition(yaml, kinds or {})
-    hooks = Hooks(definition, {"sync": sync, "finalize": finalize, "customize": customize})
+    # A kind of parent can be read beside the parent with no entry.
+    readable = [*reads, *(parent.kind for parent in definition.parents)]
+    entries = [one if isinstance(one, Reads) else Reads(one) for one in readable]
+    hooks = Hooks(definition, {"sync": sync, "finalize": finalize, "customize": customize}, entries)
     return Plugin(
         name or definition.name,
         version,

@@ -1,12 +1,12 @@
 """Calls the hooks in `desire`, and turns the rest of their response into a plan."""
 
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 
 from .. import _selector
-from .._access import Owns
+from .._access import Owns, Reads
 from .._diff import Diff
 from .._json import Json, dig, encode
 from .._pass import Pass, Phase
@@ -20,7 +20,7 @@ Hook = Callable[[Json], Json]
 
 
 class Hooks:
-    def __init__(self, definition: Definition, functions: Mapping[str, Hook | None]) -> None:
+    def __init__(self, definition: Definition, functions: Mapping[str, Hook | None], reads: Sequence[Reads]) -> None:
         for name, function in functions.items():
             definition.hook_version(name)
             is_declared = dig(definition.spec, "hooks", name) is not None
@@ -29,6 +29,7 @@ class Hooks:
             if function is not None and not is_declared:
                 raise ValueError(f"a {name} function is given: add spec.hooks.{name} to the controller")
         self._definition = definition
+        self._reads = reads
         self._functions = {name: function for name, function in functions.items() if function}
         # What each pass's hook answered, from `desire` until `reconcile`. None where no hook was called.
         self._responses: weakref.WeakKeyDictionary[Pass, Json | None] = weakref.WeakKeyDictionary()
@@ -78,7 +79,8 @@ class Hooks:
             response = self._call("customize", {"controller": definition.controller, "parent": parent})
             for wanted in response.get("relatedResources") or ():
                 kind = definition.kind(wanted)
-                related.append((kind, _objects.related(wanted, kind, definition.hook_version("customize"), pass_)))
+                found = _objects.related(wanted, kind, definition.hook_version("customize"), self._reads, pass_)
+                related.append((kind, found))
         children = _objects.grouped(((kind, pass_.children(kind)) for kind in definition.children), version, rule.kind)
         request = {
             "controller": definition.controller,

@@ -4,7 +4,7 @@ import { copy, type Loose } from "../json.js";
 import type { ApiObject, Kind, Live } from "../kind.js";
 import type { Pass } from "../pass.js";
 import { Plan } from "../plan.js";
-import type { Controller } from "../plugin.js";
+import type { Controller, Reads } from "../plugin.js";
 import type { Definition, ParentRule } from "./definition.js";
 import { grouped, related } from "./objects.js";
 import { checked } from "./response.js";
@@ -38,7 +38,7 @@ export function checkHooks({ spec }: Definition, hooks: Hooks): void {
 
 const versionOf = (spec: Loose, name: Name): string => spec.hooks?.[name]?.version || "v1";
 
-export function controllerFor(rule: ParentRule, definition: Definition, hooks: Hooks): Controller {
+export function controllerFor(rule: ParentRule, definition: Definition, hooks: Hooks, reads: Reads[]): Controller {
   const { controller, spec, isDecorator, children: rules } = definition;
   /** What each pass's hook answered, from `desire` until `reconcile`. */
   const responses = new WeakMap<Pass, Loose>();
@@ -54,7 +54,7 @@ export function controllerFor(rule: ParentRule, definition: Definition, hooks: H
     const wanted: Loose[] = (await call("customize", { controller, parent })).relatedResources ?? [];
     const found = wanted.map((one): [Kind, Live<ApiObject>[]] => {
       const kind = definition.kindOf(one);
-      return [kind, related(one, kind, versionOf(spec, "customize"), pass)];
+      return [kind, related(one, kind, versionOf(spec, "customize"), reads, pass)];
     });
     const children = grouped(
       rules.map(({ kind }) => [kind, pass.children(kind)]),

@@ -24,11 +24,13 @@ export function metacontroller(documents: unknown[], options: Options): Plugin {
   const definition = readDefinition(documents, options.kinds ?? {});
   checkHooks(definition, options);
   const { parents, isDecorator } = definition;
+  // A kind of parent can be read beside the parent with no entry.
+  const readable = [...(options.reads ?? []), ...parents.map(({ kind }) => kind)];
   return plugin({
     name: options.name ?? definition.controller.metadata?.name ?? "",
     version: options.version,
     crds: definition.crds,
-    controllers: parents.map((parent) => controllerFor(parent, definition, options)),
+    controllers: parents.map((parent) => controllerFor(parent, definition, options, readable)),
     ...(options.reads && { reads: options.reads }),
     changes: isDecorator ? parents.map(({ kind }) => ({ ...kind, verbs: ["patch"] })) : [],
   });

@@ -5,7 +5,11 @@ import type { Loose } from "../json.js";
 import type { ApiObject, Kind, Live } from "../kind.js";
 import { Namespace } from "../kinds.js";
 import type { Pass } from "../pass.js";
+import type { Reads } from "../plugin.js";
 import { toText } from "../selector.js";
+import { checkReach } from "./reach.js";
+
+const NO_OBJECT = "homeostat.dev/no-such-label";
 
 type Found = Live<ApiObject>;
 
@@ -28,7 +32,7 @@ export function grouped(found: [Kind, Found[]][], version: string, parent: Kind)
 }
 
 /** The objects that one of `relatedResources` selects. */
-export function related(rule: Loose, kind: Kind, version: string, pass: Pass): Found[] {
+export function related(rule: Loose, kind: Kind, version: string, reads: Reads[], pass: Pass): Found[] {
   const { resource, labelSelector, namespaceSelector } = rule;
   const names: string[] | undefined = rule.names?.length ? rule.names : undefined;
   let namespace: string | undefined = rule.namespace || undefined;
@@ -47,9 +51,14 @@ export function related(rule: Loose, kind: Kind, version: string, pass: Pass): F
     if (!kind.namespaced) return [];
     namespace = home;
   }
-  if (names && (namespace || !kind.namespaced))
+  checkReach(reads, kind, namespace, names ?? [], pass);
+  if (names && (namespace || !kind.namespaced)) {
+    // Where the grant leaves the namespace out, this fails. `get` would call an object of an owned kind absent.
+    pass.find(kind, { labels: NO_OBJECT, ...(namespace && { namespace }) });
     return names.flatMap((name) => pass.get(kind, name, namespace) ?? []);
+  }
 
+  if (namespaceSelector) checkReach(reads, Namespace, undefined, [], pass);
   const chosen =
     namespaceSelector &&
     pass.find(Namespace, { labels: toText(namespaceSelector) }).map(({ metadata }) => metadata.name);
