@@ -16,9 +16,12 @@ PODS = {"apiVersion": "v1", "resource": "pods"}
 CONFIG_MAPS = {"apiVersion": "v1", "resource": "configmaps"}
 NAMESPACES = {"apiVersion": "v1", "resource": "namespaces"}
 SERVICES = {"apiVersion": "v1", "resource": "services"}
+READS = (hs.Reads(CONFIG_MAP, namespaces=["*"]), NAMESPACE)
 
 
-def wrap(kind: str, spec: hs.Json, hooks: hs.Json, version: str = "v1", scope: str = "Namespaced") -> hs.Plugin:
+def wrap(
+    kind: str, spec: hs.Json, hooks: hs.Json, version: str = "v1", scope: str = "Namespaced", reads: Any = READS
+) -> hs.Plugin:
     versions = [{"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}]
     names = {"kind": "Thing", "plural": "things"}
     crd = {"group": "example.com", "scope": scope, "names": names, "versions": versions}
@@ -29,7 +32,6 @@ def wrap(kind: str, spec: hs.Json, hooks: hs.Json, version: str = "v1", scope: s
         {"kind": f"{kind}Controller", "metadata": {"name": "things"}, "spec": spec},
     ]
     text = "\n---\n".join(map(json.dumps, documents)) + "\n---\n"
-    reads = [hs.Reads(CONFIG_MAP, namespaces=["*"]), NAMESPACE]
     return metacontroller.plugin(text, version="1", reads=reads, **hooks)
 
 
@@ -148,6 +150,35 @@ def test_customize_chooses_the_related_objects(version, rule, expected):
     assert list(keys(requests[1]["related"]).values()) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("version", "rule", "reads", "expected"),
+    [
+        ("v1", {}, [], r"add Service \(v1\) to"),
+        ("v1", {"names": ["s"]}, [], r"add Service \(v1\) to"),
+        ("v1", {"names": ["s"]}, [hs.Reads(SERVICE, names=["t"])], "named s"),
+        ("v2", {}, [SERVICE], r'namespace "\*"'),
+        ("v2", {"namespace": "b", "names": ["s"]}, [hs.Reads(SERVICE, namespaces=["c"])], 'namespace "b"'),
+        ("v2", {"namespaceSelector": {}}, [hs.Reads(SERVICE, namespaces=["*"])], "add Namespace"),
+        ("v1", {"names": ["s"]}, [hs.Reads(SERVICE, names=["s"])], ["s"]),
+        ("v2", {"namespace": "default"}, [SERVICE], ["default/s"]),
+        ("v2", {}, [hs.Reads(SERVICE, namespaces=["b"])], ["b/s", "default/s"]),
+    ],
+)
+def test_an_owned_kind_that_customize_names_is_read_in_full_or_fails_the_pass(version, rule, reads, expected):
+    requests = []
+    hooks = {"sync": noting(requests, {}), "customize": lambda _: {"relatedResources": [SERVICES | rule]}}
+    harness = composite(hooks, version=version, reads=reads)
+    for namespace in ("default", "b"):
+        harness.insert(SERVICE("s", namespace=namespace))
+    if isinstance(expected, str):
+        with pytest.raises(hs.Failure, match=expected):
+            harness.run()
+        assert requests == []
+    else:
+        harness.run()
+        assert keys(requests[0]["related"]) == {"Service.v1": expected}
+
+
 @pytest.mark.parametrize(("version", "more"), [("v1", set()), ("v2", {"parent", "children"})])
 def test_a_decorator_attaches_and_patches_only_the_metadata_that_differs(version, more):
     requests = []
@@ -180,10 +211,31 @@ def test_a_label_selector_and_a_cluster_scoped_parent_shape_the_manifest():
     assert manifest["changes"] == [{"apiVersion": "v1", "kind": "Namespace", "verbs": ["patch"]}]
 
 
-@pytest.mark.parametrize("response", [None, [], {"children": {"a": SERVICE("a")}}])
-def test_a_response_of_the_wrong_shape_fails_the_pass(response):
-    with pytest.raises(TypeError, match="the sync hook"):
-        composite({"sync": lambda _: response}).run()
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        (None, "must return a dict"),
+        (({"children": []}, 500), "must return a dict"),
+        ({"children": {"a": SERVICE("a")}}, "flat list"),
+        ({"children": {}}, "flat list"),
+        ({"status": 500, "body": {}}, "without an HTTP status"),
+        ({"statusCode": 500, "body": "{}"}, "gave body, statusCode and no children"),
+        ({"status": {}, "error": "no database"}, "gave error and no children"),
+        ({"children": [], "finalized": "false"}, "True or False"),
+    ],
+)
+def test_an_error_or_a_response_of_the_wrong_shape_fails_the_pass_and_deletes_nothing(response, message):
+    answers = [{"children": [POD("p")], "note": "another key beside the children is no error"}, response]
+    harness = composite({"sync": lambda _: answers.pop(0)})
+    harness.run()
+    with pytest.raises(TypeError, match=message):
+        harness.run()
+    assert harness.object(POD, "p")
+
+
+def test_an_error_from_customize_is_not_taken_for_no_related_objects():
+    with pytest.raises(TypeError, match="gave error and no relatedResources"):
+        composite({"sync": pods, "customize": lambda _: {"error": "no database"}}).run()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 import { ConfigMap, Namespace, Pod, Secret } from "homeostat-sdk/kinds";
-import { metacontroller } from "homeostat-sdk/metacontroller";
+import { fromHandler, metacontroller } from "homeostat-sdk/metacontroller";
 import { Harness } from "homeostat-sdk/testing";
 import { expect, test, vi } from "vitest";
 
@@ -12,26 +12,24 @@ const object = (kind: string, name: string, metadata = {}) => ({
   metadata: { name, ...metadata },
 });
 
-function wrap(kind: string, spec: object, hooks: object, version = "v1") {
+const READS = [{ ...Secret, namespaces: ["*"] }, Namespace];
+
+function wrap(kind: string, spec: object, hooks: object, version = "v1", reads = READS) {
   const declared = Object.fromEntries(Object.keys(hooks).map((name) => [name, { version }]));
   const controller = { kind, metadata: { name: "wrapped" }, spec: { hooks: declared, ...spec } };
-  return metacontroller([null, controller], {
-    version: "1",
-    reads: [{ ...Secret, namespaces: ["*"] }, Namespace],
-    ...hooks,
-  });
+  return metacontroller([null, controller], { version: "1", reads, ...hooks });
 }
 
 function composite(
   hooks: object,
-  { version = "v1", updateStrategy = {}, parent = "services", ...spec } = {},
+  { version = "v1", updateStrategy = {}, parent = "services", reads = READS, ...spec } = {},
 ) {
   const rules = {
     parentResource: resource(parent),
     childResources: [resource("pods", { updateStrategy })],
     ...spec,
   };
-  return new Harness(wrap("CompositeController", rules, hooks, version), {
+  return new Harness(wrap("CompositeController", rules, hooks, version, reads), {
     metadata: { name: "p", uid: "u" },
     image: "old",
   });
@@ -135,6 +133,29 @@ test.each([
 });
 
 test.each([
+  ["v1", {}, [], "add Pod (v1) to"],
+  ["v1", { names: ["s"] }, [], "add Pod (v1) to"],
+  ["v1", { names: ["s"] }, [{ ...Pod, names: ["t"] }], "named s"],
+  ["v2", {}, [Pod], 'namespace "*"'],
+  ["v2", { namespace: "b", names: ["s"] }, [{ ...Pod, namespaces: ["c"] }], 'namespace "b"'],
+  ["v2", { namespaceSelector: {} }, [{ ...Pod, namespaces: ["*"] }], "add Namespace"],
+  ["v1", { names: ["s"] }, [{ ...Pod, names: ["s"] }], ["s"]],
+  ["v2", { namespace: "default" }, [Pod], ["default/s"]],
+  ["v2", {}, [{ ...Pod, namespaces: ["b"] }], ["b/s", "default/s"]],
+])("a %s rule %j for an owned kind, with the reads %j, gives %j", async (version, rule, reads, expected) => {
+  const sync = vi.fn(() => ({}));
+  const customize = () => ({ relatedResources: [resource("pods", rule)] });
+  const harness = composite({ sync, customize }, { version, reads });
+  for (const namespace of ["default", "b"]) harness.insert(object("Pod", "s", { namespace }));
+  if (typeof expected === "string") {
+    await expect(harness.pass()).rejects.toThrow(expected);
+    return expect(sync).not.toHaveBeenCalled();
+  }
+  await harness.pass();
+  expect(Object.keys(sync.mock.lastCall[0].related["Pod.v1"])).toEqual(expected);
+});
+
+test.each([
   ["v1", ["object", "attachments"]],
   ["v2", ["object", "attachments", "parent", "children"]],
 ])("a %s decorator gets %j, and patches only the labels that differ", async (version, keys) => {
@@ -168,8 +189,37 @@ test.each([
   [undefined, "must return an object"],
   [{ status: 200, body: { children: [] } }, "without an HTTP status"],
   [{ children: { "Pod.v1": {} } }, "flat list"],
-])("the response %j fails the pass", async (response, words) => {
-  await expect(composite({ sync: () => response }).pass()).rejects.toThrow(words);
+  [{ status: {}, error: "no database" }, "gave error and no children"],
+  [{ children: [], finalized: "false" }, "true or false"],
+])("the response %j fails the pass, and deletes nothing", async (response, words) => {
+  const answers = [{ children: [object("Pod", "a")], note: "no error beside the children" }, response];
+  const harness = composite({ sync: () => answers.shift() });
+  await harness.pass();
+  await expect(harness.pass()).rejects.toThrow(words);
+  expect(harness.object(Pod, "a")).toBeDefined();
+});
+
+test("an error from customize is not taken for no related objects", async () => {
+  const harness = composite({ sync: pods, customize: () => ({ error: "no database" }) });
+  await expect(harness.pass()).rejects.toThrow("gave error and no relatedResources");
+});
+
+test.each([
+  [{ status: 500, body: { children: [] } }, 'answered 500: {"children":[]}', "backoff"],
+  [{ status: 204 }, "answered 204", "backoff"],
+  [{ status: 429, headers: { "Retry-After": "7" } }, "answered 429", { afterMs: 7000 }],
+  [{ body: { children: [] } }, "with no status", "backoff"],
+  [undefined, "with no status", "backoff"],
+  [{ status: 200, body: "fine" }, "not JSON", "backoff"],
+])("a handler that answers %j fails the pass, and deletes nothing", async (answer, words, retry) => {
+  const body = { children: [object("Pod", "a")] };
+  const answers = [{ status: 200, body }, { status: 200, body: JSON.stringify(body) }, answer];
+  const handler = vi.fn(async () => answers.shift());
+  const harness = composite({ sync: fromHandler(handler) });
+  expect([await stepsOf(harness), await stepsOf(harness)]).toEqual([["apply a"], []]);
+  expect(handler.mock.lastCall[0].request.body.parent.image).toBe("old");
+  await expect(harness.pass()).rejects.toMatchObject({ message: expect.stringContaining(words), retry });
+  expect(harness.object(Pod, "a")).toBeDefined();
 });
 
 test.each([

@@ -1,12 +1,12 @@
 """Calls the hooks in `desire`, and turns the rest of their response into a plan."""
 
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 
 from .. import _selector
-from .._access import Owns
+from .._access import Owns, Reads
 from .._diff import Diff
 from .._json import Json, dig, encode
 from .._pass import Pass, Phase
@@ -14,12 +14,13 @@ from .._plan import Patch, Plan
 from .._plugin import Controller
 from . import _objects, _rolling
 from ._definition import Definition, ParentRule
+from ._response import checked
 
 Hook = Callable[[Json], Json]
 
 
 class Hooks:
-    def __init__(self, definition: Definition, functions: Mapping[str, Hook | None]) -> None:
+    def __init__(self, definition: Definition, functions: Mapping[str, Hook | None], reads: Sequence[Reads]) -> None:
         for name, function in functions.items():
             definition.hook_version(name)
             is_declared = dig(definition.spec, "hooks", name) is not None
@@ -28,6 +29,7 @@ class Hooks:
             if function is not None and not is_declared:
                 raise ValueError(f"a {name} function is given: add spec.hooks.{name} to the controller")
         self._definition = definition
+        self._reads = reads
         self._functions = {name: function for name, function in functions.items() if function}
         # What each pass's hook answered, from `desire` until `reconcile`. None where no hook was called.
         self._responses: weakref.WeakKeyDictionary[Pass, Json | None] = weakref.WeakKeyDictionary()
@@ -59,10 +61,7 @@ class Hooks:
         response = self._call(hook, self._request(hook, rule, parent, pass_)) if hook in self._functions else {}
         self._responses[pass_] = response
 
-        key = "attachments" if definition.is_decorator else "children"
-        children = response.get(key) or []
-        if not isinstance(children, list) or not all(isinstance(child, dict) for child in children):
-            raise TypeError(f"the {hook} hook's {key} must be a flat list of objects")
+        children: list[Json] = response.get(definition.children_key) or []
         if definition.spec.get("generateSelector"):
             for metadata in (child.setdefault("metadata", {}) for child in children):
                 metadata["labels"] = (metadata.get("labels") or {}) | {"controller-uid": parent["metadata"]["uid"]}
@@ -70,10 +69,7 @@ class Hooks:
 
     def _call(self, hook: str, request: Json) -> Json:
         # Both are copied, as they would be on their way over HTTP.
-        response = encode(self._functions[hook](encode(request)))
-        if not isinstance(response, dict):
-            raise TypeError(f"the {hook} hook must return a dict, and gave {type(response).__name__}")
-        return response
+        return checked(hook, encode(self._functions[hook](encode(request))), self._definition)
 
     def _request(self, hook: str, rule: ParentRule, parent: Json, pass_: Pass) -> Json:
         definition = self._definition
@@ -83,7 +79,8 @@ class Hooks:
             response = self._call("customize", {"controller": definition.controller, "parent": parent})
             for wanted in response.get("relatedResources") or ():
                 kind = definition.kind(wanted)
-                related.append((kind, _objects.related(wanted, kind, definition.hook_version("customize"), pass_)))
+                found = _objects.related(wanted, kind, definition.hook_version("customize"), self._reads, pass_)
+                related.append((kind, found))
         children = _objects.grouped(((kind, pass_.children(kind)) for kind in definition.children), version, rule.kind)
         request = {
             "controller": definition.controller,
