@@ -1,0 +1,3 @@
+module homeostat-engines/project
+
+go 1.26
