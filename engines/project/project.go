@@ -15,7 +15,7 @@ import (
 const (
 	// pluginFile is the project's plugin.yaml as JSON.
 	pluginFile = "plugin.json"
-	apiVersion   = "homeostat.dev/v1"
+	apiVersion = "homeostat.dev/v1"
 )
 
 // Project is a plugin.yaml and the source that it names.

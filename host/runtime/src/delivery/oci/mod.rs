@@ -3,12 +3,14 @@
 mod artifact;
 mod auth_files;
 mod credentials;
+mod layer;
 mod pull;
 mod push;
 mod reference;
 mod repository;
 
 pub use artifact::Artifact;
+pub use layer::pull_layer;
 pub use pull::pull;
 pub use push::push;
 pub use reference::Reference;

@@ -13,13 +13,11 @@ use super::artifact::LAYER_TYPE;
 use super::credentials;
 use super::credentials::Auth;
 use super::reference::Reference;
-use super::repository::{RegistryError, Repository, Scope};
+use super::repository::{MAX_MANIFEST, RegistryError, Repository, Scope};
 use crate::delivery::error::RevisionError;
-use crate::delivery::size::{MIB, TooLarge};
+use crate::delivery::size::TooLarge;
 
 const PULL_TIMEOUT: Duration = Duration::from_secs(300);
-/// What the distribution specification expects a client to take.
-const MAX_MANIFEST: usize = 4 * MIB;
 
 #[derive(Debug, thiserror::Error)]
 enum ManifestError {
@@ -101,6 +99,7 @@ mod tests {
     use tokio_util::task::AbortOnDropHandle;
 
     use super::*;
+    use crate::delivery::size::MIB;
 
     const CODE: &str = "some code";
 

@@ -22,6 +22,8 @@ const USER_AGENT: &str = concat!("homeostat/", env!("CARGO_PKG_VERSION"));
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 /// The wait for a reply starts before the request's body has been sent.
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(600);
+/// What the distribution specification expects a client to take.
+pub const MAX_MANIFEST: usize = 4 * MIB;
 const MAX_TOKEN: usize = MIB;
 const MAX_REDIRECTS: usize = 10;
 const REGISTRY: &str = "the registry";
@@ -109,10 +111,18 @@ impl Repository {
 
     /// One of its `manifests` or `blobs`.
     pub async fn get(&self, kind: &str, digest: Sha256, limit: usize) -> Result<Bytes, RegistryError> {
-        let request = self.client.http.get(format!("{}/{kind}/{digest}", self.url));
-        let request = request.header(ACCEPT, format!("{MANIFEST_TYPE}, {INDEX_TYPE}, */*"));
-        let body = self.client.read(request, limit).await?;
+        let body = self.read(&format!("{kind}/{digest}"), limit).await?;
         if Sha256::of(&body) == digest { Ok(body) } else { Err(RegistryError::WrongDigest(digest)) }
+    }
+
+    /// The manifest that a tag names at the moment.
+    pub async fn tagged(&self, tag: &str) -> Result<Bytes, RegistryError> {
+        self.read(&format!("manifests/{tag}"), MAX_MANIFEST).await
+    }
+
+    async fn read(&self, path: &str, limit: usize) -> Result<Bytes, RegistryError> {
+        let request = self.client.http.get(format!("{}/{path}", self.url));
+        self.client.read(request.header(ACCEPT, format!("{MANIFEST_TYPE}, {INDEX_TYPE}, */*")), limit).await
     }
 
     /// In one piece, since some registries take no chunks.
