@@ -12,6 +12,7 @@ mod delivery;
 mod deploy;
 mod dev;
 mod embedding;
+mod engine_projects;
 mod etcd;
 mod events;
 mod frozen;

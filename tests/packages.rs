@@ -57,6 +57,9 @@ fn the_crates_hold_the_licence_the_contract_and_all_that_the_binary_carries() {
         packed.extend(["./LICENSE", "./wit/plugin.wit"].map(String::from));
         assert_eq!(packed, carried);
     }
+    let mut engines = files(&repository("engines"));
+    engines.retain(|path| !path.ends_with("_test.go") && !path.contains("/testdata/"));
+    assert_eq!(files(&sdks.with_file_name("engines")), engines);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! How plugins reach the host, and how one version follows another.
 
+mod charts;
 mod config_maps;
 mod crds;
 mod directory;

@@ -53,7 +53,8 @@ fn prepared(dir: &str) -> &'static Prepared {
 fn build_if_stale(dir: &str) -> Result<Vec<u8>> {
     static SHARED_INPUTS: LazyLock<u64> = LazyLock::new(|| fingerprint(&BUILD_INPUTS));
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("components").join(dir);
-    let file = folder.join(format!("{:x}-{:x}.wasm", *SHARED_INPUTS, fingerprint(&[dir])));
+    let inputs = if repository(dir).join("plugin.yaml").exists() { vec![dir, "engines"] } else { vec![dir] };
+    let file = folder.join(format!("{:x}-{:x}.wasm", *SHARED_INPUTS, fingerprint(&inputs)));
     if file.exists() && !repository(dir).join("Cargo.toml").exists() {
         return Ok(fs::read(file)?);
     }

@@ -23,6 +23,7 @@ pub mod frozen;
 mod gate;
 pub mod helm;
 mod host;
+pub mod imports;
 pub mod key_service;
 pub mod languages;
 pub mod metrics;

@@ -1,4 +1,4 @@
-//! The SDKs, their templates and the contract, embedded in the binary so that a project needs no registry.
+//! The SDKs, their templates, the engines and the contract, embedded in the binary so that a project needs no registry.
 
 use std::fs;
 use std::path::Path;
@@ -11,6 +11,8 @@ pub const IN_PROJECT: &str = ".homeostat-sdk";
 
 /// By their paths below sdk/.
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sdk.rs"));
+/// By their paths below engines/.
+const ENGINE_FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/engines.rs"));
 
 const CONTRACT: File = ("wit/plugin.wit", include_bytes!("../wit/plugin.wit"));
 const LICENSE: File = ("LICENSE", include_bytes!("../LICENSE"));
@@ -43,8 +45,7 @@ impl Sdk {
 
     /// Changes with any of [`Self::files`]. It names what is built from them.
     pub fn fingerprint(self) -> String {
-        let digests = self.files().flat_map(|(path, contents)| [path.as_bytes(), contents].map(Sha256::of));
-        Sha256::of(&digests.flat_map(|digest| digest.0).collect::<Vec<_>>()).short()
+        fingerprint(self.files())
     }
 
     /// Writes [`Self::files`] into `folder`.
@@ -71,6 +72,20 @@ impl Sdk {
             Some((path.strip_prefix(self.0)?.strip_prefix('/')?, *contents))
         })
     }
+}
+
+/// What an engine is built from, by the paths that its go.mod expects: itself, engines/project and the Go SDK.
+pub fn engine_sources(engine: &str) -> Vec<(String, &'static [u8])> {
+    let is_needed = |path: &str| [engine, "project"].iter().any(|folder| Path::new(path).starts_with(folder));
+    let own = ENGINE_FILES.iter().filter(|(path, _)| is_needed(path));
+    let own = own.map(|(path, contents)| (format!("engines/{path}"), *contents));
+    own.chain(Sdk("go").files().map(|(path, contents)| (format!("sdk/go/{path}"), contents))).collect()
+}
+
+/// Changes with the path or the contents of any of these files.
+pub fn fingerprint<'a>(files: impl Iterator<Item = (&'a str, &'static [u8])>) -> String {
+    let digests = files.flat_map(|(path, contents)| [path.as_bytes(), contents].map(Sha256::of));
+    Sha256::of(&digests.flat_map(|digest| digest.0).collect::<Vec<_>>()).short()
 }
 
 /// The WIT package with its version, as in `homeostat:plugin@1.0.0`.

@@ -1,4 +1,4 @@
-//! A plugin author's commands: `new`, `build`, `dev` and `verify`, and the SDKs that they embed.
+//! A plugin author's commands: `new`, `build`, `dev` and `verify`, and the SDKs and engines that they embed.
 
 mod accounts;
 pub mod build;

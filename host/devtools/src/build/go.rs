@@ -1,12 +1,13 @@
-//! Builds a Go plugin with the standard toolchain.
+//! Builds a Go plugin, or an engine, with the standard toolchain.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use homeostat_lab::Programs;
 
 use super::built::Built;
-use super::tool::Tool;
+use super::tool::{Tool, utf8};
 
 const GO: Tool = Tool {
     program: "go",
@@ -16,6 +17,15 @@ const GO: Tool = Tool {
         "Install Go 1.26 or later from https://go.dev/dl, or with `sudo snap install go --classic`"
     },
 };
+
+/// The minor version that the SDK and the engines need.
+const OLDEST_GO: u32 = 26;
+/// On conda-forge. It needs no C compiler.
+const GO_PACKAGE: &str = "go-nocgo";
+
+/// What the user has set for their own Go, and their own modules, is not for an engine.
+const ISOLATED: [(&str, &str); 4] =
+    [("GOROOT", ""), ("GOTOOLCHAIN", "local"), ("GOWORK", "off"), ("GOFLAGS", "-mod=readonly")];
 
 const TARGET: [(&str, &str); 3] = [("GOOS", "wasip1"), ("GOARCH", "wasm"), ("CGO_ENABLED", "0")];
 
@@ -36,15 +46,34 @@ const LIST: [&str; 5] = [
 pub(super) async fn build(dir: &Path) -> Result<Built> {
     let go_mod = fs::read_to_string(dir.join("go.mod")).context("cannot read its go.mod")?;
     let name = name_in(&go_mod).context("its go.mod has no line such as `module my-operator`")?;
+    let (module, sources) =
+        tokio::try_join!(compile(&GO, &TARGET, dir), GO.output_with(&TARGET, &LIST, dir))?;
+    let sources = sources.lines().filter(|line| !line.is_empty()).map(PathBuf::from).collect();
+    Ok(Built { name: name.to_owned(), component: super::wrap::component(&module)?, sources })
+}
+
+/// With the Go on `PATH` if that is new enough, and else with one from conda-forge.
+pub(super) async fn compile_engine(dir: &Path) -> Result<Vec<u8>> {
+    let env = [&TARGET[..], &ISOLATED].concat();
+    let version = GO.output_with(&ISOLATED, &["version"], dir).await.unwrap_or_default();
+    if minor_version(&version) >= Some(OLDEST_GO) {
+        return compile(&GO, &env, dir).await;
+    }
+    let folder = Programs::from_env().package(GO_PACKAGE, &format!("1.{OLDEST_GO}")).await;
+    let folder = folder.with_context(|| format!("cannot fetch Go. {}", GO.install_hint))?;
+    compile(&Tool { program: utf8(&folder.join("go"))?, ..GO }, &env, dir).await
+}
+
+async fn compile(go: &Tool<'_>, env: &[(&str, &str)], dir: &Path) -> Result<Vec<u8>> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let path = scratch.path().join("module.wasm");
-    let output = ["-o", path.to_str().context("the temporary folder's name is not UTF-8")?];
-    let build = [&BUILD[..], &output].concat();
-    let (_, sources) =
-        tokio::try_join!(GO.output_with(&TARGET, &build, dir), GO.output_with(&TARGET, &LIST, dir))?;
-    let sources = sources.lines().filter(|line| !line.is_empty()).map(PathBuf::from).collect();
-    let module = fs::read(&path).context("go made no module")?;
-    Ok(Built { name: name.to_owned(), component: super::wrap::component(&module)?, sources })
+    go.output_with(env, &[&BUILD[..], &["-o", utf8(&path)?]].concat(), dir).await?;
+    fs::read(&path).context("go made no module")
+}
+
+/// In what `go version` prints.
+fn minor_version(text: &str) -> Option<u32> {
+    text.split_once("go1.")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 /// The last part of the module's path that is not a major version, as `go build` names a program.
@@ -59,6 +88,13 @@ fn name_in(go_mod: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_minor_version_is_read_from_a_release_or_from_a_build_of_gos_own_source() {
+        assert_eq!(minor_version("go version go1.9.7 linux/amd64"), Some(9));
+        assert_eq!(minor_version("go version devel go1.27-0a1b2c darwin/arm64"), Some(27));
+        assert_eq!(minor_version(""), None);
+    }
 
     #[test]
     fn a_project_is_named_after_the_end_of_its_module_path() {

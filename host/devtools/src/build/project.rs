@@ -4,10 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use homeostat_core::plugin::settings::Settings;
 
 use super::built::Built;
-use super::{c, go, python, rust, shrink, typescript};
+use super::plugin_file::PLUGIN_FILE;
+use super::{c, engine, go, python, rust, shrink, typescript};
 use crate::embedded::{IN_PROJECT, Sdk};
+use crate::files::read::read_settings;
 
 /// In a project: the plugin's settings, and the folder of its sample objects.
 pub const SETTINGS: &str = "settings.yaml";
@@ -16,22 +19,32 @@ pub const EXAMPLES: &str = "examples";
 /// The interface that every plugin exports, without its version.
 const CONTRACT: &[u8] = b"homeostat:plugin/reconciler@";
 
-#[derive(Debug, Clone, Copy)]
-enum Language {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Language {
     Go,
     Python,
     Rust,
     TypeScript,
     C,
+    /// A chart or a graph, which an engine runs.
+    Engine,
+}
+
+impl Language {
+    /// None where the folder holds no project.
+    pub fn of(dir: &Path) -> Option<Self> {
+        MARKERS.into_iter().find(|(marker, _)| dir.join(marker).is_file()).map(|(_, language)| language)
+    }
 }
 
 /// The file that marks a project as being in a language. The first one found decides.
-const MARKERS: [(&str, Language); 5] = [
+const MARKERS: [(&str, Language); 6] = [
     ("Cargo.toml", Language::Rust),
     ("go.mod", Language::Go),
     ("pyproject.toml", Language::Python),
     ("package.json", Language::TypeScript),
     (c::FLAGS_FILE, Language::C),
+    (PLUGIN_FILE, Language::Engine),
 ];
 
 /// A folder that holds a plugin's source.
@@ -43,11 +56,22 @@ pub struct Project {
 impl Project {
     pub fn open(dir: &Path) -> Result<Self> {
         ensure!(dir.is_dir(), "{} is not a folder. Name the folder of a plugin project", dir.display());
-        let Some((_, language)) = MARKERS.iter().find(|(marker, _)| dir.join(marker).is_file()) else {
+        let Some(language) = Language::of(dir) else {
             let markers = MARKERS.map(|(marker, _)| marker).join(" or ");
             bail!("{} has no {markers}. Name the folder of a plugin project", dir.display());
         };
-        Ok(Self { dir: dir.to_owned(), language: *language })
+        Ok(Self { dir: dir.to_owned(), language })
+    }
+
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
+    /// The defaults where it has no such file.
+    pub fn settings(&self) -> Result<Settings> {
+        let file = self.dir.join(SETTINGS);
+        let text = if file.exists() { read_settings(&file)? } else { String::new() };
+        Ok(Settings::parse(text.as_bytes())?)
     }
 
     /// The compiler's own messages go to standard error. Dropping the future stops the build.
@@ -59,6 +83,7 @@ impl Project {
             Language::Rust => rust::build(&self.dir).await,
             Language::TypeScript => typescript::build(&self.dir).await,
             Language::C => c::build(&self.dir).await,
+            Language::Engine => engine::build(&self.dir).await,
         };
         let built = built.with_context(|| format!("cannot build {}", self.dir.display()))?;
         ensure!(

@@ -27,22 +27,23 @@ pub(super) type Stamps = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
 
 pub(super) struct FileWatcher {
     dir: PathBuf,
-    external: BTreeSet<PathBuf>,
+    included: BTreeSet<PathBuf>,
     seen: Stamps,
 }
 
 impl FileWatcher {
     /// `dir` is canonical.
     pub fn in_folder(dir: &Path) -> Self {
-        let mut watcher = Self { dir: dir.to_owned(), external: BTreeSet::new(), seen: Stamps::new() };
+        let mut watcher = Self { dir: dir.to_owned(), included: BTreeSet::new(), seen: Stamps::new() };
         watcher.seen = watcher.scan();
         watcher
     }
 
-    /// Adds sources from outside the folder, such as those of a library that the project uses.
+    /// Adds the sources that a scan would miss: hidden files, and those outside the folder, such as a library's.
     pub fn include(&mut self, files: &[PathBuf]) {
         for file in files.iter().filter_map(|file| file.canonicalize().ok()) {
-            if !file.starts_with(&self.dir) && self.external.insert(file.clone()) {
+            let is_hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            if (is_hidden || !file.starts_with(&self.dir)) && self.included.insert(file.clone()) {
                 stamp(file, &mut self.seen);
             }
         }
@@ -91,7 +92,7 @@ impl FileWatcher {
                 }
             }
         }
-        self.external.iter().for_each(|file| stamp(file.clone(), &mut stamps));
+        self.included.iter().for_each(|file| stamp(file.clone(), &mut stamps));
         stamps
     }
 }
@@ -127,8 +128,9 @@ mod tests {
         };
         save("plugin/src/lib.rs", "");
         save("library/lib.rs", "");
+        save("plugin/chart/.helmignore", "");
         let mut watcher = FileWatcher::in_folder(&root.join("plugin"));
-        watcher.include(&[root.join("plugin/../library/lib.rs")]);
+        watcher.include(&[root.join("plugin/../library/lib.rs"), root.join("plugin/chart/.helmignore")]);
 
         for noise in
             ["target/a.rs", "out/CACHEDIR.TAG", "src/.lib.rs.swp", "src/lib.rs~", "Cargo.lock", "a.wasm"]
@@ -140,6 +142,7 @@ mod tests {
             ("plugin/settings.yaml", Part::Settings),
             ("plugin/src/lib.rs", Part::Source),
             ("library/lib.rs", Part::Source),
+            ("plugin/chart/.helmignore", Part::Source),
         ] {
             save(file, "saved");
             assert_eq!(watcher.next().await, [part].into(), "{file}");

@@ -10,10 +10,11 @@ mod typescript;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
 use self::model::Model;
+use crate::build;
 use crate::cli::output;
 use crate::files::documents::{self, Document};
 
@@ -41,16 +42,15 @@ enum Language {
 
 impl Language {
     fn of_current_folder() -> Result<Self> {
-        let markers = [
-            ("Cargo.toml", Self::Rust),
-            ("go.mod", Self::Go),
-            ("pyproject.toml", Self::Python),
-            ("package.json", Self::Typescript),
-        ];
-        let found = markers.into_iter().find(|(marker, _)| Path::new(marker).is_file());
-        found.map(|(_, language)| language).context(
-            "the current folder has no project in Go, Python, Rust or TypeScript. Name the language with --lang",
-        )
+        match build::Language::of(Path::new(".")) {
+            Some(build::Language::Go) => Ok(Self::Go),
+            Some(build::Language::Python) => Ok(Self::Python),
+            Some(build::Language::Rust) => Ok(Self::Rust),
+            Some(build::Language::TypeScript) => Ok(Self::Typescript),
+            Some(build::Language::C | build::Language::Engine) | None => bail!(
+                "the current folder has no project in Go, Python, Rust or TypeScript. Name the language with --lang"
+            ),
+        }
     }
 
     fn print(self, crds: &[Document]) -> Result<String> {

@@ -6,6 +6,8 @@ use clap::builder::{StyledStr, Styles};
 const EXAMPLES: &[(&str, &str)] = &[
     ("Start a plugin in Rust", "homeostat new greeter"),
     ("Start one in Python", "homeostat new operators/certs --lang python"),
+    ("Make one from a Helm chart", "homeostat new web --from oci://registry.example.com/charts/web:1.2.0"),
+    ("Make one from a kro graph", "homeostat new shop --from shop-graph.yaml"),
     (
         "Get types for a kind that another project defines",
         "homeostat types cert-manager.yaml --kind Certificate > crds.py",
