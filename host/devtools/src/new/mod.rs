@@ -33,7 +33,7 @@ pub struct Args {
     /// The language to write it in
     #[arg(long, default_value = "rust", value_parser = PossibleValuesParser::new(Sdk::all().iter().map(|sdk| sdk.0)))]
     lang: String,
-    /// The plugin's name, from which its kind is made too [default: the folder's name]
+    /// The plugin's name, from which a template's kind is made too [default: the folder's name]
     #[arg(long)]
     name: Option<String>,
     /// Make it from a Helm chart (a folder, a .tgz or an oci:// reference), the file of a kro
