@@ -13,6 +13,7 @@ mod deploy;
 mod dev;
 mod embedding;
 mod engine_projects;
+mod engines;
 mod etcd;
 mod events;
 mod frozen;

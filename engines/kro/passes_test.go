@@ -290,3 +290,20 @@ func TestNoChildIsDeletedWhenTheParentOrphansThem(t *testing.T) {
 		r.assertChildren(wholeShop)
 	}
 }
+
+func TestCodeTakesTheGraphsPlaceWithNoWrite(t *testing.T) {
+	r := start(t, graphOf("", configMap("a", "", "${schema.spec.name}")), object{"name": "x"})
+	r.Settle()
+	before := fmt.Sprint(r.Objects(), r.Parent.Get("metadata", "finalizers"))
+	r.plugin.Controllers = []homeostat.AnyController{homeostat.Controller[object]{
+		Name: "main", Parent: r.plugin.CRDs[0].Kind, Owns: []homeostat.Owns{{Kind: kinds.ConfigMap}}, Finalize: true,
+		Desire: func(_ *homeostat.Pass, parent *object) ([]homeostat.Child, error) {
+			body := object{"metadata": object{"labels": object{"kro.run/node-id": "a"}}, "data": object{"v": parent.Get("spec", "name")}}
+			return []homeostat.Child{{Kind: kinds.ConfigMap, Name: "a", Body: body}}, nil
+		},
+	}}
+	r.assertSteps("")
+	if after := fmt.Sprint(r.Objects(), r.Parent.Get("metadata", "finalizers")); after != before {
+		t.Errorf("got %s\nwant %s", after, before)
+	}
+}

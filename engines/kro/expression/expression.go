@@ -172,7 +172,7 @@ func (e *Expression) evaluate(scope Scope) (value ref.Val, err error) {
 		return value, nil
 	}
 	detail := err.Error()
-	if scope.HasSecrets {
+	if scope.HasSecrets && !slices.Equal(e.Variables, []string{"schema"}) {
 		detail = "the cause is not shown, since it may quote a Secret"
 	}
 	// cel-go does not export the type of these errors.

@@ -1,0 +1,3 @@
+//! What the engines do with charts and graphs, on a real control plane.
+
+mod kro;
