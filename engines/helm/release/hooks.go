@@ -1,0 +1,167 @@
+// Hooks: which are due, in which order, and how far they have come.
+
+package release
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"homeostat"
+	"homeostat-engines/helm/render"
+)
+
+const hookAnnotation = "helm.sh/hook"
+
+// A hook is a child from when it is due until it is replaced, or deleted by its policy.
+type hook struct {
+	render.Object
+	// live is nil unless it exists.
+	live homeostat.Object
+	// isPermanent is true where it must not be deleted to be made again.
+	isPermanent bool
+}
+
+func isHook(object render.Object) bool {
+	return object.Get("metadata", "annotations", hookAnnotation) != nil
+}
+
+// neverRuns is true for a hook of tests or rollbacks.
+func neverRuns(object render.Object) bool {
+	return isHook(object) && !slices.ContainsFunc(object.Annotation(hookAnnotation), func(event string) bool {
+		moment, name, _ := strings.Cut(event, "-")
+		return (moment == "pre" || moment == "post") && slices.Contains([]operation{install, upgrade, uninstall}, operation(name))
+	})
+}
+
+// split sets the release's ordinary objects, and its hooks in their order.
+func (r *release) split(objects []render.Object) error {
+	r.objects, r.hooks = slices.DeleteFunc(slices.Clone(objects), isHook), nil
+	for _, object := range objects {
+		if !isHook(object) {
+			continue
+		}
+		live, err := r.child(object.Ref())
+		if err != nil {
+			return err
+		}
+		if taken := render.Digest(r.refOf(object)); live != nil {
+			r.state.Inherited = slices.DeleteFunc(r.state.Inherited, func(name string) bool { return name == taken })
+		}
+		holdsData := slices.Contains(dataKinds, object.Text("kind"))
+		r.hooks = append(r.hooks, hook{object, live, holdsData || r.isOrdinary(object)})
+	}
+	slices.SortStableFunc(r.hooks, func(a, b hook) int {
+		return cmp.Or(cmp.Compare(a.weight(), b.weight()), strings.Compare(a.Ref().Name, b.Ref().Name))
+	})
+	return nil
+}
+
+var dataKinds = []string{"PersistentVolumeClaim", "PersistentVolume", "VolumeSnapshot", "Namespace", "CustomResourceDefinition"}
+
+// isOrdinary is true for a hook that the chart has a second time, not as a hook.
+func (r *release) isOrdinary(object render.Object) bool {
+	return slices.ContainsFunc(r.objects, func(other render.Object) bool { return r.refOf(other) == r.refOf(object) })
+}
+
+func (r *release) refOf(object render.Object) homeostat.Ref {
+	ref := object.Ref()
+	ref.Namespace = cmp.Or(ref.Namespace, r.parent.Namespace)
+	return ref
+}
+
+func (h hook) weight() int {
+	weight, _ := strconv.Atoi(h.Text("metadata", "annotations", "helm.sh/hook-weight"))
+	return weight
+}
+
+func (h hook) uid() string {
+	return h.live.Text("metadata", "uid")
+}
+
+func (h hook) isAt(event string) bool {
+	return slices.Contains(h.Annotation(hookAnnotation), event)
+}
+
+// staysAfterSuccess is false for one that its policy deletes.
+func (h hook) staysAfterSuccess() bool {
+	return h.isPermanent || !slices.Contains(h.Annotation("helm.sh/hook-delete-policy"), "hook-succeeded")
+}
+
+// progress judges one that exists. Helm waits only for Jobs and Pods.
+func (h hook) progress() homeostat.Readiness {
+	switch ref := h.Ref(); {
+	case ref.APIVersion == "batch/v1" && ref.Kind == "Job":
+		return homeostat.ReadinessOf(h.live)
+	case ref.APIVersion == "v1" && ref.Kind == "Pod":
+		phase := h.live.Text("status", "phase")
+		return homeostat.Readiness{Ready: phase == "Succeeded", Failed: phase == "Failed", Why: "its phase is " + cmp.Or(phase, "Pending")}
+	}
+	return homeostat.Readiness{Ready: h.live.Get("metadata", "deletionTimestamp") == nil, Why: "it is being deleted"}
+}
+
+func (h hook) child() homeostat.Child {
+	// What has run is never brought up to date: the next event replaces it.
+	options := homeostat.ChildOptions{Update: homeostat.UpdateCreateOnly, Keep: keep(h.Object)}
+	if !h.isPermanent {
+		options.Disposable = new(true)
+	}
+	return homeostat.Child{Body: h.Object.Object, Options: options}
+}
+
+// isInherited is true for one that Helm has left, and that is yet to be taken.
+func (r *release) isInherited(h hook) bool {
+	return slices.Contains(r.state.Inherited, render.Digest(r.refOf(h.Object)))
+}
+
+func (r *release) isStale(h hook) bool {
+	return !h.isPermanent && slices.Contains(r.state.Stale, h.uid())
+}
+
+// noteStale is for the moment at which an event's hooks become due. Those that exist then are from an earlier run.
+func (r *release) noteStale() {
+	r.state.Stale = nil
+	for _, hook := range r.hooks {
+		if hook.live != nil && hook.isAt(r.state.event()) {
+			r.state.Stale = append(r.state.Stale, hook.uid())
+		}
+	}
+}
+
+// nextHook returns the first of those that are due which has not succeeded, or nil.
+func (r *release) nextHook() *hook {
+	for at, hook := range r.hooks {
+		if hook.isAt(r.state.event()) && (hook.live == nil || r.isStale(hook) || !hook.progress().Ready) {
+			return &r.hooks[at]
+		}
+	}
+	return nil
+}
+
+// advance ends each event whose hooks have all succeeded.
+func (r *release) advance() {
+	for r.state.event() != "" && r.nextHook() == nil {
+		if r.state.Pre != "" {
+			r.state.Pre = ""
+		} else {
+			r.state.Post = ""
+		}
+		r.noteStale()
+	}
+}
+
+// hookChildren lists the hooks that are due, and those that stay from an earlier event.
+func (r *release) hookChildren() (children []homeostat.Child) {
+	named := map[homeostat.Ref]bool{}
+	add := func(isWanted func(hook) bool) {
+		for _, hook := range r.hooks {
+			if ref := r.refOf(hook.Object); isWanted(hook) && !named[ref] && !r.isOrdinary(hook.Object) {
+				named[ref], children = true, append(children, hook.child())
+			}
+		}
+	}
+	add(func(h hook) bool { return h.isAt(r.state.event()) })
+	add(func(h hook) bool { return r.isInherited(h) || h.live != nil && h.staysAfterSuccess() })
+	return children
+}
