@@ -94,6 +94,11 @@ func (s source) words(lines []string, word *regexp.Regexp) (found []string) {
 	for _, path := range valuePath().FindAllStringSubmatch(text, -1) {
 		value, _ := chart.At(s.chart.Defaults, path[1]).(string)
 		text += "\n" + value
+		// As in `eq .Values.kind "DaemonSet"`.
+		for _, compared := range strings.Split(s.text, path[0]+` "`)[1:] {
+			choice, _, _ := strings.Cut(compared, `"`)
+			text += "\n" + choice
+		}
 	}
 	for _, match := range word.FindAllStringSubmatch(text, -1) {
 		found = append(found, match[1])
@@ -110,13 +115,14 @@ func (s source) assignments(variable string) (text string) {
 	return text
 }
 
-// definition returns a named template's text, up to the comment or the definition that follows it.
+// definition returns a named template's text, up to the comment, the definition or the document that follows it.
 func (s source) definition(quotedName string) (text string) {
 	for c := range s.root.All() {
 		for _, name := range slices.Sorted(maps.Keys(c.Templates)) {
 			if _, body, found := strings.Cut(c.Templates[name], "define "+quotedName); found {
-				body, _, _ = strings.Cut(body, "define ")
-				body, _, _ = strings.Cut(body, "/*")
+				for _, end := range []string{"define ", "/*", "\napiVersion:"} {
+					body, _, _ = strings.Cut(body, end)
+				}
 				text += body
 			}
 		}

@@ -27,6 +27,7 @@ type child struct {
 }
 
 func (r *release) childrenOf(kind homeostat.Kind) ([]child, error) {
+	kind.ClusterScoped = false
 	if children, known := r.children[kind]; known {
 		return children, nil
 	}
@@ -65,14 +66,9 @@ func (r *release) child(target homeostat.Ref) (homeostat.Object, error) {
 
 // checkKinds refuses a kind that could not be inferred, with the line that would add it.
 func (r *release) checkKinds(objects []render.Object) error {
-	checked := map[homeostat.Kind]bool{}
 	for _, object := range objects {
 		kind := object.Kind()
-		if checked[kind] {
-			continue
-		}
-		checked[kind] = true
-		if _, err := homeostat.Children[struct{}](r.pass, kind); hasReason(err, "Denied") {
+		if _, err := r.childrenOf(kind); hasReason(err, "Denied") {
 			const problem = "%s: with these values it renders %s, which the plugin does not own. "
 			if !r.permits(kind.Kind) {
 				return homeostat.Invalid(problem+"options.exclude in plugin.yaml names it", object.Origin, kind)

@@ -151,7 +151,7 @@ func (r *release) advance() {
 	}
 }
 
-// hookChildren lists the hooks that are due, and those that stay from an earlier event.
+// hookChildren lists the hooks that are due, now or later in this revision, and those that stay from an earlier event.
 func (r *release) hookChildren() (children []homeostat.Child) {
 	named := map[homeostat.Ref]bool{}
 	add := func(isWanted func(hook) bool) {
@@ -162,6 +162,7 @@ func (r *release) hookChildren() (children []homeostat.Child) {
 		}
 	}
 	add(func(h hook) bool { return h.isAt(r.state.event()) })
+	add(func(h hook) bool { return h.isAt("post-" + string(r.state.Post)) })
 	add(func(h hook) bool { return r.isInherited(h) || h.live != nil && h.staysAfterSuccess() })
 	return children
 }

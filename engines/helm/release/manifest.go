@@ -114,7 +114,7 @@ func (e *engine) trial() ([]render.Object, error) {
 	if _, err := render.New(e.chart, nil, environment); err != nil {
 		return nil, err
 	}
-	resolved, values, err := e.chart.Resolve(e.options.SampleValues)
+	resolved, values, err := e.chart.Resolve(chart.Values{})
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (e *engine) trial() ([]render.Object, error) {
 	}
 	objects, err := renderer.Render(render.Call.StandIn)
 	if err != nil && !renderer.Refused && misfit == nil {
-		return nil, fmt.Errorf("%w\nIf the chart needs more than its default values, give options.sampleValues in plugin.yaml", err)
+		return nil, fmt.Errorf("%w\nIf the chart needs a value here, give it a default or ask for it with `required`", err)
 	}
 	return slices.DeleteFunc(objects, neverRuns), nil
 }

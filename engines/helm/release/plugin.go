@@ -24,8 +24,6 @@ type options struct {
 	Owns    []infer.Access `json:"owns"`
 	Lookups []infer.Access `json:"lookups"`
 	Exclude []string       `json:"exclude"`
-	// SampleValues are for a chart that does not render with its defaults alone.
-	SampleValues chart.Values `json:"sampleValues"`
 }
 
 // config is the administrator's, from the settings.

@@ -8,6 +8,7 @@ import (
 
 	"homeostat"
 	"homeostat-engines/helm/render"
+	"homeostat/kinds"
 )
 
 func reconcile(_ *homeostat.Pass, parent *parent, diff homeostat.Diff) (homeostat.Plan, error) {
@@ -68,19 +69,22 @@ func stepsFor(changes []*homeostat.Change) (steps []homeostat.Step) {
 func (r *release) converge(ordinary, rest []*homeostat.Change) []homeostat.Step {
 	var plan homeostat.Plan
 	var earlier []int
+	writesSettings := false
 	for tier := range render.Tiers {
 		after := slices.Clone(earlier)
 		for _, change := range ordinary {
 			if step, isDue := change.Step(); isDue && render.Tier(change.Target.Kind) == tier {
 				step.After = after
 				earlier = append(earlier, plan.Add(step))
+				writesSettings = writesSettings || change.Target.Is(kinds.Secret) || change.Target.Is(kinds.ConfigMap)
 			}
 		}
 		// A workload's checksum may change once lookup finds what was just written, which would restart it.
-		if len(earlier) > 0 && r.renderer.UsedLookup {
+		if writesSettings && r.renderer.UsedLookup {
 			return plan.Steps
 		}
 	}
+	// A hook that is missing waits for its turn.
 	isDueHook := func(c *homeostat.Change) bool { return c.State == homeostat.Missing }
 	return append(plan.Steps, stepsFor(slices.DeleteFunc(slices.Clone(rest), isDueHook))...)
 }

@@ -47,7 +47,9 @@ func (r *Renderer) contexts() (map[string]map[string]any, error) {
 		return nil, fmt.Errorf("config.kubeVersion: %q is not a version such as v1.34.0", r.KubeVersion)
 	}
 	major, minor := strconv.FormatUint(version.Major(), 10), strconv.FormatUint(version.Minor(), 10)
-	if wanted := r.chart.KubeVersion; wanted != "" && !chart.Satisfies(fmt.Sprintf("%s.%s.%d", major, minor, version.Patch()), wanted) {
+	// A vendor's suffix would count as a pre-release.
+	plain := fmt.Sprintf("%s.%s.%d", major, minor, version.Patch())
+	if wanted := r.chart.KubeVersion; wanted != "" && !r.Lenient && !chart.Satisfies(plain, wanted) {
 		return nil, fmt.Errorf("%s/Chart.yaml: it needs Kubernetes %s, and config.kubeVersion is %s", r.chart.Origin, wanted, r.KubeVersion)
 	}
 	cluster := &capabilities{kubeVersion{"v" + version.String(), major, minor}, r.APIVersions, helmVersion{Version: "v4.2.0"}}

@@ -24,7 +24,7 @@ type Environment struct {
 	APIVersions []string
 	Now         time.Time
 	Lookup      func(apiVersion, kind, namespace, name string) (map[string]any, error)
-	// Lenient lets `required` and `fail` pass, for values that are known to be incomplete.
+	// Lenient lets `required`, `fail` and the chart's kubeVersion pass, for a render with no parent and no cluster.
 	Lenient bool
 }
 

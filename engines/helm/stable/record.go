@@ -56,15 +56,15 @@ func (r *Record) Render(renderer *render.Renderer, now time.Time, earlier *Earli
 	if err != nil {
 		return nil, false, err
 	}
+	keepsAll := earlier != nil && earlier.SameInputs
 	var before fields
-	if earlier != nil {
+	if keepsAll || earlier != nil && len(probe.calls) > 0 {
 		found, err := earlier.Objects(probe.objects)
 		if err != nil {
 			return nil, false, err
 		}
 		before = fieldsOf(found, renderer.Namespace)
 	}
-	keepsAll := earlier != nil && earlier.SameInputs
 	r.match(probe, before, keepsAll)
 	if len(probe.calls) == 0 && len(r.Pins) == 0 && !keepsAll {
 		return probe.objects, true, nil

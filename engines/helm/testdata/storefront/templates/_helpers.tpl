@@ -1,0 +1,1 @@
+{{- define "cache.colour" }}the parent's{{ end }}
