@@ -6,6 +6,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -133,11 +134,11 @@ func (c *Chart) check() error {
 		return fmt.Errorf("its apiVersion is %q, and this engine reads v1 and v2", c.APIVersion)
 	}
 	if c.Name == "" || c.Version == "" {
-		return fmt.Errorf("it needs a name and a version")
+		return errors.New("it needs a name and a version")
 	}
 	for _, dependency := range c.Dependencies {
 		if c.subchart(dependency.Name) == nil {
-			return fmt.Errorf("the dependency %s is not in charts/. Run `helm dependency build %s`", dependency.Name, c.Origin)
+			return fmt.Errorf("the dependency %s is not in charts/. Run `helm dependency update %s`", dependency.Name, c.Origin)
 		}
 	}
 	return nil

@@ -18,10 +18,11 @@ const preserveUnknown = "x-kubernetes-preserve-unknown-fields"
 // Schema gives what the API server can check of values.schema.json. A chart without one is typed by its defaults.
 // Its schema must have compiled.
 func Schema(c *chart.Chart) homeostat.Object {
-	var document homeostat.Object
-	var schema homeostat.Object
+	var document, schema homeostat.Object
 	if json.Unmarshal(c.Schema, &document) == nil {
-		schema = translator{document}.translate(document, c.Defaults, nil)
+		// A required value may have its default in a subchart. Rendering reports an error.
+		_, defaults, _ := c.Resolve(chart.Values{})
+		schema = (&translator{document: document}).translate(document, defaults, nil)
 	} else {
 		schema = fromDefault("", c.Defaults)
 	}
@@ -86,14 +87,17 @@ func fromDefault(key string, value any) homeostat.Object {
 
 type translator struct {
 	document homeostat.Object
+	fields   int
 }
 
 // translate keeps what holds for a part of the values as it does for the whole. The pass checks the rest.
 // It is given the references that lead here, to stop at a schema within itself.
-func (t translator) translate(source homeostat.Object, defaults any, within []string) homeostat.Object {
-	const maxReferences = 6
+func (t *translator) translate(source homeostat.Object, defaults any, within []string) homeostat.Object {
+	// References can multiply a schema beyond what the API server stores.
+	const maxFields = 4000
+	t.fields++
 	if target, isLocal := strings.CutPrefix(source.Text("$ref"), "#/"); isLocal {
-		if slices.Contains(within, target) || len(within) >= maxReferences {
+		if slices.Contains(within, target) || t.fields > maxFields {
 			return anything()
 		}
 		return t.translate(t.document.Object(strings.Split(target, "/")...), defaults, append(slices.Clip(within), target))
@@ -134,13 +138,13 @@ func (t translator) translate(source homeostat.Object, defaults any, within []st
 	return schema
 }
 
-func (t translator) addProperties(schema, source homeostat.Object, defaults chart.Values, within []string) {
+func (t *translator) addProperties(schema, source homeostat.Object, defaults chart.Values, within []string) {
 	properties := homeostat.Object{}
 	var required []string
 	listed, _ := source["required"].([]any)
 	for _, key := range slices.Sorted(maps.Keys(source.Object("properties"))) {
 		properties[key] = t.translate(source.Object("properties", key), defaults[key], within)
-		// Where there are no defaults, a subchart's may fill in.
+		// A map that has no defaults may be a subchart's that is turned off.
 		if defaults != nil && defaults[key] == nil && key != "global" && slices.Contains(listed, any(key)) && properties.Text(key, "type") != "object" {
 			required = append(required, key)
 		}

@@ -53,7 +53,7 @@ func (r *release) split(objects []render.Object) error {
 		r.hooks = append(r.hooks, hook{object, live, holdsData || r.isOrdinary(object)})
 	}
 	slices.SortStableFunc(r.hooks, func(a, b hook) int {
-		return cmp.Or(cmp.Compare(a.weight(), b.weight()), strings.Compare(a.Ref().Name, b.Ref().Name))
+		return cmp.Or(a.stage()-b.stage(), cmp.Compare(a.weight(), b.weight()), strings.Compare(a.Ref().Name, b.Ref().Name))
 	})
 	return nil
 }
@@ -69,6 +69,14 @@ func (r *release) refOf(object render.Object) homeostat.Ref {
 	ref := object.Ref()
 	ref.Namespace = cmp.Or(ref.Namespace, r.parent.Namespace)
 	return ref
+}
+
+// stage puts roles first, since the host makes a binding only once its role is a child.
+func (h hook) stage() int {
+	if kind := h.Text("kind"); kind == "Role" || kind == "ClusterRole" {
+		return 0
+	}
+	return 1
 }
 
 func (h hook) weight() int {

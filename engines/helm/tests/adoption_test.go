@@ -1,4 +1,4 @@
-// Taking over what the real helm rendered. The take-over itself needs an API server: see tests/slow/helm.rs.
+// Taking over what the real helm rendered. The take-over itself needs an API server: see tests/engines/helm.rs.
 
 package tests
 
