@@ -52,3 +52,34 @@ fn a_plugin_takes_over_a_crd_and_its_children_without_restarting_a_pod() {
         [&Value::Null, &Value::Null, &json!(1)]
     );
 }
+
+#[test]
+fn the_first_pass_sees_the_old_operators_children_of_its_parent_and_no_other_object() {
+    let world = World::shared();
+    let app = world.kind("App");
+    let crd_name = world.apply(world.crd("App"))["metadata"]["name"].take();
+    let script = json!({
+        "reads": {"all": {"children": entry(CONFIG_MAP)}, "one": {"get": target(CONFIG_MAP, "old")}},
+        "status": {"all": "${reads.all}", "side": "${reads.one.data.side}"},
+    });
+    let parent = world.apply(object(app, "a", json!({"spec": script})));
+    let owner =
+        json!({"apiVersion": app.0, "kind": app.1, "name": "a", "uid": uid(&parent), "controller": true});
+    let green = |name: &str| config_map(name, json!({"side": "green"}));
+    let controlled = |name: &str| merged(green(name), json!({"metadata": {"ownerReferences": [owner]}}));
+    let old = world.apply_as("old-operator", controlled("old"));
+    world.apply_as("old-operator", green("loose"));
+    world.apply_as("someone-else", controlled("theirs"));
+
+    let take_over = json!({"crds": [crd_name], "fieldManagers": ["old-operator"]});
+    let plugin = Plugin::puppet(world.manifest("puppet", "App", &[CONFIG_MAP]));
+    let host = world.host([plugin.with(json!({"grant": {"takeOver": take_over}}))]);
+    let status = world.wait_for_condition(app, "a", RECONCILED, "True")["status"].take();
+    let seen: Vec<_> = items(&status["all"]).iter().map(uid).collect();
+    assert_eq!((seen, &status["side"]), (vec![uid(&old)], &json!("green")));
+    host.assert_at_rest();
+    assert_eq!(world.get(CONFIG_MAP, "old"), old);
+
+    world.delete(CONFIG_MAP, "old");
+    world.wait_for(app, "a", |parent| items(&parent["status"]["all"]).is_empty());
+}

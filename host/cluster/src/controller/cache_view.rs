@@ -174,6 +174,25 @@ impl CacheView {
         crate::cache::shared::find(caches.iter(), namespace, selector)
     }
 
+    /// The objects that have this parent as their controller, with our label or without.
+    fn controlled(&self, kind: &Kind) -> Result<Vec<Arc<Object>>, HostError> {
+        let (caches, ours) =
+            (self.version.whole(kind), Selector::equals(PARENT_UID, self.owner.parent.uid()));
+        let mut found = Vec::new();
+        for cache in caches {
+            // Wakes the parent when the cache has filled, and not for each object of the kind.
+            self.depend(cache, &Interest::Query { namespace: None, selector: &ours });
+            let targets: Vec<ObjectRef> = cache.read(|contents| {
+                let controlled = contents.all().filter(|object| self.owner.is_controller_of(object));
+                controlled.map(|object| kind.object(object.namespace(), object.name())).collect()
+            })?;
+            for target in targets {
+                found.extend(self.get_from(std::slice::from_ref(cache), &target)?);
+            }
+        }
+        Ok(found)
+    }
+
     /// Watches one object that the cache of children does not hold, so that its deletion wakes the parent.
     fn pin(&self, target: &ObjectRef) {
         let (kind, cluster) = (Kind::of(target), &self.version.cluster);
@@ -220,9 +239,12 @@ impl View for CacheView {
             let marked = cache.read(|contents| contents.marked_for(&parent))?.into_iter();
             found.extend(marked.filter(|it| it.label(PARENT_UID) != Some(self.owner.parent.uid())));
         }
+        if !self.version.program().terms.grant.take_over.field_managers.is_empty() {
+            found.extend(self.controlled(kind)?);
+        }
         if found.len() > labelled {
             found.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
-            found.dedup_by(|a, b| a.uid() == b.uid());
+            found.dedup_by(|a, b| (a.namespace(), a.name()) == (b.namespace(), b.name()));
         }
         Ok(found)
     }

@@ -25,6 +25,7 @@ pub trait View: Send + Sync {
     fn find(&self, kind: &Kind, namespace: Option<&str>, selector: &Selector) -> Objects;
 
     /// The objects of an owned kind that carry this parent's label, or the mark of an earlier one of its name. Sorted.
+    /// Under a grant that takes over field managers, also all others that have this parent as their controller.
     fn labelled(&self, kind: &Kind) -> Objects;
 
     /// An object of an owned kind that carries any parent's label.

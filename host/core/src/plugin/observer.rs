@@ -30,6 +30,8 @@ use crate::plugin::reading::{Reading, Search};
 pub(crate) struct Children {
     /// With whether each is to be kept.
     pub children: BTreeMap<ObjectRef, (Arc<Object>, bool)>,
+    /// Those that the old operator made for this parent, and that are yet to be taken. The plugin can only read them.
+    pub inherited: BTreeMap<ObjectRef, Arc<Object>>,
     /// Names that were looked up at the server, and that no child holds.
     pub others: HashMap<ObjectRef, Option<Arc<Object>>>,
     /// Kinds whose children cannot be told.
@@ -107,12 +109,19 @@ impl PassObserver {
         self.permissions.check(self.actor(), verb, Subject::of(&Kind::of(target), target))
     }
 
+    fn may_own(&self, target: &ObjectRef) -> bool {
+        self.check(Verb::Own, target).is_ok()
+    }
+
     fn children_of(&self, kind: &Kind) -> Result<impl Iterator<Item = &Arc<Object>>, HostError> {
         if let Some(error) = self.existing.blocked.get(kind) {
             return Err(error.clone());
         }
-        let children = self.existing.children.iter().filter(|(target, _)| kind.is_of(target));
-        Ok(children.map(|(_, (child, _))| child))
+        let ours = self.existing.children.iter().map(|(target, (child, _))| (target, child));
+        let inherited = self.existing.inherited.iter().filter(|(target, _)| self.may_own(target));
+        let children: BTreeMap<_, _> =
+            ours.chain(inherited).filter(|(target, _)| kind.is_of(target)).collect();
+        Ok(children.into_values())
     }
 
     fn show(&self, read: Read) -> Result<Vec<Json>, HostError> {
@@ -133,6 +142,8 @@ impl Observe for PassObserver {
         let kind = Kind::of(&target);
         if let Some((child, _)) = self.existing.children.get(&target) {
             return Ok(Some(child.json().into()));
+        } else if let Some(child) = self.existing.inherited.get(&target).filter(|_| self.may_own(&target)) {
+            return Ok(Some(child.json().into()));
         } else if target == self.owner.parent_ref() {
             return Ok(Some(self.owner.parent.json().into()));
         }
@@ -142,7 +153,7 @@ impl Observe for PassObserver {
                 Ok(self.show(Read { question: hash(&target), kind, target: Some(target), objects })?.pop())
             }
             // Of a kind that it only owns, a parent sees its own children and nothing else.
-            Err(_) if self.check(Verb::Own, &target).is_ok() => self.children_of(&kind).map(|_| None),
+            Err(_) if self.may_own(&target) => self.children_of(&kind).map(|_| None),
             Err(denied) => Err(denied),
         }
     }

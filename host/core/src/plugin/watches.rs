@@ -16,7 +16,12 @@ pub fn watched(
     host_namespace: &str,
 ) -> Vec<(Kind, Filter)> {
     let asks = permissions.asks();
-    let reads = || asks.iter().filter(|ask| ask.lets_read() || ask.verb == Verb::Parent);
+    // An old operator's children have no label of ours, so only a watch of their whole kind finds them.
+    let inherits = !program.terms.grant.take_over.field_managers.is_empty();
+    let reads = || {
+        asks.iter()
+            .filter(|ask| ask.lets_read() || ask.verb == Verb::Parent || (inherits && ask.verb == Verb::Own))
+    };
     let is_whole = |kind: &Kind| reads().any(|ask| ask.kind == *kind && ask.names.is_empty());
     let mut wanted = BTreeSet::new();
     for ask in reads() {

@@ -216,6 +216,9 @@ impl Pass {
     pub(super) async fn observer(&self, memory: &Memory, purpose: Purpose) -> Arc<PassObserver> {
         let existing = self.existing_children(memory).await;
         existing.list().iter().for_each(|(kind, child)| self.redactor.lock().watch_for(kind, child));
+        for (target, child) in &existing.inherited {
+            self.redactor.lock().watch_for(&Kind::of(target), child);
+        }
         self.redactor.lock().watch_for(&self.owner.kind, &self.owner.parent);
         let outcomes = memory.all_outcomes();
         let results = outcomes.iter().filter(|outcome| outcome.error.is_none()).flat_map(|it| &it.reply);
@@ -239,12 +242,17 @@ impl Pass {
 
     async fn existing_children(&self, memory: &Memory) -> Children {
         let mut existing = Children::default();
-        let sort = |existing: &mut Children, target, object: Option<Arc<Object>>| match object
+        let old_managers = &self.program.terms.grant.take_over.field_managers;
+        let sort = |existing: &mut Children, target: ObjectRef, object: Option<Arc<Object>>| match object
             .as_ref()
-            .map(|object| (object, self.owner.ownership(&target, object, &[])))
+            .map(|object| (object, self.owner.ownership(&target, object, old_managers)))
         {
             Some((child, Ownership::Ours { keep })) => {
                 drop(existing.children.insert(target, (child.clone(), keep)))
+            }
+            Some((child, Ownership::Inherited)) if self.owner.is_controller_of(child) => {
+                existing.inherited.insert(target.clone(), child.clone());
+                existing.others.insert(target, Some(child.clone()));
             }
             _ => drop(existing.others.insert(target, object)),
         };
