@@ -112,6 +112,15 @@ def test_a_rolling_method_waits_for_the_status_checks_of_what_it_has_updated(met
     assert "Apply a" in steps(harness.run())
 
 
+def test_a_response_that_names_an_object_which_the_hook_has_not_seen_is_used_only_to_take_that_over():
+    answers = [{"children": [POD("old")]}, {"children": [POD("a"), POD("b")], "status": {"side": "blue"}}]
+    harness = composite({"sync": lambda _: answers.pop(0)}, {"method": "InPlace"})
+    harness.run()
+    harness.force_state(POD, "a", hs.State.DRIFTED)
+    plan = harness.run()
+    assert (steps(plan), plan.status) == (["Apply a"], None)
+
+
 def test_the_shorter_of_the_two_resyncs_counts():
     for after, expected in ((0, 30), (1.5, 1.5), (60, 30)):
         hooks = {"sync": noting([], {"resyncAfterSeconds": after})}

@@ -100,6 +100,21 @@ test("a rolling child that is yet to be taken over is applied, and never deleted
   expect(await stepsOf(harness)).toEqual(["apply a"]);
 });
 
+test("a response that names an object which the hook has not seen is used only to take that over", async () => {
+  const answers = [
+    { children: [object("Pod", "old")] },
+    { children: [object("Pod", "a"), object("Pod", "b")], status: { side: "blue" } },
+  ];
+  const harness = composite({ sync: () => answers.shift() }, { updateStrategy: { method: "InPlace" } });
+  await harness.pass();
+  harness.forceState(Pod, "a", { state: "drifted", drift: [] });
+  const { steps, status } = await harness.pass();
+  expect([steps.map(({ action, target }) => `${action} ${target.name}`), status]).toEqual([
+    ["apply a"],
+    undefined,
+  ]);
+});
+
 test("the shorter resync counts, and a composite with no status has it emptied", async () => {
   const harness = composite({ sync: async () => ({ resyncAfterSeconds: 1.5 }) }, { resyncPeriodSeconds: 9 });
   expect(await harness.pass()).toEqual({ steps: [], status: {}, againInMs: 1500, finished: false });

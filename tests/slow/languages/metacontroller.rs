@@ -78,3 +78,54 @@ fn typescript_hooks_follow_a_related_object_roll_their_children_and_finalize() {
     world.wait_until_gone(CREW, "night");
     assert_eq!(world.names(POD), [""; 0]);
 }
+
+/// Makes a parent while no host runs, and Pods as Metacontroller leaves them: one that the hook names, one that it
+/// has dropped, and one of a decorator's. Returns once the plugin has taken over.
+fn take_over(world: &World, plugin: Plugin, parent: Kind, spec: Value, container: Value, name: &str) {
+    let mut host =
+        world.host([plugin.with(json!({"grant": {"takeOver": {"fieldManagers": ["metacontroller"]}}}))]);
+    host.stop();
+    let uid = world.apply(object(parent, "old", json!({"spec": spec})))["metadata"]["uid"].take();
+    let owner =
+        json!({"apiVersion": parent.0, "kind": parent.1, "name": "old", "uid": uid, "controller": true});
+    let create = |name: &str, annotation: &str| {
+        let annotations = json!({format!("metacontroller.k8s.io/{annotation}"): "{}"});
+        let metadata = json!({"labels": {"controller-uid": uid}, "annotations": annotations, "ownerReferences": [owner]});
+        let pod = object(POD, name, json!({"metadata": metadata, "spec": {"containers": [container]}}));
+        world.kubectl_with_input(&["create", "--field-manager=metacontroller", "-f", "-"], &pod.to_string());
+        world.wait_for(POD, name, |pod| condition(pod, "Ready")["status"] == "True")
+    };
+    let named = create(name, "last-applied-configuration");
+    create("old-7", "last-applied-configuration");
+    let attached = create("attached", "decorator-controller");
+
+    host.start();
+    world.wait_until_gone(POD, "old-7");
+    let taken = world.wait_for(POD, name, |pod| pod["metadata"]["labels"]["homeostat.dev/parent-uid"] == uid);
+    host.assert_at_rest();
+    assert_eq!((&taken["metadata"]["uid"], &taken["spec"]), (&named["metadata"]["uid"], &named["spec"]));
+    assert_eq!(world.get(POD, name)["metadata"]["uid"], named["metadata"]["uid"]);
+    assert_eq!(world.get(POD, "attached")["metadata"], attached["metadata"]);
+}
+
+#[test]
+fn python_hooks_take_over_their_own_children_and_prune_those_that_they_drop() {
+    let world = World::shared();
+    world.wait_until_present(SERVICE_ACCOUNT, "default");
+    let container = json!({"name": "shard", "image": "redis", "env": [{"name": "SHARD", "value": "0"}]});
+    let spec = json!({"image": "redis", "shards": 1});
+    take_over(&world, Plugin::built("shards", SHARDS), SHARD_SET, spec, container, "old-0");
+    world.wait_for(SHARD_SET, "old", |set| set["status"]["readyShards"] == 1);
+}
+
+#[test]
+fn typescript_hooks_take_over_their_own_children_and_prune_those_that_they_drop() {
+    let world = World::shared();
+    world.wait_until_present(SERVICE_ACCOUNT, "default");
+    world.apply(object(CONFIG_MAP, "roster", json!({"data": {"ada": "backups"}})));
+    let container =
+        json!({"name": "worker", "image": "nginx", "env": [{"name": "TASK", "value": "backups"}]});
+    let spec = json!({"image": "nginx", "roster": "roster"});
+    take_over(&world, Plugin::built("crew", "plugins/crew-metacontroller"), CREW, spec, container, "old-ada");
+    world.wait_for(CREW, "old", |crew| crew["status"]["workers"] == 1);
+}

@@ -7,12 +7,14 @@ from functools import partial
 
 from .. import _selector
 from .._access import Owns, Reads
+from .._child import Child
 from .._diff import Diff
 from .._json import Json, dig, encode
+from .._kind import ObjectRef
 from .._pass import Pass, Phase
 from .._plan import Patch, Plan
 from .._plugin import Controller
-from . import _objects, _rolling
+from . import _objects, _rolling, _takeover
 from ._definition import Definition, ParentRule
 from ._response import checked
 
@@ -31,8 +33,8 @@ class Hooks:
         self._definition = definition
         self._reads = reads
         self._functions = {name: function for name, function in functions.items() if function}
-        # What each pass's hook answered, from `desire` until `reconcile`. None where no hook was called.
-        self._responses: weakref.WeakKeyDictionary[Pass, Json | None] = weakref.WeakKeyDictionary()
+        # The children that each pass's hook saw and what it answered, from `desire` until `reconcile`.
+        self._calls: weakref.WeakKeyDictionary[Pass, tuple[dict[ObjectRef, Json], Json]] = weakref.WeakKeyDictionary()
 
     def controller(self, rule: ParentRule) -> Controller[Json]:
         owns = [
@@ -50,28 +52,27 @@ class Hooks:
             finalize="finalize" in self._functions,
         )
 
-    def _desire(self, rule: ParentRule, parent: Json, pass_: Pass) -> list[Json]:
+    def _desire(self, rule: ParentRule, parent: Json, pass_: Pass) -> list[Child]:
         definition = self._definition
         is_selected = _selector.matches(rule.annotations, dig(parent, "metadata", "annotations"))
         hook = "sync" if is_selected and pass_.phase == Phase.ACTIVE else "finalize"
-        self._responses[pass_] = None
-        has_children = (pass_.children(kind) for kind in definition.children)
-        if hook == "finalize" and not (hook in self._functions and (is_selected or any(has_children))):
+        seen = _takeover.observed(definition, pass_)
+        if hook == "finalize" and not (hook in self._functions and (is_selected or seen)):
             return []
-        response = self._call(hook, self._request(hook, rule, parent, pass_)) if hook in self._functions else {}
-        self._responses[pass_] = response
+        response = self._call(hook, self._request(hook, rule, parent, seen, pass_)) if hook in self._functions else {}
+        self._calls[pass_] = seen, response
 
         children: list[Json] = response.get(definition.children_key) or []
         if definition.spec.get("generateSelector"):
             for metadata in (child.setdefault("metadata", {}) for child in children):
                 metadata["labels"] = (metadata.get("labels") or {}) | {"controller-uid": parent["metadata"]["uid"]}
-        return children
+        return _takeover.desired(children, seen, definition, pass_)
 
     def _call(self, hook: str, request: Json) -> Json:
         # Both are copied, as they would be on their way over HTTP.
         return checked(hook, encode(self._functions[hook](encode(request))), self._definition)
 
-    def _request(self, hook: str, rule: ParentRule, parent: Json, pass_: Pass) -> Json:
+    def _request(self, hook: str, rule: ParentRule, parent: Json, seen: dict[ObjectRef, Json], pass_: Pass) -> Json:
         definition = self._definition
         version = definition.hook_version(hook)
         related = []
@@ -81,7 +82,8 @@ class Hooks:
                 kind = definition.kind(wanted)
                 found = _objects.related(wanted, kind, definition.hook_version("customize"), self._reads, pass_)
                 related.append((kind, found))
-        children = _objects.grouped(((kind, pass_.children(kind)) for kind in definition.children), version, rule.kind)
+        by_kind = ((kind, [seen[one] for one in seen if one.kind == kind]) for kind in definition.children)
+        children = _objects.grouped(by_kind, version, rule.kind)
         request = {
             "controller": definition.controller,
             "related": _objects.grouped(related, version, rule.kind),
@@ -94,10 +96,12 @@ class Hooks:
         return request
 
     def _reconcile(self, parent: Json, diff: Diff, pass_: Pass) -> Plan:
-        definition, response = self._definition, self._responses.pop(pass_)
-        if response is None:
+        if pass_ not in self._calls:
             return diff.converge()
-        plan = Plan(_rolling.steps(diff, definition.children, pass_), status=response.get("status"))
+        definition, (seen, response) = self._definition, self._calls.pop(pass_)
+        if first := _takeover.first_steps(diff, seen, pass_):
+            return Plan(first)
+        plan = Plan(_rolling.steps(diff, definition.children), status=response.get("status"))
         plan.finished = bool(response.get("finalized"))
         if not definition.is_decorator:
             plan.status = plan.status or {}

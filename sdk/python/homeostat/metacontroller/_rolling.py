@@ -5,22 +5,20 @@ from collections.abc import Mapping
 from .._condition import raw_condition
 from .._diff import Change, Diff, State
 from .._json import dig
-from .._kind import Kind, ObjectRef
-from .._pass import Pass
+from .._kind import Kind
 from .._plan import Apply, Delete, Step
 from ._definition import ChildRule
 
 
-def steps(diff: Diff, rules: Mapping[Kind, ChildRule], pass_: Pass) -> list[Step]:
+def steps(diff: Diff, rules: Mapping[Kind, ChildRule]) -> list[Step]:
     """Converges every child, but for the outdated rolling ones, of which at most one goes."""
-    rolling = [change for change in diff if change.desired and change.update == "hold"]
-    # One that the host is about to take over shows as outdated too, but is not ours to delete yet.
-    ours = {ObjectRef.of(child) for kind in {one.target.kind for one in rolling} for child in pass_.children(kind)}
-    outdated = [one for one in rolling if one.state == State.DRIFTED and one.outdated and one.target in ours]
+    rolling = [change for change in diff if change.desired and rules[change.target.kind].update == "hold"]
+    outdated = [change for change in rolling if change.state == State.DRIFTED and change.outdated]
     waiting = {change.target for change in outdated}
     current = [change for change in rolling if change.target not in waiting]
     taken = [step for change in diff if (step := change.step())]
-    taken += [Apply(change.target) for change in current if change.state == State.DRIFTED]
+    held = (change for change in diff if change.state == State.DRIFTED and change.update == "hold")
+    taken += [Apply(change.target) for change in held if change.target not in waiting]
     if outdated and all(_passes(change, rules[change.target.kind]) for change in current):
         target = outdated[0].target
         taken.append(Delete(target) if rules[target.kind].method == "RollingRecreate" else Apply(target))

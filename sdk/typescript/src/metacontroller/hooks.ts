@@ -1,15 +1,16 @@
 // Calls the hooks in `desire`, and turns the rest of their response into a plan.
 
 import { copy, type Loose } from "../json.js";
-import type { ApiObject, Kind, Live } from "../kind.js";
+import { isKind, type ApiObject, type Kind, type Live } from "../kind.js";
 import type { Pass } from "../pass.js";
 import { Plan } from "../plan.js";
 import type { Controller, Reads } from "../plugin.js";
+import { meets } from "../selector.js";
 import type { Definition, ParentRule } from "./definition.js";
 import { grouped, related } from "./objects.js";
 import { checked } from "./response.js";
 import { stepsFor } from "./rolling.js";
-import { meets } from "../selector.js";
+import { desired, firstSteps, observed } from "./takeover.js";
 
 /** A function from a request's body to its response's, both as plain JSON values. */
 export type Hook = (request: Loose) => object | Promise<object>;
@@ -38,10 +39,15 @@ export function checkHooks({ spec }: Definition, hooks: Hooks): void {
 
 const versionOf = (spec: Loose, name: Name): string => spec.hooks?.[name]?.version || "v1";
 
-export function controllerFor(rule: ParentRule, definition: Definition, hooks: Hooks, reads: Reads[]): Controller {
+export function controllerFor(
+  rule: ParentRule,
+  definition: Definition,
+  hooks: Hooks,
+  reads: Reads[],
+): Controller {
   const { controller, spec, isDecorator, children: rules } = definition;
-  /** What each pass's hook answered, from `desire` until `reconcile`. */
-  const responses = new WeakMap<Pass, Loose>();
+  /** The children that each pass's hook saw and what it answered, from `desire` until `reconcile`. */
+  const calls = new WeakMap<Pass, { seen: ApiObject[]; response: Loose }>();
 
   async function call(name: Name, request: object): Promise<Loose> {
     const hook = hooks[name];
@@ -49,7 +55,7 @@ export function controllerFor(rule: ParentRule, definition: Definition, hooks: H
     return checked(name, hook ? copy((await hook(copy(request))) ?? null) : {}, definition);
   }
 
-  async function requestFor(name: Name, parent: object, pass: Pass) {
+  async function requestFor(name: Name, parent: object, seen: Live<ApiObject>[], pass: Pass) {
     const version = versionOf(spec, name);
     const wanted: Loose[] = (await call("customize", { controller, parent })).relatedResources ?? [];
     const found = wanted.map((one): [Kind, Live<ApiObject>[]] => {
@@ -57,7 +63,7 @@ export function controllerFor(rule: ParentRule, definition: Definition, hooks: H
       return [kind, related(one, kind, versionOf(spec, "customize"), reads, pass)];
     });
     const children = grouped(
-      rules.map(({ kind }) => [kind, pass.children(kind)]),
+      rules.map(({ kind }) => [kind, seen.filter((child) => isKind(child, kind))]),
       version,
       rule.kind,
     );
@@ -83,10 +89,10 @@ export function controllerFor(rule: ParentRule, definition: Definition, hooks: H
     async desire(parent, pass) {
       const isSelected = meets(rule.annotations, parent.metadata.annotations);
       const name = isSelected && pass.phase === "active" ? "sync" : "finalize";
-      const hasChildren = () => rules.some(({ kind }) => pass.children(kind).length > 0);
-      if (name === "finalize" && !(hooks.finalize && (isSelected || hasChildren()))) return [];
-      const response = await call(name, await requestFor(name, parent, pass));
-      responses.set(pass, response);
+      const seen = observed(definition, pass);
+      if (name === "finalize" && !(hooks.finalize && (isSelected || seen.length > 0))) return [];
+      const response = await call(name, await requestFor(name, parent, seen, pass));
+      calls.set(pass, { seen, response });
 
       const children: ApiObject[] = response[definition.childrenKey] ?? [];
       for (const child of spec.generateSelector ? children : []) {
@@ -95,15 +101,16 @@ export function controllerFor(rule: ParentRule, definition: Definition, hooks: H
           labels: { ...child.metadata?.labels, "controller-uid": parent.metadata.uid },
         };
       }
-      return children;
+      return desired(children, seen, definition, pass);
     },
 
     reconcile(parent, diff, pass) {
-      const response = responses.get(pass);
-      if (!response) return diff.converge();
-      const plan = new Plan()
-        .step(...stepsFor(diff.changes, rules, pass))
-        .finished(Boolean(response.finalized));
+      const called = calls.get(pass);
+      if (!called) return diff.converge();
+      const { seen, response } = called;
+      const first = firstSteps(diff.changes, seen, pass);
+      if (first.length > 0) return new Plan().step(...first);
+      const plan = new Plan().step(...stepsFor(diff.changes, rules)).finished(Boolean(response.finalized));
       if (response.status || !isDecorator) plan.status(response.status ?? {});
       const metadata = isDecorator && changedMetadata(parent, response);
       if (metadata) plan.push({ action: "patch", target: pass.parent, format: "merge", body: { metadata } });

@@ -2,24 +2,21 @@
 
 import type { Change } from "../diff.js";
 import type { Loose } from "../json.js";
-import { isKind, keyOf, refOf } from "../kind.js";
-import type { Pass } from "../pass.js";
+import { isKind } from "../kind.js";
 import type { Step } from "../plan.js";
 import type { ChildRule } from "./definition.js";
 
 /** Converges every child, but for the outdated rolling ones, of which at most one goes. */
-export function stepsFor(changes: readonly Change[], rules: ChildRule[], pass: Pass): Step[] {
+export function stepsFor(changes: readonly Change[], rules: ChildRule[]): Step[] {
   const ruleOf = ({ target }: Change) => rules.find(({ kind }) => isKind(kind, target));
-  const rolling = changes.filter(({ desired, update }) => desired && update === "hold");
-  // One that the host is about to take over shows as outdated too, but is not ours to delete yet.
-  const children = rules.flatMap(({ kind, update }) => (update === "hold" ? pass.children(kind) : []));
-  const ours = new Set(children.map((child) => keyOf(refOf(child))));
-  const isOutdated = ({ state, outdated, target }: Change) =>
-    state === "drifted" && outdated && ours.has(keyOf(target));
-  const current = rolling.filter((change) => !isOutdated(change));
+  const isRolling = (change: Change) => change.desired && ruleOf(change)?.update === "hold";
+  const isOutdated = (change: Change) => isRolling(change) && change.state === "drifted" && change.outdated;
+  const current = changes.filter((change) => isRolling(change) && !isOutdated(change));
   const steps = changes.flatMap((change) => change.step() ?? []);
-  for (const { state, target } of current) if (state === "drifted") steps.push({ action: "apply", target });
-  const next = rolling.find(isOutdated);
+  for (const { state, update, target } of changes.filter((change) => !isOutdated(change))) {
+    if (state === "drifted" && update === "hold") steps.push({ action: "apply", target });
+  }
+  const next = changes.find(isOutdated);
   if (next && current.every((change) => passes(change, ruleOf(change)?.checks ?? []))) {
     steps.push({
       action: ruleOf(next)?.method === "RollingRecreate" ? "delete" : "apply",
