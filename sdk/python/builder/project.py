@@ -15,6 +15,8 @@ from typing import Any
 
 TOOL = "componentize-py==0.25.1"
 SDK = Path(__file__).parent.parent
+# It brings in http.server, which `dev` would otherwise compile in every pass.
+SCRIPTS = "homeostat.metacontroller.script"
 MOST_BYTES = 32 << 20
 IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+import\b|import[ \t]+(\w[\w.]*))", re.MULTILINE)
 
@@ -85,7 +87,7 @@ def describe(folder: Path) -> dict[str, Any]:
     found = (IMPORT.findall(text) for path, text in files.items() if path.endswith(".py"))
     imports = sorted({b"".join(groups).decode() for each in found for groups in each})
     at_hand = {*sys.stdlib_module_names, "homeostat", *(re.split(r"[/.]", path)[0] for path in files)}
-    libraries = [module for module in imports if module.partition(".")[0] not in at_hand]
+    libraries = [module for module in imports if module.partition(".")[0] not in at_hand or module == SCRIPTS]
     asked = strings(settings, "project.dependencies")
     dependencies = [one for one in asked if not re.match(r"homeostat[-_]sdk(?![\w.-])", one)]
     sdk = [path.read_bytes() for path in sorted([*sources(SDK), *SDK.glob("wit/*.wit")])]

@@ -260,3 +260,34 @@ def test_an_error_from_customize_is_not_taken_for_no_related_objects():
 def test_a_controller_that_cannot_be_wrapped_says_why(spec, message):
     with pytest.raises(ValueError, match=message):
         wrap("Decorator", {"resources": [SERVICES]} | spec, {"sync": pods})
+
+
+def controllers(*names: str) -> list[hs.Json]:
+    spec = {"resources": [SERVICES], "attachments": [PODS], "hooks": {"sync": {}}}
+    return [{"kind": "DecoratorController", "metadata": {"name": name}, "spec": spec} for name in names]
+
+
+def test_several_controllers_each_have_their_own_hooks_and_a_name_that_fits():
+    names = ["a.b", "a-controller-whose-name-leaves-no-room-for-that-of-its-resource"]
+    hooks = {name: {"sync": noting([], {"attachments": [POD(name)]})} for name in names}
+    plugin = metacontroller.plugin(controllers(*names), version="1", name="both", hooks=hooks)
+    made = [controller["name"] for controller in plugin.manifest()["controllers"]]
+    assert made == ["a-b-services", "a-controller-whose-name-leaves-no-room-for-that-o-7d5db62d"]
+    for name, controller in zip(names, made, strict=True):
+        assert steps(Harness(plugin, {}, controller=controller).run()) == [f"Apply {name}"]
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "message"),
+    [
+        ("", {}, "holds no CompositeController"),
+        ("ab", {"sync": pods}, "holds 2 controllers"),
+        ("ab", {"hooks": {"a": {"sync": pods}}}, "each controller: a, b"),
+        ("a", {"hooks": {"a": {"sync": pods}}, "sync": pods}, "give all functions in hooks"),
+        ("a", {"hooks": {"a": {"sync": pods, "snyc": pods}}}, "add spec.hooks.snyc to a"),
+        ("ab", {"hooks": {"a": {"sync": pods}, "b": {"sync": pods}}}, "needs name="),
+    ],
+)
+def test_hooks_that_do_not_match_the_controllers_are_refused(names, options, message):
+    with pytest.raises(ValueError, match=message):
+        metacontroller.plugin(controllers(*names), version="1", **options)

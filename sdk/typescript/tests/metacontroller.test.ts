@@ -1,5 +1,5 @@
 import { ConfigMap, Namespace, Pod, Secret } from "homeostat-sdk/kinds";
-import { fromHandler, metacontroller } from "homeostat-sdk/metacontroller";
+import { commonJs, fromHandler, metacontroller } from "homeostat-sdk/metacontroller";
 import { Harness } from "homeostat-sdk/testing";
 import { expect, test, vi } from "vitest";
 
@@ -245,4 +245,63 @@ test.each([
   [{ hooks: {} }, "add spec.hooks.sync"],
 ])("a controller with %j is refused", (fault, words) => {
   expect(() => composite({ sync: pods }, fault)).toThrow(words);
+});
+
+const controllers = (names: Iterable<string>) =>
+  [...names].map((name) => ({
+    kind: "DecoratorController",
+    metadata: { name },
+    spec: { resources: [resource("services")], attachments: [resource("pods")], hooks: { sync: {} } },
+  }));
+
+test("several controllers each have their own hooks, and a name that fits", async () => {
+  const names = ["a.b", "a-controller-whose-name-leaves-no-room-for-that-of-its-resource"];
+  const hooks = names.map((name) => [name, { sync: () => ({ attachments: [object("Pod", name)] }) }]);
+  const both = metacontroller(controllers(names), {
+    version: "1",
+    name: "both",
+    hooks: Object.fromEntries(hooks),
+  });
+  const made = ["a-b-services", "a-controller-whose-name-leaves-no-room-for-that-o-7d5db62d"];
+  for (const [at, controller] of made.entries()) {
+    expect(await stepsOf(new Harness(both, {}, { controller }))).toEqual([`apply ${names[at]}`]);
+  }
+});
+
+test.each([
+  ["", {}, "holds no CompositeController"],
+  ["ab", { sync: pods }, "holds 2 controllers"],
+  ["ab", { hooks: { a: { sync: pods } } }, "each controller: a, b"],
+  ["a", { hooks: { a: { sync: pods } }, sync: pods }, "give all functions in hooks"],
+  ["ab", { hooks: { a: { sync: pods }, b: { sync: pods } } }, "needs a name"],
+])("the controllers %j with the options %j are refused", (names, options, words) => {
+  expect(() => metacontroller(controllers(names), { version: "1", ...options })).toThrow(words);
+});
+
+test("a CommonJS module runs in sloppy mode, with its neighbours and its environment", async () => {
+  const files = {
+    "sync.js": `#!/usr/bin/env node
+      const { pod } = require("./pod");
+      module.exports = async function (context) {
+        undeclared = Object.keys(context.request.body).join(".");
+        return { status: 200, body: { children: [pod(undeclared), pod(process.env.NAME)] } };
+      }; // The last line is a comment.`,
+    "pod.js": `const process = require("./kind.json"); exports.pod = (name) => ({ ...process, metadata: { name } });`,
+    "kind.json": JSON.stringify({ apiVersion: "v1", kind: "Pod" }),
+  };
+  const sync = commonJs(files, { process: { env: { NAME: "named" } } }).hook("/sync/ignored");
+  expect(await stepsOf(composite({ sync }))).toEqual([
+    "apply children.controller.finalizing.parent.related",
+    "apply named",
+  ]);
+});
+
+test.each([
+  ["\nmodule.exports = async () => null.a;", /TypeError: .* at sync.js:2$/],
+  ["module.exports = async () => ({ status: 500, body: { children: [] } });", "answered 500"],
+  ["require('fs');", "cannot load sync.js: Error: there is no fs among"],
+  ["module.exports = {", "cannot load sync.js: SyntaxError"],
+  ["exports.sync = () => {};", "module.exports in sync.js must be a function"],
+])("the module %j fails, and says why", async (text, words) => {
+  await expect(async () => commonJs({ "sync.js": text }).hook("/sync")({})).rejects.toThrow(words);
 });

@@ -1,7 +1,7 @@
-"""Reads a controller's YAML."""
+"""Reads the controllers' YAML."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,8 @@ _ROLLING: dict[str, Update] = {"RollingInPlace": "hold", "RollingRecreate": "hol
 
 @dataclass(frozen=True)
 class ParentRule:
-    controller: str
+    resource: str | None
+    """For a decorator, which may have several."""
     kind: Kind
     labels: str | None
     annotations: list[_selector.Requirement]
@@ -31,18 +32,13 @@ class ChildRule:
 
 
 class Definition:
-    def __init__(self, text: str, more_kinds: Mapping[str, Kind]) -> None:
-        documents = _documents(text)
-        found = [one for one in documents if dig(one, "kind") in ("CompositeController", "DecoratorController")]
-        if len(found) != 1:
-            raise ValueError(f"the YAML must hold one CompositeController or DecoratorController, not {len(found)}")
-        self.controller: Json = found[0]
+    def __init__(self, controller: Json, known_kinds: Mapping[tuple[str, str], Kind]) -> None:
+        self.controller = controller
         self.name: str = dig(self.controller, "metadata", "name")
         self.spec: Json = self.controller.get("spec") or {}
         self.is_decorator = self.controller["kind"] == "DecoratorController"
         self.children_key = "attachments" if self.is_decorator else "children"
-        self.crds = [one for one in documents if dig(one, "kind") == "CustomResourceDefinition"]
-        self._kinds = _known_kinds(self.crds, more_kinds)
+        self._kinds = known_kinds
 
         parents = items(self.spec, "resources") if self.is_decorator else [self.spec.get("parentResource")]
         self.parents = [self._parent(rule) for rule in parents]
@@ -70,7 +66,7 @@ class Definition:
         kind = self.kind(rule)
         labels = _selector.to_text(_selector.from_api(rule.get("labelSelector")))
         annotations = _selector.from_api(rule.get("annotationSelector"), "matchAnnotations")
-        return ParentRule(rule["resource"] if self.is_decorator else "sync", kind, labels or None, annotations)
+        return ParentRule(rule["resource"] if self.is_decorator else None, kind, labels or None, annotations)
 
     def _child(self, rule: Any) -> ChildRule:
         kind, method = self.kind(rule), dig(rule, "updateStrategy", "method") or "OnDelete"
@@ -78,6 +74,17 @@ class Definition:
         if method not in methods:
             raise ValueError(f"{rule['resource']}: the update method {method!r} is not one of {', '.join(methods)}")
         return ChildRule(kind, method, methods[method], items(rule, "updateStrategy", "statusChecks", "conditions"))
+
+
+def read(source: str | Sequence[Json], more_kinds: Mapping[str, Kind]) -> tuple[list[Definition], list[Json]]:
+    """The controllers and the CRDs."""
+    documents = _documents(source) if isinstance(source, str) else source
+    controllers = [one for one in documents if dig(one, "kind") in ("CompositeController", "DecoratorController")]
+    if not controllers:
+        raise ValueError("the YAML holds no CompositeController or DecoratorController")
+    crds = [one for one in documents if dig(one, "kind") == "CustomResourceDefinition"]
+    known_kinds = _known_kinds(crds, more_kinds)
+    return [Definition(controller, known_kinds) for controller in controllers], crds
 
 
 def _documents(text: str) -> list[Any]:

@@ -22,27 +22,27 @@ Hook = Callable[[Json], Json]
 
 
 class Hooks:
-    def __init__(self, definition: Definition, functions: Mapping[str, Hook | None], reads: Sequence[Reads]) -> None:
-        for name, function in functions.items():
+    def __init__(self, definition: Definition, functions: Mapping[str, Hook], reads: Sequence[Reads]) -> None:
+        for name in sorted({"sync", "finalize", "customize", *functions}):
             definition.hook_version(name)
             is_declared = dig(definition.spec, "hooks", name) is not None
-            if is_declared and function is None:
-                raise ValueError(f"the controller has spec.hooks.{name}: give its function as {name}=")
-            if function is not None and not is_declared:
-                raise ValueError(f"a {name} function is given: add spec.hooks.{name} to the controller")
+            if is_declared and name not in functions:
+                raise ValueError(f"{definition.name} has spec.hooks.{name}: give its function as {name}=")
+            if name in functions and not is_declared:
+                raise ValueError(f"a {name} function is given: add spec.hooks.{name} to {definition.name}")
         self._definition = definition
         self._reads = reads
-        self._functions = {name: function for name, function in functions.items() if function}
+        self._functions = functions
         # The children that each pass's hook saw and what it answered, from `desire` until `reconcile`.
         self._calls: weakref.WeakKeyDictionary[Pass, tuple[dict[ObjectRef, Json], Json]] = weakref.WeakKeyDictionary()
 
-    def controller(self, rule: ParentRule) -> Controller[Json]:
+    def controller(self, name: str, rule: ParentRule) -> Controller[Json]:
         owns = [
             Owns(kind, update=child.update, namespaces=["*"] if kind.namespaced and not rule.kind.namespaced else [])
             for kind, child in self._definition.children.items()
         ]
         return Controller(
-            rule.controller,
+            name,
             rule.kind,
             partial(self._desire, rule),
             reconcile=self._reconcile,

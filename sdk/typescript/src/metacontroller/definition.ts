@@ -1,4 +1,4 @@
-// Reads a controller's YAML.
+// Reads the controllers' YAML.
 
 import type { Update } from "../child.js";
 import { pluralOf } from "../crd.js";
@@ -11,7 +11,8 @@ const METHODS: Record<string, Update> = { OnDelete: "create-only", InPlace: "app
 const ROLLING: Record<string, Update> = { RollingInPlace: "hold", RollingRecreate: "hold" };
 
 export interface ParentRule {
-  controller: string;
+  /** For a decorator, which may have several. */
+  resource: string | undefined;
   kind: Kind;
   labels: string | undefined;
   annotations: Requirement[];
@@ -25,32 +26,33 @@ export interface ChildRule {
 }
 
 export interface Definition {
+  name: string;
   controller: ApiObject;
   spec: Loose;
   isDecorator: boolean;
   childrenKey: "children" | "attachments";
-  crds: ApiObject[];
   parents: ParentRule[];
   children: ChildRule[];
   /** The kind of a rule's `apiVersion` and `resource`. */
   kindOf(rule: Loose): Kind;
 }
 
-export function readDefinition(documents: Loose[], more: Record<string, Kind<unknown>>): Definition {
+export function read(documents: Loose[], more: Record<string, Kind<unknown>>) {
   if (!Array.isArray(documents)) throw new TypeError("give the YAML's documents as a list of parsed objects");
   const found = documents.filter((one) => ["CompositeController", "DecoratorController"].includes(one?.kind));
-  if (found.length !== 1) {
-    throw new Error(`the YAML must hold one CompositeController or DecoratorController, not ${found.length}`);
-  }
-  const [controller] = found;
+  if (found.length === 0) throw new Error("the YAML holds no CompositeController or DecoratorController");
+  const crds: ApiObject[] = documents.filter((one) => one?.kind === "CustomResourceDefinition");
+  const kindOf = resolver(crds, more);
+  return { definitions: found.map((controller) => definitionOf(controller, kindOf)), crds };
+}
+
+function definitionOf(controller: ApiObject, kindOf: Definition["kindOf"]): Definition {
+  const name = controller.metadata?.name ?? "";
   const spec = controller.spec ?? {};
   const isDecorator = controller.kind === "DecoratorController";
-  const crds = documents.filter((one) => one?.kind === "CustomResourceDefinition");
-  const kindOf = resolver(crds, more);
-
   const parent = (rule: Loose): ParentRule => ({
     kind: kindOf(rule),
-    controller: isDecorator ? rule.resource : "sync",
+    resource: isDecorator ? rule.resource : undefined,
     labels: toText(rule.labelSelector) || undefined,
     annotations: requirementsOf(rule.annotationSelector, "matchAnnotations"),
   });
@@ -68,7 +70,7 @@ export function readDefinition(documents: Loose[], more: Record<string, Kind<unk
   const parents = (isDecorator ? (spec.resources ?? []) : [spec.parentResource]).map(parent);
   const children = ((isDecorator ? spec.attachments : spec.childResources) ?? []).map(child);
   const childrenKey = isDecorator ? "attachments" : "children";
-  return { controller, spec, isDecorator, childrenKey, crds, parents, children, kindOf };
+  return { name, controller, spec, isDecorator, childrenKey, parents, children, kindOf };
 }
 
 function resolver(crds: Loose[], more: Record<string, Kind<unknown>>): Definition["kindOf"] {

@@ -1,7 +1,7 @@
 // Makes a hook of a function that was written for Metacontroller's Node server.
 
 import { Failure } from "../failure.js";
-import { parseJson, stringifyJson, type Loose } from "../json.js";
+import { isMap, parseJson, stringifyJson, type Loose } from "../json.js";
 import type { Hook } from "./hooks.js";
 
 const CHARACTERS_SHOWN = 500;
@@ -19,7 +19,8 @@ export type Handler = (context: { request: { body: Loose } }) => Answer | Promis
 export function fromHandler(handler: Handler): Hook {
   if (typeof handler !== "function") throw new TypeError("a handler must be a function");
   return async (request) => {
-    const { status, body, headers }: Partial<Answer> = (await handler({ request: { body: request } })) ?? {};
+    const { status, body, headers }: Partial<Answer> =
+      (await handler({ request: { body: sorted(request) } })) ?? {};
     const text = typeof body === "string" ? body : (stringifyJson(body) ?? "");
     if (status !== 200) {
       const header = Object.entries(headers ?? {}).find(([name]) => name.toLowerCase() === "retry-after");
@@ -33,4 +34,11 @@ export function fromHandler(handler: Handler): Hook {
       throw new Failure("SyncError", "the hook answered 200 with a body that is not JSON");
     }
   };
+}
+
+/** Metacontroller sorts keys too, and a hook may hash what it gets. */
+function sorted(value: unknown): unknown {
+  if (!isMap(value)) return Array.isArray(value) ? value.map(sorted) : value;
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, sorted(value[key])]));
 }

@@ -24,13 +24,13 @@ export interface Hooks {
 
 type Name = keyof Hooks;
 
-export function checkHooks({ spec }: Definition, hooks: Hooks): void {
+export function checkHooks({ name: controller, spec }: Definition, hooks: Hooks): void {
   for (const name of ["sync", "finalize", "customize"] as const) {
     const declared = spec.hooks?.[name];
     if (declared && !hooks[name])
-      throw new Error(`the controller has spec.hooks.${name}: give its function as ${name}`);
+      throw new Error(`${controller} has spec.hooks.${name}: give its function as ${name}`);
     if (!declared && hooks[name])
-      throw new Error(`a ${name} function is given: add spec.hooks.${name} to the controller`);
+      throw new Error(`a ${name} function is given: add spec.hooks.${name} to ${controller}`);
     if (!["v1", "v2"].includes(versionOf(spec, name))) {
       throw new Error(`spec.hooks.${name}.version is ${declared.version}, and must be v1 or v2`);
     }
@@ -40,6 +40,7 @@ export function checkHooks({ spec }: Definition, hooks: Hooks): void {
 const versionOf = (spec: Loose, name: Name): string => spec.hooks?.[name]?.version || "v1";
 
 export function controllerFor(
+  controllerName: string,
   rule: ParentRule,
   definition: Definition,
   hooks: Hooks,
@@ -77,7 +78,7 @@ export function controllerFor(
   }
 
   return {
-    name: rule.controller,
+    name: controllerName,
     parent: { ...rule.kind, selector: rule.labels, status: true },
     finalize: hooks.finalize !== undefined,
     owns: rules.map(({ kind, update }) => ({

@@ -10,8 +10,8 @@ import type { Definition } from "./definition.js";
 const DECORATOR = "metacontroller.k8s.io/decorator-controller";
 
 /** The parent's children. The host shows those of all its old controllers, which an annotation tells apart. */
-export function observed({ controller, isDecorator, children }: Definition, pass: Pass): Live<ApiObject>[] {
-  const ours = isDecorator ? controller.metadata.name : undefined;
+export function observed({ name, isDecorator, children }: Definition, pass: Pass): Live<ApiObject>[] {
+  const ours = isDecorator ? name : undefined;
   return children
     .flatMap(({ kind }) => pass.children(kind))
     .filter((child) => !isInherited(child) || child.metadata.annotations?.[DECORATOR] === ours);
