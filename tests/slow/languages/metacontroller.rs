@@ -1,5 +1,8 @@
 //! Metacontroller's hooks, as the Python and TypeScript SDKs wrap them.
 
+use std::fs;
+
+use crate::support::imports::new_from;
 use crate::support::*;
 
 const SHARDS: &str = "plugins/shards-metacontroller";
@@ -128,4 +131,109 @@ fn typescript_hooks_take_over_their_own_children_and_prune_those_that_they_drop(
     let spec = json!({"image": "nginx", "roster": "roster"});
     take_over(&world, Plugin::built("crew", "plugins/crew-metacontroller"), CREW, spec, container, "old-ada");
     world.wait_for(CREW, "old", |crew| crew["status"]["workers"] == 1);
+}
+
+/// Keeps a Service on the side that it is on. A new one starts on blue.
+const SWITCH_PYTHON: &str = r#"
+import json, os
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+class Hooks(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        name, spec = request["parent"]["metadata"]["name"], request["parent"]["spec"]
+        service = request["children"]["Service.v1"].get(name)
+        side = service["spec"]["selector"]["side"] if service else os.environ["FIRST"]
+        wanted = {"selector": {"side": side}, "ports": [{"port": 80}]}
+        children = [{"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": wanted}]
+        self.send_response(500 if spec.get("broken") else 200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"status": {"side": side}, "children": [] if spec.get("broken") else children}).encode())
+
+HTTPServer(("", 80), Hooks).serve_forever()
+"#;
+
+const SWITCH_JAVASCRIPT: &str = r#"
+module.exports = async function (context) {
+  const { parent, children } = context.request.body;
+  if (parent.spec.broken) return { status: 500, body: { children: [] } };
+  const service = children["Service.v1"][parent.metadata.name];
+  side = service ? service.spec.selector.side : Buffer.from(process.env.FIRST).toString();
+  const spec = { selector: { side }, ports: [{ port: 80 }] };
+  const wanted = { apiVersion: "v1", kind: "Service", metadata: { name: parent.metadata.name }, spec };
+  return { status: 200, body: { status: { side }, children: [wanted] } };
+};
+"#;
+
+/// A kustomize folder becomes a plugin, which moves in on Metacontroller's objects.
+fn import_and_take_over(script: &str, code: &str, mut container: Value) {
+    let (world, scratch) = (World::shared(), Scratch::new().unwrap());
+    let (kind, crd) = (world.kind("Route"), world.crd("Route"));
+    let at = |path: &str| scratch.path().join(path);
+    let spec = json!({
+        "parentResource": {"apiVersion": kind.0, "resource": crd["spec"]["names"]["plural"]},
+        "childResources": [{"apiVersion": "v1", "resource": "services", "updateStrategy": {"method": "InPlace"}}],
+        "hooks": {"sync": {"webhook": {"url": "http://hooks/sync"}}},
+    });
+    let controller =
+        object(("metacontroller.k8s.io/v1alpha1", "CompositeController"), "sides", json!({"spec": spec}));
+    container["env"] = json!([{"name": "FIRST", "value": "blue"}]);
+    container["volumeMounts"] = json!([{"name": "code", "mountPath": "/node/hooks"}]);
+    let pod =
+        json!({"containers": [container], "volumes": [{"name": "code", "configMap": {"name": "code"}}]});
+    let pod = object(POD, "hooks", json!({"metadata": {"labels": {"app": "hooks"}}, "spec": pod}));
+    let service = object(SERVICE, "hooks", json!({"spec": {"selector": {"app": "hooks"}}}));
+    let kustomization =
+        json!({"resources": ["all.yaml"], "configMapGenerator": [{"name": "code", "files": [script]}]});
+    fs::create_dir(at("old")).unwrap();
+    fs::write(at("old").join(script), code).unwrap();
+    fs::write(at("old/all.yaml"), format!("{crd}\n---\n{controller}\n---\n{pod}\n---\n{service}\n")).unwrap();
+    fs::write(at("old/kustomization.yaml"), kustomization.to_string()).unwrap();
+
+    let ran = Ran::of(&mut new_from(&at("routes"), at("old"))).expect(0, "Wrote the plugin routes");
+    assert!(!ran.err.contains("warning"), "{ran:#?}");
+    succeed(homeostat().arg("build").arg(at("routes")).arg("-o").arg(at("routes.wasm")));
+    let built = fs::read(at("routes.wasm")).unwrap();
+    compile(&built).unwrap();
+
+    let crd_name = world.apply(crd)["metadata"]["name"].take();
+    let route = |name: &str, spec: Value| world.apply(object(kind, name, json!({"spec": spec})));
+    let uid = route("owned", json!({}))["metadata"]["uid"].take();
+    route("orphaned", json!({}));
+    route("new", json!({}));
+    let owner =
+        json!({"apiVersion": kind.0, "kind": kind.1, "name": "owned", "uid": uid, "controller": true});
+    for (name, owners) in [("owned", json!([owner])), ("orphaned", json!([]))] {
+        let spec = json!({"selector": {"side": "green"}, "ports": [{"port": 80}]});
+        let service = object(SERVICE, name, json!({"metadata": {"ownerReferences": owners}, "spec": spec}));
+        world.kubectl_with_input(
+            &["create", "--field-manager=metacontroller", "-f", "-"],
+            &service.to_string(),
+        );
+    }
+    let settings = json!({"grant": {"takeOver": {"crds": [crd_name], "fieldManagers": ["metacontroller"]}}});
+    let host = world.host([Plugin { name: "routes".into(), code: built, settings }]);
+    for (name, side) in [("owned", "green"), ("orphaned", "green"), ("new", "blue")] {
+        world.wait_for(kind, name, |route| route["status"]["side"] == side);
+        let service = world
+            .wait_for(SERVICE, name, |it| it["metadata"]["labels"]["homeostat.dev/parent-uid"].is_string());
+        assert_eq!(service["spec"]["selector"]["side"], side);
+    }
+    host.assert_at_rest();
+
+    route("owned", json!({"broken": true}));
+    let failed = world.wait_for_condition(kind, "owned", &reconciled("routes", "sides"), "False");
+    assert_eq!(failed["reason"], "SyncError");
+    assert_eq!(world.get(SERVICE, "owned")["spec"]["selector"]["side"], "green");
+}
+
+#[test]
+fn an_unedited_python_script_keeps_its_service_on_its_side_in_a_take_over_and_when_it_answers_500() {
+    let container = json!({"name": "hooks", "image": "python", "command": ["python", "/node/hooks/sync.py"]});
+    import_and_take_over("sync.py", SWITCH_PYTHON, container);
+}
+
+#[test]
+fn an_unedited_commonjs_module_keeps_its_service_on_its_side_in_a_take_over_and_when_it_answers_500() {
+    import_and_take_over("sync.js", SWITCH_JAVASCRIPT, json!({"name": "hooks", "image": "nodejs-server"}));
 }

@@ -59,7 +59,7 @@ pub fn read(file: &Path) -> Result<Vec<Value>> {
     parse(&text::decode(&read_input(file, MAX_BYTES)?)?)
 }
 
-fn parse(text: &str) -> Result<Vec<Value>> {
+pub fn parse(text: &str) -> Result<Vec<Value>> {
     // Several JSON values in a row, as jq prints them, are not YAML.
     let json: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
     let mut objects = Vec::new();
