@@ -112,6 +112,15 @@ def test_a_rolling_method_waits_for_the_status_checks_of_what_it_has_updated(met
     assert "Apply a" in steps(harness.run())
 
 
+def test_a_response_that_names_an_object_which_the_hook_has_not_seen_is_used_only_to_take_that_over():
+    answers = [{"children": [POD("old")]}, {"children": [POD("a"), POD("b")], "status": {"side": "blue"}}]
+    harness = composite({"sync": lambda _: answers.pop(0)}, {"method": "InPlace"})
+    harness.run()
+    harness.force_state(POD, "a", hs.State.DRIFTED)
+    plan = harness.run()
+    assert (steps(plan), plan.status) == (["Apply a"], None)
+
+
 def test_the_shorter_of_the_two_resyncs_counts():
     for after, expected in ((0, 30), (1.5, 1.5), (60, 30)):
         hooks = {"sync": noting([], {"resyncAfterSeconds": after})}
@@ -251,3 +260,34 @@ def test_an_error_from_customize_is_not_taken_for_no_related_objects():
 def test_a_controller_that_cannot_be_wrapped_says_why(spec, message):
     with pytest.raises(ValueError, match=message):
         wrap("Decorator", {"resources": [SERVICES]} | spec, {"sync": pods})
+
+
+def controllers(*names: str) -> list[hs.Json]:
+    spec = {"resources": [SERVICES], "attachments": [PODS], "hooks": {"sync": {}}}
+    return [{"kind": "DecoratorController", "metadata": {"name": name}, "spec": spec} for name in names]
+
+
+def test_several_controllers_each_have_their_own_hooks_and_a_name_that_fits():
+    names = ["a.b", "a-controller-whose-name-leaves-no-room-for-that-of-its-resource"]
+    hooks = {name: {"sync": noting([], {"attachments": [POD(name)]})} for name in names}
+    plugin = metacontroller.plugin(controllers(*names), version="1", name="both", hooks=hooks)
+    made = [controller["name"] for controller in plugin.manifest()["controllers"]]
+    assert made == ["a-b-services", "a-controller-whose-name-leaves-no-room-for-that-o-7d5db62d"]
+    for name, controller in zip(names, made, strict=True):
+        assert steps(Harness(plugin, {}, controller=controller).run()) == [f"Apply {name}"]
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "message"),
+    [
+        ("", {}, "holds no CompositeController"),
+        ("ab", {"sync": pods}, "holds 2 controllers"),
+        ("ab", {"hooks": {"a": {"sync": pods}}}, "each controller: a, b"),
+        ("a", {"hooks": {"a": {"sync": pods}}, "sync": pods}, "give all functions in hooks"),
+        ("a", {"hooks": {"a": {"sync": pods, "snyc": pods}}}, "add spec.hooks.snyc to a"),
+        ("ab", {"hooks": {"a": {"sync": pods}, "b": {"sync": pods}}}, "needs name="),
+    ],
+)
+def test_hooks_that_do_not_match_the_controllers_are_refused(names, options, message):
+    with pytest.raises(ValueError, match=message):
+        metacontroller.plugin(controllers(*names), version="1", **options)
