@@ -38,7 +38,12 @@ export function checkHooks({ spec }: Definition, hooks: Hooks): void {
 
 const versionOf = (spec: Loose, name: Name): string => spec.hooks?.[name]?.version || "v1";
 
-export function controllerFor(rule: ParentRule, definition: Definition, hooks: Hooks, reads: Reads[]): Controller {
+export function controllerFor(
+  rule: ParentRule,
+  definition: Definition,
+  hooks: Hooks,
+  reads: Reads[],
+): Controller {
   const { controller, spec, isDecorator, children: rules } = definition;
   /** What each pass's hook answered, from `desire` until `reconcile`. */
   const responses = new WeakMap<Pass, Loose>();
