@@ -150,6 +150,23 @@ fn helm_installs_a_host_that_runs_each_shipped_plugin_with_no_403_and_uninstalls
     assert!(before.lines().all(|line| after.contains(line)), "{before}\n{after}");
 }
 
+/// Kubernetes answers a change to an aggregated role with an apply, which creates the role again if Helm has just deleted it.
+#[test]
+fn the_charts_own_roles_for_a_plugin_are_never_aggregated_not_even_after_a_push() {
+    let stage = Stage::on(cluster());
+    let before = stage.demo("1", &[CONFIG_MAP]);
+    stage.install(yaml(&expect(&mut stage.about(&before, &["rbac", "-o", "helm"]), 0).out));
+    stage.wait_for_preflight();
+    let _host = stage.run_pod();
+    stage.push(&stage.demo("2", &[CONFIG_MAP, SERVICE]));
+    assert!(stage.may("homeostat", &["patch", "services"]));
+    assert_eq!(stage.kubectl(&["get", "clusterroles", "-l=homeostat.dev/aggregate-to", "-oname"]), "");
+
+    expect(&mut stage.helm(&["uninstall", "homeostat"]), 0);
+    let left = stage.kubectl(&["get", "clusterroles,clusterrolebindings", "-oname"]);
+    assert!(!left.contains("homeostat"), "{left}");
+}
+
 #[test]
 fn code_in_the_charts_values_goes_through_client_side_apply() {
     let stage = Stage::installed();

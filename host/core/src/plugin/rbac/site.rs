@@ -99,9 +99,14 @@ impl Site {
         json!({"name": name, "labels": {HOST: self.namespace, ROLE_FOR: plugin}})
     }
 
-    /// The objects that give the host these rights for a plugin. The ClusterRole is aggregated, and not bound.
+    /// The objects that give the host these rights for a plugin, as the chart makes them.
+    pub fn bound_plugin_roles(&self, plugin: &str, rights: &Rights) -> Vec<Value> {
+        roles(rights, &self.metadata(plugin, self.role_name(plugin)), self.account())
+    }
+
+    /// The same with the ClusterRole aggregated and not bound, so that it gives nothing once the host is uninstalled.
     pub fn plugin_roles(&self, plugin: &str, rights: &Rights) -> Vec<Value> {
-        let mut objects = roles(rights, &self.metadata(plugin, self.role_name(plugin)), self.account());
+        let mut objects = self.bound_plugin_roles(plugin, rights);
         objects.retain(|object| object["kind"] != "ClusterRoleBinding");
         for role in objects.iter_mut().filter(|object| object["kind"] == "ClusterRole") {
             role["metadata"]["labels"][AGGREGATE_TO] = self.namespace.as_str().into();
