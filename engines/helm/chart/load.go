@@ -19,16 +19,12 @@ import (
 
 var byteOrderMark = []byte("\uFEFF")
 
-// Load reads the chart at source, which is a folder or an archive among files.
+// Load reads the chart at source, which is a folder or an archive among files. `build` has applied .helmignore.
 func Load(files map[string][]byte, source string) (*Chart, error) {
 	if archive, isFile := files[source]; isFile {
 		return fromArchive(archive, source)
 	}
-	folder := within(files, source)
-	if err := dropIgnored(folder); err != nil {
-		return nil, fmt.Errorf("%s/.helmignore:%w", source, err)
-	}
-	return fromFiles(folder, source)
+	return fromFiles(within(files, source), source)
 }
 
 func within(files map[string][]byte, folder string) map[string][]byte {

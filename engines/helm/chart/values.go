@@ -31,7 +31,7 @@ func parseValues(text string) (Values, error) {
 	// Without trimming, so that an error's line is the file's.
 	for document := range strings.SplitSeq(text, "\n---") {
 		var values Values
-		if err := yaml.Unmarshal([]byte(document), &values); err != nil {
+		if err := yaml.Unmarshal([]byte(document+"\n"), &values); err != nil {
 			return nil, err
 		}
 		if values != nil {

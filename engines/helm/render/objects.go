@@ -42,7 +42,8 @@ func (o Object) Annotation(key string) []string {
 func Parse(origin, text string) ([]Object, error) {
 	var objects []Object
 	for _, document := range chart.Documents(text) {
-		document = strings.TrimLeft(document, " \t\r\n")
+		// Helm ends each document with a line break, which a block scalar at its end keeps.
+		document = strings.TrimLeft(document, " \t\r\n") + "\n"
 		body, err := parseDocument(document)
 		if err == nil && len(body) > 0 {
 			objects, err = appendObjects(objects, Object{body, origin, Digest(document)})

@@ -87,7 +87,8 @@ func newProject() *project.Project {
 func fromFolder(folder string) *project.Project {
 	p, root := newProject(), os.DirFS(folder)
 	return must(p, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		// The test charts' .helmignore, which `build` applies, names these.
+		if err == nil && !entry.IsDir() && filepath.Ext(name) != ".bak" {
 			p.Files["chart/"+name], err = fs.ReadFile(root, name)
 		}
 		return err

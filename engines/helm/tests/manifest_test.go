@@ -100,7 +100,6 @@ func TestMistakesAreReportedWithTheirFileAndLine(t *testing.T) {
 		{"values.yaml", "a: b\n  c: d", "chart/values.yaml: error converting YAML to JSON: yaml: line 2"},
 		{"values.schema.json", `{"type": 1}`, "chart/values.schema.json"},
 		{"crds/map.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}", "chart/crds/map.yaml: crds/ may hold only"},
-		{".helmignore", "\n**/a", "chart/.helmignore:2"},
 		{"Chart.yaml", "{name: a, version: 1.0.0, dependencies: [{name: db}]}", "the dependency db is not in charts/"},
 		{"Chart.yaml", "{name: a, version: 1.0.0, kubeVersion: <1.20}", "config.kubeVersion is v1.34.0"},
 	} {
