@@ -128,3 +128,25 @@ fn every_crate_that_the_host_or_a_plugin_is_built_from_has_a_permissive_licence(
     let refused = Vec::from_iter(crates.iter().filter(|(name, licence)| !is_allowed(name, licence)));
     assert!(refused.is_empty(), "{refused:#?}");
 }
+
+/// Go modules declare no licence, so this goes by a phrase from each of Apache's, MIT's and BSD's.
+#[test]
+fn every_module_that_an_engine_is_built_from_has_a_permissive_licence() {
+    let phrases = ["Apache License", "Permission is hereby granted", "Redistribution and use in source"];
+    for engine in ["helm", "kro"] {
+        let mut list = Command::new("go");
+        list.args([
+            "list",
+            "-deps",
+            "-f={{with .Module}}{{if not (or .Main .Replace)}}{{.Dir}}{{end}}{{end}}",
+        ]);
+        list.env("PATH", path_with_toolchains()).current_dir(repository("engines").join(engine));
+        let modules = succeed(&mut list);
+        assert!(modules.contains("yaml"), "{modules}");
+        for module in BTreeSet::from_iter(modules.lines()) {
+            let read = |name| fs::read_to_string(Path::new(module).join(name)).ok();
+            let text = ["LICENSE", "LICENSE.txt", "COPYING"].into_iter().find_map(read).expect(module);
+            assert!(phrases.iter().any(|phrase| text.contains(phrase)), "{module}");
+        }
+    }
+}

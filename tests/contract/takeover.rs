@@ -74,7 +74,8 @@ fn the_first_pass_sees_the_old_operators_children_of_its_parent_and_no_other_obj
     let take_over = json!({"crds": [crd_name], "fieldManagers": ["old-operator"]});
     let plugin = Plugin::puppet(world.manifest("puppet", "App", &[CONFIG_MAP]));
     let host = world.host([plugin.with(json!({"grant": {"takeOver": take_over}}))]);
-    let status = world.wait_for_condition(app, "a", RECONCILED, "True")["status"].take();
+    world.wait_for_condition(app, "a", RECONCILED, "True");
+    let status = world.get(app, "a")["status"].take();
     let seen: Vec<_> = items(&status["all"]).iter().map(uid).collect();
     assert_eq!((seen, &status["side"]), (vec![uid(&old)], &json!("green")));
     host.assert_at_rest();

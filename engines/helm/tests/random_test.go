@@ -5,7 +5,10 @@ package tests
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
 	"maps"
+	"os"
 	"strings"
 	"testing"
 
@@ -158,6 +161,27 @@ func TestALostStateIsReadFromTheChildren(t *testing.T) {
 	want := maps.Clone(passwords)
 	want["url"] = "db://root:" + passwords["password"] + "@db.example.org"
 	equal(t, s.secret("shop"), want)
+}
+
+func TestTheStoredSampleOfAStateGivesItsValues(t *testing.T) {
+	var sample struct {
+		Template, Values string
+		State            json.RawMessage
+		Secret           map[string]string
+	}
+	must(0, json.Unmarshal(must(os.ReadFile("../../../tests/frozen/unreleased/helm-state.json")), &sample))
+	s := newShop(t, withTemplate(sample.Template), sample.Values)
+	s.Settle()
+	s.Object(kinds.Secret, stateName).Set(base64.StdEncoding.EncodeToString(sample.State), "data", "state")
+	s.Remove(kinds.Secret, "shop")
+	s.Settle()
+	equal(t, s.secret("shop"), sample.Secret)
+
+	// Now each value must be found by its field.
+	s.edit("templates/all.yaml", "stringData:", "stringData:\n  first: {{ randAlphaNum 12 }}")
+	s.Settle()
+	sample.Secret["first"], sample.Secret["revision"] = s.secret("shop")["first"], "3"
+	equal(t, s.secret("shop"), sample.Secret)
 }
 
 func TestAStateThatCannotBeReadIsNotReplaced(t *testing.T) {

@@ -81,6 +81,14 @@ mod tests {
     }
 
     #[test]
+    fn the_stored_sample_opens_whole() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/unreleased/plugin.yaml");
+        let text = std::fs::read_to_string(path).unwrap();
+        let file = json!(PluginFile::parse(text.as_bytes()).unwrap());
+        assert_eq!(file, serde_saphyr::from_str::<Value>(&text).unwrap());
+    }
+
+    #[test]
     fn each_mistake_is_named() {
         for (from, to, expected) in [
             ("helm", "hlem", "did you mean `helm`"),
