@@ -157,6 +157,9 @@ fn a_source_that_cannot_work_is_refused_with_its_cause_and_leaves_nothing() {
     };
     refused(&chart.join("absent"), &["no such file or folder"]);
     refused(&chart.join("values.yaml"), &["is not a Helm chart"]);
+    let graph = scratch.path().join("graph.yaml");
+    fs::write(&graph, GRAPH.replace("ResourceGraphDefinition", "Graph")).unwrap();
+    refused(&graph, &["graph.yaml:2", "\"Graph\" is not supported"]);
     let editable = Editable(chart.clone());
     editable.edit("templates/greeting.yaml", ".Values.who", "nonsense");
     refused(&chart, &["greeting.yaml:6", "nonsense"]);

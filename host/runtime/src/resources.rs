@@ -36,21 +36,23 @@ impl Resources {
 
     /// For when there is no cluster to ask.
     pub fn guess(manifest: &Manifest) -> Self {
+        let kinds: BTreeSet<Kind> = manifest.kinds().collect();
+        let unknown =
+            kinds.iter().filter(|kind| manifest.crd_of(kind).is_none() && !builtin::is_built_in(kind));
+        let guesses = unknown.map(|kind| format!("{kind} as {}", builtin::by_convention(kind).plural));
+        let guesses = Vec::from_iter(guesses).join(", ");
+        if !guesses.is_empty() {
+            eprintln!(
+                "note: with no cluster to ask, these kinds are taken to be namespaced and named so: {guesses}. \
+                 With --kubeconfig or --context, `rbac` and `inspect` ask one"
+            );
+        }
         let resource = |kind: Kind| {
             let own = manifest.crd_of(&kind).map(|crd| crd.resource(&kind));
-            let resource = own.unwrap_or_else(|| {
-                let guess = builtin::by_convention(&kind);
-                if !builtin::is_built_in(&kind) {
-                    eprintln!(
-                        "note: {kind} is taken to be namespaced and called {}; with --kubeconfig or --context, `rbac` and `inspect` ask a cluster",
-                        guess.plural
-                    );
-                }
-                guess
-            });
+            let resource = own.unwrap_or_else(|| builtin::by_convention(&kind));
             (kind, resource)
         };
-        Self(manifest.kinds().collect::<BTreeSet<_>>().into_iter().map(resource).collect())
+        Self(kinds.into_iter().map(resource).collect())
     }
 
     pub fn of(&self, kind: &Kind) -> Resource {

@@ -41,7 +41,7 @@ impl Source {
         let has = |words: &str| String::from_utf8_lossy(&contents).contains(words);
         if contents.starts_with(GZIP) {
             Chart::unpack(&contents).map(Self::Chart)
-        } else if has("kro.run/") && has("ResourceGraphDefinition") {
+        } else if has("kro.run/") && (has("ResourceGraphDefinition") || has("kind: Graph")) {
             Ok(Self::Graph(contents))
         } else if metacontroller::recognises(from) {
             Ok(Self::Metacontroller(from.to_owned()))
