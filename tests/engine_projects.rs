@@ -109,10 +109,12 @@ fn a_chart_runs_under_dev_with_the_grant_that_new_wrote_and_an_edit_goes_live() 
 }
 
 #[test]
-fn a_graph_is_copied_unchanged_and_its_example_gets_its_children() {
+fn a_graph_is_copied_as_utf_8_and_its_example_gets_its_children() {
     let scratch = Scratch::new().unwrap();
     let (file, project) = (scratch.path().join("rgd.yaml"), scratch.path().join("greeter"));
-    fs::write(&file, GRAPH).unwrap();
+    // As PowerShell saves it.
+    let saved = format!("\u{feff}{}", GRAPH.replace('\n', "\r\n"));
+    fs::write(&file, Vec::from_iter(saved.encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
     run_in_turn(&mut new_from(&project, &file)).expect(0, "for the kind Greeter");
     assert_eq!(fs::read_to_string(project.join("graph.yaml")).unwrap(), GRAPH);
     assert_eq!(read_yaml(&project.join("examples/hello.yaml"))["spec"], json!({"who": "hello"}));

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use homeostat_core::model::text;
 use homeostat_core::plugin::program::Program;
 use homeostat_sandbox::Sandbox;
 
@@ -38,11 +39,12 @@ impl Source {
         let contents: Vec<u8> =
             if from.is_dir() { Vec::new() } else { read_input(from, MAX_CHART_BYTES)?.into() };
         // By its words alone, since the engine can say best what is wrong with a graph.
-        let has = |words: &str| String::from_utf8_lossy(&contents).contains(words);
+        let text = text::decode(&contents).unwrap_or_default();
+        let has = |words: &str| text.contains(words);
         if contents.starts_with(GZIP) {
             Chart::unpack(&contents).map(Self::Chart)
         } else if has("kro.run/") && (has("ResourceGraphDefinition") || has("kind: Graph")) {
-            Ok(Self::Graph(contents))
+            Ok(Self::Graph(text.into_bytes()))
         } else if metacontroller::recognises(from) {
             Ok(Self::Metacontroller(from.to_owned()))
         } else {
