@@ -33,14 +33,14 @@ fn no_client_leaves_the_grant_by_a_redirect_a_name_or_a_port_and_each_says_what_
     }
     for (name, _, (_, expected)) in parents() {
         let failure = |parent: &Value| condition(parent, &reconciled("keys", "key")).clone();
+        // On a busy machine a client's own timeout may fail a pass, which is then tried again.
         let parent = world.wait_for(API_KEY, &name, |it| {
-            it["status"]["read"].is_string() || failure(it)["status"] == "False"
+            let is_refused = failure(it)["message"].as_str().is_some_and(|it| it.contains("is not allowed"));
+            it["status"]["read"].is_string() || is_refused
         });
         match expected {
             Ok(text) => assert_eq!(parent["status"]["read"], *text, "{parent:#}"),
-            Err(entry) => {
-                assert_says(text(&failure(&parent)["message"]), &["is not allowed", entry, "`probes`"])
-            }
+            Err(entry) => assert_says(text(&failure(&parent)["message"]), &[entry, "`probes`"]),
         }
     }
     assert_eq!((stranger.connections(), service.state().tokens.len()), (0, 1));
