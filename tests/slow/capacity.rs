@@ -10,7 +10,8 @@ fn go_python_and_typescript_compile_at_once_and_run_within_a_gibibyte() {
     let compiler =
         Compiler::Child { program: env!("CARGO_BIN_EXE_homeostat").into(), args: vec!["compile".into()] };
     let sandbox =
-        Sandbox::new(Options { cache_dir: None, compiler, memory: MemoryBudget::new(1024 * MIB) }).unwrap();
+        Sandbox::new(Options { compiler, memory: MemoryBudget::new(1024 * MIB), ..Options::default() })
+            .unwrap();
     let (components, limits) = (
         ["go", "python", "typescript"].map(|it| component(&format!("tests/plugins/conformance/{it}"))),
         limits(),

@@ -54,6 +54,9 @@ pub struct Options {
     /// Where compiled code is kept between runs. It may be deleted at any time.
     pub cache_dir: Option<PathBuf>,
     pub compiler: Compiler,
+    /// Lets a compilation pass `limits.compileSeconds`. A host tries again where the machine was only busy, but a
+    /// command would give up.
+    pub no_compile_deadline: bool,
     pub memory: MemoryBudget,
 }
 
@@ -65,6 +68,7 @@ pub struct Sandbox {
     /// An unoptimized sandbox prefers optimized code that is already cached.
     optimized_cache: Option<Arc<Cache>>,
     compiler: Compiler,
+    no_compile_deadline: bool,
     compilations: Arc<Semaphore>,
     memory: MemoryBudget,
     /// All compiling and loading takes one turn among the plugins.
@@ -89,6 +93,7 @@ impl Sandbox {
             cache: cache.map(Arc::new),
             optimized_cache: None,
             compiler: options.compiler,
+            no_compile_deadline: options.no_compile_deadline,
             compilations: Arc::new(Semaphore::new(COMPILATIONS_AT_ONCE)),
             loads: options.memory.account(Quota { small_bytes: usize::MAX, large_claims: usize::MAX }),
             memory: options.memory,
@@ -184,7 +189,8 @@ impl Sandbox {
             Error::NoMemoryToCompile(Shortage::TooLarge { needs: estimate.max(room + 1), room, limit })
         };
         let room = granted.map_err(|_| too_large(self.memory.room()))?.bytes;
-        let (claim, seconds) = (Arc::new(claim), limits.compile_seconds.get());
+        let claim = Arc::new(claim);
+        let seconds = if self.no_compile_deadline { u32::MAX } else { limits.compile_seconds.get() };
         let memory_bytes = room.saturating_sub(estimate::compiled(bytes));
         let job = Job { component: bytes.clone(), threads, memory_bytes, claim: claim.clone() };
         let code = tokio::time::timeout(

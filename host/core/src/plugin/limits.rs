@@ -44,12 +44,6 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// For a command that compiles the user's own code. A host tries again where the machine was only busy, and a
-    /// command would give up.
-    pub fn without_compile_deadline(self) -> Self {
-        Self { compile_seconds: NonZeroU32::MAX, ..self }
-    }
-
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         match self.admission_ms.get() {
             ..=29_000 => Ok(()),

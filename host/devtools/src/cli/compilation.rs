@@ -14,7 +14,8 @@ pub struct Compilation {
 
 impl Compilation {
     pub fn sandbox(&self) -> anyhow::Result<Sandbox> {
-        Sandbox::new(self.options()?).context("cannot start the sandbox")
+        let options = Options { no_compile_deadline: true, ..self.options()? };
+        Sandbox::new(options).context("cannot start the sandbox")
     }
 
     pub fn options(&self) -> anyhow::Result<Options> {

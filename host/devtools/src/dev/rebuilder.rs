@@ -82,8 +82,8 @@ impl Rebuilder {
             .transpose()
             .context(SETTINGS)?
             .unwrap_or_default();
-        let limits = settings.limits.without_compile_deadline();
-        let code = self.sandbox.load(component.clone(), &limits).await.context("cannot load the plugin")?;
+        let code =
+            self.sandbox.load(component.clone(), &settings.limits).await.context("cannot load the plugin")?;
         let program = Program::load(None, code, settings.terms()).await;
         let program = program.context("cannot load the plugin")?;
         Ok(Version { component, settings, program })

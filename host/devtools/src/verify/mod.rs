@@ -118,8 +118,7 @@ async fn load(args: &Args, expansion: Expansion) -> Result<(Arc<dyn Plugin>, Arc
     };
     let loaded = async {
         let Revision { component, settings, .. } = Revision::new(component, settings)?;
-        let limits = settings.limits.without_compile_deadline();
-        let code = args.compilation.sandbox()?.load(component, &limits).await?;
+        let code = args.compilation.sandbox()?.load(component, &settings.limits).await?;
         // The host is given the account's rights instead.
         let mut terms = settings.terms();
         (terms.paused, terms.grant.service_account) = (false, None);

@@ -173,6 +173,16 @@ async fn a_cache_directory_that_cannot_be_made_stops_nothing() {
 }
 
 #[tokio::test]
+async fn a_command_waits_for_a_compiler_that_takes_too_long() {
+    let compiler = shell(r#"sleep 2; echo ran to its end >&2; exit 1"#, "unused".as_ref());
+    let sandbox =
+        Sandbox::new(Options { compiler, no_compile_deadline: true, ..Options::default() }).unwrap();
+    let loaded = sandbox.load(binary(&text("", "")), &limits(r#"{"compileSeconds": 1}"#)).await;
+    let error = loaded.err().unwrap().to_string();
+    assert!(error.contains("ran to its end"), "{error}");
+}
+
+#[tokio::test]
 async fn a_compiler_that_takes_too_long_is_killed() {
     let note = tempfile::NamedTempFile::new().unwrap();
     let compiler = shell(r#"echo $$ > "$0"; exec sleep 600"#, note.path());
