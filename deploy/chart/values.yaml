@@ -16,11 +16,15 @@ replicas: 2
 # Namespace-only mode: the host works in these namespaces alone, and the chart makes nothing cluster-wide.
 onlyNamespaces: []
 
+# cosign's public keys, in PEM. With any, the host runs only plugins that one of them has signed.
+trustedKeys: []
+
 # By name. `homeostat rbac FILE.wasm -o helm` prints an entry's roles.
 #   webapp:
 #     settings:            # NAME.yaml
 #       oci: {reference: registry.example.com/webapp@sha256:...}
 #     code: H4sI...        # in place of settings.oci: NAME.wasm, which may be compressed, in base64
+#     signature: '{...}'   # NAME.wasm.sigstore.json
 #     clusterRules: []     # the host's rights for it across the cluster,
 #     namespaceRules: {}   # and by namespace
 plugins: {}

@@ -13,6 +13,9 @@ Client-side apply copies each object into an annotation of at most 256 KiB, so c
 {{- with $entry.settings }}
 {{- $_ := set $data (printf "%s.yaml" $plugin) (toJson .) }}
 {{- end }}
+{{- with $entry.signature }}
+{{- $_ := set $data (printf "%s.wasm.sigstore.json" $plugin) . }}
+{{- end }}
 {{- $isChunked := and $code (gt (add (len $code) (len (toJson $data))) $capacity) }}
 {{- if $isChunked }}
 {{- $chunks := dict }}

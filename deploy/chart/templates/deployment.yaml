@@ -67,6 +67,9 @@ spec:
             {{- with .Values.onlyNamespaces }}
             - --only-namespaces={{ join "," . }}
             {{- end }}
+            {{- if .Values.trustedKeys }}
+            - --trusted-key=env://TRUSTED_KEYS
+            {{- end }}
             {{- if .Values.pluginConfigMaps }}
             - --plugins=/plugins
             {{- end }}
@@ -102,6 +105,11 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+            {{- end }}
+            {{- with .Values.trustedKeys }}
+            {{- /* Not in a ConfigMap, which whoever delivers plugins could change. */}}
+            - name: TRUSTED_KEYS
+              value: {{ join "\n" . | quote }}
             {{- end }}
             {{- with .Values.log.filter }}
             - name: RUST_LOG

@@ -3,6 +3,9 @@
 {{- if and $entry.settings (not $entry.code) (not (get $entry.settings "oci")) }}
 {{- fail (printf "plugins.%s has settings and no code: give settings.oci or code, or keep the settings beside the .wasm file" $plugin) }}
 {{- end }}
+{{- if and $entry.signature (not (or $entry.settings $entry.code)) }}
+{{- fail (printf "plugins.%s has a signature and no code: give settings.oci or code, or keep the signature beside the .wasm file" $plugin) }}
+{{- end }}
 {{- if and $entry.clusterRules $.Values.onlyNamespaces }}
 {{- fail (printf "plugins.%s has clusterRules, and a host with onlyNamespaces gets no cluster-wide rights: give `homeostat rbac` the flag --only-namespaces" $plugin) }}
 {{- end }}

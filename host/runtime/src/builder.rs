@@ -20,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 use crate::context::HostContext;
 use crate::context::status_registry::StatusRegistry;
 use crate::delivery::PluginFiles;
+use crate::delivery::signature::TrustedKeys;
 use crate::log_buffer::LogBuffer;
 use crate::plugin_object::Replica;
 use crate::server::events::ReceiverConfig;
@@ -60,6 +61,8 @@ impl std::error::Error for Error {
 pub struct HostBuilder {
     config: Config,
     built_in: Offers,
+    /// In PEM. They are read when the host starts, which is where an error can be given.
+    trusted_keys: Vec<String>,
 }
 
 /// All of a host's settings, of which [`HostBuilder`] has methods for some.
@@ -68,6 +71,7 @@ pub struct Config {
     pub cluster: Options,
     pub sandbox: homeostat_sandbox::Options,
     pub plugins_dir: Option<PathBuf>,
+    pub trusted_keys: TrustedKeys,
     /// Statuses do not mention the plugin directory. Under `dev` it is a temporary one that the author never sees.
     pub omits_directory: bool,
     pub listen: Option<SocketAddr>,
@@ -95,7 +99,7 @@ impl Config {
 
 impl From<Config> for HostBuilder {
     fn from(config: Config) -> Self {
-        Self { config, built_in: Offers::new() }
+        Self { config, ..Self::default() }
     }
 }
 
@@ -117,11 +121,26 @@ impl HostBuilder {
     }
 
     /// Offers a plugin from memory: what `NAME.wasm` and `NAME.yaml` would hold. The settings may be empty.
-    pub fn plugin(mut self, name: &str, component: impl Into<Vec<u8>>, settings: &str) -> Self {
-        let pair =
-            PluginFiles { code: Some(component.into().into()), settings: Some(settings.to_owned().into()) };
+    pub fn plugin(self, name: &str, component: impl Into<Vec<u8>>, settings: &str) -> Self {
+        self.offer(name, component.into(), settings, None)
+    }
+
+    /// As [`Self::plugin`], with what `NAME.wasm.sigstore.json` would hold.
+    pub fn signed_plugin(self, name: &str, component: impl Into<Vec<u8>>, settings: &str, signature: &str) -> Self {
+        self.offer(name, component.into(), settings, Some(signature))
+    }
+
+    fn offer(mut self, name: &str, component: Vec<u8>, settings: &str, signature: Option<&str>) -> Self {
+        let file = |text: &str| text.to_owned().into();
+        let pair = PluginFiles { code: Some(component.into()), settings: Some(file(settings)), signature: signature.map(file) };
         self.built_in
             .insert(name.into(), vec![Offer { source: "program".into(), pair: Ok(pair), push: None }]);
+        self
+    }
+
+    /// Adds cosign's public keys, in PEM. The host then runs only plugins that one of them has signed, from any source.
+    pub fn trusted_key(mut self, pem: impl Into<String>) -> Self {
+        self.trusted_keys.push(pem.into());
         self
     }
 
@@ -178,6 +197,9 @@ impl HostBuilder {
 
     async fn run_until(mut self, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
         self.check()?;
+        let keys = self.trusted_keys.iter().map(|pem| TrustedKeys::parse(pem.as_bytes()));
+        let keys = keys.chain([Ok(self.config.trusted_keys.clone())]);
+        let trusted_keys = keys.collect::<Result<TrustedKeys, _>>().context("cannot use a trusted key")?;
         let (bytes, files) =
             (self.config.memory_limit.or_else(capacity::memory_limit), capacity::open_files());
         let memory = self.config.share_capacity(bytes, files);
@@ -188,6 +210,9 @@ impl HostBuilder {
         let identity = Identity::new(&self.config.pod_name.clone().unwrap_or_else(machine_name));
         let cluster = Cluster::connect(self.config.cluster).await?;
         tracing::info!(memory_mib = bytes.map(|bytes| bytes / MIB), open_files = files, "the host's limits");
+        if !trusted_keys.is_empty() {
+            tracing::info!(keys = trusted_keys.len(), "only plugins that a trusted key has signed will run");
+        }
         let history = match self.config.history {
             Some(options) => Some(options.bind().await?),
             None => None,
@@ -203,6 +228,7 @@ impl HostBuilder {
             webhooks: webhooks::start(&cluster, self.config.webhooks).await?,
             cluster,
             sandbox: Sandbox::new(self.config.sandbox).context("cannot start the sandbox")?,
+            trusted_keys,
             statuses: StatusRegistry::default(),
             liveness: Liveness::default(),
             replica: Arc::new(Replica {

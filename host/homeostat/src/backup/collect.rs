@@ -52,10 +52,11 @@ pub async fn plugin(cluster: &Cluster, footprint: &Footprint) -> Result<Plugin> 
     let settings =
         text.unwrap_or_else(|| revision.settings.clone().with_paused(status.paused).text_with(None));
     let code = compression::compress(&revision.component)?;
+    let signature = revision.signature.as_ref();
     // As `restore` will read and deliver them.
     Settings::parse(settings.as_bytes()).context("its settings")?;
-    source.config_map_set(Some(&code), &settings, Capacity::WHOLE)?;
-    Ok(Plugin::new(footprint.name.clone(), live.label.version.clone(), revision.digest, settings, &code))
+    source.config_map_set(Some(&code), &settings, signature, Capacity::WHOLE)?;
+    Ok(Plugin::new(footprint.name.clone(), live.label.version.clone(), revision.digest, settings, &code, signature))
 }
 
 pub async fn objects(cluster: &Cluster, footprints: &[Footprint]) -> Result<Vec<Entry>> {

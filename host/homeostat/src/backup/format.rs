@@ -7,6 +7,7 @@ use homeostat_core::model::contract::ObjectRef;
 use homeostat_core::model::sha256::Sha256;
 use homeostat_core::model::{json_text, portable, text};
 use homeostat_devtools::files::documents;
+use homeostat_runtime::delivery::signature::Signature;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -35,6 +36,9 @@ pub struct Plugin {
     pub settings: String,
     /// The component, compressed with zstd and in base64.
     code: String,
+    /// The text of `NAME.wasm.sigstore.json`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    signature: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,8 +62,13 @@ fn at_any_depth<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::
 }
 
 impl Plugin {
-    pub fn new(name: String, version: String, digest: Sha256, settings: String, code: &[u8]) -> Self {
-        Self { name, version, digest, settings, code: BASE64_STANDARD.encode(code) }
+    pub fn new(name: String, version: String, digest: Sha256, settings: String, code: &[u8], signature: Option<&Signature>) -> Self {
+        let signature = signature.map(|it| it.text().into());
+        Self { name, version, digest, settings, code: BASE64_STANDARD.encode(code), signature }
+    }
+
+    pub fn signature(&self) -> Result<Option<Signature>> {
+        Ok(self.signature.as_ref().map(|text| Signature::parse(text.as_bytes())).transpose()?)
     }
 
     pub fn code(&self) -> Result<Bytes> {

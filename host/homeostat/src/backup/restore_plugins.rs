@@ -14,7 +14,8 @@ use homeostat_sandbox::Sandbox;
 
 pub async fn check(sandbox: &Sandbox, plugin: &Plugin) -> Result<(LoadedPlugin, Bytes)> {
     let code = plugin.code()?;
-    let loaded = loaded::check(sandbox, &code, plugin.settings.clone()).await?;
+    let mut loaded = loaded::check(sandbox, &code, plugin.settings.clone()).await?;
+    loaded.revision.signature = plugin.signature()?;
     ensure!(loaded.program.manifest.name == plugin.name, "its code is another plugin's");
     if loaded.revision.digest != plugin.digest {
         eprintln!("note: the code or the settings of plugin {} have changed since the backup", plugin.name);
@@ -38,6 +39,6 @@ pub async fn deliver(cluster: &Cluster, loaded: &LoadedPlugin, code: &Bytes) -> 
         return Ok(false);
     }
     roles::provide(cluster, loaded).await?;
-    let config_map_set = destination.config_map_set(Some(code), &loaded.settings, Capacity::WHOLE)?;
+    let config_map_set = destination.config_map_set(Some(code), &loaded.settings, loaded.revision.signature.as_ref(), Capacity::WHOLE)?;
     destination.write(cluster, &config_map_set, &plugin_status::new_id()).await.map(|()| true)
 }

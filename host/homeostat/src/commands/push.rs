@@ -1,6 +1,6 @@
 //! `homeostat push`: checks a plugin, delivers it, and waits for the host's verdict.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::installed::current_settings;
@@ -14,6 +14,7 @@ use homeostat_devtools::cli::output;
 use homeostat_devtools::cli::output::Output;
 use homeostat_devtools::files::read::{read, read_settings};
 use homeostat_runtime::delivery::config_map::Capacity;
+use homeostat_runtime::delivery::signature::{self, Signature, TrustedKeys};
 use homeostat_runtime::delivery::{Revision, compression, oci};
 use homeostat_runtime::plugin_object::{State, Status};
 use homeostat_runtime::resources::Resources;
@@ -43,6 +44,9 @@ pub struct Args {
     /// Its settings [default: those that it has in the cluster]
     #[arg(long, value_name = "FILE.yaml")]
     settings: Option<PathBuf>,
+    /// The bundle from `cosign sign-blob` [default: FILE.wasm.sigstore.json, if it exists]
+    #[arg(long, value_name = "FILE.json")]
+    signature: Option<PathBuf>,
     /// Print the objects for GitOps. Reaches neither the cluster nor a registry
     #[arg(long)]
     dry_run: bool,
@@ -96,6 +100,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let loaded = current_settings::load(&sandbox, &code, &args.file, settings, cluster.as_ref()).await;
     let loaded = loaded.with_context(|| format!("cannot push {}", args.file.display()))?;
     let (manifest, name) = (&loaded.program.manifest, &loaded.program.manifest.name);
+    let signature = read_signature(&args.file, args.signature.as_deref(), &loaded.revision.component)?;
     let (code, settings) = files(&args, &loaded).await?;
     let delivered = Settings::parse(settings.as_bytes())?;
     warn_of_missing_roles(manifest, &delivered);
@@ -103,7 +108,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Some(cluster) = cluster else {
         let destination = Destination::new(name);
         let config_map_set =
-            destination.config_map_set(code.as_ref(), &settings, Capacity::CLIENT_SIDE_APPLY)?;
+            destination.config_map_set(code.as_ref(), &settings, signature.as_ref(), Capacity::CLIENT_SIDE_APPLY)?;
         let mut objects = if args.no_rbac { Vec::new() } else { printed_roles(&args, manifest, &delivered)? };
         objects.extend(destination.objects(&config_map_set, &args.connection.namespace));
         if args.output == Some(Format::Argocd) {
@@ -112,7 +117,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         return output::print_objects(objects, args.output == Some(Format::Json));
     };
     let (destination, id) = (Destination::find(&cluster, name).await?, plugin_status::new_id());
-    let config_map_set = destination.config_map_set(code.as_ref(), &settings, Capacity::WHOLE)?;
+    let config_map_set = destination.config_map_set(code.as_ref(), &settings, signature.as_ref(), Capacity::WHOLE)?;
     let installation = match Installation::find(&cluster).await {
         Err(error) if args.no_rbac && crate::flags::connection::is_forbidden(&error) => None,
         found => found?,
@@ -161,6 +166,15 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         eprintln!("warning: the host keeps its rights for earlier versions until the next push: {error:#}");
     }
     plugin_status::report(name, &status, format, status.state.is_accepted())
+}
+
+/// Only the host knows which keys it trusts, but a signature of other code is wrong for every host.
+fn read_signature(code: &Path, named: Option<&Path>, component: &[u8]) -> anyhow::Result<Option<Signature>> {
+    let beside = PathBuf::from(format!("{}{}", code.display(), signature::ENDING));
+    let Some(path) = named.or(beside.exists().then_some(beside.as_path())) else { return Ok(None) };
+    let signature = Signature::parse(&read(path, signature::MAX_BYTES as u64)?)
+        .and_then(|it| it.check(component, &TrustedKeys::default()).map(|()| Some(it)));
+    signature.with_context(|| format!("cannot push {} with {}", code.display(), path.display()))
 }
 
 fn printed_roles(args: &Args, manifest: &Manifest, settings: &Settings) -> anyhow::Result<Vec<Value>> {

@@ -20,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::flags::connection::Connection;
 use crate::flags::events::EventFlags;
+use crate::flags::keys::KeyFlags;
 
 /// Run the host: load plugins, reconcile their objects, and reload them as they change
 #[derive(clap::Args)]
@@ -30,6 +31,8 @@ pub struct Args {
     /// Leave that folder out of status messages, as `dev` wants
     #[arg(long, hide = true)]
     omit_directory: bool,
+    #[command(flatten)]
+    keys: KeyFlags,
     #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
@@ -141,6 +144,7 @@ impl Args {
             lease: self.lease(),
             memory_limit: self.memory_limit,
             plugins_dir: self.plugins,
+            trusted_keys: self.keys.read()?,
             omits_directory: self.omit_directory,
             listen: Some(self.listen),
             history: Some(HistoryConfig {

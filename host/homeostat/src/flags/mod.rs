@@ -2,6 +2,7 @@
 
 pub mod connection;
 pub mod events;
+pub mod keys;
 pub mod local;
 pub mod roles;
 pub mod timeout;

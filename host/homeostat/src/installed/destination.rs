@@ -10,6 +10,7 @@ use homeostat_core::model::object::Object;
 use homeostat_core::plugin::settings;
 use homeostat_runtime::delivery::config_map;
 use homeostat_runtime::delivery::config_map::{Capacity, ConfigMapSet};
+use homeostat_runtime::delivery::signature::Signature;
 use homeostat_runtime::sources::config_maps;
 use homeostat_runtime::{builtin, sources};
 use jiff::{SignedDuration, Timestamp};
@@ -68,9 +69,10 @@ impl Destination {
         &self,
         code: Option<&Bytes>,
         settings: &str,
+        signature: Option<&Signature>,
         capacity: Capacity,
     ) -> anyhow::Result<ConfigMapSet> {
-        Ok(ConfigMapSet::new(&self.plugin, code, settings, &format!("{}.plugin", self.plugin), capacity)?)
+        Ok(ConfigMapSet::new(&self.plugin, code, settings, signature, &format!("{}.plugin", self.plugin), capacity)?)
     }
 
     fn chunk_metadata(&self, namespace: &str) -> Value {

@@ -13,6 +13,7 @@ use homeostat_sandbox::Sandbox;
 use status_registry::StatusRegistry;
 use tokio_util::sync::CancellationToken;
 
+use crate::delivery::signature::TrustedKeys;
 use crate::log_buffer::LogBuffer;
 use crate::plugin_object::Replica;
 use crate::sink::Sink;
@@ -21,6 +22,7 @@ use crate::sink::Sink;
 pub struct HostContext {
     pub cluster: Cluster,
     pub sandbox: Sandbox,
+    pub trusted_keys: TrustedKeys,
     pub webhooks: Webhooks,
     pub sink: Option<Sink>,
     pub logs: Option<LogBuffer>,

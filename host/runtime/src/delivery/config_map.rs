@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::chunks;
 use super::chunks::{Entry, Index};
 use super::error::RevisionError;
+use super::signature::{self, Signature};
 use crate::builtin;
 
 pub const CHUNK_KEY: &str = "chunk";
@@ -50,6 +51,10 @@ pub fn files(config_map: &Object) -> BTreeMap<String, Bytes> {
     text.chain(binary).collect()
 }
 
+pub fn signature_key(plugin: &str) -> String {
+    format!("{plugin}.wasm{}", signature::ENDING)
+}
+
 /// The names of the chunks that `code` stands for, if it is an index.
 pub fn chunks_of(code: &[u8]) -> Vec<String> {
     let index = Index::parse(code, usize::MAX).ok().flatten();
@@ -68,6 +73,7 @@ impl ConfigMapSet {
         plugin: &str,
         code: Option<&Bytes>,
         settings: &str,
+        signature: Option<&Signature>,
         prefix: &str,
         capacity: Capacity,
     ) -> Result<Self, SettingsTooLarge> {
@@ -75,6 +81,10 @@ impl ConfigMapSet {
         let (code_key, mut used) = (format!("{plugin}.wasm"), json!(settings).to_string().len());
         if !settings.is_empty() {
             set.content["data"][format!("{plugin}.yaml")] = settings.into();
+        }
+        if let Some(text) = signature.map(|it| json!(it.text())) {
+            used += text.to_string().len();
+            set.content["data"][signature_key(plugin)] = text;
         }
         match code {
             Some(code) if used + code.len() <= capacity.0 => {
@@ -185,14 +195,14 @@ mod tests {
         {
             let code: Bytes = (0..code).map(|at: u32| (at % 251) as u8).collect();
             let set =
-                ConfigMapSet::new("a", Some(&code), &"\n".repeat(settings), "a", Capacity::CLIENT_SIDE_APPLY)
+                ConfigMapSet::new("a", Some(&code), &"\n".repeat(settings), None, "a", Capacity::CLIENT_SIDE_APPLY)
                     .unwrap();
             for object in set.chunk_objects(&metadata).chain([set.head(metadata.clone())]) {
                 assert!(object.to_string().len() < 255 * 1024);
             }
         }
         assert!(
-            ConfigMapSet::new("a", None, &"#".repeat(200_000), "a", Capacity::CLIENT_SIDE_APPLY).is_err()
+            ConfigMapSet::new("a", None, &"#".repeat(200_000), None, "a", Capacity::CLIENT_SIDE_APPLY).is_err()
         );
     }
 }

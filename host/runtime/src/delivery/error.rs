@@ -8,7 +8,7 @@ pub enum RevisionError {
     /// The fault is in the files.
     #[error("{0}")]
     Invalid(String),
-    /// It conflicts with something in the cluster.
+    /// It conflicts with something in the cluster, or lacks a signature that its registry may still get.
     #[error("{0}")]
     Conflict(String),
     /// A chunk is missing or wrong.
@@ -23,12 +23,16 @@ pub enum RevisionError {
     /// It has passed every check but the shadow run, which is inconclusive. An approval skips that.
     #[error("{0}")]
     Undecided(String),
+    /// No trusted key has signed the host's copy of it. The keys may be what is wrong.
+    #[error("{why}")]
+    UntrustedCopy { why: String, has_settings: bool },
 }
 
 impl RevisionError {
     pub fn is_transient(&self) -> bool {
         reason::is_transient(match self {
             Self::Invalid(_) => reason::INVALID,
+            Self::UntrustedCopy { .. } => reason::DENIED,
             Self::Conflict(_) => reason::CONFLICT,
             Self::Incomplete(_) => reason::NOT_FOUND,
             Self::TimedOut(_) => reason::TIMEOUT,

@@ -1,4 +1,4 @@
-//! The forms in which a plugin travels and is stored: compressed, in chunks, in ConfigMaps, in a registry.
+//! The forms in which a plugin travels and is stored: compressed, signed, in chunks, in ConfigMaps, in a registry.
 
 pub mod chunks;
 pub mod compression;
@@ -7,7 +7,9 @@ mod counted;
 mod error;
 pub mod oci;
 mod revision;
+pub mod signature;
 mod size;
+mod wasm_manifest;
 
 pub use counted::counted;
 pub use error::RevisionError;

@@ -9,6 +9,7 @@ use homeostat_core::plugin::program::{LoadError, Program, Terms};
 use homeostat_core::rollout::Label;
 use homeostat_sandbox::Sandbox;
 
+use crate::delivery::signature::TrustedKeys;
 use crate::delivery::{Revision, RevisionError};
 use crate::plugin_object::copies::RevisionCopies;
 
@@ -57,8 +58,9 @@ impl Loaded {
         sandbox: &Sandbox,
         name: &str,
         digest: Sha256,
+        keys: &TrustedKeys,
     ) -> Result<Self, RevisionError> {
-        let revision = RevisionCopies::open(cluster, name).await?.read(digest).await?;
+        let revision = RevisionCopies::open(cluster, name).await?.read_trusted(digest, keys).await?;
         Self::new(sandbox, name, revision.into()).await
     }
 

@@ -7,6 +7,7 @@ use homeostat_cluster::Cluster;
 use homeostat_core::plugin::settings;
 use homeostat_core::plugin::settings::Settings;
 
+use crate::delivery::signature::{self, TrustedKeys};
 use crate::delivery::{PluginFiles, Revision, RevisionError};
 
 /// How a Plugin's status names the source that `--plugins` gives.
@@ -36,8 +37,8 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub async fn fetch(self, name: &str, cluster: &Cluster) -> Result<Revision, RevisionError> {
-        self.pair.map_err(|error| RevisionError::Invalid(error.to_string()))?.fetch(name, cluster).await
+    pub async fn fetch(self, name: &str, cluster: &Cluster, keys: &TrustedKeys) -> Result<Revision, RevisionError> {
+        self.pair.map_err(|error| RevisionError::Invalid(error.to_string()))?.fetch(name, cluster, keys).await
     }
 }
 
@@ -51,7 +52,8 @@ const SETTINGS_ENDINGS: [&str; 3] = ["yaml", "yml", "json"];
 
 /// The plugin that a file of this name would belong to.
 pub fn plugin_of(file: &str) -> Option<&str> {
-    let (name, ending) = file.rsplit_once('.')?;
+    let signed = file.strip_suffix(signature::ENDING).filter(|signed| signed.ends_with(".wasm"));
+    let (name, ending) = signed.unwrap_or(file).rsplit_once('.')?;
     (!file.starts_with('.') && (ending == "wasm" || SETTINGS_ENDINGS.contains(&ending))).then_some(name)
 }
 
@@ -64,7 +66,8 @@ fn pair(files: &Files, name: &str) -> Result<PluginFiles, SourceError> {
     }
     let content =
         |file: Option<(_, &Result<Bytes, SourceError>)>| file.map(|(_, content)| content.clone()).transpose();
-    Ok(PluginFiles { code: content(file("wasm"))?, settings: content(first)? })
+    let signature = content(file(&format!("wasm{}", signature::ENDING)))?;
+    Ok(PluginFiles { code: content(file("wasm"))?, settings: content(first)?, signature })
 }
 
 /// Settings are a plugin by themselves only if they name an artifact, or were plainly meant to.
@@ -79,7 +82,8 @@ pub(super) fn offers(files: &Files, source: &str, push: Option<&str>) -> Offers 
     let mut offers = Offers::new();
     for (file, content) in files {
         let Some(name) = plugin_of(file).filter(|name| !offers.contains_key(*name)) else { continue };
-        if file.ends_with(".wasm") || content.as_ref().is_ok_and(names_an_artifact) {
+        let is_settings = !file.ends_with(signature::ENDING);
+        if file.ends_with(".wasm") || (is_settings && content.as_ref().is_ok_and(names_an_artifact)) {
             let offer =
                 Offer { source: source.into(), pair: pair(files, name), push: push.map(str::to_owned) };
             offers.insert(name.into(), vec![offer]);
@@ -111,11 +115,22 @@ mod tests {
     #[test]
     fn settings_are_found_under_each_of_their_endings_but_not_under_two() {
         for file in ["a.yaml", "a.yml", "a.json"] {
-            let pair = PluginFiles { code: Some("code".into()), settings: Some("{}".into()) };
+            let pair = PluginFiles { code: Some("code".into()), settings: Some("{}".into()), signature: None };
             assert_eq!(offered(&[("a.wasm", "code"), (file, "{}")]), [("a".into(), Ok(pair))].into());
         }
         let both = offered(&[("a.wasm", ""), ("a.yaml", ""), ("a.yml", "")]);
         assert!(both["a"].as_ref().unwrap_err().to_string().contains("both a.yaml and a.yml"));
+    }
+
+    #[test]
+    fn a_signature_belongs_to_its_code_and_is_no_plugin_by_itself() {
+        let found = offered(&[
+            ("a.wasm", "code"),
+            ("a.wasm.sigstore.json", "signed"),
+            ("left-behind.wasm.sigstore.json", r#"{"oci": 1}"#),
+        ]);
+        let files = PluginFiles { code: Some("code".into()), settings: None, signature: Some("signed".into()) };
+        assert_eq!(found, [("a".into(), Ok(files))].into());
     }
 
     #[test]

@@ -176,6 +176,7 @@ impl PluginLoop {
     fn loaded(&mut self, load: Load) -> Event {
         match load {
             Load::Fetched(fetched) => {
+                fetched.iter().for_each(|revision| self.store.update_signature(revision));
                 Event::Fetched(fetched.map(|revision| self.offered.insert(revision).digest))
             }
             Load::Tried(tried) => Event::Tried(tried.map(|TrialResult { loaded, version, assessment }| {
@@ -213,9 +214,10 @@ impl PluginLoop {
             }
             Action::Fetch(offer) => {
                 self.offered = None;
+                let keys = self.host.trusted_keys.clone();
                 self.jobs
                     .load
-                    .start(async move { Load::Fetched(offer.fetch(&name, &cluster).await.map(Arc::new)) });
+                    .start(async move { Load::Fetched(offer.fetch(&name, &cluster, &keys).await.map(Arc::new)) });
             }
             Action::Try(need) => self.start_trial(need),
             Action::Investigate { suspect, predecessor, is_canary, policy } => {
@@ -299,8 +301,8 @@ impl PluginLoop {
 
     async fn recall(&mut self, digest: Sha256, purpose: Purpose) -> Result<Summary, RevisionError> {
         let loaded = async {
-            let loaded =
-                Loaded::new(&self.host.sandbox, &self.name, self.store.read(digest).await?.into()).await?;
+            let revision = self.store.read(digest, &self.host.trusted_keys).await?;
+            let loaded = Loaded::new(&self.host.sandbox, &self.name, revision.into()).await?;
             // Another host may have taken its parents since it last served here.
             if purpose == Purpose::Restore {
                 other_hosts::check_as_host(&self.host.cluster, &loaded.program).await?;
@@ -310,7 +312,8 @@ impl PluginLoop {
         let loaded = loaded.await.inspect_err(|error: &RevisionError| {
             if !error.is_transient() {
                 let why = text::printable(&error.to_string());
-                tracing::warn!(plugin = %self.name, "version {} is lost: {why}", digest.short());
+                let fate = if matches!(error, RevisionError::UntrustedCopy { .. }) { "cannot run" } else { "is lost" };
+                tracing::warn!(plugin = %self.name, "version {} {fate}: {why}", digest.short());
             }
         })?;
         self.versions.add(&loaded);

@@ -9,6 +9,7 @@ use homeostat_core::model::sha256::Sha256;
 use homeostat_core::rollout::Label;
 use tokio::time::Instant;
 
+use crate::delivery::signature::TrustedKeys;
 use crate::delivery::{Revision, RevisionError};
 use crate::plugin_object::copies::{CopyError, RevisionCopies};
 use crate::rollout::Loaded;
@@ -23,6 +24,8 @@ pub enum StoreError {
     Add(Label, CopyError),
     #[error("one that has gone: {0}")]
     Repair(CopyError),
+    #[error("a new signature: {0}")]
+    Signature(HostError),
     #[error("an old copy: {0}")]
     Prune(HostError),
 }
@@ -53,8 +56,13 @@ impl RevisionStore {
         self.failure.as_ref().map(|(_, retry)| *retry)
     }
 
-    pub async fn read(&mut self, digest: Sha256) -> Result<Revision, RevisionError> {
-        self.copies().await?.read(digest).await
+    pub async fn read(&mut self, digest: Sha256, keys: &TrustedKeys) -> Result<Revision, RevisionError> {
+        self.copies().await?.read_trusted(digest, keys).await
+    }
+
+    /// For a version that may have a copy already. The next [`Self::keep`] writes it.
+    pub fn update_signature(&mut self, revision: &Revision) {
+        self.copies.iter_mut().for_each(|copies| copies.update_signature(revision));
     }
 
     /// Its copy is made by the next [`Self::keep`].
@@ -100,9 +108,11 @@ impl RevisionStore {
             if !copies.has(loaded.revision.digest) {
                 copies.add(&loaded.revision).await.map_err(|error| StoreError::Add(loaded.label(), error))?;
             }
+            copies.update_signature(&loaded.revision);
             self.pending.pop();
         }
-        Ok(())
+        let Some(copies) = &mut self.copies else { return Ok(()) };
+        copies.write_signatures().await.map_err(StoreError::Signature)
     }
 
     async fn copies(&mut self) -> Result<&mut RevisionCopies, HostError> {

@@ -40,7 +40,7 @@ impl WebhookBinding {
         let (host, name, offer) = (host.clone(), name.to_owned(), offer.clone());
         self.loading.start(async move {
             let loading = async {
-                let revision = offer.fetch(&name, &host.cluster).await?;
+                let revision = offer.fetch(&name, &host.cluster, &host.trusted_keys).await?;
                 Loaded::new(&host.sandbox, &name, revision.into()).await
             };
             match loading.await {

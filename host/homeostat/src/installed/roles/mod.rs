@@ -131,7 +131,7 @@ impl<'a> Roles<'a> {
             if surplus.is_empty() {
                 break;
             }
-            let loaded = Loaded::from_copy(self.cluster, sandbox, plugin, digest).await;
+            let loaded = Loaded::from_copy(self.cluster, sandbox, plugin, digest, &Default::default()).await;
             let Loaded { program, revision } =
                 loaded.with_context(|| format!("version {}", digest.short()))?;
             let resources = Resources::find(self.cluster, &program.manifest).await?;

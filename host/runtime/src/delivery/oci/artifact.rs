@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use wasmparser::Payload;
 
 use super::reference::Reference;
+use crate::delivery::wasm_manifest::LAYER_TYPE;
 
 pub const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 pub const INDEX_TYPE: &str = "application/vnd.oci.image.index.v1+json";
-pub const LAYER_TYPE: &str = "application/wasm";
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 
 /// The same content always makes the same artifact, so its digest is known before it is published.

@@ -8,9 +8,11 @@ mod pull;
 mod push;
 mod reference;
 mod repository;
+mod signatures;
 
 pub use artifact::Artifact;
 pub use layer::pull_layer;
 pub use pull::pull;
 pub use push::push;
 pub use reference::Reference;
+pub use signatures::pull_signature;

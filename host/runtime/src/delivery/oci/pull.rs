@@ -7,31 +7,25 @@ use bytes::Bytes;
 use homeostat_cluster::Cluster;
 use homeostat_core::model::sha256::Sha256;
 use homeostat_core::plugin::settings::Oci;
-use serde_json::Value;
 
-use super::artifact::LAYER_TYPE;
 use super::credentials;
 use super::credentials::Auth;
 use super::reference::Reference;
 use super::repository::{MAX_MANIFEST, RegistryError, Repository, Scope};
+use super::signatures;
 use crate::delivery::error::RevisionError;
-use crate::delivery::size::TooLarge;
+use crate::delivery::signature::{Signature, TrustedKeys};
+use crate::delivery::wasm_manifest::layer;
 
 const PULL_TIMEOUT: Duration = Duration::from_secs(300);
 
-#[derive(Debug, thiserror::Error)]
-enum ManifestError {
-    #[error("it is an index; give the digest of the Wasm manifest that it lists")]
-    Index,
-    #[error("it is not a Wasm artifact, which has one layer of type {LAYER_TYPE}")]
-    NotWasm,
-    #[error("its layer needs a size and a SHA-256 digest")]
-    Descriptor,
-    #[error(transparent)]
-    TooLarge(#[from] TooLarge),
-}
-
-pub async fn pull(cluster: &Cluster, artifact: &Oci, limit: usize) -> Result<Bytes, RevisionError> {
+/// With keys, it gives the signature too, and fetches no component unless one of them has signed the manifest.
+pub async fn pull(
+    cluster: &Cluster,
+    artifact: &Oci,
+    limit: usize,
+    keys: &TrustedKeys,
+) -> Result<(Bytes, Option<Signature>), RevisionError> {
     let reference =
         artifact.reference.parse::<Reference>().map_err(|error| RevisionError::Invalid(error.to_string()))?;
     let auth = match &artifact.pull_secret {
@@ -41,7 +35,7 @@ pub async fn pull(cluster: &Cluster, artifact: &Oci, limit: usize) -> Result<Byt
         None => Auth::Anonymous,
     };
     let pulled =
-        tokio::time::timeout(PULL_TIMEOUT, download(&reference, auth, artifact.plain_http, limit)).await;
+        tokio::time::timeout(PULL_TIMEOUT, download(&reference, auth, artifact.plain_http, limit, keys)).await;
     pulled.map_err(|_| waiting(&reference, "it took five minutes"))?
 }
 
@@ -54,7 +48,8 @@ async fn download(
     auth: Auth,
     plain_http: bool,
     limit: usize,
-) -> Result<Bytes, RevisionError> {
+    keys: &TrustedKeys,
+) -> Result<(Bytes, Option<Signature>), RevisionError> {
     // Whatever the registry does wrong can be fixed with no change to the plugin, so the host waits.
     let failed = |error: RegistryError| match error {
         RegistryError::Unauthorized => {
@@ -67,26 +62,15 @@ async fn download(
         reference.digest.as_deref().unwrap_or_default().parse::<Sha256>().map_err(|error| invalid(&error))?;
     let repository = Repository::log_in(reference, auth, Scope::Pull, plain_http).await.map_err(failed)?;
     let manifest = repository.get("manifests", digest, MAX_MANIFEST).await.map_err(failed)?;
-    let (digest, size) = layer(&manifest, limit).map_err(|error| invalid(&error))?;
-    // By its digest alone: a descriptor's `urls` could send the host anywhere.
-    repository.get("blobs", digest, size).await.map_err(failed)
-}
-
-/// The digest and the size of the component.
-fn layer(manifest: &[u8], limit: usize) -> Result<(Sha256, usize), ManifestError> {
-    let manifest: Value = serde_json::from_slice(manifest).unwrap_or_default();
-    if manifest["manifests"].is_array() {
-        return Err(ManifestError::Index);
+    let (code, size) = layer(&manifest, limit).map_err(|error| invalid(&error))?;
+    let mut signature = None;
+    if !keys.is_empty() {
+        let claims = signatures::claims(&repository, digest).await.map_err(failed)?;
+        let refused = |why| RevisionError::Conflict(format!("{reference}: {why}; sign it with `cosign sign`"));
+        signature = Some(Signature::of_manifest(&manifest, claims, keys).map_err(refused)?);
     }
-    let layers = manifest["layers"].as_array().into_iter().flatten();
-    let mut layers = layers.filter(|layer| layer["mediaType"] == LAYER_TYPE);
-    let (Some(layer), None) = (layers.next(), layers.next()) else {
-        return Err(ManifestError::NotWasm);
-    };
-    let digest = layer["digest"].as_str().and_then(|digest| digest.parse().ok());
-    let (digest, size) = digest.zip(layer["size"].as_u64()).ok_or(ManifestError::Descriptor)?;
-    let size = usize::try_from(size).ok().filter(|size| *size <= limit).ok_or(TooLarge { limit })?;
-    Ok((digest, size))
+    // By its digest alone: a descriptor's `urls` could send the host anywhere.
+    Ok((repository.get("blobs", code, size).await.map_err(failed)?, signature))
 }
 
 #[cfg(test)]
@@ -100,6 +84,7 @@ mod tests {
 
     use super::*;
     use crate::delivery::size::MIB;
+    use crate::delivery::wasm_manifest::LAYER_TYPE;
 
     const CODE: &str = "some code";
 
@@ -162,7 +147,7 @@ mod tests {
                 "" => Auth::Anonymous,
                 password => Auth::Basic("me".into(), password.into()),
             };
-            download(&reference.parse().unwrap(), auth, true, MIB).await
+            download(&reference.parse().unwrap(), auth, true, MIB, &TrustedKeys::default()).await.map(|it| it.0)
         };
         assert_eq!(pull("good", "right").await.unwrap(), CODE);
         assert_eq!(pull("public", "").await.unwrap(), CODE);

@@ -120,6 +120,11 @@ impl Repository {
         self.read(&format!("manifests/{tag}"), MAX_MANIFEST).await
     }
 
+    /// An index of the manifests that have this one as their `subject`.
+    pub async fn referrers(&self, subject: Sha256) -> Result<Bytes, RegistryError> {
+        self.read(&format!("referrers/{subject}"), MAX_MANIFEST).await
+    }
+
     async fn read(&self, path: &str, limit: usize) -> Result<Bytes, RegistryError> {
         let request = self.client.http.get(format!("{}/{path}", self.url));
         self.client.read(request.header(ACCEPT, format!("{MANIFEST_TYPE}, {INDEX_TYPE}, */*")), limit).await

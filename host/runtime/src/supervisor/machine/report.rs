@@ -23,6 +23,8 @@ pub struct Subject {
 pub struct Facts<'a> {
     pub subject: &'a Subject,
     pub error: Option<&'a RevisionError>,
+    /// Why the live version does not run.
+    pub untrusted: Option<&'a str>,
     pub is_busy: bool,
     /// Parents that the finalizers of retired controllers hold, once they are counted.
     pub bound: Option<&'a Result<usize, HostError>>,
@@ -47,7 +49,7 @@ impl Facts<'_> {
             _ if status.source.is_none() => {
                 (State::Removed, "No source offers it, so it has stopped. That deletes nothing".into())
             }
-            (Some(RevisionError::Invalid(why) | RevisionError::Conflict(why)), _) => {
+            (Some(RevisionError::Invalid(why) | RevisionError::Conflict(why) | RevisionError::UntrustedCopy { why, .. }), _) => {
                 (State::Refused, format!("{version} is refused: {why}"))
             }
             (
@@ -65,6 +67,9 @@ impl Facts<'_> {
             (None, state) => match state {
                 VersionState::Live if status.paused => (State::Paused, String::new()),
                 VersionState::Live => (State::Live, String::new()),
+                VersionState::Canary if self.untrusted.is_some() => {
+                    (State::Refused, format!("{version} is a canary, which cannot serve alone. To give it all parents, run {approve}"))
+                }
                 VersionState::Canary => {
                     (State::Canary, format!("To give the canary all parents now, run {approve}"))
                 }
@@ -111,6 +116,8 @@ impl Facts<'_> {
     pub fn describe(&self, status: &mut Status, now: jiff::Timestamp) {
         let (state, headline) = self.headline(status);
         let live = status.rollout.live.as_ref().filter(|_| state != State::Removed).map(|live| &live.label);
+        let stopped = live.zip(self.untrusted).map(|(live, why)| format!("Version {live} does not run, as {why}"));
+        let live = live.filter(|_| stopped.is_none());
         status.state = state;
         status.version = live.map(|live| live.version.clone());
         status.digest = live.map(|live| live.digest);
@@ -131,7 +138,7 @@ impl Facts<'_> {
                 "{other} offers this plugin too, and is ignored while the source that was there first does"
             )
         });
-        let sentences = [Some(headline), serves, self.finalizers(status)].into_iter().flatten();
+        let sentences = [Some(headline), serves.or(stopped), self.finalizers(status)].into_iter().flatten();
         let sentences = sentences
             .chain(ignored)
             .chain(older)

@@ -35,7 +35,10 @@ pub enum Phase {
     /// The versions that served last are being loaded from their copies. After a handover they have served on
     /// another replica until now, so they give no head start.
     Restoring { is_handover: bool },
-    /// They are loaded, and wait for the offered version's first outcome.
+    /// No trusted key has signed the live version's copy, so nothing serves. All that is stored stays, in case the keys
+    /// are at fault, until the source has that version with a trusted signature, or a signed one to replace it.
+    Untrusted { why: String, has_settings: bool },
+    /// The versions that served last are loaded, and wait for the offered version's first outcome.
     HeadStart { until: Instant },
     /// The live version serves, if there is one.
     Serving { probation: Option<Probation> },
@@ -52,7 +55,9 @@ enum RequestError {
     Unknown(#[from] UnknownAction),
     #[error("no source offers the plugin")]
     Removed,
-    #[error("the version before cannot be loaded yet: {0}")]
+    #[error("the live version is not trusted, so no other can be compared with it; deliver a signed version instead")]
+    LiveIsUntrusted,
+    #[error("the version before cannot be loaded: {0}")]
     NotLoaded(RevisionError),
     #[error("the version before is not brought back, as {0}. If that is meant, add --force")]
     Harmful(Objection),
@@ -170,6 +175,10 @@ impl Machine {
         self.probation().map(|probation| probation.suspect)
     }
 
+    fn live(&self) -> Option<Sha256> {
+        self.status.rollout.live.as_ref().map(|live| live.label.digest)
+    }
+
     fn probation(&self) -> Option<&Probation> {
         if let Phase::Serving { probation } = &self.phase { probation.as_ref() } else { None }
     }
@@ -183,6 +192,10 @@ impl Machine {
     ) {
         match (result, purpose) {
             (Ok(version), _) => drop(self.versions.insert(digest, version)),
+            (Err(RevisionError::UntrustedCopy { why, has_settings }), Purpose::Restore) if self.live() == Some(digest) => {
+                (self.phase, self.loader) = (Phase::Untrusted { why, has_settings }, Loader::default());
+            }
+            (Err(error @ RevisionError::UntrustedCopy { .. }), Purpose::Rollback) => self.refuse_rollback(error),
             (Err(error), _) if !error.is_transient() => self.status.rollout.lose(digest),
             (Err(RevisionError::TimedOut(_)), Purpose::Restore)
                 if self.loader.timeouts >= RESTORE_RETRIES =>
@@ -190,16 +203,18 @@ impl Machine {
                 self.status.rollout.lose(digest)
             }
             (Err(error), Purpose::Restore) => self.loader.fail(error, now),
-            (Err(error), Purpose::Rollback) => {
-                let refusal = Some(RequestError::NotLoaded(error).to_string());
-                self.status.answer = self.request().map(|(id, _)| Answer { id, refusal });
-            }
+            (Err(error), Purpose::Rollback) => self.refuse_rollback(error),
             (Err(_), Purpose::Probation) => {
                 if let Phase::Serving { probation: Some(probation) } = &mut self.phase {
                     probation.postpone(now);
                 }
             }
         }
+    }
+
+    fn refuse_rollback(&mut self, error: RevisionError) {
+        let refusal = Some(RequestError::NotLoaded(error).to_string());
+        self.status.answer = self.request().map(|(id, _)| Answer { id, refusal });
     }
 
     fn restored(&mut self, now: Instant) {
@@ -269,6 +284,15 @@ impl Machine {
                 self.restore(seen.now)
             }
             (Phase::Restoring { .. }, Some(_)) => self.restore(seen.now),
+            (Phase::Untrusted { .. }, Some(offer)) => {
+                self.answer(seen, actions)?;
+                if self.regain_trust(&offer, seen) {
+                    self.phase = Phase::Restoring { is_handover: false };
+                    return self.restore(seen.now);
+                }
+                actions.extend(self.load(offer, seen));
+                Continue(())
+            }
             (Phase::HeadStart { .. } | Phase::Serving { .. }, Some(offer)) => {
                 self.answer(seen, actions)?;
                 actions.extend(self.watch_probation(seen)?);
@@ -278,6 +302,18 @@ impl Machine {
                     self.phase = Phase::Serving { probation: None };
                 }
                 Continue(())
+            }
+        }
+    }
+
+    /// What has been fetched is signed. It is the live version, whose copy now has that signature, or it starts afresh.
+    fn regain_trust(&mut self, offer: &Offer, seen: &Observation) -> bool {
+        let Some((offered, live)) = self.loader.digest().zip(self.live()) else { return false };
+        match self.status.rollout.offer(offered, &self.desired.policy, offer.push.as_deref(), seen.seconds()) {
+            Need::Nothing => self.live() == Some(offered),
+            Need::Trial | Need::Loading => {
+                self.status.rollout.lose(live);
+                true
             }
         }
     }
@@ -318,6 +354,7 @@ impl Machine {
                 Ok(())
             }
             Ok(_) if matches!(self.phase, Phase::Removed) => Err(RequestError::Removed),
+            Ok(Rollback { .. }) if matches!(self.phase, Phase::Untrusted { .. }) => Err(RequestError::LiveIsUntrusted),
             Ok(Approve { digest }) => {
                 let is_undecided = self.status.offered == Some(digest)
                     && matches!(self.loader.error, Some(RevisionError::Undecided(_)));
@@ -433,10 +470,13 @@ impl Machine {
 
     /// The defaults would unpause it, and let it into every namespace.
     fn has_lost_settings(&self, offer: &Offer) -> bool {
-        let live = self.status.rollout.live.as_ref().and_then(|live| self.versions.get(&live.label.digest));
+        let had_settings = match self.phase {
+            Phase::Untrusted { has_settings, .. } => has_settings,
+            _ => self.live().and_then(|live| self.versions.get(&live)).is_some_and(|live| live.has_settings),
+        };
         offer.pair.as_ref().is_ok_and(|pair| !pair.has_settings())
             && !self.loader.has_job()
-            && (self.desired.paused || live.is_some_and(|live| live.has_settings))
+            && (self.desired.paused || had_settings)
     }
 
     /// None while nothing should serve.
@@ -506,7 +546,8 @@ impl Machine {
             .extend(note.map(|note| format!("Since it began to serve, {note}")).into_iter().chain(problems));
         let (is_busy, bound) = (self.loader.is_busy(), self.finalizers.parents.as_ref());
         let (subject, error) = (&self.subject, self.loader.error.as_ref());
-        Facts { subject, error, is_busy, bound, remarks }.describe(&mut self.status, seen.wall_clock);
+        let untrusted = if let Phase::Untrusted { why, .. } = &self.phase { Some(why.as_str()) } else { None };
+        Facts { subject, error, untrusted, is_busy, bound, remarks }.describe(&mut self.status, seen.wall_clock);
 
         self.status.offered_for = self.undecided_namespaces();
 

@@ -239,7 +239,7 @@ impl Rig {
 
     fn set_offer(&mut self, number: u8, settings: &str) {
         let pair =
-            PluginFiles { code: Some(vec![number].into()), settings: Some(format!("{settings}\n").into()) };
+            PluginFiles { code: Some(vec![number].into()), settings: Some(format!("{settings}\n").into()), signature: None };
         self.inbox.offers = vec![Offer { source: "directory".into(), pair: Ok(pair), push: None }];
     }
 
