@@ -43,6 +43,7 @@ fn a_setting_that_cannot_work_is_refused_before_anything_starts() {
         (unusable().plugin("No Name", [], ""), "No Name"),
         (unusable().pod_name("a pod"), "a pod"),
         (unusable().webhook_service("A.b", ([127, 0, 0, 1], 0).into()), "A.b"),
+        (unusable().trusted_key(""), "trusted key"),
         (unusable(), "/nonexistent/kubeconfig"),
     ] {
         let error = block_on(host.run(std::future::pending())).unwrap_err().to_string();

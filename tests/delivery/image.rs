@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use super::registry::{PASSWORD, Registry, USER};
+use crate::support::registry::{PASSWORD, Registry, USER};
 use crate::support::*;
 
 /// A small program with shared libraries stands in for the host, whose debug build takes long to pack.

@@ -9,11 +9,11 @@ mod hosts;
 mod image;
 mod lifecycle;
 mod oci;
-mod registry;
 mod reload;
 mod removal;
 mod repairs;
 mod rollout;
+mod signatures;
 
 use crate::support::demo::*;
 use crate::support::*;

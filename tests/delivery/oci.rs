@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use super::registry::{PASSWORD, Registry, USER};
+use crate::support::registry::{PASSWORD, Registry, USER};
 use super::*;
 
 fn publish(stage: &Stage, registry: &Registry, plugin: &Plugin, flags: &[&str]) -> Ran {

@@ -80,6 +80,9 @@ fn wrong_values_are_refused_by_name() {
         (json!({"onlyNamespaces": ["a,b"]}), "onlyNamespaces"),
         (json!({"onlyNamespaces": ["host"]}), "the host's own namespace"),
         (json!({"guard": {"namespaces": ["host"]}}), "could then write no Lease"),
+        (json!({"trustedKeys": [""]}), "trustedKeys"),
+        (json!({"trustedKeys": ["cosign.pub"]}), "trustedKeys"),
+        (json!({"plugins": {"a": {"signature": "{}"}}}), "has a signature and no code"),
         (json!({"plugins": {"a": {"settings": {"paused": true}}}}), "has settings and no code"),
         (
             json!({"onlyNamespaces": ["a"], "plugins": {"a": {"clusterRules": [{}]}}}),
@@ -88,6 +91,19 @@ fn wrong_values_are_refused_by_name() {
     ] {
         assert_says(&expect(&mut template(values).1, 1).err, &[says]);
     }
+}
+
+#[test]
+fn trusted_keys_are_in_the_pods_spec_and_a_signature_is_beside_its_code() {
+    let sample = |name: &str| fs::read_to_string(repository("tests/frozen/unreleased/signatures").join(name)).unwrap();
+    let (keys, signature) = ([sample("stranger.pub"), sample("signer.pub")], sample("component.sigstore.json"));
+    let objects = render(json!({"trustedKeys": keys, "plugins": {"a": {"code": "AGFzbQ0AAQA=", "signature": signature}}}));
+    let deployment = objects.iter().find(|it| it["kind"] == "Deployment").unwrap();
+    let container = &deployment["spec"]["template"]["spec"]["containers"][0];
+    assert!(items(&container["args"]).contains(&"--trusted-key=env://TRUSTED_KEYS".into()));
+    assert!(items(&container["env"]).contains(&json!({"name": "TRUSTED_KEYS", "value": keys.join("\n")})));
+    let source = objects.iter().find(|it| it["metadata"]["name"] == "a.plugin").unwrap();
+    assert_eq!(source["data"]["a.wasm.sigstore.json"], signature);
 }
 
 #[test]

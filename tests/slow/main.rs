@@ -11,6 +11,7 @@ mod languages;
 mod olm;
 #[path = "../series/mod.rs"]
 mod series;
+mod signatures;
 mod verify;
 
 const IS_SLOW_SUITE: bool = true;

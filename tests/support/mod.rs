@@ -16,6 +16,7 @@
 mod api;
 mod binary;
 mod components;
+pub mod cosign;
 pub mod demo;
 pub mod etcd;
 pub mod fixed_pass;
@@ -37,8 +38,10 @@ pub mod programs;
 mod project;
 mod ran;
 pub mod recorded;
+pub mod registry;
 mod running;
 pub mod server;
+mod token_server;
 mod toolchains;
 pub mod verify;
 mod wait;

@@ -138,13 +138,18 @@ pub struct Pki {
 impl Pki {
     #[allow(clippy::new_without_default, reason = "each is a different authority")]
     pub fn new() -> Self {
+        Self::for_host("db.test")
+    }
+
+    /// For another name, or an IP address.
+    pub fn for_host(host: &str) -> Self {
         let mut parameters = CertificateParams::default();
         parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         parameters.distinguished_name.push(rcgen::DnType::CommonName, "authority");
         let authority = CertifiedIssuer::self_signed(parameters, KeyPair::generate().unwrap()).unwrap();
         let key = KeyPair::generate().unwrap();
         let certificate =
-            CertificateParams::new(["db.test".to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
+            CertificateParams::new([host.to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
         Self { authority, certificate, key }
     }
 

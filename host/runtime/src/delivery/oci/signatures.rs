@@ -90,3 +90,58 @@ fn if_found(reply: Result<Bytes, RegistryError>) -> Result<Option<Bytes>, Regist
         reply => reply.map(Some),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use http::Uri;
+    use serde_json::json;
+    use tokio_util::task::AbortOnDropHandle;
+
+    use super::*;
+    use crate::delivery::oci::credentials::Auth;
+
+    const SUBJECT: Sha256 = Sha256([1; 32]);
+    const BUNDLE: &str = r#"{"dsseEnvelope": {"payloadType": "a", "payload": "b", "signatures": [{"sig": "c"}]}}"#;
+
+    /// In a registry whose referrers API answers with `status`. Beside the bundle are an SBOM and a deleted manifest.
+    async fn claims_found(status: StatusCode, index_path: String) -> Result<Vec<Claim>, RegistryError> {
+        let digest = |text: &str| Sha256::of(text.as_bytes());
+        let [signature, sbom] = [BUNDLE.len(), 5_000_000].map(|size| {
+            json!({"layers": [{"mediaType": format!("{BUNDLE_TYPE}.v0.3+json"), "digest": digest(BUNDLE), "size": size}]}).to_string()
+        });
+        let index = [digest(&signature), digest(&sbom), digest("deleted")].map(|it| json!({"digest": it}));
+        let files = BTreeMap::from([
+            (index_path, json!({"manifests": index}).to_string()),
+            (format!("blobs/{}", digest(BUNDLE)), BUNDLE.into()),
+            (format!("manifests/{}", digest(&signature)), signature),
+            (format!("manifests/{}", digest(&sbom)), sbom),
+        ]);
+        let answer = move |uri: Uri| {
+            std::future::ready(match files.get(uri.path().trim_start_matches("/v2/a/")) {
+                Some(file) => (StatusCode::OK, file.clone()),
+                None if uri.path().contains("referrers") => (status, r#"{"manifests": []}"#.into()),
+                None => (StatusCode::NOT_FOUND, String::new()),
+            })
+        };
+        homeostat_cluster::tls_provider();
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let reference = format!("{}/a", listener.local_addr().unwrap()).parse().unwrap();
+        let serving = axum::serve(listener, axum::Router::new().fallback(answer));
+        let _server = AbortOnDropHandle::new(tokio::spawn(serving.into_future()));
+        claims(&Repository::log_in(&reference, Auth::Anonymous, Scope::Pull, true).await?, SUBJECT).await
+    }
+
+    #[tokio::test]
+    async fn a_bundle_is_found_by_the_referrers_api_or_by_its_tag_and_a_fault_is_not_taken_for_no_signature() {
+        let (api, tag) = (format!("referrers/{SUBJECT}"), format!("manifests/sha256-{}", SUBJECT.hex()));
+        let expected = [Claim::in_bundle(BUNDLE.as_bytes()).unwrap()];
+        assert_eq!(claims_found(StatusCode::OK, api).await.unwrap(), expected);
+        for status in [StatusCode::OK, StatusCode::NOT_FOUND, StatusCode::BAD_REQUEST] {
+            assert_eq!(claims_found(status, tag.clone()).await.unwrap(), expected);
+        }
+        assert_eq!(claims_found(StatusCode::NOT_FOUND, "nowhere".into()).await.unwrap(), []);
+        assert!(claims_found(StatusCode::SERVICE_UNAVAILABLE, tag).await.is_err());
+    }
+}

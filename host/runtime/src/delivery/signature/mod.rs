@@ -4,6 +4,8 @@ mod claim;
 mod error;
 mod file;
 mod keys;
+#[cfg(test)]
+mod tests;
 
 pub use claim::Claim;
 pub use error::SignatureError;

@@ -67,6 +67,8 @@ struct Rig {
     jobs: Vec<(Job, Action)>,
     in_memory: BTreeSet<Sha256>,
     copies: BTreeSet<Sha256>,
+    /// The copies that no trusted key has signed.
+    untrusted: BTreeSet<Sha256>,
     are_copies_readable: bool,
     is_machine_busy: bool,
     written: Status,
@@ -93,6 +95,7 @@ impl Rig {
             jobs: Vec::new(),
             in_memory: BTreeSet::new(),
             copies: BTreeSet::new(),
+            untrusted: BTreeSet::new(),
             are_copies_readable: true,
             is_machine_busy: false,
             written: Status::default(),
@@ -135,6 +138,9 @@ impl Rig {
                 let result = match (self.are_copies_readable, self.copies.contains(&digest)) {
                     (false, _) => Err(RevisionError::Waiting("the API server is away".into())),
                     (true, false) => Err(RevisionError::Invalid("it is missing".into())),
+                    (true, true) if self.untrusted.contains(&digest) => {
+                        Err(RevisionError::UntrustedCopy { why: "it is not signed".into(), has_settings: true })
+                    }
                     (true, true) if self.is_machine_busy => Err(RevisionError::TimedOut("slow".into())),
                     (true, true) => Ok(summary(digest)),
                 };
@@ -273,7 +279,9 @@ impl Rig {
     fn finish_load(&mut self, result: Result<Option<Objection>, RevisionError>) {
         match self.take(Job::Load) {
             Some(Action::Fetch(offer)) => {
-                self.send(Event::Fetched(result.map(|_| v(offer.pair.unwrap().code.unwrap()[0]))));
+                let fetched = result.map(|_| v(offer.pair.unwrap().code.unwrap()[0]));
+                self.untrusted.retain(|it| fetched != Ok(*it));
+                self.send(Event::Fetched(fetched));
             }
             Some(Action::Try(need)) => {
                 let digest = self.machine.status().offered.expect("only what was fetched is tried");
@@ -314,6 +322,12 @@ impl Rig {
         if let Some(Action::Count(controllers)) = self.take(Job::Count) {
             self.send(Event::Counted(Ok(vec![parents; controllers.len()])));
         }
+    }
+
+    /// Restarts with keys that have not signed these versions.
+    fn distrust(&mut self, versions: &[u8]) {
+        self.untrusted = versions.iter().map(|number| v(*number)).collect();
+        self.restart(true);
     }
 
     /// Only what the cluster stores is left.
@@ -437,6 +451,62 @@ fn a_restart_waits_for_a_copy_that_cannot_be_read_and_gives_up_one_that_is_lost(
     rig.copies.remove(&v(2));
     rig.wait(seconds(1));
     assert_eq!((rig.live(), rig.written.rollout.to_keep()), (None, vec![]));
+}
+
+#[test]
+fn an_untrusted_live_version_stops_and_nothing_is_lost_until_it_is_signed_or_the_keys_change() {
+    let mut rig = Rig::after(&[1, 2], "");
+    let rollout = rig.written.rollout.clone();
+    for is_signed_later in [false, true] {
+        rig.distrust(&[1, 2]);
+        rig.finish_load(Err(RevisionError::Conflict("it is not signed".into())));
+        assert_eq!((rig.live(), rig.written.state, rig.written.digest), (None, State::Refused, None));
+        assert!(rig.written.message.contains("does not run, as it is not signed"));
+        assert!(rig.request(Rollback { digest: v(2), force: true }).unwrap().contains("not trusted"));
+        if is_signed_later {
+            rig.wait(seconds(1));
+        } else {
+            rig.distrust(&[]);
+        }
+        rig.finish_load(Ok(None));
+        assert_eq!((rig.live(), rig.written.state, &rig.written.rollout), (Some(v(2)), State::Live, &rollout));
+    }
+    assert!(rig.request(Rollback { digest: v(2), force: true }).unwrap().contains("not signed"));
+    assert_eq!(rig.written.rollout, rollout);
+}
+
+#[test]
+fn a_signed_version_replaces_an_untrusted_one_as_a_first_version_unless_its_settings_have_gone() {
+    let mut rig = Rig::after(&[1, 2], "");
+    rig.set_offer(3, "");
+    rig.inbox.offers[0].pair.as_mut().unwrap().settings = None;
+    rig.distrust(&[1, 2]);
+    assert_eq!((rig.written.state, rig.jobs.len()), (State::Refused, 0));
+    rig.offer(3, "");
+    rig.finish_loading(None);
+    assert_eq!((rig.live(), rig.written.rollout.to_keep()), (Some(v(3)), vec![v(3)]));
+}
+
+#[test]
+fn an_untrusted_canary_is_dropped_and_a_signed_one_serves_alone_only_if_it_is_approved() {
+    let mut rig = Rig::after(&[1, 2], CANARY);
+    rig.distrust(&[2]);
+    assert_eq!(rig.serving, Some(Lineup { live: v(1), canary: None, paused: false }));
+    rig.finish_loading(None);
+
+    rig.distrust(&[1]);
+    rig.finish_load(Ok(None));
+    rig.wait(seconds(1000));
+    assert_eq!((rig.live(), rig.written.state), (None, State::Refused));
+    assert_eq!((rig.request(Approve { digest: v(2) }), rig.live()), (None, Some(v(2))));
+}
+
+#[test]
+fn probation_brings_back_no_untrusted_version() {
+    let mut rig = Rig::after(&[1, 2], "");
+    rig.distrust(&[1]);
+    rig.fail(2, &["a"]);
+    assert_eq!((rig.live(), rig.job(Job::Investigate)), (Some(v(2)), None));
 }
 
 #[test]
