@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use crate::support::registry::{PASSWORD, Registry, USER};
 use crate::support::helm::with_helm;
 use crate::support::imports::{greeter_archive, new_from, run_in_turn};
+use crate::support::registry::{PASSWORD, Registry, USER};
 use crate::support::*;
 
 #[test]

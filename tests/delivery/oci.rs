@@ -3,8 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::registry::{PASSWORD, Registry, USER};
 use super::*;
+use crate::support::registry::{PASSWORD, Registry, USER};
 
 fn publish(stage: &Stage, registry: &Registry, plugin: &Plugin, flags: &[&str]) -> Ran {
     let to = format!("{}/team/demo:latest", registry.address());

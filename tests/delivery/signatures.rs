@@ -25,7 +25,8 @@ fn a_push_that_is_unsigned_altered_or_wrongly_signed_is_refused_and_the_old_vers
     stage.file(SIGNATURE, stranger.sign_blob(&code));
     stage.push(&stage.demo("2"), &[]).says(1, &["Refused", "not signed by a trusted key"]);
     let altered = stage.demo("2").rebuilt("altered").code;
-    let files = json!({"data": {SIGNATURE: bundle}, "binaryData": {"demo.wasm": BASE64_STANDARD.encode(altered)}});
+    let files =
+        json!({"data": {SIGNATURE: bundle}, "binaryData": {"demo.wasm": BASE64_STANDARD.encode(altered)}});
     stage.system.patch(CONFIG_MAP, "demo.plugin", files);
     stage.wait_for_state("Refused", "its signature is for other code");
     stage.assert_served_by("a", "1");

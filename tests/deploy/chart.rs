@@ -95,9 +95,13 @@ fn wrong_values_are_refused_by_name() {
 
 #[test]
 fn trusted_keys_are_in_the_pods_spec_and_a_signature_is_beside_its_code() {
-    let sample = |name: &str| fs::read_to_string(repository("tests/frozen/unreleased/signatures").join(name)).unwrap();
-    let (keys, signature) = ([sample("stranger.pub"), sample("signer.pub")], sample("component.sigstore.json"));
-    let objects = render(json!({"trustedKeys": keys, "plugins": {"a": {"code": "AGFzbQ0AAQA=", "signature": signature}}}));
+    let sample =
+        |name: &str| fs::read_to_string(repository("tests/frozen/unreleased/signatures").join(name)).unwrap();
+    let (keys, signature) =
+        ([sample("stranger.pub"), sample("signer.pub")], sample("component.sigstore.json"));
+    let objects = render(
+        json!({"trustedKeys": keys, "plugins": {"a": {"code": "AGFzbQ0AAQA=", "signature": signature}}}),
+    );
     let deployment = objects.iter().find(|it| it["kind"] == "Deployment").unwrap();
     let container = &deployment["spec"]["template"]["spec"]["containers"][0];
     assert!(items(&container["args"]).contains(&"--trusted-key=env://TRUSTED_KEYS".into()));

@@ -41,7 +41,8 @@ fn host_of(stage: &Stage, registry: &Registry, signer: &Signer) -> Host {
 
 #[test]
 fn from_a_registry_with_tls_and_tokens_only_what_a_trusted_key_has_signed_runs() {
-    let (stage, mut registry, trusted, stranger) = (Stage::new(), Registry::secure(), Signer::new(), Signer::new());
+    let (stage, mut registry, trusted, stranger) =
+        (Stage::new(), Registry::secure(), Signer::new(), Signer::new());
     let mut host = host_of(&stage, &registry, &trusted);
     let first = published(&push_to(&stage, &registry, &stage.demo("1"), &[]).expect(1, "it is not signed;"));
     trusted.sign(&registry, &first, &[]);
@@ -77,7 +78,8 @@ fn from_a_registry_with_tls_and_tokens_only_what_a_trusted_key_has_signed_runs()
 fn a_backup_brings_a_registrys_signature_to_a_host_that_has_no_registry() {
     let (stage, mut registry, signer) = (Stage::new(), Registry::secure(), Signer::new());
     let _host = host_of(&stage, &registry, &signer);
-    let reference = published(&push_to(&stage, &registry, &stage.demo("1"), &["--publish-only", "--no-rbac"]));
+    let reference =
+        published(&push_to(&stage, &registry, &stage.demo("1"), &["--publish-only", "--no-rbac"]));
     signer.sign(&registry, &reference, &[]);
     push_to(&stage, &registry, &stage.demo("1"), &[]).expect(0, "Live");
     stage.add_parents(&["a"], "1");
@@ -108,7 +110,9 @@ fn in_a_folder_a_version_runs_once_its_signature_is_there_and_no_altered_copy_do
     host.write_file("demo.wasm", &altered.code);
     stage.wait_for_state("Refused", "its signature is for other code");
     stage.assert_served_by("a", "1");
-    stage.push(&altered, &["--signature", host.plugins_dir().join(SIGNATURE).to_str().unwrap()]).says(1, &["cannot push", "other code"]);
+    stage
+        .push(&altered, &["--signature", host.plugins_dir().join(SIGNATURE).to_str().unwrap()])
+        .says(1, &["cannot push", "other code"]);
 
     let kept = stage.labelled(COPIES).into_iter().find(|name| name.ends_with(".signature")).unwrap();
     stage.system.delete(CONFIG_MAP, &kept);

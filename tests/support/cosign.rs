@@ -11,7 +11,8 @@ use super::registry::Registry;
 use super::{OrFail, Ran, Scratch, block_on};
 
 /// Without these, cosign asks Sigstore's public services.
-const SIGN_OFFLINE: [&str; 4] = ["--key=cosign.key", "--use-signing-config=false", "--tlog-upload=false", "--yes"];
+const SIGN_OFFLINE: [&str; 4] =
+    ["--key=cosign.key", "--use-signing-config=false", "--tlog-upload=false", "--yes"];
 const VERIFY_OFFLINE: [&str; 2] = ["--key=cosign.pub", "--insecure-ignore-tlog"];
 
 /// Someone with a key pair.
@@ -54,7 +55,8 @@ impl Signer {
     /// Returns the bundle.
     #[track_caller]
     pub fn sign_blob(&self, code: &[u8]) -> String {
-        Ran::fed(self.cosign().args(["sign-blob", "--bundle=bundle", "-"]).args(SIGN_OFFLINE), code).says(0, &[]);
+        Ran::fed(self.cosign().args(["sign-blob", "--bundle=bundle", "-"]).args(SIGN_OFFLINE), code)
+            .says(0, &[]);
         fs::read_to_string(self.0.path().join("bundle")).unwrap()
     }
 
@@ -66,7 +68,8 @@ impl Signer {
 
     #[track_caller]
     pub fn sign(&self, registry: &Registry, reference: &str, flags: &[&str]) {
-        Ran::of(self.logged_in(registry).args(["sign", reference]).args(SIGN_OFFLINE).args(flags)).says(0, &[]);
+        Ran::of(self.logged_in(registry).args(["sign", reference]).args(SIGN_OFFLINE).args(flags))
+            .says(0, &[]);
     }
 
     /// Signs a statement about it, which is not a signature of it.

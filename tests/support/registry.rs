@@ -33,7 +33,8 @@ impl Registry {
     pub fn secure() -> Self {
         let (mut registry, pki) = (Self::unconfigured(), Pki::for_host("127.0.0.1"));
         let files = pki.secret_data();
-        let [authority, certificate, key] = ["ca.crt", "tls.crt", "tls.key"].map(|name| registry.write(name, text(&files[name])));
+        let [authority, certificate, key] =
+            ["ca.crt", "tls.crt", "tls.key"].map(|name| registry.write(name, text(&files[name])));
         let tokens = registry.token_server.insert(token_server::start(&pki, USER, PASSWORD));
         let (realm, service) = (format!("https://{}/token", tokens.address), token_server::SERVICE);
         registry.start_with(json!({
@@ -43,7 +44,12 @@ impl Registry {
     }
 
     fn unconfigured() -> Self {
-        Self { process: None, port: Port::reserve().unwrap(), folder: Scratch::new().unwrap(), token_server: None }
+        Self {
+            process: None,
+            port: Port::reserve().unwrap(),
+            folder: Scratch::new().unwrap(),
+            token_server: None,
+        }
     }
 
     fn write(&self, name: &str, content: &str) -> PathBuf {

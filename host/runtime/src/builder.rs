@@ -126,13 +126,23 @@ impl HostBuilder {
     }
 
     /// As [`Self::plugin`], with what `NAME.wasm.sigstore.json` would hold.
-    pub fn signed_plugin(self, name: &str, component: impl Into<Vec<u8>>, settings: &str, signature: &str) -> Self {
+    pub fn signed_plugin(
+        self,
+        name: &str,
+        component: impl Into<Vec<u8>>,
+        settings: &str,
+        signature: &str,
+    ) -> Self {
         self.offer(name, component.into(), settings, Some(signature))
     }
 
     fn offer(mut self, name: &str, component: Vec<u8>, settings: &str, signature: Option<&str>) -> Self {
         let file = |text: &str| text.to_owned().into();
-        let pair = PluginFiles { code: Some(component.into()), settings: Some(file(settings)), signature: signature.map(file) };
+        let pair = PluginFiles {
+            code: Some(component.into()),
+            settings: Some(file(settings)),
+            signature: signature.map(file),
+        };
         self.built_in
             .insert(name.into(), vec![Offer { source: "program".into(), pair: Ok(pair), push: None }]);
         self

@@ -56,7 +56,14 @@ pub async fn plugin(cluster: &Cluster, footprint: &Footprint) -> Result<Plugin> 
     // As `restore` will read and deliver them.
     Settings::parse(settings.as_bytes()).context("its settings")?;
     source.config_map_set(Some(&code), &settings, signature, Capacity::WHOLE)?;
-    Ok(Plugin::new(footprint.name.clone(), live.label.version.clone(), revision.digest, settings, &code, signature))
+    Ok(Plugin::new(
+        footprint.name.clone(),
+        live.label.version.clone(),
+        revision.digest,
+        settings,
+        &code,
+        signature,
+    ))
 }
 
 pub async fn objects(cluster: &Cluster, footprints: &[Footprint]) -> Result<Vec<Entry>> {

@@ -62,7 +62,14 @@ fn at_any_depth<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::
 }
 
 impl Plugin {
-    pub fn new(name: String, version: String, digest: Sha256, settings: String, code: &[u8], signature: Option<&Signature>) -> Self {
+    pub fn new(
+        name: String,
+        version: String,
+        digest: Sha256,
+        settings: String,
+        code: &[u8],
+        signature: Option<&Signature>,
+    ) -> Self {
         let signature = signature.map(|it| it.text().into());
         Self { name, version, digest, settings, code: BASE64_STANDARD.encode(code), signature }
     }

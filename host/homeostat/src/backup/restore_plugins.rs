@@ -39,6 +39,11 @@ pub async fn deliver(cluster: &Cluster, loaded: &LoadedPlugin, code: &Bytes) -> 
         return Ok(false);
     }
     roles::provide(cluster, loaded).await?;
-    let config_map_set = destination.config_map_set(Some(code), &loaded.settings, loaded.revision.signature.as_ref(), Capacity::WHOLE)?;
+    let config_map_set = destination.config_map_set(
+        Some(code),
+        &loaded.settings,
+        loaded.revision.signature.as_ref(),
+        Capacity::WHOLE,
+    )?;
     destination.write(cluster, &config_map_set, &plugin_status::new_id()).await.map(|()| true)
 }

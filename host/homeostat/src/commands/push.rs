@@ -107,8 +107,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let Some(cluster) = cluster else {
         let destination = Destination::new(name);
-        let config_map_set =
-            destination.config_map_set(code.as_ref(), &settings, signature.as_ref(), Capacity::CLIENT_SIDE_APPLY)?;
+        let config_map_set = destination.config_map_set(
+            code.as_ref(),
+            &settings,
+            signature.as_ref(),
+            Capacity::CLIENT_SIDE_APPLY,
+        )?;
         let mut objects = if args.no_rbac { Vec::new() } else { printed_roles(&args, manifest, &delivered)? };
         objects.extend(destination.objects(&config_map_set, &args.connection.namespace));
         if args.output == Some(Format::Argocd) {
@@ -117,7 +121,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         return output::print_objects(objects, args.output == Some(Format::Json));
     };
     let (destination, id) = (Destination::find(&cluster, name).await?, plugin_status::new_id());
-    let config_map_set = destination.config_map_set(code.as_ref(), &settings, signature.as_ref(), Capacity::WHOLE)?;
+    let config_map_set =
+        destination.config_map_set(code.as_ref(), &settings, signature.as_ref(), Capacity::WHOLE)?;
     let installation = match Installation::find(&cluster).await {
         Err(error) if args.no_rbac && crate::flags::connection::is_forbidden(&error) => None,
         found => found?,

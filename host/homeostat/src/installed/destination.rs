@@ -72,7 +72,14 @@ impl Destination {
         signature: Option<&Signature>,
         capacity: Capacity,
     ) -> anyhow::Result<ConfigMapSet> {
-        Ok(ConfigMapSet::new(&self.plugin, code, settings, signature, &format!("{}.plugin", self.plugin), capacity)?)
+        Ok(ConfigMapSet::new(
+            &self.plugin,
+            code,
+            settings,
+            signature,
+            &format!("{}.plugin", self.plugin),
+            capacity,
+        )?)
     }
 
     fn chunk_metadata(&self, namespace: &str) -> Value {

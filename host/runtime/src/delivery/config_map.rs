@@ -194,15 +194,22 @@ mod tests {
             [(189_990, 0), (190_001, 0), (100_000, 40_000), (100_000, 90_000), (1_000_000, 9)]
         {
             let code: Bytes = (0..code).map(|at: u32| (at % 251) as u8).collect();
-            let set =
-                ConfigMapSet::new("a", Some(&code), &"\n".repeat(settings), None, "a", Capacity::CLIENT_SIDE_APPLY)
-                    .unwrap();
+            let set = ConfigMapSet::new(
+                "a",
+                Some(&code),
+                &"\n".repeat(settings),
+                None,
+                "a",
+                Capacity::CLIENT_SIDE_APPLY,
+            )
+            .unwrap();
             for object in set.chunk_objects(&metadata).chain([set.head(metadata.clone())]) {
                 assert!(object.to_string().len() < 255 * 1024);
             }
         }
         assert!(
-            ConfigMapSet::new("a", None, &"#".repeat(200_000), None, "a", Capacity::CLIENT_SIDE_APPLY).is_err()
+            ConfigMapSet::new("a", None, &"#".repeat(200_000), None, "a", Capacity::CLIENT_SIDE_APPLY)
+                .is_err()
         );
     }
 }

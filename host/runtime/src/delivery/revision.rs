@@ -27,7 +27,8 @@ pub struct PluginFiles {
 impl PartialEq for PluginFiles {
     fn eq(&self, other: &Self) -> bool {
         let place = |pair: &Self| pair.code.as_deref().map(std::ptr::from_ref);
-        (&self.settings, &self.signature) == (&other.settings, &other.signature) && (place(self) == place(other) || self.code == other.code)
+        (&self.settings, &self.signature) == (&other.settings, &other.signature)
+            && (place(self) == place(other) || self.code == other.code)
     }
 }
 
@@ -56,7 +57,12 @@ impl PluginFiles {
     }
 
     /// Gets the code from the file itself, from its chunks or from a registry. If there are keys, one must have signed it.
-    pub async fn fetch(&self, name: &str, cluster: &Cluster, keys: &TrustedKeys) -> Result<Revision, RevisionError> {
+    pub async fn fetch(
+        &self,
+        name: &str,
+        cluster: &Cluster,
+        keys: &TrustedKeys,
+    ) -> Result<Revision, RevisionError> {
         let settings = self.parse_settings(name)?;
         let invalid = |error: &dyn Display| RevisionError::Invalid(format!("{name}.wasm: {error}"));
         let limit = component_limit(&settings);

@@ -67,7 +67,8 @@ impl RevisionCopies {
             let code = counted(code, &cluster.options().memory);
             let settings = files.get(&format!("{plugin}.yaml")).cloned().unwrap_or_default();
             let settings = String::from_utf8(settings.into()).ok()?;
-            let signature = found.get(&signature_name(name)).and_then(|it| it.get(&config_map::signature_key(plugin)));
+            let signature =
+                found.get(&signature_name(name)).and_then(|it| it.get(&config_map::signature_key(plugin)));
             let signature = signature.and_then(|file| Signature::parse(file).ok());
             Some((name.clone(), KeptCopy { code, settings, signature, chunks }))
         };
@@ -90,7 +91,11 @@ impl RevisionCopies {
     }
 
     /// For a host, which is going to run it.
-    pub async fn read_trusted(&mut self, digest: Sha256, keys: &TrustedKeys) -> Result<Revision, RevisionError> {
+    pub async fn read_trusted(
+        &mut self,
+        digest: Sha256,
+        keys: &TrustedKeys,
+    ) -> Result<Revision, RevisionError> {
         let revision = self.read(digest).await?;
         revision.check_signature(keys).await.map_err(|error| RevisionError::UntrustedCopy {
             why: format!("its copy in ConfigMap {} is refused: {error}", self.head(digest)),
@@ -128,7 +133,9 @@ impl RevisionCopies {
     /// A version may be signed after it was stored, or signed again with a new key. Its copy takes that signature.
     pub fn update_signature(&mut self, Revision { digest, signature, .. }: &Revision) {
         let name = self.head(*digest);
-        if let Some(copy) = self.heads.get_mut(&name).filter(|it| signature.is_some() && it.signature != *signature) {
+        if let Some(copy) =
+            self.heads.get_mut(&name).filter(|it| signature.is_some() && it.signature != *signature)
+        {
             copy.signature.clone_from(signature);
             self.outdated.insert(name);
         }
@@ -155,7 +162,11 @@ impl RevisionCopies {
         if !self.names.insert(name.clone()) {
             config_map::delete(&self.cluster, &name).await?;
         }
-        self.cluster.api().create(&builtin::config_maps(), Some(self.cluster.namespace()), &object).await.map(drop)
+        self.cluster
+            .api()
+            .create(&builtin::config_maps(), Some(self.cluster.namespace()), &object)
+            .await
+            .map(drop)
     }
 
     /// Writes again the copies that have lost a ConfigMap. `seen` are those that a watch shows, which may lag.
@@ -176,7 +187,13 @@ impl RevisionCopies {
         Ok(())
     }
 
-    async fn write(&mut self, name: String, code: Bytes, settings: String, signature: Option<Signature>) -> Result<(), CopyError> {
+    async fn write(
+        &mut self,
+        name: String,
+        code: Bytes,
+        settings: String,
+        signature: Option<Signature>,
+    ) -> Result<(), CopyError> {
         let prefix = format!("{}.kept.chunk", self.plugin);
         let packed = ConfigMapSet::new(&self.plugin, Some(&code), &settings, None, &prefix, Capacity::WHOLE)
             .map_err(|error| CopyError::Pack(error.into()))?;
@@ -192,7 +209,10 @@ impl RevisionCopies {
         metadata["name"] = name.as_str().into();
         let namespace = Some(self.cluster.namespace());
         self.cluster.api().create(&builtin::config_maps(), namespace, &packed.head(metadata)).await?;
-        self.heads.insert(name, KeptCopy { code, settings, signature, chunks: packed.chunks.into_keys().collect() });
+        self.heads.insert(
+            name,
+            KeptCopy { code, settings, signature, chunks: packed.chunks.into_keys().collect() },
+        );
         Ok(())
     }
 

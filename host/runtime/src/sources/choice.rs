@@ -68,7 +68,8 @@ mod tests {
     use crate::delivery::PluginFiles;
 
     fn offer(source: &str, settings: Option<&'static str>) -> Offer {
-        let pair = PluginFiles { code: Some("code".into()), settings: settings.map(Bytes::from), signature: None };
+        let pair =
+            PluginFiles { code: Some("code".into()), settings: settings.map(Bytes::from), signature: None };
         Offer { source: source.into(), pair: Ok(pair), push: None }
     }
 

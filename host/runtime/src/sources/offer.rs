@@ -37,7 +37,12 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub async fn fetch(self, name: &str, cluster: &Cluster, keys: &TrustedKeys) -> Result<Revision, RevisionError> {
+    pub async fn fetch(
+        self,
+        name: &str,
+        cluster: &Cluster,
+        keys: &TrustedKeys,
+    ) -> Result<Revision, RevisionError> {
         self.pair.map_err(|error| RevisionError::Invalid(error.to_string()))?.fetch(name, cluster, keys).await
     }
 }
@@ -115,7 +120,8 @@ mod tests {
     #[test]
     fn settings_are_found_under_each_of_their_endings_but_not_under_two() {
         for file in ["a.yaml", "a.yml", "a.json"] {
-            let pair = PluginFiles { code: Some("code".into()), settings: Some("{}".into()), signature: None };
+            let pair =
+                PluginFiles { code: Some("code".into()), settings: Some("{}".into()), signature: None };
             assert_eq!(offered(&[("a.wasm", "code"), (file, "{}")]), [("a".into(), Ok(pair))].into());
         }
         let both = offered(&[("a.wasm", ""), ("a.yaml", ""), ("a.yml", "")]);
@@ -129,7 +135,8 @@ mod tests {
             ("a.wasm.sigstore.json", "signed"),
             ("left-behind.wasm.sigstore.json", r#"{"oci": 1}"#),
         ]);
-        let files = PluginFiles { code: Some("code".into()), settings: None, signature: Some("signed".into()) };
+        let files =
+            PluginFiles { code: Some("code".into()), settings: None, signature: Some("signed".into()) };
         assert_eq!(found, [("a".into(), Ok(files))].into());
     }
 

@@ -215,9 +215,9 @@ impl PluginLoop {
             Action::Fetch(offer) => {
                 self.offered = None;
                 let keys = self.host.trusted_keys.clone();
-                self.jobs
-                    .load
-                    .start(async move { Load::Fetched(offer.fetch(&name, &cluster, &keys).await.map(Arc::new)) });
+                self.jobs.load.start(async move {
+                    Load::Fetched(offer.fetch(&name, &cluster, &keys).await.map(Arc::new))
+                });
             }
             Action::Try(need) => self.start_trial(need),
             Action::Investigate { suspect, predecessor, is_canary, policy } => {
@@ -312,7 +312,11 @@ impl PluginLoop {
         let loaded = loaded.await.inspect_err(|error: &RevisionError| {
             if !error.is_transient() {
                 let why = text::printable(&error.to_string());
-                let fate = if matches!(error, RevisionError::UntrustedCopy { .. }) { "cannot run" } else { "is lost" };
+                let fate = if matches!(error, RevisionError::UntrustedCopy { .. }) {
+                    "cannot run"
+                } else {
+                    "is lost"
+                };
                 tracing::warn!(plugin = %self.name, "version {} {fate}: {why}", digest.short());
             }
         })?;

@@ -118,8 +118,11 @@ impl Standby {
         }
         let is_due = !self.job.is_running() && self.backoff.is_over(Instant::now());
         if let Some(digest) = next.filter(|_| is_due) {
-            let (HostContext { cluster, sandbox, trusted_keys, .. }, name) = (self.host.clone(), self.name.clone());
-            self.job.start(async move { Loaded::from_copy(&cluster, &sandbox, &name, digest, &trusted_keys).await });
+            let (HostContext { cluster, sandbox, trusted_keys, .. }, name) =
+                (self.host.clone(), self.name.clone());
+            self.job.start(async move {
+                Loaded::from_copy(&cluster, &sandbox, &name, digest, &trusted_keys).await
+            });
         }
     }
 

@@ -35,7 +35,8 @@ pub async fn pull(
         None => Auth::Anonymous,
     };
     let pulled =
-        tokio::time::timeout(PULL_TIMEOUT, download(&reference, auth, artifact.plain_http, limit, keys)).await;
+        tokio::time::timeout(PULL_TIMEOUT, download(&reference, auth, artifact.plain_http, limit, keys))
+            .await;
     pulled.map_err(|_| waiting(&reference, "it took five minutes"))?
 }
 
@@ -66,7 +67,8 @@ async fn download(
     let mut signature = None;
     if !keys.is_empty() {
         let claims = signatures::claims(&repository, digest).await.map_err(failed)?;
-        let refused = |why| RevisionError::Conflict(format!("{reference}: {why}; sign it with `cosign sign`"));
+        let refused =
+            |why| RevisionError::Conflict(format!("{reference}: {why}; sign it with `cosign sign`"));
         signature = Some(Signature::of_manifest(&manifest, claims, keys).map_err(refused)?);
     }
     // By its digest alone: a descriptor's `urls` could send the host anywhere.
@@ -147,7 +149,9 @@ mod tests {
                 "" => Auth::Anonymous,
                 password => Auth::Basic("me".into(), password.into()),
             };
-            download(&reference.parse().unwrap(), auth, true, MIB, &TrustedKeys::default()).await.map(|it| it.0)
+            download(&reference.parse().unwrap(), auth, true, MIB, &TrustedKeys::default())
+                .await
+                .map(|it| it.0)
         };
         assert_eq!(pull("good", "right").await.unwrap(), CODE);
         assert_eq!(pull("public", "").await.unwrap(), CODE);

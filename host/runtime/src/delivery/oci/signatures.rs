@@ -45,7 +45,9 @@ pub async fn claims(repository: &Repository, manifest: Sha256) -> Result<Vec<Cla
     let tag = format!("sha256-{}", manifest.hex());
     let mut referrers = match repository.referrers(manifest).await {
         // How registries say that they lack this API.
-        Err(RegistryError::Status { status, .. }) if matches!(status.as_u16(), 400 | 405 | 406) => Value::Null,
+        Err(RegistryError::Status { status, .. }) if matches!(status.as_u16(), 400 | 405 | 406) => {
+            Value::Null
+        }
         reply => document(reply)?,
     };
     if items(&referrers["manifests"]).is_empty() {
@@ -103,7 +105,8 @@ mod tests {
     use crate::delivery::oci::credentials::Auth;
 
     const SUBJECT: Sha256 = Sha256([1; 32]);
-    const BUNDLE: &str = r#"{"dsseEnvelope": {"payloadType": "a", "payload": "b", "signatures": [{"sig": "c"}]}}"#;
+    const BUNDLE: &str =
+        r#"{"dsseEnvelope": {"payloadType": "a", "payload": "b", "signatures": [{"sig": "c"}]}}"#;
 
     /// In a registry whose referrers API answers with `status`. Beside the bundle are an SBOM and a deleted manifest.
     async fn claims_found(status: StatusCode, index_path: String) -> Result<Vec<Claim>, RegistryError> {
@@ -134,7 +137,8 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_bundle_is_found_by_the_referrers_api_or_by_its_tag_and_a_fault_is_not_taken_for_no_signature() {
+    async fn a_bundle_is_found_by_the_referrers_api_or_by_its_tag_and_a_fault_is_not_taken_for_no_signature()
+    {
         let (api, tag) = (format!("referrers/{SUBJECT}"), format!("manifests/sha256-{}", SUBJECT.hex()));
         let expected = [Claim::in_bundle(BUNDLE.as_bytes()).unwrap()];
         assert_eq!(claims_found(StatusCode::OK, api).await.unwrap(), expected);

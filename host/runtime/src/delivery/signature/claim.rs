@@ -63,7 +63,8 @@ impl Claim {
     pub(super) fn is_signed_by(&self, keys: &TrustedKeys) -> bool {
         let payload = self.payload();
         // DSSE signs the type too.
-        let prefix = self.payload_type.as_ref().map(|it| format!("DSSEv1 {} {it} {} ", it.len(), payload.len()));
+        let prefix =
+            self.payload_type.as_ref().map(|it| format!("DSSEv1 {} {it} {} ", it.len(), payload.len()));
         let message = [prefix.unwrap_or_default().as_bytes(), &payload].concat();
         keys.have_signed(&message, &BASE64_STANDARD.decode(&self.signature).unwrap_or_default())
     }

@@ -34,7 +34,8 @@ enum Signed {
 
 impl Signed {
     fn of_component(bundle: &Value) -> Option<Self> {
-        let (signed, decode) = (&bundle["messageSignature"], |it: &Value| BASE64_STANDARD.decode(it.as_str()?).ok());
+        let (signed, decode) =
+            (&bundle["messageSignature"], |it: &Value| BASE64_STANDARD.decode(it.as_str()?).ok());
         let digest = Sha256(decode(&signed["messageDigest"]["digest"])?.try_into().ok()?);
         Some(Self::Component { digest, signature: decode(&signed["signature"])? })
     }
@@ -56,7 +57,10 @@ impl Signature {
             FORMAT => Signed::of_artifact(&json),
             other => return Err(SignatureError::Format(other.chars().take(100).collect())),
         };
-        Ok(Self { text: String::from_utf8_lossy(file).into(), signed: signed.ok_or(SignatureError::Unreadable)? })
+        Ok(Self {
+            text: String::from_utf8_lossy(file).into(),
+            signed: signed.ok_or(SignatureError::Unreadable)?,
+        })
     }
 
     /// Of the claims that a registry has, those that are about this manifest and, if there are keys, by one of them.
@@ -67,7 +71,8 @@ impl Signature {
     ) -> Result<Self, SignatureError> {
         keep_valid(&mut claims, manifest, keys)?;
         claims.truncate(MAX_CLAIMS);
-        let file = json!({"format": FORMAT, "manifest": BASE64_STANDARD.encode(manifest), "signatures": claims});
+        let file =
+            json!({"format": FORMAT, "manifest": BASE64_STANDARD.encode(manifest), "signatures": claims});
         Self::parse(file.to_string().as_bytes())
     }
 
@@ -88,7 +93,9 @@ impl Signature {
             return Err(SignatureError::OtherCode { signed, found });
         }
         match &self.signed {
-            Signed::Component { signature, .. } if keys.is_empty() || keys.have_signed(component, signature) => {
+            Signed::Component { signature, .. }
+                if keys.is_empty() || keys.have_signed(component, signature) =>
+            {
                 Ok(())
             }
             Signed::Component { .. } => Err(SignatureError::UntrustedKey),

@@ -55,8 +55,9 @@ impl TrustedKeys {
     }
 
     pub(super) fn have_signed(&self, message: &[u8], signature: &[u8]) -> bool {
-        (self.0.iter())
-            .any(|key| UnparsedPublicKey::new(&ECDSA_P256_SHA256_ASN1, key).verify(message, signature).is_ok())
+        (self.0.iter()).any(|key| {
+            UnparsedPublicKey::new(&ECDSA_P256_SHA256_ASN1, key).verify(message, signature).is_ok()
+        })
     }
 }
 

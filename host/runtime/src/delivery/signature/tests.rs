@@ -52,7 +52,8 @@ fn what_cosign_signed_is_good_for_that_code_and_that_key_alone() {
 #[test]
 fn a_bundle_that_is_edited_to_name_other_code_is_not_good_for_it() {
     let mut bundle = json_of(BUNDLE);
-    bundle["messageSignature"]["messageDigest"]["digest"] = BASE64_STANDARD.encode(Sha256::of(OTHER_CODE).0).into();
+    bundle["messageSignature"]["messageDigest"]["digest"] =
+        BASE64_STANDARD.encode(Sha256::of(OTHER_CODE).0).into();
     assert!(matches!(check(&bundle, OTHER_CODE), Err(UntrustedKey)));
 }
 
@@ -72,7 +73,8 @@ fn in_each_form_the_chain_from_the_key_to_the_code_breaks_where_it_is_edited() {
 
 #[test]
 fn an_attestation_by_a_trusted_key_is_no_signature() {
-    let (mut file, claim) = (json_of(ARTIFACT), Claim::in_bundle(sample("attestation.json").as_bytes()).unwrap());
+    let (mut file, claim) =
+        (json_of(ARTIFACT), Claim::in_bundle(sample("attestation.json").as_bytes()).unwrap());
     assert!(claim.is_signed_by(&keys(&["signer.pub"])));
     file["signatures"] = json!([claim]);
     assert!(matches!(check(&file, CODE), Err(Unsigned)));
@@ -83,14 +85,20 @@ fn a_file_that_is_no_signature_says_why() {
     for text in ["", "{}", "[]", r#"{"base64Signature": "AA=="}"#, &sample(BUNDLE)[..100]] {
         assert!(matches!(Signature::parse(text.as_bytes()), Err(Unreadable)), "{text}");
     }
-    assert!(matches!(Signature::parse(sample(ARTIFACT).replace("signature/v1", "signature/v2").as_bytes()), Err(Format(_))));
+    assert!(matches!(
+        Signature::parse(sample(ARTIFACT).replace("signature/v1", "signature/v2").as_bytes()),
+        Err(Format(_))
+    ));
     assert!(matches!(Signature::parse(&[b' '; MAX_BYTES + 1]), Err(TooLarge(_))));
 }
 
 #[test]
 fn no_mistake_in_a_file_of_keys_leaves_a_key_out() {
     let (one, other) = (sample("signer.pub"), sample("stranger.pub"));
-    assert_eq!(TrustedKeys::parse(format!("# ours\n{one}\n{other}").replace('\n', "\r\n").as_bytes()).unwrap().len(), 2);
+    assert_eq!(
+        TrustedKeys::parse(format!("# ours\n{one}\n{other}").replace('\n', "\r\n").as_bytes()).unwrap().len(),
+        2
+    );
     let block = |tag: &str| pem::encode(&pem::Pem::new(tag, [1; 44]));
     for (text, expected) in [
         (String::new(), "no public key"),

@@ -49,9 +49,14 @@ impl Facts<'_> {
             _ if status.source.is_none() => {
                 (State::Removed, "No source offers it, so it has stopped. That deletes nothing".into())
             }
-            (Some(RevisionError::Invalid(why) | RevisionError::Conflict(why) | RevisionError::UntrustedCopy { why, .. }), _) => {
-                (State::Refused, format!("{version} is refused: {why}"))
-            }
+            (
+                Some(
+                    RevisionError::Invalid(why)
+                    | RevisionError::Conflict(why)
+                    | RevisionError::UntrustedCopy { why, .. },
+                ),
+                _,
+            ) => (State::Refused, format!("{version} is refused: {why}")),
             (
                 Some(
                     RevisionError::Incomplete(why)
@@ -67,9 +72,12 @@ impl Facts<'_> {
             (None, state) => match state {
                 VersionState::Live if status.paused => (State::Paused, String::new()),
                 VersionState::Live => (State::Live, String::new()),
-                VersionState::Canary if self.untrusted.is_some() => {
-                    (State::Refused, format!("{version} is a canary, which cannot serve alone. To give it all parents, run {approve}"))
-                }
+                VersionState::Canary if self.untrusted.is_some() => (
+                    State::Refused,
+                    format!(
+                        "{version} is a canary, which cannot serve alone. To give it all parents, run {approve}"
+                    ),
+                ),
                 VersionState::Canary => {
                     (State::Canary, format!("To give the canary all parents now, run {approve}"))
                 }
@@ -116,7 +124,8 @@ impl Facts<'_> {
     pub fn describe(&self, status: &mut Status, now: jiff::Timestamp) {
         let (state, headline) = self.headline(status);
         let live = status.rollout.live.as_ref().filter(|_| state != State::Removed).map(|live| &live.label);
-        let stopped = live.zip(self.untrusted).map(|(live, why)| format!("Version {live} does not run, as {why}"));
+        let stopped =
+            live.zip(self.untrusted).map(|(live, why)| format!("Version {live} does not run, as {why}"));
         let live = live.filter(|_| stopped.is_none());
         status.state = state;
         status.version = live.map(|live| live.version.clone());

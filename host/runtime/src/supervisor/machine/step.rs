@@ -55,7 +55,9 @@ enum RequestError {
     Unknown(#[from] UnknownAction),
     #[error("no source offers the plugin")]
     Removed,
-    #[error("the live version is not trusted, so no other can be compared with it; deliver a signed version instead")]
+    #[error(
+        "the live version is not trusted, so no other can be compared with it; deliver a signed version instead"
+    )]
     LiveIsUntrusted,
     #[error("the version before cannot be loaded: {0}")]
     NotLoaded(RevisionError),
@@ -192,10 +194,14 @@ impl Machine {
     ) {
         match (result, purpose) {
             (Ok(version), _) => drop(self.versions.insert(digest, version)),
-            (Err(RevisionError::UntrustedCopy { why, has_settings }), Purpose::Restore) if self.live() == Some(digest) => {
+            (Err(RevisionError::UntrustedCopy { why, has_settings }), Purpose::Restore)
+                if self.live() == Some(digest) =>
+            {
                 (self.phase, self.loader) = (Phase::Untrusted { why, has_settings }, Loader::default());
             }
-            (Err(error @ RevisionError::UntrustedCopy { .. }), Purpose::Rollback) => self.refuse_rollback(error),
+            (Err(error @ RevisionError::UntrustedCopy { .. }), Purpose::Rollback) => {
+                self.refuse_rollback(error)
+            }
             (Err(error), _) if !error.is_transient() => self.status.rollout.lose(digest),
             (Err(RevisionError::TimedOut(_)), Purpose::Restore)
                 if self.loader.timeouts >= RESTORE_RETRIES =>
@@ -309,7 +315,8 @@ impl Machine {
     /// What has been fetched is signed. It is the live version, whose copy now has that signature, or it starts afresh.
     fn regain_trust(&mut self, offer: &Offer, seen: &Observation) -> bool {
         let Some((offered, live)) = self.loader.digest().zip(self.live()) else { return false };
-        match self.status.rollout.offer(offered, &self.desired.policy, offer.push.as_deref(), seen.seconds()) {
+        match self.status.rollout.offer(offered, &self.desired.policy, offer.push.as_deref(), seen.seconds())
+        {
             Need::Nothing => self.live() == Some(offered),
             Need::Trial | Need::Loading => {
                 self.status.rollout.lose(live);
@@ -354,7 +361,9 @@ impl Machine {
                 Ok(())
             }
             Ok(_) if matches!(self.phase, Phase::Removed) => Err(RequestError::Removed),
-            Ok(Rollback { .. }) if matches!(self.phase, Phase::Untrusted { .. }) => Err(RequestError::LiveIsUntrusted),
+            Ok(Rollback { .. }) if matches!(self.phase, Phase::Untrusted { .. }) => {
+                Err(RequestError::LiveIsUntrusted)
+            }
             Ok(Approve { digest }) => {
                 let is_undecided = self.status.offered == Some(digest)
                     && matches!(self.loader.error, Some(RevisionError::Undecided(_)));
@@ -546,8 +555,10 @@ impl Machine {
             .extend(note.map(|note| format!("Since it began to serve, {note}")).into_iter().chain(problems));
         let (is_busy, bound) = (self.loader.is_busy(), self.finalizers.parents.as_ref());
         let (subject, error) = (&self.subject, self.loader.error.as_ref());
-        let untrusted = if let Phase::Untrusted { why, .. } = &self.phase { Some(why.as_str()) } else { None };
-        Facts { subject, error, untrusted, is_busy, bound, remarks }.describe(&mut self.status, seen.wall_clock);
+        let untrusted =
+            if let Phase::Untrusted { why, .. } = &self.phase { Some(why.as_str()) } else { None };
+        Facts { subject, error, untrusted, is_busy, bound, remarks }
+            .describe(&mut self.status, seen.wall_clock);
 
         self.status.offered_for = self.undecided_namespaces();
 

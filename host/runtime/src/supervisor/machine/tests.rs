@@ -138,9 +138,10 @@ impl Rig {
                 let result = match (self.are_copies_readable, self.copies.contains(&digest)) {
                     (false, _) => Err(RevisionError::Waiting("the API server is away".into())),
                     (true, false) => Err(RevisionError::Invalid("it is missing".into())),
-                    (true, true) if self.untrusted.contains(&digest) => {
-                        Err(RevisionError::UntrustedCopy { why: "it is not signed".into(), has_settings: true })
-                    }
+                    (true, true) if self.untrusted.contains(&digest) => Err(RevisionError::UntrustedCopy {
+                        why: "it is not signed".into(),
+                        has_settings: true,
+                    }),
                     (true, true) if self.is_machine_busy => Err(RevisionError::TimedOut("slow".into())),
                     (true, true) => Ok(summary(digest)),
                 };
@@ -244,8 +245,11 @@ impl Rig {
     }
 
     fn set_offer(&mut self, number: u8, settings: &str) {
-        let pair =
-            PluginFiles { code: Some(vec![number].into()), settings: Some(format!("{settings}\n").into()), signature: None };
+        let pair = PluginFiles {
+            code: Some(vec![number].into()),
+            settings: Some(format!("{settings}\n").into()),
+            signature: None,
+        };
         self.inbox.offers = vec![Offer { source: "directory".into(), pair: Ok(pair), push: None }];
     }
 
@@ -469,7 +473,10 @@ fn an_untrusted_live_version_stops_and_nothing_is_lost_until_it_is_signed_or_the
             rig.distrust(&[]);
         }
         rig.finish_load(Ok(None));
-        assert_eq!((rig.live(), rig.written.state, &rig.written.rollout), (Some(v(2)), State::Live, &rollout));
+        assert_eq!(
+            (rig.live(), rig.written.state, &rig.written.rollout),
+            (Some(v(2)), State::Live, &rollout)
+        );
     }
     assert!(rig.request(Rollback { digest: v(2), force: true }).unwrap().contains("not signed"));
     assert_eq!(rig.written.rollout, rollout);
