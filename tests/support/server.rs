@@ -147,7 +147,7 @@ impl Pki {
         parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         parameters.distinguished_name.push(rcgen::DnType::CommonName, "authority");
         let authority = CertifiedIssuer::self_signed(parameters, KeyPair::generate().unwrap()).unwrap();
-        let key = KeyPair::generate().unwrap();
+        let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap();
         let certificate =
             CertificateParams::new([host.to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
         Self { authority, certificate, key }

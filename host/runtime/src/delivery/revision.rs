@@ -15,7 +15,7 @@ use super::size::component_limit;
 use super::{chunks, compression, config_map, oci};
 
 /// `NAME.wasm`, `NAME.yaml` and `NAME.wasm.sigstore.json`, as a source has them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct PluginFiles {
     /// A component, which may be compressed, or the index of its chunks.
     pub code: Option<Bytes>,

@@ -59,7 +59,7 @@ enum RequestError {
         "the live version is not trusted, so no other can be compared with it; deliver a signed version instead"
     )]
     LiveIsUntrusted,
-    #[error("the version before cannot be loaded: {0}")]
+    #[error("the version before cannot be loaded yet: {0}")]
     NotLoaded(RevisionError),
     #[error("the version before is not brought back, as {0}. If that is meant, add --force")]
     Harmful(Objection),
