@@ -33,7 +33,7 @@ pub fn list() {
 
 /// Returns what cargo should watch. It watches a folder with all that is below it, so one that holds
 /// litter is watched by its other entries: running an SDK's tests must not rebuild the host.
-fn collect(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Vec<PathBuf> {
+pub fn collect(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Vec<PathBuf> {
     let (mut watched, mut is_whole) = (Vec::new(), true);
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();

@@ -1,7 +1,8 @@
-//! A plugin author's commands: `new`, `build`, `dev` and `verify`, and the SDKs and engines that they embed.
+//! A plugin author's commands: `new`, `build`, `dev` and `verify`, the SDKs and engines that they embed, and catalogues.
 
 mod accounts;
 pub mod build;
+pub mod catalog;
 pub mod cli;
 pub mod dev;
 pub mod embedded;

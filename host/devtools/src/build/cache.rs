@@ -15,13 +15,13 @@ const KEPT_UNUSED: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 ///
 /// Other builds wait meanwhile. It is filled in place, since tools write their own path into what they
 /// install, and what an interrupted attempt left is removed first.
-pub(super) async fn folder(name: &str, fill: impl AsyncFnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+pub(crate) async fn folder(name: &str, fill: impl AsyncFnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     folder_in(&root()?, name, fill).await
 }
 
 /// Removes the folders whose names start with `prefix` and that no build has asked for lately.
 /// What cannot be removed is left for the next time.
-pub(super) fn prune(prefix: &str) {
+pub(crate) fn prune(prefix: &str) {
     if let Ok(root) = root() {
         prune_in(&root, prefix);
     }

@@ -2,7 +2,7 @@
 
 mod built;
 mod c;
-mod cache;
+pub(crate) mod cache;
 mod chart_folder;
 mod engine;
 mod go;

@@ -1,12 +1,13 @@
 //! Reads what the user names, within a limit on its size.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use bytes::Bytes;
 use homeostat_core::plugin::settings;
 use homeostat_core::plugin::settings::Settings;
+use homeostat_runtime::delivery::signature::{self, Signature};
 
 pub fn read(path: &Path, limit: u64) -> anyhow::Result<Bytes> {
     let mut content = Vec::new();
@@ -32,4 +33,13 @@ pub fn read_settings(path: &Path) -> anyhow::Result<String> {
     let content = read(path, settings::MAX_BYTES as u64)?;
     let text = Settings::parse(&content).and_then(|_| settings::decode(&content));
     text.with_context(|| path.display().to_string())
+}
+
+/// Where the signature of a file is kept.
+pub fn signature_file(signed: &Path) -> PathBuf {
+    signed.with_added_extension(signature::ENDING.trim_start_matches('.'))
+}
+
+pub fn read_signature(path: &Path) -> anyhow::Result<Signature> {
+    Signature::parse(&read(path, signature::MAX_BYTES as u64)?).with_context(|| path.display().to_string())
 }

@@ -14,7 +14,7 @@ use super::definition::{OUTSIDE, Outside};
 use crate::files::documents;
 use crate::files::read::{read, read_input};
 
-const PLACEHOLDER: &str = "${PORT}";
+pub const PLACEHOLDER: &str = "${PORT}";
 const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy, PartialEq)]

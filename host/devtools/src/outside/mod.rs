@@ -5,5 +5,5 @@ mod expansion;
 mod server;
 
 pub use self::definition::{OUTSIDE, Outside};
-pub use self::expansion::Expansion;
+pub use self::expansion::{Expansion, PLACEHOLDER};
 pub use self::server::Server;

@@ -1,4 +1,4 @@
-//! What is published in a registry: a component, or a container image.
+//! What is published in a registry: a component, a container image, or the index of a catalogue.
 
 use anyhow::Context;
 use bytes::Bytes;
@@ -54,6 +54,18 @@ impl Artifact {
             "mediaType": MANIFEST_TYPE,
             "config": describe("application/vnd.oci.image.config.v1+json", &config),
             "layers": [describe("application/vnd.oci.image.layer.v1.tar+gzip", &layer)],
+        });
+        Self { layer, config, manifest: manifest.to_string().into() }
+    }
+
+    /// One file. Its config is empty, and has only a type, by which registries tell what an artifact is.
+    pub fn of_file(layer: Bytes, layer_type: &str, config_type: &str) -> Self {
+        let config = Bytes::from_static(b"{}");
+        let manifest = json!({
+            "schemaVersion": 2,
+            "mediaType": MANIFEST_TYPE,
+            "config": describe(config_type, &config),
+            "layers": [describe(layer_type, &layer)],
         });
         Self { layer, config, manifest: manifest.to_string().into() }
     }
