@@ -5,6 +5,7 @@ use homeostat_core::model::text::printable;
 use homeostat_core::plugin::access;
 use homeostat_core::plugin::access::Ask;
 use homeostat_core::plugin::grant::Verb;
+use homeostat_core::plugin::manifest::Manifest;
 use homeostat_core::plugin::permissions::Lacking;
 use homeostat_core::plugin::rbac::{MissingRoles, missing_roles};
 use homeostat_runtime::resources::Resources;
@@ -25,26 +26,7 @@ pub fn text(
         loaded.revision.component.len().div_ceil(1000)
     ))?;
     line("It asks to:".into())?;
-    for crd in &manifest.crds {
-        let converts = if crd.is_converted() { ", and convert between its versions" } else { "" };
-        line(format!("  - install the CRD {}{converts}", crd.name()))?;
-    }
-    let mut said = Vec::new();
-    for ask in access::asks(manifest).iter().filter(|ask| !ask.is_implied) {
-        let words = words(loaded, ask, resources.of(&ask.kind).namespaced);
-        if !said.contains(&words) {
-            line(format!("  - {words}"))?;
-            said.push(words);
-        }
-    }
-    for (role, endpoints) in [("probe", &manifest.probes), ("call", &manifest.calls)] {
-        endpoints
-            .iter()
-            .try_for_each(|endpoint| line(format!("  - {endpoint}, as a {role} [needs a grant]")))?;
-    }
-    if !manifest.actions.is_empty() {
-        line(format!("  - run its actions {}, and have their results stored", manifest.actions.join(", ")))?;
-    }
+    requests(manifest, resources).iter().try_for_each(|request| line(format!("  - {request}")))?;
     if manifest.probes.is_empty() && manifest.calls.is_empty() {
         line("It cannot reach the network or run commands in Pods.".into())?;
     }
@@ -70,8 +52,29 @@ pub fn text(
     Ok(text.trim_end().into())
 }
 
-fn words(loaded: &LoadedPlugin, ask: &Ask, namespaced: bool) -> String {
-    let manifest = &loaded.program.manifest;
+/// Each completes the sentence "It asks to".
+pub fn requests(manifest: &Manifest, resources: &Resources) -> Vec<String> {
+    let mut said = Vec::new();
+    for crd in &manifest.crds {
+        let converts = if crd.is_converted() { ", and convert between its versions" } else { "" };
+        said.push(format!("install the CRD {}{converts}", crd.name()));
+    }
+    for ask in access::asks(manifest).iter().filter(|ask| !ask.is_implied) {
+        let words = words(manifest, ask, resources.of(&ask.kind).namespaced);
+        if !said.contains(&words) {
+            said.push(words);
+        }
+    }
+    for (role, endpoints) in [("probe", &manifest.probes), ("call", &manifest.calls)] {
+        said.extend(endpoints.iter().map(|endpoint| format!("{endpoint}, as a {role} [needs a grant]")));
+    }
+    if !manifest.actions.is_empty() {
+        said.push(format!("run its actions {}, and have their results stored", manifest.actions.join(", ")));
+    }
+    said
+}
+
+fn words(manifest: &Manifest, ask: &Ask, namespaced: bool) -> String {
     let mut words = ask.to_string();
     let controller = ask.controller.as_deref().and_then(|name| manifest.controller(name));
     match controller.filter(|_| ask.verb == Verb::Parent) {

@@ -6,11 +6,13 @@ mod changes;
 #[doc(hidden)]
 pub mod cli;
 mod commands;
+mod delivery;
 mod explain;
 mod flags;
 #[doc(hidden)]
 pub mod image;
 mod inspect;
+mod install;
 mod installed;
 mod loaded;
 mod plan;

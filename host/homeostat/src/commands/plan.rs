@@ -4,18 +4,18 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use crate::installed::current_settings;
+use crate::install::settings;
 use crate::plan::inputs;
 use crate::plan::report::Report;
 use crate::plan::simulation::{live, offline};
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::error::ErrorKind;
 use homeostat_devtools::cli::compilation::Compilation;
 use homeostat_devtools::cli::output::Output;
 use homeostat_devtools::files::documents;
-use homeostat_devtools::files::read::{read, read_settings};
-use homeostat_runtime::sources::directory::MAX_FILE;
+use homeostat_devtools::files::read::read_settings;
 
+use crate::flags::catalog::CatalogFlags;
 use crate::flags::connection::ObjectConnection;
 
 /// Show what a plugin would do, and write nothing. Exits with 1 if a parent would fail
@@ -24,8 +24,8 @@ use crate::flags::connection::ObjectConnection;
     it.help("The namespace of the objects given with -f [default: that of the kubeconfig's context]")
 }))]
 pub struct Args {
-    /// The component, which may be compressed with gzip or zstd
-    #[arg(value_name = "FILE.wasm")]
+    /// A component's file, NAME or NAME@VERSION in the catalogue, or REGISTRY/REPOSITORY:TAG
+    #[arg(value_name = "PLUGIN")]
     file: PathBuf,
     /// Objects to plan with, in place of the cluster's: a YAML or JSON file, a folder, or - for standard input
     #[arg(short = 'f', long = "filename", value_name = "FILE")]
@@ -33,7 +33,7 @@ pub struct Args {
     /// Ask no cluster: the objects given with -f are all that there is
     #[arg(long, requires = "objects")]
     offline: bool,
-    /// Its settings [default: those that it has in the cluster]
+    /// Its settings [default: those that it has in the cluster, or else the catalogue's]
     #[arg(long, value_name = "FILE.yaml")]
     settings: Option<PathBuf>,
     /// Send the plugin's probes from this machine. Calls are never sent
@@ -42,6 +42,8 @@ pub struct Args {
     /// Exit with 1 if anything would be written
     #[arg(long)]
     exit_code: bool,
+    #[command(flatten)]
+    source: CatalogFlags,
     #[command(flatten)]
     connection: ObjectConnection,
     #[command(flatten)]
@@ -64,11 +66,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     if documents.is_empty() && !args.objects.is_empty() {
         bail!("the files given with -f hold no objects");
     }
+    let access = args.source.access()?;
+    let choice = args.source.choose_file_or_other(&args.file, &access).await?;
     let cluster = if args.offline { None } else { Some(args.connection.open().await?) };
-    let (code, sandbox) = (read(&args.file, MAX_FILE)?, args.compilation.sandbox()?.unoptimized()?);
-    let settings = args.settings.as_deref().map(read_settings).transpose()?;
-    let loaded = current_settings::load(&sandbox, &code, &args.file, settings, cluster.as_ref()).await;
-    let program = Arc::new(loaded.with_context(|| format!("cannot load {}", args.file.display()))?.program);
+    let (code, sandbox) = (choice.fetch(&access).await?, args.compilation.sandbox()?.unoptimized()?);
+    let given = args.settings.as_deref().map(read_settings).transpose()?;
+    let program = Arc::new(settings::load(&sandbox, &code, choice.entry(), given, cluster.as_ref()).await?.program);
 
     let mut report = Report::new(&program.manifest, args.offline);
     let simulation = match &cluster {

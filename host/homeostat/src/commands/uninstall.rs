@@ -1,6 +1,6 @@
 //! `homeostat uninstall`. The Plugin object goes last, so that a run which is cut short can be repeated.
 
-use std::io::{BufRead, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use crate::flags::values;
@@ -16,6 +16,7 @@ use homeostat_runtime::plugin_object::State;
 use serde_json::json;
 
 use crate::flags::connection::Connection;
+use crate::flags::consent::ConsentFlag;
 use crate::flags::timeout::TimeoutFlag;
 use crate::installed::footprint::Footprint;
 use crate::installed::plugin_status;
@@ -32,9 +33,8 @@ pub struct Args {
     /// Wait for no host, as when it has gone: finalizers are released, and their clean-up never runs
     #[arg(long)]
     force: bool,
-    /// Do not ask
-    #[arg(short, long)]
-    yes: bool,
+    #[command(flatten)]
+    consent: ConsentFlag,
     /// Only show the plan
     #[arg(long)]
     dry_run: bool,
@@ -59,7 +59,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     };
     say(&plan.text())?;
     if !args.dry_run {
-        ensure!(args.yes || is_confirmed()?, "nothing was removed. Answer yes, or pass --yes");
+        ensure!(args.consent.is_given()?, "nothing was removed. Answer yes, or pass --yes");
         execute(&cluster, &footprint, &plan, &args).await?;
         say(&format!("Plugin {} is uninstalled.", args.name))?;
     }
@@ -71,13 +71,6 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         );
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn is_confirmed() -> Result<bool> {
-    eprint!("Go ahead? [y/N] ");
-    let mut answer = String::new();
-    std::io::stdin().lock().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 async fn execute(cluster: &Cluster, footprint: &Footprint, plan: &UninstallPlan, args: &Args) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The flags that name a plugin in a file on this machine.
+//! The flags that name a plugin to look at on this machine.
 
 use std::path::PathBuf;
 
@@ -6,10 +6,10 @@ use anyhow::Context;
 use homeostat_core::plugin::manifest::Manifest;
 use homeostat_devtools::cli::cluster_flags::{ClusterFlags, DEFAULT_HOST_NAMESPACE};
 use homeostat_devtools::cli::compilation::Compilation;
-use homeostat_devtools::files::read::{read, read_settings};
+use homeostat_devtools::files::read::read_settings;
 use homeostat_runtime::resources::Resources;
-use homeostat_runtime::sources::directory::MAX_FILE;
 
+use crate::flags::catalog::CatalogFlags;
 use crate::loaded::{LoadedPlugin, check};
 
 /// The arguments of a command that looks at a plugin without delivering it.
@@ -19,12 +19,14 @@ use crate::loaded::{LoadedPlugin, check};
 }))]
 #[command(mut_arg("context", |it| it.help("Ask the cluster of this context")))]
 pub struct PluginFileFlags {
-    /// The component, which may be compressed with gzip or zstd
-    #[arg(value_name = "FILE.wasm", required = true)]
+    /// A component's file, NAME or NAME@VERSION in the catalogue, or REGISTRY/REPOSITORY:TAG
+    #[arg(value_name = "PLUGIN", required = true)]
     file: Option<PathBuf>,
-    /// Its settings, on which its manifest may depend
+    /// Its settings, on which its manifest may depend [default: the catalogue's]
     #[arg(long, value_name = "FILE.yaml")]
     settings: Option<PathBuf>,
+    #[command(flatten)]
+    source: CatalogFlags,
     #[command(flatten)]
     cluster: ClusterFlags,
     #[command(flatten)]
@@ -43,10 +45,22 @@ impl PluginFileFlags {
 
     pub async fn load(&self) -> anyhow::Result<(LoadedPlugin, Resources)> {
         let file = self.file.as_deref().context("no plugin is named")?;
-        let code = read(file, MAX_FILE)?;
-        let settings = self.settings.as_deref().map(read_settings).transpose()?.unwrap_or_default();
-        let loaded = check(&self.compilation.sandbox()?.unoptimized()?, &code, settings).await;
-        let loaded = loaded.with_context(|| format!("cannot load {}", file.display()))?;
+        let given = self.settings.as_deref().map(read_settings).transpose()?;
+        let access = self.source.access()?;
+        let choice = self.source.choose_file_or_other(file, &access).await?;
+        let settings = match (given, choice.entry()) {
+            (None, Some(entry)) => {
+                if entry.listing.needs_settings {
+                    eprintln!("note: this is with sample settings; give your own with --settings");
+                }
+                entry.listing.parsed_settings()?.text_with(None)
+            }
+            (given, _) => given.unwrap_or_default(),
+        };
+        let code = choice.fetch(&access).await?;
+        let loaded = check(&self.compilation.sandbox()?.unoptimized()?, &code.component, settings).await;
+        let loaded = loaded.with_context(|| format!("cannot load {}", code.location))?;
+        choice.entry().map_or(Ok(()), |entry| entry.check(&loaded.program.manifest))?;
         let resources = self.resources(&loaded.program.manifest).await?;
         Ok((loaded, resources))
     }

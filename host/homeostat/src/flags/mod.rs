@@ -1,6 +1,8 @@
 //! The flags that several commands take.
 
+pub mod catalog;
 pub mod connection;
+pub mod consent;
 pub mod events;
 pub mod keys;
 pub mod local;

@@ -37,17 +37,21 @@ async fn check_with_current_settings(
         Ok(bare) => bare.program.manifest.name.clone(),
         Err(_) => file_name.split('.').next().unwrap_or_default().to_owned(),
     };
-    let settings = match Destination::find(cluster, &name).await?.settings()? {
-        None => last_served(cluster, &name).await,
-        settings => settings,
-    };
-    let Some(settings) = settings else { return bare };
+    let Some(settings) = find(cluster, &name).await? else { return bare };
     let loaded = check(sandbox, code, settings).await?;
     anyhow::ensure!(
         loaded.program.manifest.name == name,
         "it is not plugin {name}; give its settings with --settings"
     );
     Ok(loaded)
+}
+
+/// The settings that the plugin has in the cluster.
+pub async fn find(cluster: &Cluster, name: &str) -> anyhow::Result<Option<String>> {
+    Ok(match Destination::find(cluster, name).await?.settings()? {
+        None => last_served(cluster, name).await,
+        settings => settings,
+    })
 }
 
 /// The settings in the host's copy of the live version, for a plugin whose source has lost them. If they cannot be read,
