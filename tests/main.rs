@@ -6,6 +6,7 @@ pub mod support;
 mod build;
 mod bundle;
 mod capacity;
+mod catalog;
 mod command_line;
 mod contract;
 mod delivery;

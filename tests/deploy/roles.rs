@@ -94,3 +94,22 @@ fn a_pusher_gives_no_right_that_they_lack_and_a_plugin_gets_none_beyond_its_gran
     stage.apply_yaml(&expect(&mut stage.about(&plugin, &["rbac"]), 0).out);
     assert_says(&expect(&mut stage.about(&plugin, &["push", "--no-rbac"]), 0).out, &["Live"]);
 }
+
+#[test]
+fn install_gives_rights_for_the_settings_in_the_cluster_only_to_someone_who_has_seen_them() {
+    let (stage, _host) = running();
+    let (projects, rules) = (stage.files.path().join("projects"), || stage.get(ROLE, &stage.demo_role())["rules"].to_string());
+    let install = |flags: &[&str], answer: &str| {
+        let mut command = stage.homeostat(&["install", "demo", "--timeout=5m", "--catalog"]);
+        Ran::fed(command.arg(&projects).args(flags), answer.as_bytes())
+    };
+    catalog::list(&stage.demo("1", &[CONFIG_MAP]), &projects);
+    install(&["--yes"], "").says(0, &["The host may now:", "configmaps"]);
+
+    let edited = stage.demo("2", &[CONFIG_MAP, SERVICE_ACCOUNT]).settings.to_string();
+    stage.system.patch(CONFIG_MAP, "demo.plugin", json!({"data": {"demo.yaml": edited}}));
+    install(&["--yes"], "").expect(1, "give its settings with --settings");
+    assert!(!rules().contains("serviceaccounts"), "{}", rules());
+    install(&[], "yes\n").says(0, &["  + own ServiceAccount", "The host may now:"]);
+    assert_says(&rules(), &["serviceaccounts"]);
+}

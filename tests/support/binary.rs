@@ -28,6 +28,7 @@ pub fn homeostat() -> Command {
         .env("HOMEOSTAT_CACHE_DIR", code_cache())
         .env("KUBECONFIG", "/nonexistent/kubeconfig")
         .env_remove("KUBERNETES_SERVICE_HOST")
+        .env_remove("HOMEOSTAT_CATALOG")
         .env("PATH", super::path_with_toolchains())
         .env("NO_COLOR", "1");
     command

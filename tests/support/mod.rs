@@ -15,6 +15,7 @@
 
 mod api;
 mod binary;
+pub mod catalog;
 mod components;
 pub mod cosign;
 pub mod demo;
