@@ -32,7 +32,9 @@ fn with_no_catalogue_named_the_shipped_plugins_are_found_from_any_folder() {
 fn a_project_is_built_for_inspect_plan_and_a_dry_run_which_prints_what_push_would() {
     let (folder, plugin) = (Scratch::new().unwrap(), Plugin::shipped("sidecar"));
     let (plugins, examples) = (repository("plugins"), repository("plugins/sidecar/examples"));
-    let named = |arguments: &[&str]| run(folder.path(), &[arguments, &["--catalog", plugins.to_str().unwrap()]].concat());
+    let named = |arguments: &[&str]| {
+        run(folder.path(), &[arguments, &["--catalog", plugins.to_str().unwrap()]].concat())
+    };
     named(&["inspect", "sidecar"]).says(0, &["mutate Pod", "Its grant allows all this."]);
     named(&["plan", "sidecar", "--offline", "-f", examples.to_str().unwrap()]).expect(0, "1 parent");
 
@@ -57,7 +59,8 @@ fn versions_are_added_and_one_that_is_published_never_changes() {
     }
     let before = index();
     publish(&demo("1.9.0")).expect(0, "Unchanged demo 1.9.0");
-    publish(&demo("1.9.0").with(json!({"limits": {"memoryMib": 300}}))).says(0, &["Kept", "Raise its version"]);
+    publish(&demo("1.9.0").with(json!({"limits": {"memoryMib": 300}})))
+        .says(0, &["Kept", "Raise its version"]);
     let greedy = json!({"name": "greedy", "version": "1", "reads": [{"apiVersion": "v1", "kind": "Secret"}]});
     list(&demo("3.0.0"), &folder.path().join("projects"));
     publish(&Plugin::puppet(greedy)).says(1, &["cannot publish greedy", "Secret"]);
@@ -91,7 +94,8 @@ fn settings_for_a_stand_in_server_are_never_installed() {
     run(&["install", "demo", "--dry-run"]).says(1, &["needs settings of your own", "--print settings"]);
     run(&["inspect", "demo"]).says(0, &["sample settings", "Plugin demo 0644"]);
     write("mine.yaml", &run(&["search", "demo", "--print", "settings"]).out);
-    run(&["install", "demo", "--dry-run", "--settings", "mine.yaml"]).says(0, &["Plugin demo 0644", "demo.plugin"]);
+    run(&["install", "demo", "--dry-run", "--settings", "mine.yaml"])
+        .says(0, &["Plugin demo 0644", "demo.plugin"]);
 }
 
 #[test]
@@ -121,7 +125,8 @@ fn the_stored_sample_of_an_index_is_read_whole() {
     let mut found = run(&stored, &["search", "--catalog", "catalog", "-o", "json"]).report(0);
     assert_eq!(versions(&found), ["1.1.0", "1.0.0"]);
     let plugin = found["plugins"][0].take();
-    let release = &yaml(&fs::read_to_string(stored.join("catalog/catalog.json")).unwrap())["plugins"]["relic"][1];
+    let release =
+        &yaml(&fs::read_to_string(stored.join("catalog/catalog.json")).unwrap())["plugins"]["relic"][1];
     for key in ["description", "example", "settings", "needsSettings"] {
         assert_eq!(plugin[key], release[key]);
     }

@@ -14,7 +14,8 @@ fn install_asks_first_and_goes_back_only_to_a_version_that_is_named() {
     list(&stage.demo("2.0.0"), &projects);
     for answer in ["", "no\n"] {
         let confined = format!("only in these namespaces: {}.", stage.namespace);
-        install(&["demo"], answer).says(1, &["own ConfigMap", &confined, "Go ahead?", "nothing was installed"]);
+        install(&["demo"], answer)
+            .says(1, &["own ConfigMap", &confined, "Go ahead?", "nothing was installed"]);
     }
     assert_eq!(stage.labelled("homeostat.dev/plugin-source"), [""; 0]);
     install(&["demo"], "y\n").expect(0, "demo: Live");

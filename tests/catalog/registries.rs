@@ -28,7 +28,10 @@ fn a_published_plugin_is_found_inspected_and_installed_by_digest_or_as_a_copy() 
     let first = publish("1", &catalog).report(0);
     let second = publish("2", &catalog).report(0);
     assert_eq!(versions(&run(&["search", "-o", "json"]).report(0)), ["2", "1"]);
-    assert_eq!(versions(&run(&["search", "--catalog", text(&first["index"]), "-o", "json"]).report(0)), ["1"]);
+    assert_eq!(
+        versions(&run(&["search", "--catalog", text(&first["index"]), "-o", "json"]).report(0)),
+        ["1"]
+    );
 
     let (pinned, digest) = (text(&second["plugins"][0]["location"]), text(&second["plugins"][0]["digest"]));
     let tagged = format!("{catalog}:demo-{}", &pinned.split_once("@sha256:").unwrap().1[..12]);

@@ -98,7 +98,8 @@ fn a_pusher_gives_no_right_that_they_lack_and_a_plugin_gets_none_beyond_its_gran
 #[test]
 fn install_gives_rights_for_the_settings_in_the_cluster_only_to_someone_who_has_seen_them() {
     let (stage, _host) = running();
-    let (projects, rules) = (stage.files.path().join("projects"), || stage.get(ROLE, &stage.demo_role())["rules"].to_string());
+    let (projects, rules) =
+        (stage.files.path().join("projects"), || stage.get(ROLE, &stage.demo_role())["rules"].to_string());
     let install = |flags: &[&str], answer: &str| {
         let mut command = stage.homeostat(&["install", "demo", "--timeout=5m", "--catalog"]);
         Ran::fed(command.arg(&projects).args(flags), answer.as_bytes())

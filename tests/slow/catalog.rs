@@ -15,13 +15,16 @@ fn a_shipped_plugin_is_installed_with_no_catalogue_and_no_clone_and_its_example_
     Ran::of(stage.command(&["install", "redis", "--yes"]).env("CARGO_TARGET_DIR", target_dir()))
         .says(0, &["redis: Live", "homeostat search redis --print example"]);
     let example = succeed(homeostat().args(["search", "redis", "--print", "example"]));
-    eventually("the example to apply", || stage.try_kubectl(&["apply", "-f", "-"], &example).status.success());
+    eventually("the example to apply", || {
+        stage.try_kubectl(&["apply", "-f", "-"], &example).status.success()
+    });
     eventually("its children", || !stage.list(SERVICE).is_empty());
 }
 
 #[test]
 fn with_a_key_both_the_index_and_the_plugin_must_be_signed_and_the_signature_reaches_the_host() {
-    let (stage, registry, trusted, stranger) = (Stage::new(), Registry::secure(), Signer::new(), Signer::new());
+    let (stage, registry, trusted, stranger) =
+        (Stage::new(), Registry::secure(), Signer::new(), Signer::new());
     let mut host = stage.stopped_host([]);
     host.args.push(trusted.flag());
     host.start();
@@ -50,7 +53,8 @@ fn with_a_key_both_the_index_and_the_plugin_must_be_signed_and_the_signature_rea
     stage.add_parents(&["a"], "1");
 
     let sign = |file: &str| {
-        stage.file(&format!("{file}.sigstore.json"), trusted.sign_blob(&fs::read(folder.join(file)).unwrap()));
+        stage
+            .file(&format!("{file}.sigstore.json"), trusted.sign_blob(&fs::read(folder.join(file)).unwrap()));
     };
     sign("projects/demo/demo.wasm");
     let [index, _] = publish("2", ["--folder", "out"]);

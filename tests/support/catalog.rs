@@ -9,7 +9,8 @@ use super::Plugin;
 pub fn list(plugin: &Plugin, projects: &Path) {
     let (name, dir) = (&plugin.name, projects.join(&plugin.name));
     fs::create_dir_all(&dir).unwrap();
-    fs::write(dir.join("README.md"), format!("# {name}\n\nKeeps `Things`\nin order.\n\nAnd more.\n")).unwrap();
+    fs::write(dir.join("README.md"), format!("# {name}\n\nKeeps `Things`\nin order.\n\nAnd more.\n"))
+        .unwrap();
     fs::write(dir.join("settings.yaml"), plugin.settings.to_string()).unwrap();
     fs::write(dir.join(format!("{name}.wasm")), &plugin.code).unwrap();
 }

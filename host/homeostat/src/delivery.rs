@@ -137,7 +137,8 @@ impl<'a> Delivery<'a> {
             Err(error) if flags.no_rbac && crate::flags::connection::is_forbidden(&error) => None,
             found => found?,
         };
-        crate::installed::roles::check_claims(cluster, installation.as_ref(), manifest, &self.settings).await?;
+        crate::installed::roles::check_claims(cluster, installation.as_ref(), manifest, &self.settings)
+            .await?;
         let are_ours = settings_are_from_caller || self.loaded.settings.is_empty();
         let installation = installation.filter(|_| !flags.no_rbac);
         let roles = Roles::provide(cluster, installation, manifest, &self.settings, are_ours).await?;
@@ -145,9 +146,11 @@ impl<'a> Delivery<'a> {
 
         let source = destination.source();
         let is_ignored = |status: &Status| status.ignored_sources.contains(&source);
-        let format = Output { format: if flags.is_text() { output::Format::Text } else { output::Format::Json } };
+        let format =
+            Output { format: if flags.is_text() { output::Format::Text } else { output::Format::Json } };
         if flags.no_wait {
-            let (message, offered) = (format!("It is stored in {source}."), Some(self.loaded.revision.digest));
+            let (message, offered) =
+                (format!("It is stored in {source}."), Some(self.loaded.revision.digest));
             return plugin_status::report(
                 name,
                 &Status { state: State::Checking, message, offered, ..Status::default() },
@@ -175,7 +178,9 @@ impl<'a> Delivery<'a> {
         if let Some(roles) = roles.filter(|_| status.state.is_accepted())
             && let Err(error) = roles.narrow(sandbox, &status).await
         {
-            eprintln!("warning: the host keeps its rights for earlier versions until the next push: {error:#}");
+            eprintln!(
+                "warning: the host keeps its rights for earlier versions until the next push: {error:#}"
+            );
         }
         plugin_status::report(name, &status, format, status.state.is_accepted())
     }

@@ -23,7 +23,11 @@ impl Entry {
         let code = code.with_context(|| format!("cannot get plugin {} from {}", self.name, self.location))?;
         if let Some(listed) = self.digest {
             let found = Sha256::of(&code.component);
-            ensure!(found == listed, "{} has the digest {found}, and the catalogue lists {listed}", self.location);
+            ensure!(
+                found == listed,
+                "{} has the digest {found}, and the catalogue lists {listed}",
+                self.location
+            );
         }
         Ok(code)
     }
@@ -38,7 +42,12 @@ impl Entry {
             manifest.name
         );
         let version = self.version.as_ref().unwrap_or(&manifest.version);
-        ensure!(*version == manifest.version, "{} is version {}, and not {version}", self.location, manifest.version);
+        ensure!(
+            *version == manifest.version,
+            "{} is version {}, and not {version}",
+            self.location,
+            manifest.version
+        );
         Ok(())
     }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
+use homeostat_runtime::delivery::compression;
 use homeostat_runtime::delivery::oci::{self, Reference, Scope};
 use homeostat_runtime::delivery::signature::{Signature, SignatureError, TrustedKeys};
-use homeostat_runtime::delivery::compression;
 use homeostat_runtime::sources::directory::MAX_FILE;
 
 use crate::build::Project;
@@ -95,7 +95,9 @@ impl Code {
             Location::File(file) if signature_file(file).exists() => {
                 let beside = signature_file(file);
                 let signature = read_signature(&beside)?;
-                signature.check(&self.component, &access.keys).with_context(|| beside.display().to_string())?;
+                signature
+                    .check(&self.component, &access.keys)
+                    .with_context(|| beside.display().to_string())?;
                 Ok(Some(signature))
             }
             Location::Registry(pinned) => oci::pull_signature(pinned, access.plain_http, &access.keys).await,

@@ -5,8 +5,8 @@ mod entry;
 mod index;
 mod location;
 mod projects;
-mod readme;
 mod reader;
+mod readme;
 mod store;
 mod wanted;
 

@@ -36,7 +36,13 @@ pub fn projects(folder: &Path) -> Result<BTreeMap<String, Result<Entry>>> {
             None => continue,
         };
         let listing = check_plugin_name(&name).map_err(Into::into).and_then(|()| listing(&dir));
-        let entry = listing.map(|listing| Entry { name: name.clone(), version: None, digest: None, listing, location });
+        let entry = listing.map(|listing| Entry {
+            name: name.clone(),
+            version: None,
+            digest: None,
+            listing,
+            location,
+        });
         found.insert(name, entry.with_context(|| dir.display().to_string()));
     }
     ensure!(

@@ -32,7 +32,9 @@ impl Catalog {
         let store = match Path::new(named).is_dir() {
             true => Store::Folder(named.into()),
             false => Store::Registry(named.parse().ok().with_context(|| {
-                format!("the catalogue {named:?} is neither a folder nor a reference, REGISTRY/REPOSITORY[:TAG]")
+                format!(
+                    "the catalogue {named:?} is neither a folder nor a reference, REGISTRY/REPOSITORY[:TAG]"
+                )
             })?),
         };
         let title = format!("the catalogue {store}");
@@ -78,6 +80,7 @@ async fn entries(store: &Store, access: &Access) -> Result<Vec<Entry>> {
 /// One that is being worked on does not keep the others from being installed.
 fn of_projects(folder: &Path, access: &Access) -> Result<Vec<Entry>> {
     ensure!(access.keys.is_empty(), "it has no index, and only a published catalogue can be signed");
-    let warn = |error: anyhow::Error| eprintln!("warning: {}", printable(&format!("{error:#}; it is left out")));
+    let warn =
+        |error: anyhow::Error| eprintln!("warning: {}", printable(&format!("{error:#}; it is left out")));
     Ok(projects::projects(folder)?.into_values().filter_map(|entry| entry.map_err(warn).ok()).collect())
 }

@@ -8,7 +8,8 @@ const FENCE: &str = "```";
 
 /// The first paragraph, on one line and without Markdown's marks for code and links.
 pub fn description(readme: &str) -> String {
-    let is_prose = |line: &&str| !line.is_empty() && !line.starts_with(['#', '<', '!', '|']) && !is_badge(line);
+    let is_prose =
+        |line: &&str| !line.is_empty() && !line.starts_with(['#', '<', '!', '|']) && !is_badge(line);
     let lines = readme.split(FENCE).step_by(2).flat_map(|prose| prose.lines().chain([""])).map(str::trim);
     let paragraph = Vec::from_iter(lines.skip_while(|line| !is_prose(line)).take_while(is_prose)).join(" ");
     cut(&without_links(&paragraph).replace('`', ""), MAX_DESCRIPTION)

@@ -55,7 +55,8 @@ impl Store {
         Ok(match self {
             Self::Folder(folder) => Location::File(folder.join(stem(name, release.digest) + ".wasm")),
             Self::Registry(index) => {
-                let artifact = release.artifact.with_context(|| format!("plugin {name} has no `artifact`"))?;
+                let artifact =
+                    release.artifact.with_context(|| format!("plugin {name} has no `artifact`"))?;
                 Location::Registry(Reference { tag: None, digest: Some(artifact.into()), ..index.clone() })
             }
         })
@@ -74,7 +75,8 @@ impl Store {
             Self::Folder(folder) => {
                 let file = folder.join(stem(name, release.digest) + ".wasm");
                 atomic_file::write(&file, &component)?;
-                signature.map_or(Ok(()), |it| atomic_file::write(&signature_file(&file), it.text().as_bytes()))
+                signature
+                    .map_or(Ok(()), |it| atomic_file::write(&signature_file(&file), it.text().as_bytes()))
             }
             Self::Registry(index) => {
                 let artifact = Artifact::new(component, name, &release.version)?;

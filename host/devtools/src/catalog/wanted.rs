@@ -8,7 +8,10 @@ use homeostat_runtime::delivery::oci::Reference;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Wanted {
     /// `NAME` or `NAME@VERSION`, in a catalogue.
-    Listed { name: String, version: Option<String> },
+    Listed {
+        name: String,
+        version: Option<String>,
+    },
     Artifact(Reference),
 }
 

@@ -76,7 +76,11 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         None => Destination::new(&manifest.name),
     };
     let oci = artifact(&args, &code, &loaded, &destination);
-    ensure!(oci.is_some() || args.pull_secret.is_none(), "{} is in no registry, so leave out --pull-secret", code.location);
+    ensure!(
+        oci.is_some() || args.pull_secret.is_none(),
+        "{} is in no registry, so leave out --pull-secret",
+        code.location
+    );
     let signature = if oci.is_none() { code.signature(&access).await? } else { None };
     let delivery = Delivery::new(&loaded, oci.as_ref(), signature)?;
 
@@ -87,7 +91,10 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     };
     let live = live(&args, &cluster, &sandbox, &loaded).await?;
     let resources = &Resources::find(&cluster, manifest).await?;
-    show(&args, &Summary { loaded: &loaded, resources, code: &code, entry: choice.entry(), live: live.as_ref() })?;
+    show(
+        &args,
+        &Summary { loaded: &loaded, resources, code: &code, entry: choice.entry(), live: live.as_ref() },
+    )?;
     ensure!(args.consent.is_given()?, "nothing was installed. Answer yes, or pass --yes");
 
     // The host can write the settings in the cluster. Whoever has answered has seen them, and a script has not.
@@ -105,10 +112,15 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 fn artifact(args: &Args, code: &Code, loaded: &LoadedPlugin, destination: &Destination) -> Option<Oci> {
     let Location::Registry(pinned) = &code.location else { return None };
     let stored = || Settings::parse(destination.settings().ok()??.as_bytes()).ok()?.oci;
-    let is_same_registry = |oci: &Oci| oci.reference.parse().is_ok_and(|it: Reference| it.registry == pinned.registry);
+    let is_same_registry =
+        |oci: &Oci| oci.reference.parse().is_ok_and(|it: Reference| it.registry == pinned.registry);
     let earlier = loaded.revision.settings.oci.clone().or_else(stored).filter(is_same_registry);
     let pull_secret = args.pull_secret.clone().or(earlier.and_then(|oci| oci.pull_secret));
-    (!args.copy).then(|| Oci { reference: pinned.to_string(), pull_secret, plain_http: args.source.plain_http })
+    (!args.copy).then(|| Oci {
+        reference: pinned.to_string(),
+        pull_secret,
+        plain_http: args.source.plain_http,
+    })
 }
 
 /// The version that serves. It is an error if that is a later one, and the user has named none.
@@ -120,7 +132,9 @@ async fn live(
 ) -> Result<Option<(Loaded, Resources)>> {
     let (name, offered) = (&loaded.program.manifest.name, &loaded.program.manifest.version);
     let status = plugin_status::find(cluster, name).await?;
-    let Some(label) = status.and_then(|status| status.rollout.live).map(|live| live.label) else { return Ok(None) };
+    let Some(label) = status.and_then(|status| status.rollout.live).map(|live| live.label) else {
+        return Ok(None);
+    };
     if matches!(args.wanted, Wanted::Listed { version: None, .. }) && is_downgrade(&label.version, offered) {
         bail!(
             "plugin {name} {} is live, which is later than the catalogue's {offered}. To go back, install {name}@{offered}",
@@ -130,7 +144,10 @@ async fn live(
     match Loaded::from_copy(cluster, sandbox, name, label.digest, &TrustedKeys::default()).await {
         Ok(live) => Ok(Some((live.clone(), Resources::find(cluster, &live.program.manifest).await?))),
         Err(error) => {
-            eprintln!("warning: {}", printable(&format!("it replaces version {label}, and cannot be compared with it: {error}")));
+            eprintln!(
+                "warning: {}",
+                printable(&format!("it replaces version {label}, and cannot be compared with it: {error}"))
+            );
             Ok(None)
         }
     }
@@ -142,13 +159,17 @@ fn show(args: &Args, summary: &Summary) -> Result<()> {
     let (manifest, is_namespaced) = (&loaded.program.manifest, |kind: &_| resources.of(kind).namespaced);
     let permissions = Permissions::new(manifest, &loaded.program.terms.grant, &args.connection.namespace);
     let refusal = permissions.check_manifest(manifest, is_namespaced).err().map(|error| error.to_string());
-    let asked = inspect::text(loaded, resources, &permissions.lacking(manifest, is_namespaced), refusal.as_deref())?;
+    let asked =
+        inspect::text(loaded, resources, &permissions.lacking(manifest, is_namespaced), refusal.as_deref())?;
     let text = if refusal.is_some() { asked } else { format!("{asked}\n{}", summary.text()) };
     match args.delivery.is_text() && !args.dry_run {
         true => output::print(&text)?,
         false => eprintln!("{text}"),
     }
-    ensure!(refusal.is_none(), "nothing was installed, since a host would refuse it. Give its settings with --settings");
+    ensure!(
+        refusal.is_none(),
+        "nothing was installed, since a host would refuse it. Give its settings with --settings"
+    );
     Ok(())
 }
 

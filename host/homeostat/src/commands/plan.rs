@@ -71,7 +71,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cluster = if args.offline { None } else { Some(args.connection.open().await?) };
     let (code, sandbox) = (choice.fetch(&access).await?, args.compilation.sandbox()?.unoptimized()?);
     let given = args.settings.as_deref().map(read_settings).transpose()?;
-    let program = Arc::new(settings::load(&sandbox, &code, choice.entry(), given, cluster.as_ref()).await?.program);
+    let program =
+        Arc::new(settings::load(&sandbox, &code, choice.entry(), given, cluster.as_ref()).await?.program);
 
     let mut report = Report::new(&program.manifest, args.offline);
     let simulation = match &cluster {

@@ -59,7 +59,8 @@ struct Built {
 pub async fn run(args: Args) -> Result<ExitCode> {
     let (entries, store) = (chosen(&args)?, store(&args)?);
     let access = Access { plain_http: args.plain_http, ..Access::default() };
-    let read = async || store.read(Scope::Push, &access).await.with_context(|| format!("cannot add to {store}"));
+    let read =
+        async || store.read(Scope::Push, &access).await.with_context(|| format!("cannot add to {store}"));
     // A wrong login shows before the builds. The index is read again after them, since they may take minutes.
     read().await?;
     let (sandbox, mut all) = (args.compilation.sandbox()?.unoptimized()?, Vec::new());
@@ -86,7 +87,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         let (version, location) = (&listed.version, store.location(&name, &listed)?.to_string());
         if state == "Kept" {
             let version = printable(version);
-            eprintln!("warning: {name} {version} was published with other content, which stays. Raise its version");
+            eprintln!(
+                "warning: {name} {version} was published with other content, which stays. Raise its version"
+            );
         }
         lines.push(printable(&format!("{state} {name} {version}: {location}")));
         plugins.push(json!({"name": name, "version": version, "digest": listed.digest, "location": location, "state": state}));

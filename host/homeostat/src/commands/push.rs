@@ -92,7 +92,8 @@ async fn publish<'a>(
     let (revision, manifest) = (&loaded.revision, &loaded.program.manifest);
     anyhow::ensure!(to.digest.is_none(), "{to} names a digest, which only the push can tell; give a tag");
     let artifact = oci::Artifact::new(revision.component.clone(), &manifest.name, &manifest.version)?;
-    let pull_secret = args.pull_secret.clone().or_else(|| revision.settings.oci.as_ref()?.pull_secret.clone());
+    let pull_secret =
+        args.pull_secret.clone().or_else(|| revision.settings.oci.as_ref()?.pull_secret.clone());
     let pinned = Oci { reference: artifact.pinned(to), pull_secret, plain_http: args.plain_http };
     let delivery = Delivery::new(loaded, Some(&pinned), signature)?;
     if !args.dry_run {

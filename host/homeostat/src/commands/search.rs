@@ -38,12 +38,15 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let catalog = args.source.open(&args.source.access()?).await?;
     let word = args.word.unwrap_or_default();
     if let Some(part) = args.print {
-        let Ok(Wanted::Listed { name, version }) = word.parse() else { bail!("{word:?} is no plugin's name") };
+        let Ok(Wanted::Listed { name, version }) = word.parse() else {
+            bail!("{word:?} is no plugin's name")
+        };
         return print(&catalog.find(&name, version.as_deref())?, part).map(|()| ExitCode::SUCCESS);
     }
     let has_word = |text: &str| text.to_lowercase().contains(&word.to_lowercase());
     let plugins = catalog.entries.chunk_by(|one, other| one.name == other.name);
-    let found = Vec::from_iter(plugins.filter(|it| has_word(&it[0].name) || has_word(&it[0].listing.description)));
+    let found =
+        Vec::from_iter(plugins.filter(|it| has_word(&it[0].name) || has_word(&it[0].listing.description)));
     let report = json!({"plugins": Vec::from_iter(found.iter().map(|versions| report(versions)))});
     args.output.report(true, report, &text(&catalog, &found))
 }
@@ -51,7 +54,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 fn print(Entry { name, listing, .. }: &Entry, part: Part) -> Result<()> {
     let text = match part {
         Part::Example => listing.example.clone(),
-        Part::Settings => serde_saphyr::to_string(&listing.settings).context("cannot write its settings as YAML")?,
+        Part::Settings => {
+            serde_saphyr::to_string(&listing.settings).context("cannot write its settings as YAML")?
+        }
     };
     ensure!(!text.is_empty(), "plugin {name} has no example");
     // A file or a pipe gets it as it was written.
@@ -63,8 +68,8 @@ fn print(Entry { name, listing, .. }: &Entry, part: Part) -> Result<()> {
 
 fn report(versions: &[Entry]) -> Value {
     let published = versions.iter().filter(|entry| entry.version.is_some());
-    let published =
-        published.map(|it| json!({"version": it.version, "digest": it.digest, "location": it.location.to_string()}));
+    let published = published
+        .map(|it| json!({"version": it.version, "digest": it.digest, "location": it.location.to_string()}));
     let mut report = json!(versions[0].listing);
     (report["name"], report["versions"]) = (json!(versions[0].name), published.collect());
     report

@@ -27,7 +27,8 @@ pub async fn load(
     let loaded = match (entry, &code.location) {
         (Some(entry), _) => load_listed(sandbox, code, entry, given, cluster).await,
         (None, Location::Registry(reference)) => {
-            current_settings::load(sandbox, &code.component, Path::new(&reference.repository), given, cluster).await
+            current_settings::load(sandbox, &code.component, Path::new(&reference.repository), given, cluster)
+                .await
         }
         (None, Location::File(path) | Location::Project(path)) => {
             current_settings::load(sandbox, &code.component, path, given, cluster).await
@@ -79,11 +80,18 @@ async fn current(cluster: &Cluster, name: &str) -> Result<Option<String>> {
     if let Some(settings) = current_settings::find(cluster, name).await? {
         return Ok(Some(settings));
     }
-    Ok(plugin_status::find(cluster, name).await?.and_then(|status| status.rollout.live).map(|_| String::new()))
+    Ok(plugin_status::find(cluster, name)
+        .await?
+        .and_then(|status| status.rollout.live)
+        .map(|_| String::new()))
 }
 
 /// `kept`, with those entries of the suggested grant without which it `lacks` more. None if there are none.
-fn extended(kept: &Settings, suggested: &Settings, lacks: impl Fn(&Settings) -> usize) -> Result<Option<String>> {
+fn extended(
+    kept: &Settings,
+    suggested: &Settings,
+    lacks: impl Fn(&Settings) -> usize,
+) -> Result<Option<String>> {
     let written: Value = serde_json::from_str(&kept.text_with(kept.oci.as_ref()))?;
     let offered: Value = serde_json::from_str(&suggested.text_with(None))?;
     let with = |entries: &[(&str, &Value)]| {
@@ -129,8 +137,11 @@ mod tests {
     /// For a version that reads Secrets in two other namespaces.
     fn upgraded(kept: &str, suggested: &str) -> Option<Settings> {
         let reads = json!([{"apiVersion": "v1", "kind": "Secret", "namespaces": ["a", "b"]}]);
-        let manifest = Manifest::parse(&json!({"name": "p", "version": "2", "reads": reads}).to_string()).unwrap();
-        let lacks = |it: &Settings| Permissions::new(&manifest, &it.grant, "").lacking(&manifest, |_| true).reasons.len();
+        let manifest =
+            Manifest::parse(&json!({"name": "p", "version": "2", "reads": reads}).to_string()).unwrap();
+        let lacks = |it: &Settings| {
+            Permissions::new(&manifest, &it.grant, "").lacking(&manifest, |_| true).reasons.len()
+        };
         extended(&parse(kept), &parse(suggested), lacks).unwrap().map(|text| parse(&text))
     }
 
@@ -142,7 +153,8 @@ mod tests {
         let suggested = format!(
             "{{config: theirs, grant: {{rules: [{A}, {{kind: Node, verbs: [read]}}, {B}], takeOver: {{crds: [a.b.c]}}}}}}"
         );
-        let kept = |more: &str| format!("{{paused: true, config: ours, grant: {{namespaces: [a, b]{more}}}}}");
+        let kept =
+            |more: &str| format!("{{paused: true, config: ours, grant: {{namespaces: [a, b]{more}}}}}");
         let expected = Some(parse(&kept(&format!(", rules: [{A}, {B}]"))));
         assert_eq!(upgraded(&kept(""), &suggested), expected);
         assert_eq!(upgraded(&kept(&format!(", rules: [{A}]")), &suggested), expected);

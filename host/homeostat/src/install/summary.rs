@@ -36,7 +36,11 @@ impl Summary<'_> {
         lines.extend(section("Its settings are:", "  ", &settings));
         if let Some(entry) = self.entry.filter(|entry| !entry.listing.needs_settings) {
             let suggested = entry.listing.parsed_settings().map(|it| entries(&it)).unwrap_or_default();
-            lines.extend(section("The catalogue suggests these too, which it does not get:", "  ", &beyond(&suggested, &settings)));
+            lines.extend(section(
+                "The catalogue suggests these too, which it does not get:",
+                "  ",
+                &beyond(&suggested, &settings),
+            ));
         }
         lines.extend(self.live.map(|(live, resources)| self.changes(live, resources)).unwrap_or_default());
         Vec::from_iter(lines.iter().map(|line| printable(line))).join("\n")
@@ -82,8 +86,10 @@ fn entries(settings: &Settings) -> Vec<String> {
             _ if section == "apiVersion" || content.is_null() => {}
             Value::Object(members) => {
                 for (key, value) in members {
-                    let is_listed = |list: &&Vec<Value>| section == "grant" && list.iter().any(Value::is_object);
-                    let values = value.as_array().filter(is_listed).map_or(std::slice::from_ref(value), Vec::as_slice);
+                    let is_listed =
+                        |list: &&Vec<Value>| section == "grant" && list.iter().any(Value::is_object);
+                    let values =
+                        value.as_array().filter(is_listed).map_or(std::slice::from_ref(value), Vec::as_slice);
                     lines.extend(values.iter().map(|value| format!("{section}.{key}: {value}")));
                 }
             }
