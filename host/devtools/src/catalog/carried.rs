@@ -9,7 +9,6 @@ use crate::embedded::{self, File, Sdk};
 
 /// By their paths in the repository, with a Cargo workspace of those that are in Rust.
 const FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/plugins.rs"));
-const RUST: Sdk = Sdk("rust");
 const PREFIX: &str = "plugins-";
 
 /// The folder of its projects, in the user's cache. What cargo builds from them stays there too.
@@ -19,7 +18,8 @@ pub async fn folder() -> Result<PathBuf> {
         "this homeostat was built from packaged crates, so it carries no plugins. Name a catalogue with --catalog, \
          such as the folder plugins of a clone"
     );
-    let name = format!("{PREFIX}{}", embedded::fingerprint(FILES.iter().copied().chain(RUST.files())));
+    let sdks = Sdk::all().into_iter().flat_map(Sdk::files);
+    let name = format!("{PREFIX}{}", embedded::fingerprint(FILES.iter().copied().chain(sdks)));
     let root = cache::folder(&name, async |root: &Path| unpack(root)).await?;
     cache::prune(PREFIX);
     Ok(root.join("plugins"))
@@ -27,7 +27,8 @@ pub async fn folder() -> Result<PathBuf> {
 
 fn unpack(root: &Path) -> Result<()> {
     FILES.iter().try_for_each(|(path, contents)| embedded::write(&root.join(path), contents))?;
-    RUST.unpack(&root.join("sdk/rust"))
+    // A project names its SDK by the path that it has in the repository.
+    Sdk::all().into_iter().try_for_each(|sdk| sdk.unpack(&root.join("sdk").join(sdk.0)))
 }
 
 #[cfg(test)]
@@ -45,5 +46,6 @@ mod tests {
         let output = tree.current_dir(root.path()).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         assert!(String::from_utf8_lossy(&output.stdout).contains("plugins/redis"));
+        assert!(root.path().join("sdk/go/go.mod").is_file());
     }
 }
