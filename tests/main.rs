@@ -33,6 +33,7 @@ mod packages;
 mod plan;
 mod postgres;
 mod process_node;
+mod prometheus;
 mod queue;
 mod redis;
 mod replicas;

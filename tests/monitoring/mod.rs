@@ -1,13 +1,11 @@
 //! Metrics, the alerts and the dashboard that use them, and the JSON log.
 
-mod prometheus;
-
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
+use crate::support::prometheus::{Prometheus, program};
 use crate::support::*;
-use prometheus::{Prometheus, program};
 
 fn shipped(file: &str) -> PathBuf {
     repository("deploy/chart/monitoring").join(file)
@@ -60,6 +58,16 @@ fn busy_host(world: &World) -> Host {
     host
 }
 
+/// A Prometheus that scrapes the host, and evaluates the shipped alerts.
+fn scraping(host: &Host) -> Prometheus {
+    let folder = Scratch::new().unwrap();
+    let job = json!({"job_name": "homeostat", "static_configs": [{"targets": [host.address().unwrap()]}]});
+    let global = json!({"scrape_interval": "2s", "evaluation_interval": "2s"});
+    let config = json!({"global": global, "rule_files": [shipped("alerts.yaml")], "scrape_configs": [job]});
+    fs::write(folder.path().join("prometheus.yml"), config.to_string()).unwrap();
+    Prometheus::start(folder, &["--config.file=prometheus.yml", "--storage.tsdb.path=data"])
+}
+
 #[test]
 fn promtool_accepts_the_alerts_and_each_fires_when_it_should() {
     succeed(program("promtool").args(["check", "rules"]).arg(shipped("alerts.yaml")));
@@ -78,7 +86,7 @@ fn a_real_prometheus_scrapes_the_host_and_every_query_names_metrics_that_exist()
     fs::write(&scraped, host.http("/metrics").1).unwrap();
     Ran::fed(program("promtool").args(["check", "metrics"]), &fs::read(&scraped).unwrap()).says(0, &[]);
 
-    let mut prometheus = Prometheus::scraping(&host, &shipped("alerts.yaml"));
+    let mut prometheus = scraping(&host);
     let dashboard: Value = serde_json::from_slice(&fs::read(shipped("dashboard.json")).unwrap()).unwrap();
     let panels = strings(&dashboard, "expr");
     assert!(panels.len() > 20);

@@ -128,6 +128,12 @@ fn restarter_passes_though_its_parents_are_built_in_and_cannot_be_varied() {
 }
 
 #[test]
+fn prometheus_passes() {
+    let report = Report::of("plugins/prometheus", json!({}), "--variations 3 --scenarios 4");
+    assert_eq!((report.that("passed"), report.that("skipped")), (CHECKS.into(), vec!["outside"]));
+}
+
+#[test]
 fn etcd_and_redis_go_cleanly_and_are_said_to_need_their_probes() {
     for dir in ["plugins/etcd", "plugins/redis"] {
         let report = Report::of(dir, json!({}), "--variations 2");

@@ -35,6 +35,7 @@ mod plugin;
 mod plugin_folder;
 pub mod programs;
 mod project;
+pub mod prometheus;
 mod ran;
 pub mod recorded;
 mod running;

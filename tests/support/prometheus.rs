@@ -1,12 +1,12 @@
 //! A real Prometheus and promtool.
 
+use std::ffi::OsStr;
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use homeostat_lab::Process;
 
-use crate::support::*;
+use super::{OrFail, PATIENCE, Scratch, Value, block_on, programs};
 
 pub fn program(name: &str) -> Command {
     Command::new(programs::prometheus(name))
@@ -18,20 +18,10 @@ pub struct Prometheus {
 }
 
 impl Prometheus {
-    pub fn scraping(host: &Host, rules: &Path) -> Self {
-        let folder = Scratch::new().unwrap();
-        let job =
-            json!({"job_name": "homeostat", "static_configs": [{"targets": [host.address().unwrap()]}]});
-        let global = json!({"scrape_interval": "2s", "evaluation_interval": "2s"});
-        let config = json!({"global": global, "rule_files": [rules], "scrape_configs": [job]});
-        fs::write(folder.path().join("prometheus.yml"), config.to_string()).unwrap();
+    /// Runs it in `folder`, and has it listen on loopback.
+    pub fn start(folder: Scratch, args: &[impl AsRef<OsStr>]) -> Self {
         let mut command = program("prometheus");
-        command.current_dir(folder.path());
-        command.args([
-            "--config.file=prometheus.yml",
-            "--storage.tsdb.path=data",
-            "--web.listen-address=127.0.0.1:0",
-        ]);
+        command.current_dir(folder.path()).args(args).arg("--web.listen-address=127.0.0.1:0");
         Self { process: Process::start(&mut command, &folder.path().join("log")).unwrap(), folder }
     }
 
