@@ -37,6 +37,7 @@ mod plugin;
 mod plugin_folder;
 pub mod programs;
 mod project;
+pub mod prometheus;
 mod ran;
 pub mod recorded;
 pub mod registry;
