@@ -4,6 +4,7 @@
 pub mod support;
 
 mod capacity;
+mod certificates;
 mod engines;
 mod etcd;
 mod frozen;

@@ -1,5 +1,6 @@
 //! The server that a project's `outside.yaml` names, started as `verify` starts it.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -15,13 +16,14 @@ const POSTGRESQL: &str = "17";
 pub struct OutsideServer {
     process: Option<Process>,
     project: &'static str,
+    env: Vec<(&'static str, OsString)>,
     port: Port,
     scratch: Scratch,
 }
 
 /// The variables with which the tests' projects find moto and PostgreSQL. What the machine lacks is installed.
-pub fn outside_env() -> &'static [(&'static str, std::ffi::OsString)] {
-    static ENV: LazyLock<Vec<(&str, std::ffi::OsString)>> = LazyLock::new(|| {
+pub fn outside_env() -> &'static [(&'static str, OsString)] {
+    static ENV: LazyLock<Vec<(&str, OsString)>> = LazyLock::new(|| {
         let shell = |script: &str| {
             let mut command = Command::new("sh");
             command.args(["-c", script]).env("PATH", path_with_toolchains());
@@ -54,8 +56,14 @@ impl OutsideServer {
     /// Waits until it is ready, and applies the objects that it has made up.
     #[track_caller]
     pub fn start(project: &'static str, api: &Api) -> Self {
-        let mut server =
-            Self { process: None, project, port: Port::reserve().unwrap(), scratch: Scratch::new().unwrap() };
+        Self::start_with(project, api, outside_env().to_vec())
+    }
+
+    /// The same, with these variables in place of [`outside_env`].
+    #[track_caller]
+    pub fn start_with(project: &'static str, api: &Api, env: Vec<(&'static str, OsString)>) -> Self {
+        let (port, scratch) = (Port::reserve().unwrap(), Scratch::new().unwrap());
+        let mut server = Self { process: None, project, env, port, scratch };
         let process = Process::start(&mut server.command("start", &[]), &server.scratch.path().join("log"));
         server.process = Some(process.or_fail("start the server"));
         let objects = server.scratch.path().join("objects.yaml");
@@ -80,7 +88,7 @@ impl OutsideServer {
     pub fn program(&self, name: &str) -> Command {
         let folder = repository(self.project);
         let mut command = Command::new(if name.contains('/') { folder.join(name) } else { name.into() });
-        command.current_dir(folder).envs(outside_env().iter().cloned());
+        command.current_dir(folder).envs(self.env.iter().cloned());
         command.env("PORT", self.port.address().port().to_string()).env("SCRATCH", self.scratch.path());
         command
     }

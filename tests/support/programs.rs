@@ -22,7 +22,7 @@ const UNPACK: &str = r#"
     own_lists() { apt-get -qq -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Acquire::Retries=3 "$@"; }
     apt-get -qq download "$1" || { mkdir -p lists/partial; own_lists update; own_lists download "$1"; }
     dpkg-deb -x "$1"_*.deb root
-    mv root/usr/bin/* "$0"
+    mv root/usr/*bin/* "$0"
 "#;
 
 /// `prometheus` or `promtool`.
@@ -47,6 +47,12 @@ pub fn registry() -> PathBuf {
     (which::which("registry").ok())
         .or_else(|| on_path_or_packaged("docker-registry", &["docker-registry"]))
         .unwrap_or_else(|| released("registry", &release))
+}
+
+/// A program whose makers release no binary with a checksum.
+pub fn packaged(name: &str, package: &str) -> PathBuf {
+    on_path_or_packaged(name, &[package])
+        .unwrap_or_else(|| panic!("{name} is not on PATH, and apt cannot give the package {package}"))
 }
 
 fn go_arch() -> &'static str {
