@@ -201,8 +201,11 @@ func TestAFailedChallengeIsExplainedAndTriedAgainEverLater(t *testing.T) {
 func TestTheCertificateOfAnotherKeyIsNotStored(t *testing.T) {
 	p := startPebble(t)
 	one, other := certificateOf(t, p.issuer, "web.test"), certificateOf(t, p.issuer, "web.test")
-	runUntil(t, one, "Ordered")
-	runUntil(t, other, "Ordered")
+	// The first pass stores a key, and the second orders.
+	for _, web := range []*homeostat.Harness{one, one, other, other} {
+		must(web.Pass())
+	}
+	p.expectMade("order", 1)
 	runUntil(t, one, "NotDue")
 	runUntil(t, other, "OrderFailed")
 	expectCondition(t, other, "Ready", homeostat.False, "private key does not match")

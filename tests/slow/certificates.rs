@@ -68,7 +68,8 @@ fn a_certificate_is_issued_and_renewed_through_kills_with_no_order_placed_twice(
     world.wait_for_condition(ISSUER, "pebble", "Ready", "True");
     let _nginx = run_responder(&world.get(DEPLOYMENT, "pebble-responder"), &http, &scratch);
 
-    let (mut keys, mut outputs) = (vec![private_part(&world.get(SECRET, "pebble-account"))], vec![host.log()]);
+    let (mut keys, mut outputs) =
+        (vec![private_part(&world.get(SECRET, "pebble-account"))], vec![host.log()]);
     host.kill();
     let spec = json!({"issuer": "pebble", "dnsNames": ["shop.example.test", "www.example.test"]});
     world.apply(object(CERTIFICATE, "shop", json!({"spec": spec})));
@@ -106,11 +107,15 @@ fn a_certificate_is_issued_and_renewed_through_kills_with_no_order_placed_twice(
         let pause = host.proxy.inject(Match::any().verb(Verb::Apply).name("shop-next-key"), Fault::Fail(403));
         let earlier = world.get(CERTIFICATE, "shop")["status"]["notAfter"].take();
         host.start();
-        let secret = world.wait_for(SECRET, "shop-tls", |it| it["data"]["tls.key"] == next_key["data"]["tls.key"]);
+        let secret =
+            world.wait_for(SECRET, "shop-tls", |it| it["data"]["tls.key"] == next_key["data"]["tls.key"]);
         let (chain, key) = (secret_value(&secret, "tls.crt"), secret_value(&secret, "tls.key"));
         let names = "DNS:shop.example.test, DNS:www.example.test";
         let public_key = openssl("pkey -pubout", &key);
-        assert_says(&openssl("x509 -noout -text -pubkey", &chain), &["Pebble Intermediate", names, &public_key]);
+        assert_says(
+            &openssl("x509 -noout -text -pubkey", &chain),
+            &["Pebble Intermediate", names, &public_key],
+        );
         world.wait_for(CERTIFICATE, "shop", |it| it["status"]["notAfter"].as_str() > earlier.as_str());
         outputs.push(host.log());
         host.kill();
