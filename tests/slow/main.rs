@@ -5,6 +5,7 @@ pub mod support;
 
 mod capacity;
 mod catalog;
+mod certificates;
 mod engines;
 mod etcd;
 mod frozen;
