@@ -1,11 +1,11 @@
 //! The EtcdBackup resource, which both controllers use: one takes its snapshots, and the other restores them.
 
+use homeostat_sdk::Storage;
 use homeostat_sdk::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Time;
-use crate::storage::Storage;
 use crate::version::Version;
 
 /// Where a Pod mounts a snapshot's claim.

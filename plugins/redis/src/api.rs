@@ -1,8 +1,7 @@
 //! The RedisCluster resource.
 
-use homeostat_sdk::prelude::*;
+use homeostat_sdk::{Storage, prelude::*};
 use k8s_openapi::api::core::v1::ResourceRequirements;
-use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,20 +28,10 @@ pub struct RedisClusterSpec {
     pub ephemeral: bool,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Storage {
-    /// The size of each PersistentVolumeClaim, such as 8Gi.
-    pub size: Quantity,
-    /// Without it, the default class.
-    pub storage_class_name: Option<String>,
-}
-
 impl RedisClusterSpec {
     /// None where the servers are to have no claims.
     pub fn claim(&self) -> Option<Storage> {
-        let default = || Storage { size: Quantity("8Gi".into()), storage_class_name: None };
-        (!self.ephemeral).then(|| self.storage.clone().unwrap_or_else(default))
+        (!self.ephemeral).then(|| self.storage.clone().unwrap_or_default())
     }
 }
 

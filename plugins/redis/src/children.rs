@@ -1,12 +1,11 @@
 //! The objects of one cluster.
 
-use homeostat_sdk::{ChildOptions, GeneratedSecret, Kind, PodUser, Update, prelude::*};
+use homeostat_sdk::{ChildOptions, GeneratedSecret, Kind, PodUser, Storage, Update, prelude::*};
 use k8s_openapi::api::{
-    core::v1::{PersistentVolumeClaim, Pod, Secret, Service},
+    core::v1::{Pod, Secret, Service},
     policy::v1::PodDisruptionBudget,
 };
 
-use crate::api::Storage;
 use crate::server::PORT;
 use crate::term::Term;
 
@@ -120,16 +119,8 @@ pub fn budget(cluster: &str, replicas: u32, is_on_claims: bool) -> Child {
 pub fn claim(cluster: &str, name: &str, storage: Option<&Storage>, term: Option<Term>) -> Child {
     let mut annotations = term.map_or(json!({}), Term::annotations);
     annotations[STORAGE_ANNOTATION] = json!(storage).to_string().into();
-    let spec = storage.map(|storage| {
-        json!({
-            "accessModes": ["ReadWriteOnce"],
-            "storageClassName": storage.storage_class_name,
-            "resources": {"requests": {"storage": storage.size}},
-        })
-    });
     let metadata = json!({"labels": labels(cluster), "annotations": annotations});
-    Child::of::<PersistentVolumeClaim>(name, json!({"metadata": metadata, "spec": spec}))
-        .options(ChildOptions::new().ignore(".spec"))
+    storage.cloned().unwrap_or_default().claim(name, metadata)
 }
 
 /// A Pod is never changed: an outdated one is replaced by one of another name.

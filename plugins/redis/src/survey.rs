@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use homeostat_sdk::{Kind, Resource, prelude::*};
+use homeostat_sdk::{Kind, Resource, Storage, prelude::*};
 use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Pod, Service};
 use k8s_openapi::jiff::Timestamp;
 
-use crate::api::{RedisCluster, Storage};
+use crate::api::RedisCluster;
 use crate::children::{self, POD_LABEL, Template};
 use crate::decide::Member;
 use crate::server::{self, Server};

@@ -68,6 +68,7 @@ mod readiness;
 mod request;
 mod schedule;
 mod schema;
+mod storage;
 mod stream;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
@@ -100,6 +101,7 @@ pub use pod_user::PodUser;
 pub use readiness::Readiness;
 pub use request::{Exchange, Outcome, Reply, Request, StreamOp, Tls, Until};
 pub use schedule::Schedule;
+pub use storage::Storage;
 pub use stream::Stream;
 pub use version::Version;
 pub use webhook::{Admission, Operation, Verdict, Webhook};

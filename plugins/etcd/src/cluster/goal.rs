@@ -1,13 +1,12 @@
 //! What the spec asks for, with the snapshots that it names looked up.
 
 use homeostat_sdk::prelude::*;
-use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
 use super::api::{EtcdCluster, Recovery, Restore};
 use super::roster::{Member, Roster, Stage};
 use super::setup::Setup;
 use crate::backup_api::{EtcdBackup, Snapshot};
-use crate::storage::{Storage, nonce};
+use crate::storage::nonce;
 use crate::version::Version;
 
 #[derive(Clone, Debug)]
@@ -44,8 +43,7 @@ impl Goal {
             }
             None => None,
         };
-        let default = || Storage { size: Quantity("8Gi".into()), storage_class_name: None };
-        let storage = (!spec.ephemeral).then(|| spec.setup.storage.clone().unwrap_or_else(default));
+        let storage = (!spec.ephemeral).then(|| spec.setup.storage.clone().unwrap_or_default());
         Ok(Self {
             name: cluster.metadata.name.clone(),
             nonce: nonce(pass),

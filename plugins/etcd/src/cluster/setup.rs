@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use homeostat_sdk::Storage;
 use k8s_openapi::api::core::v1::{ResourceRequirements, Toleration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::storage::Storage;
 
 /// What a member is made with. A change to it replaces the members, one at a time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

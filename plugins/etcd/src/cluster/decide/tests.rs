@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use homeostat_sdk::Storage;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
@@ -12,7 +13,6 @@ use crate::clock;
 use crate::cluster::goal::Source;
 use crate::cluster::moves::Call;
 use crate::cluster::setup::Setup;
-use crate::storage::Storage;
 use crate::version::Version;
 
 const VERSIONS: [Version; 5] =
