@@ -7,6 +7,7 @@ mod capacity;
 mod engines;
 mod etcd;
 mod frozen;
+mod kafka;
 mod languages;
 mod olm;
 #[path = "../series/mod.rs"]

@@ -1,4 +1,4 @@
-//! What stands in for an image: the same program, of the same version, from conda-forge.
+//! What stands in for an image: the same program, of the same version, from conda-forge or, for Kafka, Maven Central.
 //!
 //! To try a version that conda-forge lacks, put its programs in `NAME-VERSION/` under `$HOMEOSTAT_TEST_IMAGES`.
 
@@ -6,6 +6,7 @@ use std::{env, path::PathBuf};
 
 use homeostat_lab::Programs;
 
+use super::kafka;
 use crate::support::{OrFail, block_on};
 
 /// The path of one of an image's programs, which is installed if it is missing.
@@ -31,6 +32,7 @@ impl Image {
         let (package, has_shell, main) = match name {
             "etcd" => (Some("etcd"), false, "etcd"),
             "redis" => (Some("redis-server"), true, "redis-server"),
+            "kafka" => (Some("kafka"), true, "run"),
             "busybox" | "alpine" => (None, true, "sh"),
             _ => {
                 return Err(format!("the process node has nothing that stands in for the image {reference}"));
@@ -41,9 +43,10 @@ impl Image {
             .map(|all| PathBuf::from(all).join(format!("{name}-{version}")));
         let install = |package: &str| match given.filter(|folder| folder.is_dir()) {
             Some(folder) => Ok(folder),
-            None => block_on(Programs::from_env().package(package, version)),
+            None if package == "kafka" => kafka::install(version),
+            None => block_on(Programs::from_env().package(package, version)).map_err(|error| error.to_string()),
         };
-        let programs = package.map(install).transpose().map_err(|error| error.to_string())?;
+        let programs = package.map(install).transpose()?;
         Ok(Self { programs, has_shell, main })
     }
 

@@ -60,7 +60,10 @@ impl Launch {
         rewrites.retain(|(from, _)| !from.is_empty());
         rewrites.sort_by_key(|(from, _)| std::cmp::Reverse(from.len()));
 
-        let env = BTreeMap::from([("HOSTNAME".to_owned(), pod.name.clone())]);
+        let env = BTreeMap::from([
+            ("HOSTNAME".to_owned(), pod.name.clone()),
+            ("HOSTS_FILE".to_owned(), node.hosts_file().display().to_string()),
+        ]);
         let mut launch = Self { image, address: pod.address, termination_message, directory, env, rewrites };
         for source in items(&container["envFrom"]) {
             let data = match source.get("secretRef") {

@@ -5,12 +5,13 @@
 //! becomes the Pod's loopback address, and `127.0.0.1` a second one. Files' contents are not rewritten, and a
 //! path outside every volume is this machine's.
 //!
-//! It has no DNS, no limits on resources, and no liveness or startup probes. It needs Linux, where all of
-//! 127.0.0.0/8 is loopback.
+//! It has no limits on resources, and no liveness or startup probes. In place of DNS, a file lists the names of Pods,
+//! which only Java reads. It needs Linux, where all of 127.0.0.0/8 is loopback.
 
 mod container;
 mod exec;
 mod image;
+mod kafka;
 mod launch;
 mod network;
 mod pod;
@@ -155,6 +156,11 @@ impl ProcessNode {
         String::from_utf8_lossy(&log).into_owned()
     }
 
+    /// The names of the Pods that have a `hostname` and a `subdomain`, in the form of /etc/hosts.
+    pub fn hosts_file(&self) -> PathBuf {
+        self.node.hosts_file()
+    }
+
     /// Where a PersistentVolumeClaim's files are.
     #[track_caller]
     pub fn claim_folder(&self, claim: &str) -> PathBuf {
@@ -204,11 +210,28 @@ impl Node {
             Some(tended) => tended.pod.forget(),
             None if exists => {
                 let pod = Arc::new(Pod::new(self, object));
+                self.list_names(pods.values().map(|tended| &tended.pod).chain([&pod]));
                 let (node, tended) = (self.clone(), pod.clone());
                 pods.insert(uid, Tended { pod, thread: thread::spawn(move || tended.tend(&node)) });
             }
             None => {}
         }
+    }
+
+    fn list_names<'a>(&self, pods: impl Iterator<Item = &'a Arc<Pod>>) {
+        let line = |pod: &Arc<Pod>| {
+            let spec = &pod.object()["spec"];
+            let (host, service) = (spec["hostname"].as_str()?, spec["subdomain"].as_str()?);
+            Some(format!("{} {host}.{service}.{}.svc\n", pod.address, pod.namespace))
+        };
+        let lines: String = pods.filter(|pod| !pod.is_forgotten()).filter_map(line).collect();
+        // Renamed into place, so that no reader sees half of it.
+        let draft = self.hosts_file().with_extension("new");
+        fs::write(&draft, lines).and_then(|()| fs::rename(&draft, self.hosts_file())).unwrap();
+    }
+
+    fn hosts_file(&self) -> PathBuf {
+        self.folder.path().join("hosts")
     }
 
     fn pods(&self) -> Vec<Arc<Pod>> {
