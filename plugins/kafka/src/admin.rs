@@ -138,7 +138,8 @@ impl Admin {
                 .with_resource_name(topic_name(topic).0)
                 .with_configuration_keys(key.map(|key| vec![key.into()]))
         };
-        let request = DescribeConfigsRequest::default().with_resources(topics.into_iter().map(resource).collect());
+        let request =
+            DescribeConfigsRequest::default().with_resources(topics.into_iter().map(resource).collect());
         let mut all = BTreeMap::new();
         for topic in self.send(4, &request)?.results {
             check(topic.error_code, &topic.error_message)?;

@@ -83,22 +83,30 @@ impl Kafka {
             }),
             ApiKey::CreateTopics => serve(message, |request: CreateTopicsRequest, _| {
                 let new = &request.topics[0];
-                let config = new.configs.iter().map(|it| (it.name.to_string(), it.value.clone().unwrap().to_string()));
-                let topic = Topic { partitions: new.num_partitions, replicas: vec![0, 1, 2], config: config.collect() };
+                let config =
+                    new.configs.iter().map(|it| (it.name.to_string(), it.value.clone().unwrap().to_string()));
+                let topic = Topic {
+                    partitions: new.num_partitions,
+                    replicas: vec![0, 1, 2],
+                    config: config.collect(),
+                };
                 self.topics.insert(new.name.to_string(), topic);
             }),
             ApiKey::CreatePartitions => serve(message, |request: CreatePartitionsRequest, _| {
-                self.topics.get_mut(request.topics[0].name.as_str()).unwrap().partitions = request.topics[0].count;
+                self.topics.get_mut(request.topics[0].name.as_str()).unwrap().partitions =
+                    request.topics[0].count;
             }),
-            ApiKey::IncrementalAlterConfigs => serve(message, |request: IncrementalAlterConfigsRequest, _| {
-                let topic = self.topics.get_mut(request.resources[0].resource_name.as_str()).unwrap();
-                for entry in &request.resources[0].configs {
-                    match &entry.value {
-                        Some(value) => topic.config.insert(entry.name.to_string(), value.to_string()),
-                        None => topic.config.remove(entry.name.as_str()),
-                    };
-                }
-            }),
+            ApiKey::IncrementalAlterConfigs => {
+                serve(message, |request: IncrementalAlterConfigsRequest, _| {
+                    let topic = self.topics.get_mut(request.resources[0].resource_name.as_str()).unwrap();
+                    for entry in &request.resources[0].configs {
+                        match &entry.value {
+                            Some(value) => topic.config.insert(entry.name.to_string(), value.to_string()),
+                            None => topic.config.remove(entry.name.as_str()),
+                        };
+                    }
+                })
+            }
             ApiKey::DeleteTopics => serve(message, |request: DeleteTopicsRequest, reply| {
                 if self.topics.remove(request.topics[0].name.as_ref().unwrap().as_str()).is_none() {
                     reply.responses.push(Default::default());

@@ -76,12 +76,21 @@ fn install(node: &ProcessNode, host: &Host) {
     component("plugins/kafka");
     // The host has no DNS here.
     let brokers = json!([{"protocol": "tcp", "to": ["own/pods", "127.0.0.0/8"], "ports": [9092]}]);
-    let settings = json!({"config": {"serviceNetwork": "127.0.0.0/8"}, "grant": {"probes": brokers, "calls": brokers}});
+    let settings =
+        json!({"config": {"serviceNetwork": "127.0.0.0/8"}, "grant": {"probes": brokers, "calls": brokers}});
     let folder = Scratch::new().unwrap();
     fs::write(folder.path().join("settings.yaml"), settings.to_string()).unwrap();
     let mut command = homeostat();
     command.current_dir(folder.path()).env("CARGO_TARGET_DIR", target_dir());
-    command.args(["install", "kafka", "--yes", "--settings", "settings.yaml", "--namespace", &host.namespace]);
+    command.args([
+        "install",
+        "kafka",
+        "--yes",
+        "--settings",
+        "settings.yaml",
+        "--namespace",
+        &host.namespace,
+    ]);
     Ran::of(command.arg("--kubeconfig").arg(&node.kubeconfig)).expect(0, "kafka: Live");
 }
 
@@ -107,7 +116,9 @@ fn upgrades_when_it_is_safe(node: &ProcessNode, host: &mut Host, producer: &Prod
     let mut stopped = BTreeSet::new();
     eventually_within(PATIENCE_FOR_BROKERS, "every broker to be replaced", || {
         let mut up = node.list(POD);
-        up.retain(|pod| condition(pod, "Ready")["status"] == "True" && pod["metadata"]["deletionTimestamp"].is_null());
+        up.retain(|pod| {
+            condition(pod, "Ready")["status"] == "True" && pod["metadata"]["deletionTimestamp"].is_null()
+        });
         assert!(up.len() >= 2, "two brokers are down at once");
         let gone = (0..3).filter(|&id| up.iter().all(|pod| pod["metadata"]["uid"] != before[id]));
         if gone.into_iter().any(|id| stopped.insert(id)) {
@@ -155,7 +166,8 @@ fn no_acknowledged_record_is_lost_to_a_killed_broker_an_upgrade_or_a_killed_host
     node.kubectl_with_input(&["apply", "-f", "-"], &example);
     assert_eq!(reach(&node, CLUSTER, NAME, "Running", "")["readyBrokers"], 3);
     assert_eq!(reach(&node, TOPIC, "orders", "InSync", "")["replicas"], 3);
-    for (spec, why) in [(json!({"controllers": 1}), "cannot be changed"), (json!({"brokers": 2}), "at least")] {
+    for (spec, why) in [(json!({"controllers": 1}), "cannot be changed"), (json!({"brokers": 2}), "at least")]
+    {
         let refusal = node.try_patch(CLUSTER, NAME, Patch::Merge, json!({"spec": spec})).unwrap_err();
         assert!(refusal.message.contains(why), "{}", refusal.message);
     }
@@ -174,7 +186,10 @@ fn no_acknowledged_record_is_lost_to_a_killed_broker_an_upgrade_or_a_killed_host
     assert_eq!(producer.said("failed"), BTreeSet::new());
     let stored = after("record", &succeed(&mut client(&node, &["consume", "orders"])));
     assert_eq!(Vec::from_iter(acknowledged.difference(&stored)), [""; 0]);
-    assert_eq!(Vec::from_iter(after("topic", &succeed(&mut client(&node, &["topics"])))), ["orders", "strict"]);
+    assert_eq!(
+        Vec::from_iter(after("topic", &succeed(&mut client(&node, &["topics"])))),
+        ["orders", "strict"]
+    );
 }
 
 #[test]

@@ -44,7 +44,9 @@ impl Image {
         let install = |package: &str| match given.filter(|folder| folder.is_dir()) {
             Some(folder) => Ok(folder),
             None if package == "kafka" => kafka::install(version),
-            None => block_on(Programs::from_env().package(package, version)).map_err(|error| error.to_string()),
+            None => {
+                block_on(Programs::from_env().package(package, version)).map_err(|error| error.to_string())
+            }
         };
         let programs = package.map(install).transpose()?;
         Ok(Self { programs, has_shell, main })

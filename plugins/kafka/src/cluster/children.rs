@@ -67,7 +67,10 @@ impl<'a> Children<'a> {
     /// A drain takes one Pod at a time.
     pub fn budget(&self, brokers: usize) -> Child {
         let spec = json!({"minAvailable": brokers - 1, "selector": {"matchLabels": self.labels()}});
-        Child::of::<PodDisruptionBudget>(self.name, json!({"metadata": {"labels": self.labels()}, "spec": spec}))
+        Child::of::<PodDisruptionBudget>(
+            self.name,
+            json!({"metadata": {"labels": self.labels()}, "spec": spec}),
+        )
     }
 
     pub fn claim(&self, id: i32) -> Child {

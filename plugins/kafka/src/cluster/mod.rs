@@ -75,7 +75,13 @@ fn desire(cluster: &KafkaCluster, repository: &str, pass: &Pass) -> Result<(Vec<
     Ok((all, Observed { pods, survey, kept, removed }))
 }
 
-fn reconcile(cluster: &KafkaCluster, seen: Observed, by_address: bool, diff: &Diff, pass: &Pass) -> Result<Plan> {
+fn reconcile(
+    cluster: &KafkaCluster,
+    seen: Observed,
+    by_address: bool,
+    diff: &Diff,
+    pass: &Pass,
+) -> Result<Plan> {
     let name = &cluster.metadata.name;
     let pod = |id: i32| pass.target::<Pod>(&format!("{name}-{id}"));
     let broker = |id: i32| Broker {
@@ -93,7 +99,9 @@ fn reconcile(cluster: &KafkaCluster, seen: Observed, by_address: bool, diff: &Di
         let step = if is_pod && change.live()?.is_some_and(|pod| has_ended(pod) && !is_going(pod)) {
             Some(Step::delete(&change.target))
         } else {
-            change.step().filter(|_| !(is_pod && change.outdated) || may_restart.as_ref() == Some(&change.target))
+            change
+                .step()
+                .filter(|_| !(is_pod && change.outdated) || may_restart.as_ref() == Some(&change.target))
         };
         plan = step.into_iter().fold(plan, Plan::step);
     }
@@ -109,9 +117,13 @@ fn reconcile(cluster: &KafkaCluster, seen: Observed, by_address: bool, diff: &Di
     let children = diff.ready();
     let ready = match (turn, &seen.survey, leaving) {
         (Some((id, Ok(()))), ..) => not_ready("Rolling", format!("Broker {id} restarts")),
-        (Some((id, Err(why))), Ok(_), _) => not_ready("Rolling", format!("Broker {id} waits to restart: {why}")),
+        (Some((id, Err(why))), Ok(_), _) => {
+            not_ready("Rolling", format!("Broker {id} waits to restart: {why}"))
+        }
         (None, ..) if !children.is_true() => children,
-        (_, Err(failure), _) => not_ready("Unreachable", format!("Kafka cannot be asked: {}", failure.message)),
+        (_, Err(failure), _) => {
+            not_ready("Unreachable", format!("Kafka cannot be asked: {}", failure.message))
+        }
         (None, _, Some(id)) => not_ready("Progressing", format!("Broker {id} is being removed")),
         (None, Ok(survey), None) => health(&brokers, &seen.kept, survey),
     };
@@ -140,7 +152,9 @@ fn health(brokers: &[Broker], kept: &[i32], survey: &Survey) -> Condition {
         (_, Some((partition, _)), _) => ("Degraded", format!("A replica of {partition} is not in sync")),
         (.., Some((id, partition))) => (
             "RemovalRefused",
-            format!("Broker {id} holds partitions, such as {partition}. Reassign them, or raise spec.brokers"),
+            format!(
+                "Broker {id} holds partitions, such as {partition}. Reassign them, or raise spec.brokers"
+            ),
         ),
         _ => return Condition::new("Ready", true, "Running", "All brokers are up and in sync"),
     };

@@ -37,7 +37,8 @@ fn may_stop(broker: &Broker, survey: &Survey) -> Result<(), String> {
         return Err("the controllers would have no majority without it".to_owned());
     }
     // Kafka goes on listing a partition's last in-sync replica after that has stopped.
-    let mut served = survey.partitions.iter().filter(|(it, _)| survey.is_active(id) && it.in_sync.contains(&id));
+    let mut served =
+        survey.partitions.iter().filter(|(it, _)| survey.is_active(id) && it.in_sync.contains(&id));
     match served.find(|(partition, minimum)| left(&partition.in_sync) < *minimum) {
         Some((partition, minimum)) => {
             Err(format!("{partition} would fall under its minimum of {minimum} in-sync replicas"))
@@ -55,7 +56,8 @@ mod tests {
     fn cluster() -> (Vec<Broker>, Survey) {
         let all = vec![0, 1, 2];
         let brokers = all.iter().map(|&id| Broker { id, is_ready: true, is_outdated: true }).collect();
-        let partition = Partition { topic: "t".into(), index: 0, replicas: all.clone(), in_sync: all.clone() };
+        let partition =
+            Partition { topic: "t".into(), index: 0, replicas: all.clone(), in_sync: all.clone() };
         let survey = Survey {
             answering: all.iter().copied().collect(),
             fenced: all.iter().map(|&id| (id, false)).collect(),

@@ -7,7 +7,10 @@ use crate::fake::{Kafka, Topic};
 use crate::plugin;
 
 fn cluster(name: &str, brokers: i32) -> Harness {
-    Harness::new(plugin, json!({"metadata": {"name": name}, "spec": {"brokers": brokers, "version": "4.3.1"}}))
+    Harness::new(
+        plugin,
+        json!({"metadata": {"name": name}, "spec": {"brokers": brokers, "version": "4.3.1"}}),
+    )
 }
 
 fn start(harness: &mut Harness, kafka: &RefCell<Kafka>, id: i32) {

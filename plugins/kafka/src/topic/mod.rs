@@ -25,7 +25,12 @@ fn reconcile(topic: &KafkaTopic, _: &Diff, pass: &Pass) -> Result<Plan> {
         (Phase::Active, Some(host)) => keep(topic, host, pass),
         (Phase::Active, None) => {
             let message = format!("KafkaCluster {} {state}", topic.spec.cluster);
-            Ok(Plan::new().status(&topic.status).condition(Condition::new("Ready", false, "NoCluster", message)))
+            Ok(Plan::new().status(&topic.status).condition(Condition::new(
+                "Ready",
+                false,
+                "NoCluster",
+                message,
+            )))
         }
         (Phase::Deleting, Some(host)) if topic.spec.deletion_policy == DeletionPolicy::Delete => {
             let delete = DeleteTopic { host, topic: topic.metadata.name.clone() };
@@ -38,7 +43,8 @@ fn reconcile(topic: &KafkaTopic, _: &Diff, pass: &Pass) -> Result<Plan> {
 fn keep(topic: &KafkaTopic, host: String, pass: &Pass) -> Result<Plan> {
     let (name, spec) = (&topic.metadata.name, &topic.spec);
     let not_ready = |reason, message: &str| Condition::new("Ready", false, reason, message);
-    let mut status = KafkaTopicStatus { config_keys: spec.config.keys().cloned().collect(), ..Default::default() };
+    let mut status =
+        KafkaTopicStatus { config_keys: spec.config.keys().cloned().collect(), ..Default::default() };
     let mut admin = Admin::connect(pass, &host, Duration::from_secs(10))?;
     let partitions = admin.partitions(Some(name))?;
     let Some(first) = partitions.first() else {

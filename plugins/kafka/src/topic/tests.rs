@@ -9,7 +9,8 @@ use crate::plugin;
 /// The topic `t`, once it is in sync.
 fn topic() -> (Harness, Rc<RefCell<Kafka>>) {
     let spec = json!({"cluster": "k", "partitions": 2, "config": {"segment.ms": "1000"}});
-    let mut harness = Harness::new(plugin, json!({"kind": "KafkaTopic", "metadata": {"name": "t"}, "spec": spec}));
+    let mut harness =
+        Harness::new(plugin, json!({"kind": "KafkaTopic", "metadata": {"name": "t"}, "spec": spec}));
     harness.set_controller("topic");
     let kafka = Kafka::behind(&mut harness);
     assert_eq!(change(&mut harness, json!({})), "NoCluster");

@@ -21,7 +21,10 @@ pub fn install(version: &str) -> Result<PathBuf, String> {
     let path = [java.parent().unwrap(), Path::new("/usr/bin"), Path::new("/bin")];
     let mut command = Command::new(maven);
     command.env("PATH", env::join_paths(path).unwrap()).args(["--batch-mode", "--quiet", "--file"]);
-    command.arg(sources.join("pom.xml")).arg("dependency:copy-dependencies").arg(format!("-Dkafka={version}"));
+    command
+        .arg(sources.join("pom.xml"))
+        .arg("dependency:copy-dependencies")
+        .arg(format!("-Dkafka={version}"));
     let ran = Ran::of(command.arg(format!("-DoutputDirectory={}", folder.join("libs").display())));
     if ran.code != 0 {
         return Err(format!("Maven cannot get Kafka {version}: {}{}", ran.out, ran.err));
@@ -41,6 +44,7 @@ fn toolchain() -> Result<(PathBuf, PathBuf), String> {
     if let (true, Ok(maven), Ok(java)) = (has_jdk, which::which("mvn"), which::which("java")) {
         return Ok((maven, java));
     }
-    let programs = block_on(Programs::from_env().package("maven", "3.9")).map_err(|error| error.to_string())?;
+    let programs =
+        block_on(Programs::from_env().package("maven", "3.9")).map_err(|error| error.to_string())?;
     Ok((programs.join("mvn"), programs.join("java")))
 }
