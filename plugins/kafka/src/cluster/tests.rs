@@ -129,7 +129,7 @@ fn a_pod_that_has_ended_is_made_again_and_none_is_made_on_a_claim_of_someone_els
     harness.object_mut::<Pod>("k-1")["status"]["phase"] = json!("Failed");
     harness.insert(json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "k-3"}}));
     harness.parent_mut()["spec"]["brokers"] = json!(4);
-    assert!(state(&mut harness).starts_with("ChildFailed: PersistentVolumeClaim k-3"));
+    assert!(state(&mut harness).ends_with("k-3: it was made by someone else"));
     assert!(harness.object::<Pod>("k-1").is_object() && harness.object::<Pod>("k-1")["status"].is_null());
     assert!(harness.object::<Pod>("k-3").is_null());
 }
