@@ -181,5 +181,5 @@ fn has_ended(pod: &Value) -> bool {
 }
 
 fn is_ready(pod: &Value) -> bool {
-    Readiness::of(pod).is_ready() && !is_going(pod) && !has_ended(pod)
+    Readiness::of(pod).is_ready() && !has_ended(pod)
 }
