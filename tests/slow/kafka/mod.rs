@@ -120,8 +120,8 @@ fn upgrades_when_it_is_safe(node: &ProcessNode, host: &mut Host, producer: &Prod
             condition(pod, "Ready")["status"] == "True" && pod["metadata"]["deletionTimestamp"].is_null()
         });
         assert!(up.len() >= 2, "two brokers are down at once");
-        let gone = (0..3).filter(|&id| up.iter().all(|pod| pod["metadata"]["uid"] != before[id]));
-        if gone.into_iter().any(|id| stopped.insert(id)) {
+        let mut gone = (0..3).filter(|&id| up.iter().all(|pod| pod["metadata"]["uid"] != before[id]));
+        if gone.any(|id| stopped.insert(id)) {
             host.kill();
             producer.goes_on();
             host.start();
