@@ -9,6 +9,7 @@ mod certificates;
 mod engines;
 mod etcd;
 mod frozen;
+mod kafka;
 mod languages;
 mod olm;
 #[path = "../series/mod.rs"]
