@@ -68,7 +68,9 @@ fn change_the_mounted_plugin(host: &Installation) {
 
 fn inject_a_sidecar(host: &Installation) {
     host.push(&parts::plugin("sidecar"));
-    host.apply_file("plugins/sidecar/examples/logs.yaml");
+    // A request waits for a standby that is still compiling, and emulation makes that longer than its timeout.
+    let example = std::fs::read_to_string(repository("plugins/sidecar/examples/logs.yaml")).unwrap();
+    eventually("the webhook to answer", || host.try_kubectl(&["apply", "-f-"], &example).status.success());
     let container = json!({
         "name": "app",
         "image": "busybox:1.37",
@@ -81,7 +83,7 @@ fn inject_a_sidecar(host: &Installation) {
         let tried = host.try_kubectl(&["create", "--dry-run=server", "-oyaml", "-f-"], &pod.to_string());
         String::from_utf8_lossy(&tried.stdout).contains("log-shipper")
     });
-    host.apply(pod);
+    eventually("the Pod to be admitted", || host.try_apply(pod.clone()).is_ok());
     host.wait_for(POD, "app", is_running);
     until(
         "the line",
