@@ -130,8 +130,11 @@ fn upgrade_the_host(cluster: &Cluster, host: &mut Installation) {
                 .is_ok_and(|it| !items(&it["controllers"][0]["history"]["passes"]).is_empty())
         });
     }
+    // A new replica's compiler can starve the emulated primary for long enough that its Service is rightly switched.
+    let failed_over = host.events(REDIS, "cache").iter().any(|event| event["reason"] == "FailedOver");
     let is_of_child = |target: &&Value| {
         target["namespace"] == host.namespace
+            && !(failed_over && target["resource"] == "services" && target["name"] == "cache")
             && target["resource"] != "events"
             && target["subresource"] != "status"
     };
