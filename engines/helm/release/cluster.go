@@ -52,16 +52,25 @@ func (r *release) child(target homeostat.Ref) (homeostat.Object, error) {
 	if hasReason(err, "NotServed") {
 		return nil, nil
 	}
+	found := r.named(children, target)
+	if found.text == nil {
+		return nil, err
+	}
+	var object homeostat.Object
+	decoder := json.NewDecoder(bytes.NewReader(found.text))
+	decoder.UseNumber()
+	return object, decoder.Decode(&object)
+}
+
+// named gives the zero value if there is none.
+func (r *release) named(children []child, target homeostat.Ref) child {
 	for _, child := range children {
 		namespace := child.Metadata.Namespace
 		if child.Metadata.Name == target.Name && (namespace == "" || namespace == cmp.Or(target.Namespace, r.parent.Namespace)) {
-			var object homeostat.Object
-			decoder := json.NewDecoder(bytes.NewReader(child.text))
-			decoder.UseNumber()
-			return object, decoder.Decode(&object)
+			return child
 		}
 	}
-	return nil, err
+	return child{}
 }
 
 // checkKinds refuses a kind that could not be inferred, with the line that would add it.

@@ -49,6 +49,8 @@ type release struct {
 	// stored is the state's Secret, or nil.
 	stored     homeostat.Object
 	keepsState bool
+	// storedStale is the state's Stale from before this pass.
+	storedStale []string
 
 	children map[homeostat.Kind][]child
 	readable []infer.Access
@@ -59,6 +61,7 @@ func (e *engine) desire(pass *homeostat.Pass, parent *parent) ([]homeostat.Child
 	if err := r.loadState(); err != nil {
 		return nil, err
 	}
+	r.storedStale = r.state.Stale
 	if pass.Phase() != homeostat.Active && !r.runsDeleteHooks() {
 		return nil, nil
 	}
@@ -262,9 +265,13 @@ func (r *release) desired() (children []homeostat.Child, err error) {
 		children = append(children, state)
 	}
 	for _, object := range r.objects {
-		children = append(children, homeostat.Child{Body: object.Object, Options: homeostat.ChildOptions{Keep: keep(object)}})
+		children = append(children, homeostat.Child{Body: object.Object, Options: homeostat.ChildOptions{Keep: r.keep(object)}})
 	}
-	children = append(children, r.hookChildren()...)
+	unrendered, err := r.unrenderedHooks()
+	if err != nil {
+		return nil, err
+	}
+	children = slices.Concat(children, r.hookChildren(), unrendered)
 	if r.stored == nil {
 		// With this option the host looks each name up, so that one which is taken shows before anything is written.
 		for at := range children {
@@ -274,8 +281,12 @@ func (r *release) desired() (children []homeostat.Child, err error) {
 	return append(children, r.crds...), nil
 }
 
-func keep(object render.Object) *bool {
-	if slices.Contains(object.Annotation("helm.sh/resource-policy"), "keep") {
+const resourcePolicy = "helm.sh/resource-policy"
+
+// keep also goes by the child in the cluster, since people annotate that before they take it out of a chart.
+func (r *release) keep(object render.Object) *bool {
+	live := r.named(r.children[object.Kind()], object.Ref())
+	if slices.Contains(object.Annotation(resourcePolicy), "keep") || live.Metadata.Annotations[resourcePolicy] == "keep" {
 		return new(true)
 	}
 	return nil

@@ -10,9 +10,17 @@ import (
 
 	"homeostat"
 	"homeostat-engines/helm/render"
+	"homeostat/kinds"
 )
 
-const hookAnnotation = "helm.sh/hook"
+const (
+	hookAnnotation = "helm.sh/hook"
+	// replacesAnnotation makes a hook differ from the one that it replaces, whose UID it has.
+	replacesAnnotation = "homeostat.dev/helm-replaces"
+)
+
+// valueKinds are those in which charts keep what they generate, to find it again with lookup.
+var valueKinds = []homeostat.Kind{kinds.Secret, kinds.ConfigMap}
 
 // A hook is a child from when it is due until it is replaced, or deleted by its policy.
 type hook struct {
@@ -49,8 +57,7 @@ func (r *release) split(objects []render.Object) error {
 		if taken := render.Digest(r.refOf(object)); live != nil {
 			r.state.Inherited = slices.DeleteFunc(r.state.Inherited, func(name string) bool { return name == taken })
 		}
-		holdsData := slices.Contains(dataKinds, object.Text("kind"))
-		r.hooks = append(r.hooks, hook{object, live, holdsData || r.isOrdinary(object)})
+		r.hooks = append(r.hooks, hook{object, live, holdsData(object) || r.isOrdinary(object)})
 	}
 	slices.SortStableFunc(r.hooks, func(a, b hook) int {
 		return cmp.Or(a.stage()-b.stage(), cmp.Compare(a.weight(), b.weight()), strings.Compare(a.Ref().Name, b.Ref().Name))
@@ -59,6 +66,10 @@ func (r *release) split(objects []render.Object) error {
 }
 
 var dataKinds = []string{"PersistentVolumeClaim", "PersistentVolume", "VolumeSnapshot", "Namespace", "CustomResourceDefinition"}
+
+func holdsData(object render.Object) bool {
+	return slices.Contains(dataKinds, object.Text("kind"))
+}
 
 // isOrdinary is true for a hook that the chart has a second time, not as a hook.
 func (r *release) isOrdinary(object render.Object) bool {
@@ -92,9 +103,9 @@ func (h hook) isAt(event string) bool {
 	return slices.Contains(h.Annotation(hookAnnotation), event)
 }
 
-// staysAfterSuccess is false for one that its policy deletes.
-func (h hook) staysAfterSuccess() bool {
-	return h.isPermanent || !slices.Contains(h.Annotation("helm.sh/hook-delete-policy"), "hook-succeeded")
+// isTemporary is true for a hook whose policy is to be deleted once it has succeeded.
+func isTemporary(object render.Object) bool {
+	return slices.Contains(object.Annotation("helm.sh/hook-delete-policy"), "hook-succeeded")
 }
 
 // progress judges one that exists. Helm waits only for Jobs and Pods.
@@ -109,13 +120,28 @@ func (h hook) progress() homeostat.Readiness {
 	return homeostat.Readiness{Ready: h.live.Get("metadata", "deletionTimestamp") == nil, Why: "it is being deleted"}
 }
 
-func (h hook) child() homeostat.Child {
+func (r *release) hookChild(h hook) homeostat.Child {
 	// What has run is never brought up to date: the next event replaces it.
-	options := homeostat.ChildOptions{Update: homeostat.UpdateCreateOnly, Keep: keep(h.Object)}
+	options := homeostat.ChildOptions{Update: homeostat.UpdateCreateOnly, Keep: r.keep(h.Object)}
 	if !h.isPermanent {
 		options.Disposable = new(true)
+	} else if holdsData(h.Object) && !isTemporary(h.Object) {
+		// Helm leaves hooks when it uninstalls, which is why charts make these hooks.
+		options.Keep = new(true)
+	}
+	if r.replacesInOneStep(h) {
+		options.Update = homeostat.UpdateRecreate
+		h.Set(h.uid(), "metadata", "annotations", replacesAnnotation)
 	}
 	return homeostat.Child{Body: h.Object.Object, Options: options}
+}
+
+// replacesInOneStep is true where the new hook may have its values from the old, which a later pass could not look up.
+// It waits for the stored state, so that the host does not hold a new version of the plugin for what it would recreate.
+func (r *release) replacesInOneStep(h hook) bool {
+	next := r.nextHook()
+	return slices.ContainsFunc(valueKinds, h.Ref().Is) && r.isStale(h) && slices.Contains(r.storedStale, h.uid()) &&
+		next != nil && next.uid() == h.uid()
 }
 
 // isInherited is true for one that Helm has left, and that is yet to be taken.
@@ -165,12 +191,42 @@ func (r *release) hookChildren() (children []homeostat.Child) {
 	add := func(isWanted func(hook) bool) {
 		for _, hook := range r.hooks {
 			if ref := r.refOf(hook.Object); isWanted(hook) && !named[ref] && !r.isOrdinary(hook.Object) {
-				named[ref], children = true, append(children, hook.child())
+				named[ref], children = true, append(children, r.hookChild(hook))
 			}
 		}
 	}
 	add(func(h hook) bool { return h.isAt(r.state.event()) })
 	add(func(h hook) bool { return h.isAt("post-" + string(r.state.Post)) })
-	add(func(h hook) bool { return r.isInherited(h) || h.live != nil && h.staysAfterSuccess() })
+	add(func(h hook) bool {
+		return r.isInherited(h) || h.live != nil && (h.isPermanent || !isTemporary(h.Object))
+	})
 	return children
+}
+
+// unrenderedHooks lists the hooks with values that the chart has stopped rendering. Helm prunes no hook, and charts rely on
+// that: they render one only for an install, or only while lookup does not find it.
+func (r *release) unrenderedHooks() (children []homeostat.Child, err error) {
+	for _, kind := range valueKinds {
+		found, err := r.childrenOf(kind)
+		if err != nil && !hasReason(err, "Denied") {
+			return nil, err
+		}
+		for _, child := range found {
+			if child.Metadata.Annotations[hookAnnotation] == "" {
+				continue
+			}
+			metadata := homeostat.Object{"name": child.Metadata.Name, "namespace": child.Metadata.Namespace}
+			bare := render.Object{Object: homeostat.Object{"apiVersion": kind.APIVersion, "kind": kind.Kind, "metadata": metadata}}
+			live, err := r.child(bare.Ref())
+			if err != nil {
+				return nil, err
+			}
+			isRendered := r.isOrdinary(bare) || slices.ContainsFunc(r.hooks, func(h hook) bool { return r.refOf(h.Object) == bare.Ref() })
+			if !isRendered && !isTemporary(render.Object{Object: live}) {
+				// It is never created from this body, since it is never due.
+				children = append(children, r.hookChild(hook{Object: bare, live: live}))
+			}
+		}
+	}
+	return children, nil
 }

@@ -84,8 +84,10 @@ func (r *release) converge(ordinary, rest []*homeostat.Change) []homeostat.Step 
 			return plan.Steps
 		}
 	}
-	// A hook that is missing waits for its turn.
-	isDueHook := func(c *homeostat.Change) bool { return c.State == homeostat.Missing }
+	// A hook that is missing, or is to be recreated, waits for its turn.
+	isDueHook := func(c *homeostat.Change) bool {
+		return c.State == homeostat.Missing || c.Update == homeostat.UpdateRecreate
+	}
 	return append(plan.Steps, stepsFor(slices.DeleteFunc(slices.Clone(rest), isDueHook))...)
 }
 
@@ -98,6 +100,8 @@ func (r *release) runHook(changes []*homeostat.Change) homeostat.Plan {
 	switch {
 	case hook.live == nil:
 		return waiting("Progressing", name+" is being created", stepsFor([]*homeostat.Change{change})...)
+	case change.Update == homeostat.UpdateRecreate:
+		return waiting("Progressing", name+" is being replaced", stepsFor([]*homeostat.Change{change})...)
 	case r.isStale(*hook):
 		return waiting("Progressing", name+" is being replaced", deletions(change)...)
 	case hook.progress().Failed:
@@ -135,7 +139,7 @@ func (r *release) remove(ordinary, all []*homeostat.Change) homeostat.Plan {
 	var doomed []*homeostat.Change
 	for at, change := range ordinary {
 		isAlsoHook := slices.ContainsFunc(r.hooks, func(h hook) bool { return isSameObject(change.Target, r.refOf(h.Object)) })
-		if keep(r.objects[at]) == nil && !isAlsoHook {
+		if r.keep(r.objects[at]) == nil && !isAlsoHook {
 			doomed = append(doomed, change)
 		}
 	}

@@ -4,6 +4,7 @@ package tests
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 
 	"homeostat"
@@ -111,4 +112,56 @@ func TestAReleaseThatWasNeverInstalledGoesAtOnce(t *testing.T) {
 	s := ledger(t, "tls: false")
 	s.Phase = homeostat.Deleting
 	equal(t, must(s.Pass()).Finished, true)
+}
+
+// hookOf is a document of a template, whose object has the name of the release.
+func hookOf(kind, events, body string) string {
+	return fmt.Sprintf("apiVersion: v1\nkind: %s\nmetadata:\n  name: shop\n  annotations:\n    helm.sh/hook: %s\n%s\n", kind, events, body)
+}
+
+func TestAHookWithValuesStaysWhenTheChartStopsRenderingIt(t *testing.T) {
+	for _, condition := range []string{`.Release.IsInstall`, `not (lookup "v1" "Secret" .Release.Namespace "shop")`} {
+		secret := hookOf("Secret", "pre-install", "stringData: {key: {{ randAlphaNum 16 | quote }} }")
+		s := newShop(t, withTemplate("{{ if "+condition+" }}\n"+secret+"{{ end }}"), "{}")
+		s.Settle()
+		key := s.secret("shop")["key"]
+		equal(t, len(key), 16)
+		s.change("{any: change}")
+		equal(t, s.secret("shop")["key"], key)
+		equal(t, s.Condition("Ready").Status, homeostat.True)
+		s.assertRest()
+	}
+}
+
+func TestAHookThatLooksItselfUpHandsItsValuesToItsSuccessor(t *testing.T) {
+	const data = `data:
+  key: {{ dig "data" "key" (randAlphaNum 16 | b64enc) (lookup "v1" "Secret" .Release.Namespace "shop") | quote }}
+  revision: {{ .Release.Revision | toString | b64enc }}`
+	for _, events := range []string{"pre-install,pre-upgrade", "post-install,post-upgrade"} {
+		s := newShop(t, withTemplate(hookOf("Secret", events, data)), "{}")
+		s.Settle()
+		s.Object(kinds.Secret, "shop").Set("bWluZQ==", "data", "key")
+		for _, revision := range []string{"2", "3"} {
+			s.change("any: " + revision)
+			equal(t, s.secret("shop"), map[string]string{"key": "mine", "revision": revision})
+			s.assertRest()
+		}
+	}
+}
+
+func TestAHookThatHoldsDataOutlivesItsParentUnlessItsPolicyDeletesIt(t *testing.T) {
+	for policy, goesWithParent := range map[string]bool{"before-hook-creation": false, "hook-succeeded": true} {
+		s := newShop(t, withTemplate(hookOf("PersistentVolumeClaim", "pre-install", "    helm.sh/hook-delete-policy: "+policy)), "{}")
+		s.Settle()
+		equal(t, s.Object(kinds.PersistentVolumeClaim, "shop").Get("metadata", "ownerReferences") != nil, goesWithParent)
+	}
+}
+
+func TestThePolicyKeepCountsOnTheChildInTheClusterToo(t *testing.T) {
+	s := newShop(t, withTemplate("{{ range .Values.names }}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: {{ . }} }\n{{ end }}"), "names: [a, b]")
+	s.Settle()
+	s.Object(kinds.ConfigMap, "a").Set("keep", "metadata", "annotations", "helm.sh/resource-policy")
+	s.Settle()
+	s.change("names: []")
+	equal(t, s.names(kinds.ConfigMap), []string{"a"})
 }
