@@ -32,6 +32,8 @@ type pebble struct {
 	inside, outside string
 	// lose has the reply to the next request that is accepted under this path get lost.
 	lose string
+	// redirect, if set, is where the self-check is sent on to.
+	redirect string
 }
 
 func freePort() string {
@@ -85,7 +87,10 @@ func startPebble(t *testing.T) *pebble {
 
 func (p *pebble) answer(transport http.RoundTripper) func(homeostat.Request) (homeostat.Reply, error) {
 	forward := hosthttp.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Scheme == "http" {
+		if r.URL.Scheme == "http" && p.redirect != "" {
+			http.Redirect(w, r, p.redirect, http.StatusPermanentRedirect)
+			return
+		} else if r.URL.Scheme == "http" {
 			fmt.Fprintf(w, "%s.%s", path.Base(r.URL.Path), p.inside)
 			return
 		}
@@ -179,6 +184,15 @@ func TestNothingIsOrderedUntilTheNamesLeadToTheResponder(t *testing.T) {
 	expectCondition(t, web, "Ready", homeostat.False, "http://web.test/.well-known/acme-challenge/self-check must lead to")
 	p.expectMade("order", 0)
 	expectFailure(t, certificateOf(t, p.issuer, "*.web.test"), "wildcard")
+}
+
+func TestARedirectToHTTPSPassesTheSelfCheckIfItKeepsThePath(t *testing.T) {
+	p := startPebble(t)
+	web := certificateOf(t, p.issuer, "web.test")
+	p.redirect = "https://web.test/"
+	runUntil(t, web, "Unreachable")
+	p.redirect = "https://web.test/.well-known/acme-challenge/self-check"
+	runUntil(t, web, "NotDue")
 }
 
 func TestAFailedChallengeIsExplainedAndTriedAgainEverLater(t *testing.T) {

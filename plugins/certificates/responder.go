@@ -5,6 +5,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"homeostat"
 	"homeostat/kinds"
@@ -76,11 +77,15 @@ func ingress(certificate *Certificate, issuer *Issuer) homeostat.Child {
 }
 
 // selfCheck asks as the ACME server will. A challenge that fails there ends the order, and counts against its limits.
+//
+// A redirect that keeps the path is taken on trust. The server follows it to HTTPS whatever the certificate, and the host cannot.
 func selfCheck(pass *homeostat.Pass, names []string, issuer *Issuer) error {
+	const path = challengePath + "self-check"
 	for _, name := range names {
-		url := "http://" + name + challengePath + "self-check"
-		reply, err := pass.Probe(homeostat.Request{Exchange: homeostat.HTTP{URL: url}})
-		if err == nil && (reply.Code != 200 || string(reply.Body) != "self-check."+issuer.Status.Thumbprint) {
+		url := "http://" + name + path
+		reply, err := pass.Probe(homeostat.Request{Exchange: homeostat.HTTP{URL: url}, Expect: []int{301, 302, 303, 307, 308}})
+		isRedirected := reply.Code/100 == 3 && strings.HasSuffix(reply.Header("Location"), path)
+		if err == nil && !isRedirected && (reply.Code != 200 || string(reply.Body) != "self-check."+issuer.Status.Thumbprint) {
 			err = fmt.Errorf("something else answers, with the code %d", reply.Code)
 		}
 		if err != nil {
