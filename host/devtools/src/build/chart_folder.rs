@@ -58,8 +58,8 @@ pub fn read_chart(folder: &Path) -> Result<Files> {
 fn rules_of(folder: &Path) -> Result<Rules> {
     let file = folder.join(HELMIGNORE);
     let bytes = if file.exists() { read(&file, MAX_CHART_BYTES)? } else { Default::default() };
-    Rules::parse(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
-        .with_context(|| file.display().to_string())
+    let in_file = || file.display().to_string();
+    Rules::parse(&text::decode(&bytes).with_context(in_file)?).with_context(in_file)
 }
 
 #[cfg(test)]
@@ -83,5 +83,19 @@ mod tests {
 
         symlink(at("shared"), at("shared/circle")).unwrap();
         assert!(read_chart(&at("web")).unwrap_err().to_string().contains("circle/circle"));
+    }
+
+    #[test]
+    fn rules_in_utf_16_count_and_rules_that_cannot_be_read_stop_the_build() {
+        let chart = tempfile::tempdir().unwrap();
+        let read_with = |rules: Vec<u8>| {
+            write(&chart.path().join(HELMIGNORE), &rules).unwrap();
+            read_chart(chart.path()).map(|files| Vec::from_iter(files.into_keys()))
+        };
+        write(&chart.path().join("prod.key"), b"").unwrap();
+        let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(read_with(wide("\u{feff}*.key\r\n")).unwrap(), [HELMIGNORE]);
+        let error = format!("{:#}", read_with(wide("*.key\r\n")).unwrap_err());
+        assert!(error.ends_with(".helmignore: it is not UTF-8 text; save it as UTF-8"), "{error}");
     }
 }
