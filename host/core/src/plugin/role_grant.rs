@@ -76,7 +76,7 @@ pub enum RoleError {
 
 impl RoleRef {
     /// The role that a binding names.
-    fn of(binding: &Value) -> Option<Self> {
+    pub fn of(binding: &Value) -> Option<Self> {
         let (kind, name) = (&binding["roleRef"]["kind"], binding["roleRef"]["name"].as_str()?);
         Some(Self { kind: RoleKind::deserialize(kind).ok()?, name: name.into() })
     }
@@ -135,6 +135,13 @@ fn unbounded(rule: &Value) -> Option<&'static str> {
     }
 }
 
+/// Refuses a Role or a ClusterRole that no grant could allow.
+pub fn check_grantable(role: &Value) -> Result<(), RoleError> {
+    let aggregation = (!role["aggregationRule"].is_null()).then_some("an aggregationRule");
+    let never = aggregation.or_else(|| items(&role["rules"]).iter().find_map(unbounded));
+    never.map_or(Ok(()), |what| Err(RoleError::NeverGranted(what)))
+}
+
 impl RoleGrant {
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         let named = self.bind.iter().map(|role| &role.name);
@@ -157,13 +164,9 @@ impl RoleGrant {
         if is_binding(kind) {
             let role = RoleRef::of(object).ok_or(RoleError::NoRoleRef)?;
             return if self.bind.contains(&role) { Ok(()) } else { Err(RoleError::NotBindable(role)) };
-        } else if !object["aggregationRule"].is_null() {
-            return Err(RoleError::NeverGranted("an aggregationRule"));
         }
-        items(&object["rules"]).iter().try_for_each(|rule| match unbounded(rule) {
-            Some(what) => Err(RoleError::NeverGranted(what)),
-            None => self.check_rule(rule),
-        })
+        check_grantable(object)?;
+        items(&object["rules"]).iter().try_for_each(|rule| self.check_rule(rule))
     }
 
     fn check_rule(&self, rule: &Value) -> Result<(), RoleError> {

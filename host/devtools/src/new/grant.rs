@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use homeostat_core::model::json::{items, strings, text};
+use anyhow::{Context, Result};
+use homeostat_core::model::json::{items, strings};
 use homeostat_core::model::kind::Kind;
 use homeostat_core::model::text::printable;
 use homeostat_core::plugin::code::Plugin;
@@ -12,10 +12,12 @@ use homeostat_core::plugin::grant::Grant;
 use homeostat_core::plugin::manifest::Manifest;
 use homeostat_core::plugin::permissions::Permissions;
 use homeostat_core::plugin::rbac::missing_roles;
-use homeostat_core::plugin::role_grant::{PolicyRule, RoleGrant, RoleRef, is_binding};
+use homeostat_core::plugin::role_grant::{
+    PolicyRule, RoleGrant, RoleKind, RoleRef, check_grantable, is_binding,
+};
 use homeostat_core::plugin::settings::Settings;
 use homeostat_runtime::resources::Resources;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::trial::{self, Children, namespace_of};
@@ -57,39 +59,35 @@ fn list(key: &str, entries: &[impl Serialize]) -> String {
     format!("\n    {key}:{}", if entries.is_empty() { " []" } else { &lines })
 }
 
-/// Warns of each right that no grant can give.
+/// Warns of each role that no grant can allow.
 fn roles(children: &Children, parents: &[&str]) -> RoleGrant {
     let mut roles = RoleGrant::default();
     for (target, child) in children.iter().filter(|(target, _)| Kind::of(target).is_rbac()) {
-        let warn = |why: &str| {
-            let problem = printable(&format!("{target}: {why}"));
-            eprintln!("warning: the host will refuse {problem}");
-        };
         if is_binding(&Kind::of(target)) {
-            let (kind, name) = (text(&child["roleRef"]["kind"]), text(&child["roleRef"]["name"]));
-            let is_child = children.keys().any(|other| {
-                other.kind == kind
-                    && other.name == name
-                    && (kind != "Role" || namespace_of(other) == namespace_of(target))
-            });
-            let role = RoleRef::deserialize(json!({"kind": kind, "name": name})).ok();
-            roles.bind.extend(role.filter(|role| !is_child && !roles.bind.contains(role)));
-        } else if !child["aggregationRule"].is_null() {
-            warn("no grant gives an aggregationRule");
+            let is_child = |role: &RoleRef| {
+                children.keys().any(|other| {
+                    child["roleRef"]["kind"] == other.kind
+                        && other.name == role.name
+                        && (role.kind != RoleKind::Role || namespace_of(other) == namespace_of(target))
+                })
+            };
+            roles
+                .bind
+                .extend(RoleRef::of(child).filter(|role| !is_child(role) && !roles.bind.contains(role)));
+        } else if let Err(error) = check_grantable(child) {
+            let problem = printable(&format!("{target}: {error}"));
+            eprintln!("warning: the host will refuse {problem}");
         }
-        for rule in items(&child["rules"]) {
-            match grantable(rule, parents) {
-                Ok(rule) if roles.rules.contains(&rule) => {}
-                Ok(rule) => roles.rules.push(rule),
-                Err(error) => warn(&error.to_string()),
+        for rule in items(&child["rules"]).iter().filter_map(|rule| grantable(rule, parents)) {
+            if !roles.rules.contains(&rule) {
+                roles.rules.push(rule);
             }
         }
     }
     roles
 }
 
-fn grantable(rule: &Value, parents: &[&str]) -> Result<PolicyRule> {
-    ensure!(items(&rule["nonResourceURLs"]).is_empty(), "no grant gives nonResourceURLs");
+fn grantable(rule: &Value, parents: &[&str]) -> Option<PolicyRule> {
     let list = |key: &str| Vec::from_iter(strings(&rule[key]).into_iter().map(str::to_owned));
     let mut resource_names = list("resourceNames");
     // Such a name differs for each parent, and a grant has no patterns.
@@ -103,8 +101,7 @@ fn grantable(rule: &Value, parents: &[&str]) -> Result<PolicyRule> {
         resource_names,
     };
     let roles = RoleGrant { bind: Vec::new(), rules: vec![rule.clone()] };
-    Grant { roles: Some(roles), ..Grant::default() }.validate()?;
-    Ok(rule)
+    Grant { roles: Some(roles), ..Grant::default() }.validate().ok().map(|()| rule)
 }
 
 #[cfg(test)]
