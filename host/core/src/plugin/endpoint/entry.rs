@@ -51,7 +51,7 @@ pub struct Endpoint {
 impl Endpoint {
     /// The entry that allows this request, and those like it. None where the request is malformed.
     pub fn allowing(request: &Request) -> Option<Self> {
-        let target = Target::of(&request.exchange).ok()?;
+        let (target, _) = Target::of(&request.exchange).ok()?;
         let options: RequestOptions = strict::options(request.options.as_deref()).ok()?;
         let (to, ports, commands) = match &target {
             Target::Http { host, port, .. } | Target::Tcp { host, port } => {

@@ -42,7 +42,7 @@ pub struct Permit<'a> {
 
 impl<'a> Permit<'a> {
     pub fn new(request: &'a Request, asked: &'a [Endpoint]) -> Result<Self, HostError> {
-        let (target, stream) = (Target::of(&request.exchange)?, StreamRequest::of(&request.exchange)?);
+        let (target, stream) = Target::of(&request.exchange)?;
         let mut options = strict::options::<RequestOptions>(request.options.as_deref())
             .and_then(|options| target.suits(&options).map(|()| options))
             .map_err(|error| error.at(&target))?;

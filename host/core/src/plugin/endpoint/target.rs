@@ -38,7 +38,15 @@ pub enum Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub(super) fn of(exchange: &'a Exchange) -> Result<Self, Invalid> {
+    /// With the operation, where the exchange is one on a stream.
+    pub(super) fn of(exchange: &'a Exchange) -> Result<(Self, Option<StreamRequest>), Invalid> {
+        match StreamRequest::of(exchange)? {
+            Some(stream) => Ok((Self::tcp(&stream.host, stream.port)?, Some(stream))),
+            None => Ok((Self::without_stream(exchange)?, None)),
+        }
+    }
+
+    fn without_stream(exchange: &'a Exchange) -> Result<Self, Invalid> {
         match exchange {
             Exchange::Http { method, url, headers, .. } => {
                 if !is_method(method) {
@@ -69,10 +77,9 @@ impl<'a> Target<'a> {
                 Err(invalid!("exec in {pod} has no command"))
             }
             Exchange::Exec { pod, command, .. } => Ok(Self::Exec { pod, command }),
-            Exchange::Extension(extension) => match StreamRequest::of(exchange)? {
-                Some(stream) => Self::tcp(&stream.host, stream.port),
-                None => Err(invalid!("this host knows no exchange named {:?}", extension.name)),
-            },
+            Exchange::Extension(extension) => {
+                Err(invalid!("this host knows no exchange named {:?}", extension.name))
+            }
         }
     }
 
@@ -171,4 +178,25 @@ pub(super) fn check_header(name: &str, value: &str) -> Result<(), Invalid> {
 /// CONNECT would open a tunnel past the check, and TRACE would echo credentials.
 pub(super) fn is_method(method: &str) -> bool {
     !matches!(method, "" | "CONNECT" | "TRACE") && method.bytes().all(|c| c.is_ascii_uppercase() || c == b'-')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// An SDK's client leaves these out, so that a library which sets one is not refused.
+    #[test]
+    fn the_sdks_know_which_headers_are_reserved() {
+        for (file, before, after, further) in [
+            ("rust/src/http_client.rs", "RESERVED_HEADERS: &[&str] = &[", ']', None),
+            ("go/hosthttp/transport.go", "reserved = []string{", '}', None),
+            ("typescript/src/fetch.ts", "UNSENT_HEADERS = [", ']', Some("accept-encoding")),
+        ] {
+            let code =
+                std::fs::read_to_string(format!("{}/../../sdk/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            let list = code.split_once(before).unwrap().1.split_once(after).unwrap().0;
+            let names = list.split('"').skip(1).step_by(2).filter(|name| Some(*name) != further);
+            assert_eq!(Vec::from_iter(names), RESERVED_HEADERS, "{file}");
+        }
+    }
 }
