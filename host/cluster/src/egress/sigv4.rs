@@ -108,8 +108,10 @@ fn canonical_query(query: &str) -> String {
 
 /// The lines, and the list of their names. Headers that a proxy may change are left out.
 fn canonical_headers(headers: &HeaderMap) -> (String, String) {
-    let is_signed =
-        |name: &&str| name.starts_with("x-amz") || ["host", "content-type", "content-md5"].contains(name);
+    let is_signed = |name: &&str| {
+        name.starts_with("x-amz") && *name != "x-amzn-trace-id"
+            || ["host", "content-type", "content-md5"].contains(name)
+    };
     let mut names = Vec::from_iter(headers.keys().map(HeaderName::as_str).filter(is_signed));
     names.sort();
     let trimmed = |value: &HeaderValue| {
@@ -127,14 +129,27 @@ mod tests {
 
     use super::*;
 
-    /// The keys, the time and the expected signatures are those of AWS's published test suite.
-    #[test]
-    fn signatures_are_those_that_aws_gives() {
+    /// As a client sends it. The keys and the time are those of AWS's published test suite.
+    fn signed(uri: &str, service: &str) -> HeaderMap {
         let keys = Keys {
             id: "AKIDEXAMPLE".into(),
             secret: "wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY".into(),
             session: None,
         };
+        let placeholder = format!(
+            "AWS4-HMAC-SHA256 Credential=none/20000101/us-east-1/{service}/aws4_request, Signature=0"
+        );
+        let request = Request::get(uri).header("host", "example.amazonaws.com").header(SESSION, "mine");
+        let request = request.header(AUTHORIZATION, placeholder).header("x-amzn-trace-id", "Root=1");
+        let (mut request, aws) =
+            (request.body(Bytes::new()).unwrap(), serde_json::from_value(json!({})).unwrap());
+        sign(&mut request, &keys, &aws, "2015-08-30T12:36:00Z".parse().unwrap()).unwrap();
+        request.into_parts().0.headers
+    }
+
+    /// The expected signatures are from that suite too.
+    #[test]
+    fn signatures_are_those_that_aws_gives() {
         for (uri, expected) in [
             ("/", "5fa00fa31553b73ebf1942676e86291e8372ff2a2260956d9b8aae1d763fbf31"),
             (
@@ -142,17 +157,24 @@ mod tests {
                 "b97d918cfa904a5beff61c982a1b6f458b799221646efd99d3219ec94cdf2500",
             ),
         ] {
-            let placeholder =
-                "AWS4-HMAC-SHA256 Credential=none/20000101/us-east-1/service/aws4_request, Signature=0";
-            let request = Request::get(uri).header("host", "example.amazonaws.com").header(SESSION, "mine");
-            let mut request = request.header(AUTHORIZATION, placeholder).body(Bytes::new()).unwrap();
-            let aws = serde_json::from_value(json!({})).unwrap();
-            sign(&mut request, &keys, &aws, "2015-08-30T12:36:00Z".parse().unwrap()).unwrap();
             let start = "AWS4-HMAC-SHA256 Credential=AKIDEXAMPLE/20150830/us-east-1/service/aws4_request";
             assert_eq!(
-                request.headers()[AUTHORIZATION],
+                signed(uri, "service")[AUTHORIZATION],
                 format!("{start}, SignedHeaders=host;x-amz-date, Signature={expected}")
             );
+        }
+    }
+
+    /// The expected signatures are botocore's.
+    #[test]
+    fn s3_tables_is_signed_like_other_services_and_not_like_s3() {
+        for (service, has_payload, expected) in [
+            ("s3tables", false, "69d74f350957902f07cd377d3335b1410e3af05fcef5d5c62e841e4420586234"),
+            ("s3", true, "18a1bee898053d4a9a21b3088d2b1fd1db2eb7e41418b24cb2ee45cb2f28dc7d"),
+        ] {
+            let headers = signed("/buckets/arn%3Aaws%3As3tables%3A%3A1%3Abucket%2Fa", service);
+            assert_eq!(headers[AUTHORIZATION].to_str().unwrap().rsplit('=').next(), Some(expected));
+            assert_eq!(headers.contains_key(PAYLOAD), has_payload);
         }
     }
 
