@@ -12,6 +12,7 @@ use homeostat_core::model::text::{cut, printable};
 use homeostat_core::plugin::endpoint::{
     Aws, Credentials, Endpoint, OAuth2, Permit, Presentation, Purpose, SecretName,
 };
+use homeostat_core::plugin::grant::Grant;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -96,10 +97,7 @@ async fn token(
     let client = secret
         .map(|it| Ok::<_, HostError>((it.line("client_id")?, it.line("client_secret")?)))
         .transpose()?;
-    // Only who may ask for an account's token shares one.
-    let asker = credentials.account().and(context.caller.program.terms.grant.account());
-    let key = json!([credentials.presentation, credentials.account(), credentials.audience, client, asker]);
-    let key = Sha256::of(key.to_string().as_bytes());
+    let key = cache_key(credentials, client.as_ref(), &context.caller.program.terms.grant);
     // A login is like a read: it can be repeated, and does not make the request that needs it maybe applied.
     let caller = Caller { purpose: Purpose::Probe, ..context.caller };
     let context =
@@ -110,6 +108,14 @@ async fn token(
         granted
     };
     context.shared.tokens.get(key, login).await
+}
+
+/// `client` is the ID and the secret.
+fn cache_key(credentials: &Credentials, client: Option<&(String, String)>, grant: &Grant) -> Sha256 {
+    // Only who may ask for an account's token shares one.
+    let asker = credentials.account().and(grant.account());
+    let key = json!([credentials.presentation, credentials.account(), credentials.audience, client, asker]);
+    Sha256::of(key.to_string().as_bytes())
 }
 
 async fn log_in(
@@ -263,4 +269,47 @@ async fn post(
         exchange::send_once(context, &permit, &request, None).await
     };
     sending.await.map_err(|error| error.about("log in"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    fn key(credentials: Value, client: Option<(&str, &str)>, grant: Value) -> Sha256 {
+        let client = client.map(|(id, secret)| (id.into(), secret.into()));
+        let (credentials, grant) = (serde_json::from_value(credentials), serde_json::from_value(grant));
+        cache_key(&credentials.unwrap(), client.as_ref(), &grant.unwrap())
+    }
+
+    #[test]
+    fn a_token_is_shared_only_by_those_whose_own_login_would_give_it() {
+        let of_client = |name: &str, client, url: &str, scope: &str| {
+            key(
+                json!({"secret": name, "as": {"oauth2": {"tokenUrl": url, "scopes": [scope]}}}),
+                Some(client),
+                json!({}),
+            )
+        };
+        let of_account = |account: &str, audience: &str, presentation: Value, grant| {
+            key(json!({"serviceAccount": account, "audience": audience, "as": presentation}), None, grant)
+        };
+        let role = |arn: &str| json!({"aws": {"roleArn": arn}});
+        let keys = [
+            of_client("a", ("id", "secret"), "https://a.test", "read"),
+            of_client("a", ("id", "guess"), "https://a.test", "read"),
+            of_client("a", ("other", "secret"), "https://a.test", "read"),
+            of_client("a", ("id", "secret"), "https://b.test", "read"),
+            of_client("a", ("id", "secret"), "https://a.test", "write"),
+            of_account("shop/a", "sts", role("reader"), json!({})),
+            of_account("bank/a", "sts", role("reader"), json!({})),
+            of_account("shop/a", "vault", role("reader"), json!({})),
+            of_account("shop/a", "sts", role("writer"), json!({})),
+            of_account("shop/a", "sts", json!("bearer"), json!({})),
+            of_account("shop/a", "sts", role("reader"), json!({"serviceAccount": "shop/plugin"})),
+        ];
+        assert_eq!(HashSet::from(keys).len(), keys.len());
+        assert_eq!(of_client("copy", ("id", "secret"), "https://a.test", "read"), keys[0]);
+    }
 }
