@@ -32,6 +32,6 @@ pub use controller::shadow::{screen, shadow};
 pub use controller::simulation::simulate;
 pub use controller::version::{ParentId, Version};
 pub use controller::versions::Canary;
-pub use egress::EgressPolicy;
+pub use egress::{EgressPolicy, parse_retry_after};
 pub use open_files::OpenFiles;
 pub use watched_secret::WatchedSecret;

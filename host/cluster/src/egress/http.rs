@@ -2,7 +2,6 @@
 
 use homeostat_core::model::contract::{Exchange, HostError, Reply, Request};
 use homeostat_core::plugin::endpoint::{Permit, Target};
-use url::Url;
 
 use super::context::{RequestContext, unavailable};
 use super::exchange::send_once;
@@ -10,51 +9,54 @@ use super::{login, pace};
 
 const MAX_REDIRECTS: usize = 5;
 
-pub async fn send(context: &RequestContext<'_>, request: &Request) -> Result<Reply, HostError> {
+pub async fn send(
+    context: &RequestContext<'_>,
+    permit: &Permit<'_>,
+    request: &Request,
+) -> Result<Reply, HostError> {
+    let reply = send_with_credentials(context, permit, request).await?;
+    let Some(next) = redirect(permit, request, &reply) else { return Ok(reply) };
+    let followed = Box::pin(follow(context, next)).await;
+    followed.map_err(|error| HostError { message: format!("after a redirect, {}", error.message), ..error })
+}
+
+async fn follow(context: &RequestContext<'_>, mut request: Request) -> Result<Reply, HostError> {
     let endpoints = context.caller.program.manifest.endpoints(context.caller.purpose);
-    let (mut request, mut redirects) = (request.clone(), 0);
+    let mut redirects = 1;
     loop {
-        let hop = async {
-            let permit = Permit::new(&request, &endpoints)?;
-            if redirects > 0 {
-                pace::wait(context, &permit).await?;
+        let permit = Permit::new(&request, &endpoints)?;
+        pace::wait(context, &permit).await?;
+        let reply = send_with_credentials(context, &permit, &request).await?;
+        request = match redirect(&permit, &request, &reply) {
+            None => return Ok(reply),
+            Some(_) if redirects == MAX_REDIRECTS => {
+                return Err(unavailable(&permit, "it redirects too often"));
             }
-            let reply = send_with_credentials(context, &permit, &request).await?;
-            match redirect(&permit, &reply) {
-                Some(_) if redirects == MAX_REDIRECTS => Err(unavailable(&permit, "it redirects too often")),
-                next => Ok((reply, next)),
-            }
+            Some(next) => next,
         };
-        let (reply, next) = hop.await.map_err(|error| match redirects {
-            0 => error,
-            _ => HostError { message: format!("after a redirect, {}", error.message), ..error },
-        })?;
-        let (Some((next, same_origin)), Exchange::Http { url, headers, body, .. }) =
-            (next, &mut request.exchange)
-        else {
-            return Ok(reply);
-        };
-        *url = next.into();
-        body.clear();
-        if !same_origin {
-            // These were meant for the first server.
-            request.options = None;
-            headers.clear();
-        }
         redirects += 1;
     }
 }
 
-/// Where to go next, and whether that is the same server. A request that changes something is not sent again.
-fn redirect(permit: &Permit<'_>, reply: &Reply) -> Option<(Url, bool)> {
-    let Target::Http { method: "GET" | "HEAD", url, .. } = &permit.target else { return None };
+/// What to send next. A request that changes something is not sent again.
+fn redirect(permit: &Permit<'_>, request: &Request, reply: &Reply) -> Option<Request> {
+    let (Target::Http { method: "GET" | "HEAD", url, .. }, Exchange::Http { method, headers, .. }) =
+        (&permit.target, &request.exchange)
+    else {
+        return None;
+    };
     let is_expected = permit.options.expect.as_ref().is_some_and(|codes| codes.contains(&reply.code));
     if is_expected || !matches!(reply.code, 301..=303 | 307 | 308) {
         return None;
     }
     let next = url.join(&reply.headers.iter().find(|header| header.name == "location")?.value).ok()?;
-    let same_origin = next.origin() == url.origin();
-    Some((next, same_origin))
+    let (headers, options) = match next.origin() == url.origin() {
+        true => (headers.clone(), request.options.clone()),
+        // These were meant for the first server.
+        false => (Vec::new(), None),
+    };
+    let exchange = Exchange::Http { method: method.clone(), url: next.into(), headers, body: Vec::new() };
+    Some(Request { exchange, options })
 }
 
 async fn send_with_credentials(

@@ -36,6 +36,7 @@ use self::connection::FileSlot;
 pub use self::connection::Streams;
 pub use self::context::Caller;
 use self::context::{RequestContext, SIMULATED, unavailable};
+pub use self::pace::parse_retry_after;
 use self::pool::Pool;
 pub use self::shared::EgressPolicy;
 use self::shared::Shared;
@@ -97,7 +98,7 @@ impl Egress {
         let exchange = async {
             match (&permit.stream, &request.exchange) {
                 (Some(stream), _) => streams::serve(context, permit, stream, slot.take()).await,
-                (None, Exchange::Http { .. }) => http::send(context, request).await,
+                (None, Exchange::Http { .. }) => http::send(context, permit, request).await,
                 (None, Exchange::Tcp { send, .. }) => tcp::send(context, permit, send).await,
                 (None, Exchange::Exec { pod, container, command, stdin }) => {
                     let exec = exec::Exec { pod, container: container.as_deref(), command, stdin };

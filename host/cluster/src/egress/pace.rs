@@ -25,16 +25,15 @@ fn client(context: &RequestContext<'_>, permit: &Permit<'_>) -> u64 {
     ))
 }
 
+/// The header has seconds or a date.
+pub fn parse_retry_after(value: &str) -> Option<Duration> {
+    let until_date = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+    value.parse().ok().map(Duration::from_secs).or_else(until_date)
+}
+
 fn retry_after(reply: &Reply) -> Option<Duration> {
     let header = reply.headers.iter().find(|header| header.name == "retry-after")?;
-    let until = || httpdate::parse_http_date(&header.value).ok()?.duration_since(SystemTime::now()).ok();
-    header
-        .value
-        .parse()
-        .ok()
-        .map(Duration::from_secs)
-        .or_else(until)
-        .filter(|_| matches!(reply.code, 429 | 503))
+    parse_retry_after(&header.value).filter(|_| matches!(reply.code, 429 | 503))
 }
 
 pub async fn wait(context: &RequestContext<'_>, permit: &Permit<'_>) -> Result<(), HostError> {

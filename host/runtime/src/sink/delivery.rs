@@ -4,11 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use bytes::Bytes;
-use homeostat_cluster::{Cluster, WatchedSecret};
+use homeostat_cluster::{Cluster, WatchedSecret, parse_retry_after};
 use http::StatusCode;
 use http::header::{CONTENT_TYPE, RETRY_AFTER};
-use jiff::Timestamp;
-use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::redirect::Policy;
 use url::Url;
 
@@ -48,13 +46,6 @@ impl DeliveryError {
     }
 }
 
-/// The header has seconds or a date.
-fn wait_in(retry_after: &str, now: Timestamp) -> Option<Duration> {
-    let until_date =
-        || DateTimeParser::new().parse_timestamp(retry_after).ok()?.duration_since(now).try_into().ok();
-    retry_after.parse().ok().map(Duration::from_secs).or_else(until_date)
-}
-
 impl Delivery {
     pub fn new(cluster: &Cluster, SinkConfig { url, secret }: SinkConfig) -> reqwest::Result<Self> {
         let mut http =
@@ -75,7 +66,7 @@ impl Delivery {
         let reply =
             request.send().await.map_err(|error| DeliveryError::NotSent(error.without_url().into()))?;
         let retry_after =
-            reply.headers().get(RETRY_AFTER).and_then(|it| wait_in(it.to_str().ok()?, Timestamp::now()));
+            reply.headers().get(RETRY_AFTER).and_then(|it| parse_retry_after(it.to_str().ok()?));
         match reply.status() {
             status if status.is_success() => Ok(()),
             status => Err(DeliveryError::Answered { status, retry_after }),
@@ -93,17 +84,5 @@ fn token_in(secret: &WatchedSecret) -> anyhow::Result<String> {
             Ok(String::from_utf8_lossy(token).into())
         }
         _ => Err(anyhow!("the token in the Secret {name} is not one word of printable ASCII")),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn retry_after_is_read_in_both_of_its_forms() {
-        let wait = |header| wait_in(header, "2027-01-01T00:00:00Z".parse().unwrap()).map(|it| it.as_secs());
-        let headers = ["7", "Fri, 01 Jan 2027 00:01:00 GMT", "Thu, 31 Dec 2026 00:00:00 GMT", "soon"];
-        assert_eq!(headers.map(wait), [Some(7), Some(60), None, None]);
     }
 }
