@@ -88,7 +88,7 @@ fn a_pass_that_traps_loops_or_outgrows_its_memory_fails_only_its_own_parent_and_
     let world = World::shared();
     let (kind, manifest) = (world.kind("Toy"), world.manifest("toys", "Toy", &[CONFIG_MAP]));
     let _host =
-        world.host([Plugin::puppet(manifest).with(json!({"limits": {"timeMs": 1000, "memoryMib": 16}}))]);
+        world.host([Plugin::puppet(manifest).with(json!({"limits": {"timeMs": LOOP_MS, "memoryMib": 16}}))]);
     let cases = [
         ("traps", json!({"panic": "the oven is on fire"}), "the oven is on fire"),
         ("loops", json!({"loop": true}), "timeMs"),

@@ -27,7 +27,7 @@ fn children_written(world: &World, host: &Host) -> Vec<String> {
 fn each_limit_stops_its_own_parent_with_a_message_that_names_it_and_no_write() {
     let (world, gate) = (World::shared(), Gate::open());
     let limits = json!({
-        "timeMs": 1000, "waitMs": 500, "memoryMib": 16, "stackKib": 128, "returnedMib": 1,
+        "timeMs": LOOP_MS, "waitMs": 500, "memoryMib": 16, "stackKib": 128, "returnedMib": 1,
         "children": 5, "steps": 5, "reads": 50, "logKib": 4,
     });
     let gated = gate.puppet(world.manifest("wild", "Wild", &[])).settings;

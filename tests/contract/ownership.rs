@@ -105,7 +105,7 @@ fn stripped_marks_are_put_back_on_the_same_child_even_after_a_restart() {
 
 #[test]
 fn nothing_is_pruned_when_desire_fails_traps_or_runs_out_of_time() {
-    let stage = Stage::with(&[CONFIG_MAP], |_, _| json!({"limits": {"timeMs": 1000}}));
+    let stage = Stage::with(&[CONFIG_MAP], |_, _| json!({"limits": {"timeMs": LOOP_MS}}));
     stage.converge("a", json!([config_map("c", json!({}))]));
     for (act, reason) in [
         (json!({"fail": {"reason": "Broken", "message": "no"}}), "Broken"),
