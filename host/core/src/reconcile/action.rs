@@ -53,7 +53,8 @@ pub(crate) async fn run(
             |(request, _)| matches!(&request.exchange, Exchange::Http { method, .. } if method != "GET"),
         );
     let told = changes.filter_map(|(_, answer)| answer.as_ref().ok().filter(|reply| reply.code < 300));
-    told.chain(&run.reply()).for_each(|reply| pass.redactor.lock().watch_for_result(reply));
+    let config = &pass.program.terms.config;
+    told.chain(&run.reply()).for_each(|reply| pass.redactor.lock().watch_for_result(reply, config));
     run
 }
 

@@ -222,7 +222,7 @@ impl Pass {
         self.redactor.lock().watch_for(&self.owner.kind, &self.owner.parent);
         let outcomes = memory.all_outcomes();
         let results = outcomes.iter().filter(|outcome| outcome.error.is_none()).flat_map(|it| &it.reply);
-        results.for_each(|reply| self.redactor.lock().watch_for_result(reply));
+        results.for_each(|reply| self.redactor.lock().watch_for_result(reply, &self.program.terms.config));
         Arc::new(PassObserver {
             program: self.program.clone(),
             permissions: self.permissions.clone(),

@@ -53,6 +53,8 @@ enum Source {
     Object(Arc<Object>, bool),
     Json(String),
     SecretPatch(Value),
+    /// With the texts of the config.
+    Result(Value, Vec<Vec<u8>>),
 }
 
 /// Adds the values of every Secret in `value`, and in the JSON of its strings, such as kubectl's annotation.
@@ -77,6 +79,19 @@ fn collect_values(secret: &mut Value, found: &mut Vec<Vec<u8>>) {
             found.push(plain);
         }
     });
+}
+
+/// Adds the parts of `texts` that are no piece of a `public` one.
+fn collect_beyond(texts: Vec<&str>, public: Vec<Vec<u8>>, found: &mut Vec<Vec<u8>>) {
+    let mut pieces = Pieces::default();
+    pieces.extend(public.into_iter().filter(|text| text.len() >= PIECE));
+    for text in texts.into_iter().filter(|text| *text != HIDDEN).map(str::as_bytes) {
+        let mut is_secret = vec![true; text.len()];
+        pieces.find(text, |range| is_secret[range].fill(false));
+        found.extend(
+            runs(&is_secret).flat_map(|part| [BASE64.encode(&text[part.clone()]).into(), text[part].into()]),
+        );
+    }
 }
 
 /// The value, and the forms of it that no decoding of a text would give back.
@@ -128,9 +143,11 @@ impl Redactor {
         self.unread.push(Source::SecretPatch(patch.clone()));
     }
 
-    /// For an action's result, or the reply to a call that succeeded.
-    pub fn watch_for_result(&mut self, reply: &Reply) {
-        self.watch_for_secret_patch(&secret::in_reply(reply));
+    /// For an action's result, or the reply to a call that succeeded. What it repeats of the plugin's `config`, as a
+    /// link does of a server's address, is not secret.
+    pub fn watch_for_result(&mut self, reply: &Reply, config: &Value) {
+        let texts = strings(config).into_iter().map(Into::into).collect();
+        self.unread.push(Source::Result(secret::in_reply(reply), texts));
     }
 
     /// For the earlier values of Secrets, which drifted children may still hold.
@@ -188,6 +205,7 @@ impl Redactor {
                     collect(value, &mut found);
                 }
                 Source::SecretPatch(mut patch) => collect_values(&mut patch, &mut found),
+                Source::Result(result, config) => collect_beyond(strings(&result), config, &mut found),
             }
         }
         self.pieces.extend(found.into_iter().flat_map(spellings));

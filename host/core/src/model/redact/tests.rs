@@ -143,3 +143,13 @@ fn of_a_status_only_messages_and_reasons_are_changed() {
     let given = status(TOKEN, &format!("Bad{TOKEN}"));
     assert_eq!(json!(redactor.apply_to_status(given.as_object().unwrap())), status(HIDDEN, "Hidden"));
 }
+
+#[test]
+fn what_a_result_repeats_of_the_config_is_not_secret() {
+    let (server, mut redactor) = ("https://acme.example.com/directory", Redactor::default());
+    let link = format!("https://acme.example.com/order/{TOKEN}");
+    let result = Reply { body: json!({"link": link}).to_string().into(), ..Reply::default() };
+    redactor.watch_for_result(&result, &json!({"servers": [server]}));
+    assert_eq!(redactor.apply(server), server);
+    assert_eq!(redactor.apply(&link), "https://acme.example.com/(hidden)");
+}
