@@ -17,6 +17,8 @@ type Controller[P any] struct {
 	Finalize bool
 	// WritesStatus says whether the host writes the parent's status. By default it does for the plugin's CRDs.
 	WritesStatus *bool
+	// IgnoreStatus gives passes the parent without its status, which saves the pass that follows each write of that.
+	IgnoreStatus bool
 
 	// Desire lists the children that a parent should have. It runs in every phase. Nil desires none.
 	Desire func(pass *Pass, parent *P) ([]Child, error)
@@ -45,7 +47,7 @@ func (c Controller[P]) declared() declaration {
 func (c Controller[P]) entry() Object {
 	return Object{
 		"name":     c.Name,
-		"parent":   c.Parent.entry(Object{"selector": c.Selector, "status": c.WritesStatus}),
+		"parent":   c.Parent.entry(Object{"selector": c.Selector, "status": c.WritesStatus, "ignoreStatus": c.IgnoreStatus}),
 		"owns":     each(c.Owns, Owns.entry),
 		"finalize": c.Finalize,
 	}.sparse()

@@ -41,3 +41,51 @@ fn a_changed_word_needs_no_dry_run_and_what_may_be_a_quantity_gets_one() {
     desire("0.5");
     assert!(dry_runs() > 0);
 }
+
+#[test]
+fn a_controller_that_ignores_its_status_is_not_shown_it_and_needs_one_pass_for_a_new_parent() {
+    let stage = Stage::with(&[CONFIG_MAP], |_, manifest| {
+        manifest["controllers"][0]["parent"]["ignoreStatus"] = true.into();
+        json!({})
+    });
+    let script = |note: &str| {
+        let child = config_map("child", json!({"note": note, "seen": "<${parent.status.mood}>"}));
+        json!({"children": [child], "status": {"mood": "calm"}})
+    };
+    stage.play("a", script("first"));
+    stage.reports("a", "/mood", json!("calm"));
+    stage.host.settle();
+    assert_eq!(stage.host.passes("puppet"), 1);
+
+    stage.play("a", script("second"));
+    let child = stage.wait_for(CONFIG_MAP, "child", |child| child["data"]["note"] == "second");
+    assert!(!text(&child["data"]["seen"]).contains("calm"), "{child}");
+    stage.patch(SHOW, "a/status", json!({"status": {"mood": "theirs"}}));
+    stage.reports("a", "/mood", json!("calm"));
+}
+
+#[test]
+fn what_the_server_drops_or_respells_costs_no_dry_run_after_a_restart_and_is_still_repaired() {
+    const STATEFUL_SET: Kind = ("apps/v1", "StatefulSet");
+    let mut stage = Stage::new(&[STATEFUL_SET]);
+    let container = json!({"env": [], "args": [], "resources": {"limits": {"cpu": 0.5, "memory": "1024Mi"}}});
+    let claim = |size: &str| {
+        let spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}});
+        json!({"metadata": {"name": "data", "labels": {}}, "spec": spec})
+    };
+    let tolerations = json!([{"key": "spot", "operator": "Exists", "value": ""}]);
+    let spec = json!({"replicas": 0, "volumeClaimTemplates": [claim("2048Mi")], "template": {"spec": {"tolerations": tolerations}}});
+    stage.converge(
+        "a",
+        json!([merged(deployment("db", container), json!({"kind": "StatefulSet", "spec": spec}))]),
+    );
+    stage.rests();
+    assert!(
+        stage.host.proxy.requests(&Match::any().resource("statefulsets").when(|it| it.dry_run)).is_empty()
+    );
+
+    let theirs = json!([{"key": "other", "operator": "Exists"}]);
+    stage.patch(STATEFUL_SET, "db", json!({"spec": {"template": {"spec": {"tolerations": theirs}}}}));
+    stage
+        .wait_for(STATEFUL_SET, "db", |it| it["spec"]["template"]["spec"]["tolerations"][0]["key"] == "spot");
+}

@@ -42,11 +42,7 @@ fn a_replica_that_wakes_past_its_deadline_sends_nothing_though_it_has_heard_of_n
     assert_eq!(a.metric("leader_election_master_status", &[]), 0.0);
     silence.iter().for_each(Rule::lift);
     a.wait_for_log("lost the lease");
-    until(
-        "its caches to go",
-        || a.metric("homeostat_watches", &[]),
-        |watches| *watches < b.metric("homeostat_watches", &[]),
-    );
+    a.settle();
 
     assert!(a.writes().is_empty(), "{:#?}", a.writes());
     callee.set_nonblocking(true).unwrap();
@@ -54,7 +50,7 @@ fn a_replica_that_wakes_past_its_deadline_sends_nothing_though_it_has_heard_of_n
 }
 
 #[test]
-fn a_standby_compiles_ahead_watches_nothing_and_takes_over_on_sigterm_while_a_pass_is_stuck() {
+fn a_standby_compiles_ahead_writes_nothing_and_takes_over_on_sigterm_while_a_pass_is_stuck() {
     let (world, gate, cache) = (World::shared(), Gate::open(), Scratch::new().unwrap());
     let [mut a, mut b] = ["a", "b"].map(|pod| replica(&world, pod, NEVER_EXPIRES, [gated(&world, &gate)]));
     a.start();
@@ -64,7 +60,7 @@ fn a_standby_compiles_ahead_watches_nothing_and_takes_over_on_sigterm_while_a_pa
     let has_files =
         |entry: std::fs::DirEntry| entry.path().read_dir().map_or(true, |mut it| it.next().is_some());
     assert!(cache.path().read_dir().unwrap().flatten().any(has_files));
-    assert!(b.proxy.requests(&Match::any().namespace(&world.namespace)).is_empty() && b.writes().is_empty());
+    assert!(b.writes().is_empty());
 
     world.apply(object(world.kind("Ant"), "one", json!({})));
     let _stuck = gate.wait();
@@ -95,7 +91,9 @@ fn a_successor_does_not_act_on_a_cache_that_it_shares_and_that_lags() {
 
     b.proxy.forget_requests();
     a.stop();
-    eventually("the successor's first pass", || b.passes("ants") > 0);
+    let lists = Match::any().verb(Verb::List).resource("configmaps").namespace(&world.namespace);
+    eventually("the successor to list again", || !b.proxy.requests(&lists).is_empty());
+    wait_until_run_by(&world, "ants", "b");
     b.assert_no_writes();
 }
 

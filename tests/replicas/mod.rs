@@ -1,6 +1,7 @@
 //! Several hosts in one namespace.
 
 mod handover;
+mod inheritance;
 mod liveness;
 mod restored_etcd;
 mod status;

@@ -9,16 +9,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use homeostat_lab::{Access, Client, Process, Proxy, Scratch, Signal};
+use homeostat_lab::{Access, Client, Patch, Process, Proxy, Scratch, Signal};
 use serde_json::json;
 
 use super::{
-    Match, OrFail, Plugin, PluginFolder, Request, Verb, block_on, eventually, launched_by, metrics, proxy_to,
+    Match, OrFail, Plugin, PluginFolder, Request, Verb, block_on, eventually, items, launched_by, metrics,
+    proxy_to, text,
 };
 
 /// How long, and over how many polls, nothing must happen for a host to count as settled.
 const QUIET: Duration = Duration::from_millis(600);
 const QUIET_POLLS: u32 = 4;
+pub const HANDOVER: &str = "homeostat.dev/handover.v1";
 
 /// Dropping it kills the host.
 pub struct Host {
@@ -145,9 +147,18 @@ impl Host {
         self.process = None;
     }
 
+    /// Every parent then gets a pass, as after a crash. With `stop` and `start`, those that are at rest get none.
     #[track_caller]
     pub fn restart(&mut self) {
         self.stop();
+        let leases = format!("/apis/coordination.k8s.io/v1/namespaces/{}/leases", self.namespace);
+        let forget = json!({"metadata": {"annotations": {HANDOVER: null}}});
+        for lease in items(&block_on(self.server.get(&leases)).or_fail("list the Leases")["items"]) {
+            if lease["metadata"]["annotations"][HANDOVER].is_string() {
+                let path = format!("{leases}/{}", text(&lease["metadata"]["name"]));
+                block_on(self.server.patch(&path, Patch::Merge, &forget)).or_fail("remove the handover");
+            }
+        }
         self.start();
     }
 

@@ -1,5 +1,6 @@
 //! A handle on one cluster: its client, its shared caches and its egress.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,8 +18,12 @@ use crate::client::api::Api;
 use crate::client::connection::{ConnectError, Connection, load_config};
 use crate::client::fence::Fence;
 use crate::egress::{Egress, EgressPolicy};
+use crate::handover::{Handover, Inheritance};
 use crate::metrics::{MetricSet, OutsideMetrics};
 use crate::open_files::OpenFiles;
+
+/// How long a new leader waits for its watches to deliver the last one's writes, before it lists again.
+const CATCH_UP_TIME: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -68,6 +73,7 @@ pub struct Cluster {
     pub(crate) outside_metrics: Arc<OutsideMetrics>,
     /// No cache that was listed before this may be acted on.
     fresh_from: Option<Instant>,
+    inheritance: Arc<Inheritance>,
 }
 
 struct Shared {
@@ -96,6 +102,7 @@ impl Cluster {
             api,
             outside_metrics: Arc::default(),
             fresh_from: None,
+            inheritance: Arc::default(),
         })
     }
 
@@ -121,8 +128,32 @@ impl Cluster {
         handle
     }
 
-    pub(crate) fn fresh_from(&self) -> Option<Instant> {
-        self.fresh_from
+    /// A handle that need not list again the caches which have come as far as the last leader's.
+    pub(crate) async fn inheriting(self, handover: &Handover) -> Self {
+        let (caches, deadline) = (self.shared.caches.all(), tokio::time::Instant::now() + CATCH_UP_TIME);
+        let mut current_caches = HashSet::new();
+        for cache in caches {
+            if let Some(position) = handover.positions.get(&cache.key)
+                && tokio::time::timeout_at(deadline, cache.reaches(*position)).await.is_ok()
+            {
+                current_caches.insert(cache.key.clone());
+            }
+        }
+        Self { inheritance: Arc::new(Inheritance { current_caches, at_rest: handover.at_rest() }), ..self }
+    }
+
+    pub(crate) fn inheritance(&self) -> &Inheritance {
+        &self.inheritance
+    }
+
+    /// The cache may be acted on only once a list has begun at or after this.
+    pub(crate) fn fresh_from(&self, cache: &Cache) -> Option<Instant> {
+        self.fresh_from.filter(|_| !self.inheritance.current_caches.contains(&cache.key))
+    }
+
+    /// Shares a running cache, which is listed again if it may be stale, or adds one that is not watched yet.
+    fn fresh_cache(&self, kind: &Kind, filter: Filter) -> Arc<Cache> {
+        self.shared.caches.get_or_add(kind, filter, |cache| self.fresh_from(cache))
     }
 
     /// The requests of this handle and its clones.
@@ -164,19 +195,20 @@ impl Cluster {
 
     /// Shares a cache of the host's own objects that someone holds, or starts one.
     pub(crate) fn cache(&self, kind: &Kind, filter: Filter) -> Arc<Cache> {
-        let cache = self.shared.caches.get_or_add(kind, filter, self.fresh_from);
+        let cache = self.fresh_cache(kind, filter);
         self.shared.caches.start_own(&cache);
         cache
     }
 
     /// The same for a plugin.
     pub(crate) fn watch_set(&self, wanted: Vec<(Kind, Filter)>) -> WatchSet {
-        WatchSet::start(&self.shared.caches, wanted, self.fresh_from)
+        let caches = wanted.into_iter().map(|(kind, filter)| self.fresh_cache(&kind, filter));
+        WatchSet::start(&self.shared.caches, caches.collect())
     }
 
     /// None where watches are scarce.
     pub(crate) fn spare_cache(&self, kind: &Kind, filter: Filter) -> Option<Arc<Cache>> {
-        let cache = self.shared.caches.get_or_add(kind, filter, self.fresh_from);
+        let cache = self.fresh_cache(kind, filter);
         self.shared.caches.start_if_spare(&cache).then_some(cache)
     }
 

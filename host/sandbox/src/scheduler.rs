@@ -1,7 +1,8 @@
 //! Decides which thread runs a guest, so that a heavy plugin does not delay a light one.
 //!
 //! A guest yields at every tick, so one poll of it is a short slice of work. A light guest is polled in place.
-//! A heavy one is polled in the slow lane, on threads of low priority, and so is a flood of light ones.
+//! A heavy one is polled in the slow lane, on threads of low priority, and so is a flood of light ones
+//! while another plugin has work too.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -23,6 +24,9 @@ use crate::ticker::Ticker;
 /// How far a plugin may run ahead of its quota: enough for a light pass over a few thousand parents.
 const BURST: Duration = Duration::from_millis(250);
 
+/// For this long after a plugin has run, it is taken to have more to do.
+const RECENT: Duration = Duration::from_secs(5);
+
 /// Called with what an instance has used, when it ends.
 pub type UsageCallback = Arc<dyn Fn(Usage) + Send + Sync>;
 
@@ -34,6 +38,7 @@ pub struct Scheduler {
     slow: mpsc::Sender<Job>,
     /// Threads in the slow lane, and slices of one plugin at once: a core is left for everything else.
     threads: usize,
+    recent: Mutex<RecentUsers>,
 }
 
 impl Scheduler {
@@ -51,7 +56,7 @@ impl Scheduler {
                 }
             })?;
         }
-        Ok(Self { ticker: Ticker::start()?, slow, threads })
+        Ok(Self { ticker: Ticker::start()?, slow, threads, recent: Mutex::default() })
     }
 }
 
@@ -106,12 +111,14 @@ impl SchedulerHandle {
                 self.heavy.store(true, Ordering::Relaxed);
             }
             let polled;
-            if self.heavy.load(Ordering::Relaxed) || self.quota.lock().is_spent(Instant::now()) {
+            let now = Instant::now();
+            let is_alone = self.scheduler.recent.lock().is_alone(std::ptr::from_ref(self).addr(), now);
+            if self.heavy.load(Ordering::Relaxed) || (self.quota.lock().is_spent(now) && !is_alone) {
                 (running, polled) = self.in_slow_lane(move || running.slice()).await?;
             } else {
                 let before = meter.usage().time;
                 (running, polled) = running.slice();
-                self.quota.lock().used += meter.usage().time - before;
+                self.quota.lock().charge(meter.usage().time - before);
             }
             drop(permit);
             match polled {
@@ -147,6 +154,19 @@ impl SchedulerHandle {
     }
 }
 
+/// The last two handles that ran a guest, the latest first, and when each did.
+#[derive(Default)]
+struct RecentUsers([Option<(usize, Instant)>; 2]);
+
+impl RecentUsers {
+    /// Notes that this one runs now.
+    fn is_alone(&mut self, user: usize, now: Instant) -> bool {
+        let other = self.0.into_iter().flatten().find(|(earlier, _)| *earlier != user);
+        self.0 = [Some((user, now)), other];
+        other.is_none_or(|(_, at)| now.saturating_duration_since(at) > RECENT)
+    }
+}
+
 /// The processor time that one plugin may use at normal priority: a quarter of each of its threads.
 struct CpuQuota {
     threads: u32,
@@ -158,6 +178,11 @@ struct CpuQuota {
 impl CpuQuota {
     fn new(threads: usize, now: Instant) -> Self {
         Self { threads: threads as u32, used: Duration::ZERO, drained_at: now }
+    }
+
+    /// What it has used while it was alone is soon forgotten.
+    fn charge(&mut self, time: Duration) {
+        self.used = (self.used + time).min(BURST * 2);
     }
 
     fn is_spent(&mut self, now: Instant) -> bool {
@@ -212,7 +237,7 @@ mod tests {
         let mut slices_in_place = |from: u32, to: u32| {
             let mut runs = |ms: &u32| {
                 let is_spent = quota.is_spent(start + Duration::from_secs(3600) + slice * *ms);
-                quota.used += if is_spent { Duration::ZERO } else { slice };
+                quota.charge(if is_spent { Duration::ZERO } else { slice });
                 !is_spent
             };
             (from..to).filter(&mut runs).count()
@@ -220,6 +245,14 @@ mod tests {
         assert_eq!(slices_in_place(0, 300), 300);
         assert!(slices_in_place(300, 1000) < 250);
         assert_eq!(slices_in_place(1000, 2000), 250);
+    }
+
+    #[test]
+    fn a_plugin_is_alone_until_another_runs_and_again_once_that_has_rested() {
+        let (start, mut recent) = (Instant::now(), RecentUsers::default());
+        let runs = [(1, 0), (1, 1), (2, 2), (1, 3), (1, 7), (1, 8), (2, 8)];
+        let alone = runs.map(|(user, second)| recent.is_alone(user, start + Duration::from_secs(second)));
+        assert_eq!(alone, [true, true, false, false, false, true, false]);
     }
 
     #[tokio::test]

@@ -9,7 +9,7 @@ use k8s_openapi::api::{apps::v1::Deployment, core::v1::Service};
 homeostat_sdk::export!(plugin);
 
 fn plugin() -> Plugin {
-    let controller = Controller::new("webapp", desire).reconcile(reconcile);
+    let controller = Controller::new("webapp", desire).reconcile(reconcile).ignore_status();
     Plugin::new("webapp", env!("CARGO_PKG_VERSION"))
         .crd(api::crd())
         .controller(controller.owns::<Deployment>().owns::<Service>())

@@ -34,6 +34,7 @@ class Controller(Generic[P]):
     - `owns` declares the kinds of the children.
     - `selector`, in `kubectl -l` syntax, narrows which objects are parents.
     - `writes_status` says whether the host writes the parent's status. By default it does for own CRDs only.
+    - `ignore_status` gives passes the parent without its status, which saves a pass after each write of that.
     - `finalize` runs passes while a parent is deleting or deselected, and holds it until a plan is finished.
     """
 
@@ -48,6 +49,7 @@ class Controller(Generic[P]):
         owns: Sequence[Owns | AnyKind] = (),
         selector: str | None = None,
         writes_status: bool | None = None,
+        ignore_status: bool = False,
         finalize: bool = False,
     ) -> None: ...
     @overload
@@ -61,6 +63,7 @@ class Controller(Generic[P]):
         owns: Sequence[Owns | AnyKind] = (),
         selector: str | None = None,
         writes_status: bool | None = None,
+        ignore_status: bool = False,
         finalize: bool = False,
     ) -> None: ...
     def __init__(
@@ -73,6 +76,7 @@ class Controller(Generic[P]):
         owns: Sequence[Owns | AnyKind] = (),
         selector: str | None = None,
         writes_status: bool | None = None,
+        ignore_status: bool = False,
         finalize: bool = False,
     ) -> None:
         self.name = name
@@ -80,9 +84,10 @@ class Controller(Generic[P]):
         self._owns = owns
         self._desire = desire
         self._reconcile = reconcile
+        options = {"selector": selector, "status": writes_status, "ignoreStatus": ignore_status or None}
         entry = {
             "name": name,
-            "parent": present(entry_of(parent) | {"selector": selector, "status": writes_status}),
+            "parent": present(entry_of(parent) | options),
             "owns": [entry_of(kind) for kind in owns],
             "finalize": finalize,
         }

@@ -81,6 +81,12 @@ impl<P: DeserializeOwned + 'static> Controller<P> {
         self
     }
 
+    /// Passes get the parent without its status, which saves the pass that follows each write of that.
+    pub fn ignore_status(mut self) -> Self {
+        self.parent.set("ignoreStatus", true);
+        self
+    }
+
     /// Runs passes while a parent is deleting or deselected, and holds it until a plan is finished.
     pub fn finalize(mut self) -> Self {
         self.entry.set("finalize", true);

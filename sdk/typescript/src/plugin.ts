@@ -78,6 +78,8 @@ export interface Controller<Parent = Loose> {
     selector?: string | undefined;
     /** Whether the host writes the parent's status. By default it does for the plugin's own CRDs only. */
     status?: boolean;
+    /** Passes get the parent without its status, which saves the pass that follows each write of that. */
+    ignoreStatus?: boolean;
   };
   owns?: Owns[];
   /** Runs passes while a parent is deleting or deselected, and holds it until a plan is finished. */

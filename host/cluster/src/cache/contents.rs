@@ -35,8 +35,12 @@ pub struct Contents {
     marks: Option<BTreeSet<(u64, Key)>>,
     /// Objects that are known to be gone from this cache, and that the watch may still deliver.
     tombstones: HashMap<Key, Tombstone>,
-    /// The resource version that the watch has reached.
+    /// The resource version of the list, or of the watch's last change.
     position: u64,
+    /// The watch has no change to deliver up to this one.
+    pub bookmark: u64,
+    /// The highest that was shown outside the watch.
+    learned: u64,
     listing: Option<Listing>,
     packer: Packer,
     /// Of the objects' JSON.
@@ -73,6 +77,15 @@ impl Contents {
 
     pub fn held_bytes(&self) -> usize {
         self.held_bytes
+    }
+
+    pub fn has_reached(&self, position: u64) -> bool {
+        self.listing.is_none() && self.position.max(self.bookmark) >= position
+    }
+
+    /// How far another watch must have come to hold all that is known here. None where a deletion's version is unknown.
+    pub fn known_position(&self) -> Option<u64> {
+        (self.position > 0 && self.tombstones.is_empty()).then(|| self.position.max(self.learned))
     }
 
     /// Sorted by namespace, then name.
@@ -188,6 +201,7 @@ impl Contents {
             self.objects.get(&key_of(object)).filter(|held| held.version() < object.version())?;
             return self.remove(object.namespace(), object.name(), object.uid(), object.version());
         }
+        self.learned = self.learned.max(object.version());
         if let Some(listing) = &mut self.listing {
             listing.written.insert(key_of(object));
         }
@@ -208,7 +222,7 @@ impl Contents {
     /// A list replaces the contents in place. It wins even where its resource versions are lower, as after a
     /// restore of etcd. Only what we write while the list is read wins over it.
     pub fn begin_list(&mut self) {
-        self.position = 0;
+        (self.position, self.bookmark, self.learned) = (0, 0, 0);
         self.tombstones.clear();
         self.listing = Some(Listing::default());
     }

@@ -80,12 +80,17 @@ impl SharedCaches {
 
     /// A cache that is already running is listed again, unless its last list began at or after `fresh_from`.
     /// A new one is not watched yet.
-    pub fn get_or_add(&self, kind: &Kind, filter: Filter, fresh_from: Option<Instant>) -> Arc<Cache> {
+    pub fn get_or_add(
+        &self,
+        kind: &Kind,
+        filter: Filter,
+        fresh_from: impl Fn(&Cache) -> Option<Instant>,
+    ) -> Arc<Cache> {
         let mut by_kind = self.by_kind.lock();
         let of_kind = by_kind.entry(kind.clone()).or_default();
         of_kind.retain(|cache| cache.strong_count() > 0);
         if let Some(cache) = of_kind.iter().filter_map(Weak::upgrade).find(|cache| cache.filter == filter) {
-            cache.require_list_since(fresh_from);
+            cache.require_list_since(fresh_from(&cache));
             return cache;
         }
         add(kind, filter, of_kind)

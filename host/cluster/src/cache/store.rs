@@ -1,13 +1,14 @@
 //! One cache: its contents, whether they can be read, and those who depend on them.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use homeostat_core::model::contract::{HostError, reason};
 use homeostat_core::model::kind::{Filter, Kind, Resource};
 use homeostat_core::model::object::Object;
 use homeostat_core::model::selector::Selector;
-use parking_lot::Mutex;
+use homeostat_core::model::sha256::Sha256;
+use parking_lot::{Mutex, RwLock};
 use tokio::sync::watch;
 
 use crate::cache::contents::Contents;
@@ -19,6 +20,8 @@ type Health = Option<Result<Resource, HostError>>;
 pub struct Store {
     pub kind: Kind,
     pub filter: Filter,
+    /// The same for this kind and filter on every replica.
+    pub key: String,
     selector: Selector,
     health: watch::Sender<Health>,
     /// When the last whole list began.
@@ -27,6 +30,8 @@ pub struct Store {
     required: watch::Sender<Option<Instant>>,
     contents: Mutex<Contents>,
     interests: Mutex<Interests>,
+    /// Read from a change of the contents until its listeners have been told.
+    telling: RwLock<()>,
 }
 
 /// A listener is told of changes for as long as this lives.
@@ -45,7 +50,10 @@ impl Drop for Subscription {
 impl Store {
     pub fn new(kind: Kind, filter: Filter) -> Self {
         let selector = filter.labels.as_deref().and_then(|labels| labels.parse().ok()).unwrap_or_default();
+        let named = serde_json::json!([kind, filter.namespace, filter.name, filter.labels]);
         Self {
+            key: Sha256::of(named.to_string().as_bytes()).hex()[..16].into(),
+            telling: RwLock::default(),
             kind,
             filter,
             selector,
@@ -148,10 +156,23 @@ impl Store {
         &self,
         update: impl FnOnce(&mut Contents) -> Changes,
     ) {
+        let _telling = self.telling.read_recursive();
         let changes = update(&mut self.contents.lock());
         for change in changes.into_iter().filter(|_| self.is_readable()) {
             let listeners = self.interests.lock().concerned(&change);
             listeners.iter().for_each(|listener| listener.changed(Some(&change)));
+        }
+    }
+
+    /// Returns once listeners have been told of every change that could be read before the call.
+    pub fn flush(&self) {
+        drop(self.telling.write());
+    }
+
+    /// Waits until its watch has delivered all that happened up to this resource version.
+    pub async fn reaches(&self, position: u64) {
+        while !self.read(|contents| contents.has_reached(position)).unwrap_or(false) {
+            tokio::time::sleep(Duration::from_millis(2)).await;
         }
     }
 

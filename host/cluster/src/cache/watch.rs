@@ -238,7 +238,10 @@ impl Watcher {
         match r#type {
             "ADDED" | "MODIFIED" => self.store.update(|contents| contents.watched(object.clone())),
             "DELETED" => self.store.update(|contents| contents.watched_delete(&object)),
-            _ => {}
+            _ => self.store.update(|contents| {
+                contents.bookmark = object.version();
+                None
+            }),
         }
         Ok(object.resource_version().into())
     }

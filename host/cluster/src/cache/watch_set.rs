@@ -1,10 +1,9 @@
 //! The caches of one version of a plugin, which are watched all together or wait all together.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use homeostat_core::model::contract::HostError;
-use homeostat_core::model::kind::{Filter, Kind};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::cache::shared::{Cache, SharedCaches};
@@ -18,13 +17,7 @@ pub struct WatchSet {
 }
 
 impl WatchSet {
-    pub fn start(
-        shared: &Arc<SharedCaches>,
-        wanted: Vec<(Kind, Filter)>,
-        fresh_from: Option<Instant>,
-    ) -> Self {
-        let caches: Vec<_> =
-            wanted.into_iter().map(|(kind, filter)| shared.get_or_add(&kind, filter, fresh_from)).collect();
+    pub fn start(shared: &Arc<SharedCaches>, caches: Vec<Arc<Cache>>) -> Self {
         let waiting = shared.start_all(&caches).err().map(|why| {
             let (shared, caches) = (shared.clone(), caches.clone());
             let trying = async move {

@@ -8,6 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use async_trait::async_trait;
 use homeostat_core::diff::yielded;
 use homeostat_core::model::contract::{Failure, HostError, Level, ObjectRef, Reply, Request, reason};
+use homeostat_core::model::json::digest_of;
 use homeostat_core::model::kind::{Filter, Kind, Resource};
 use homeostat_core::model::marks::{Owner, PARENT_UID};
 use homeostat_core::model::object::Object;
@@ -25,6 +26,7 @@ use crate::client::write::Write;
 use crate::controller::version::Version;
 use crate::controller::workers::WorkerPermit;
 use crate::egress::{Caller, Streams};
+use crate::handover::Fingerprint;
 
 /// Each watch of one object holds a connection. Past this many for a kind, parents poll instead.
 const MAX_PINS: usize = 100;
@@ -45,6 +47,8 @@ pub struct CacheView {
     dependencies: Mutex<(Dependencies, HashSet<u64>)>,
     /// Something was seen that no watch covers.
     must_poll: AtomicBool,
+    /// Something was seen that is neither the parent nor one of its children.
+    pub has_read_beyond: AtomicBool,
     pub dry_runs: AtomicU64,
     /// Those that its probes have opened.
     streams: Streams,
@@ -67,6 +71,7 @@ impl CacheView {
             permit,
             dependencies: Mutex::default(),
             must_poll: false.into(),
+            has_read_beyond: false.into(),
             dry_runs: 0.into(),
             streams: Streams::default(),
         })
@@ -96,6 +101,24 @@ impl CacheView {
         let mut dependencies = std::mem::take(&mut self.dependencies.lock().0);
         dependencies.subscriptions.shrink_to_fit();
         dependencies
+    }
+
+    /// Of the version, the parent and its children, to which it subscribes as a pass does. Gives the children too.
+    pub fn fingerprint(&self, controller: usize) -> Option<(Fingerprint, Vec<ObjectRef>)> {
+        let (mut text, mut children) = (self.version.premise?.to_vec(), Vec::new());
+        text.extend(self.owner.controller.as_bytes());
+        let mut add = |object: &Object| {
+            text.extend([" ", object.uid(), " ", object.resource_version()].into_iter().flat_map(str::bytes));
+            (object.version() > 0).then_some(())
+        };
+        add(&self.owner.parent)?;
+        for kind in self.version.owned[controller].iter() {
+            for child in self.labelled(kind).ok()? {
+                add(&child)?;
+                children.push(kind.object(child.namespace(), child.name()));
+            }
+        }
+        Some((*digest_of(&text).first_chunk()?, children))
     }
 
     pub fn address(&self, target: &ObjectRef) -> Result<Address, HostError> {
@@ -219,6 +242,7 @@ impl View for CacheView {
     }
 
     fn get(&self, target: &ObjectRef) -> Found {
+        self.has_read_beyond.fetch_or(*target != self.owner.parent_ref(), Ordering::Relaxed);
         self.get_from(self.version.whole(&Kind::of(target)), target)
     }
 
@@ -228,6 +252,7 @@ impl View for CacheView {
         namespace: Option<&str>,
         selector: &Selector,
     ) -> Result<Vec<Arc<Object>>, HostError> {
+        self.has_read_beyond.store(true, Ordering::Relaxed);
         self.find_in(self.version.whole(kind), namespace, selector)
     }
 

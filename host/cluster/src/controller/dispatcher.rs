@@ -13,12 +13,13 @@ use homeostat_core::plugin::metric::Measurement;
 use homeostat_core::reconcile::executor::reconcile;
 use homeostat_core::reconcile::retention::Holdings;
 use homeostat_core::reconcile::state::ParentState;
-use homeostat_core::reconcile::status::Health;
+use homeostat_core::reconcile::status::{self, Health};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::cache_view::{CacheView, Dependencies};
+use super::handover;
 use super::pass_log::PassLog;
 use super::plugin_log::indented;
 use super::queue::{Next, Priority};
@@ -29,6 +30,12 @@ use super::workers::{WorkerPermit, Workers};
 use super::writer::ApiWriter;
 use crate::cache::interest::{Change, Interest, Listener};
 use crate::metrics::{FinishedPass, MetricSet, OwnMetrics, PassMetrics};
+
+/// A pass goes over all of a parent's children, so one for each child's event would be quadratic. After a pass that
+/// wrote nothing, events are gathered for this long for each child, which is about ten times what the pass took.
+const GATHER_PER_CHILD: Duration = Duration::from_micros(500);
+const GATHER_FROM_CHILDREN: usize = 20;
+const LONGEST_GATHER: Duration = Duration::from_secs(2);
 
 /// The wait after a pass that the host itself could not run.
 const AFTER_FAULT: Duration = Duration::from_secs(30);
@@ -92,6 +99,8 @@ struct Record {
     uid: String,
     first_seen: Instant,
     state: ParentState,
+    /// The [`Version::id`] under which only a change of the parent or a child can give the plugin anything to do.
+    rests_under: Option<u64>,
     _dependencies: Dependencies,
 }
 
@@ -229,6 +238,21 @@ impl Dispatcher {
         notices().min().map(|(_, first)| (notices().count(), first.into()))
     }
 
+    /// The parents that were left at rest by their last pass, each with the [`Version::id`] of that.
+    pub fn at_rest(&self) -> Vec<(Arc<ParentId>, u64)> {
+        let parents = self.parents.lock();
+        parents.iter().filter_map(|(id, it)| Some((id.clone(), it.record.as_ref()?.rests_under?))).collect()
+    }
+
+    /// True where the parent has needed no pass on this host.
+    pub fn has_skipped(&self, id: &ParentId) -> bool {
+        let parents = self.parents.lock();
+        parents
+            .get(id)
+            .and_then(|it| it.record.as_ref())
+            .is_some_and(|it| it.state.schedule.version.is_none())
+    }
+
     /// Sorted by parent.
     pub fn failing(&self) -> Vec<Failing> {
         let mut failing: Vec<Failing> =
@@ -287,7 +311,13 @@ impl Dispatcher {
         let versions = self.versions();
         let with_results = versions.results.iter().flat_map(ResultStore::parents);
         let found = versions.all().flat_map(|version| version.parents()).chain(with_results).map(Arc::new);
-        known.into_iter().chain(found).for_each(|id| self.workers.wake(&id, Priority::Routine, None));
+        // After a start, those that changed meanwhile go first. With a handover the others take no time anyway.
+        let is_start = known.is_empty() && versions.stable.cluster.inheritance().at_rest.is_empty();
+        for id in known.into_iter().chain(found) {
+            let is_behind =
+                is_start && versions.stable.parent(&id).is_some_and(|it| !status::has_observed(&it));
+            self.workers.wake(&id, if is_behind { Priority::Spec } else { Priority::Routine }, None);
+        }
     }
 
     pub async fn dispatch(self: Arc<Self>, tasks: TaskTracker) {
@@ -340,14 +370,28 @@ impl Dispatcher {
         let record = self.parents.lock().entry(permit.id.clone()).or_default().record.take();
         let mut record = record.filter(|record| record.uid == parent.uid()).unwrap_or_else(|| {
             let (state, _dependencies) = Default::default();
-            Box::new(Record { uid: parent.uid().into(), first_seen: began, state, _dependencies })
+            Box::new(Record {
+                uid: parent.uid().into(),
+                first_seen: began,
+                state,
+                rests_under: None,
+                _dependencies,
+            })
         });
+        let view = CacheView::new(version, controller, &parent, Some(permit.clone()));
+        if record.state.schedule.version.is_none()
+            && let Some(children) = handover::left_at_rest(&view, controller, permit)
+        {
+            (record.state, record.rests_under) = (ParentState::at_rest(children), Some(version.id()));
+            record._dependencies = view.take_dependencies();
+            self.parents.lock().entry(permit.id.clone()).or_default().record = Some(record);
+            return Some(Next::default());
+        }
         let state = &mut record.state;
         let orphaning = self.orphaning.lock().get(parent.uid()).copied();
         state.memory.orphaning |= orphaning == Some(true);
         state.memory.missed_deletion = parent.is_deleting() && orphaning.is_none();
 
-        let view = CacheView::new(version, controller, &parent, Some(permit.clone()));
         let (mut pass, writer) =
             (view.pass(controller).ok()?, ApiWriter::new(&view, permit, versions.results.as_ref()));
         let (action, earlier) = (pass.next_action(), state.health.clone());
@@ -355,12 +399,18 @@ impl Dispatcher {
         let mut reconciled = reconcile(&mut pass, action, version.id(), &writer, state).await;
         reconciled.trace.actions.iter().for_each(|run| version.cluster.outside_metrics.ran(run));
         let gauges = reconciled.result.measurements.take().map(|it| self.own_metrics.count(it));
+        let children = reconciled.trace.transcript.children.len();
+        record.rests_under = handover::rests(&view, action, &reconciled, &record.state).then(|| version.id());
         log.end(&pass, reconciled);
         record._dependencies = view.take_dependencies();
 
         let ParentState { schedule, health, failed_in_plugin, holdings, .. } = &record.state;
+        let written = writer.into_written();
+        let gathers = written.is_empty() && children >= GATHER_FROM_CHILDREN;
         let next = Next {
-            written: writer.into_written(),
+            gather_until: gathers
+                .then(|| Instant::now() + LONGEST_GATHER.min(GATHER_PER_CHILD * children as u32)),
+            written,
             at_once: schedule.is_due_at_once(),
             timer: schedule.timer,
         };

@@ -3,6 +3,7 @@
 mod cache_view;
 pub mod dispatcher;
 pub mod events;
+mod handover;
 pub mod history;
 pub mod operator;
 mod pass_log;

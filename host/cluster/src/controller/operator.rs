@@ -11,12 +11,14 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
 use super::dispatcher::{Dispatcher, Failing, Stats};
+use super::handover;
 use super::history::{Captured, ParentHistory};
 use super::queue::Priority;
 use super::readiness::{OnReadyChange, ReadinessWatch};
 use super::version::{ParentId, Version};
 use super::versions::Canary;
 use crate::cache::shared::CacheStats;
+use crate::handover::Handover;
 use crate::metrics::MetricSet;
 
 /// Dropping it ends all passes, those in flight too.
@@ -115,6 +117,7 @@ impl Operator {
         let (is_busy, timer) = workers.queue.lock().schedule_of(&id);
         let wait = timer.map(|due| due.saturating_duration_since(Instant::now()).as_millis() as u64);
         Some(ParentHistory {
+            is_inherited: self.dispatcher.has_skipped(&id),
             passes: workers.history.summaries(&id, uid),
             next_in_ms: if is_busy { Some(0) } else { wait },
             failure_at_ms: workers.history.failure(&id, uid).map(|(at_ms, _)| at_ms),
@@ -154,5 +157,12 @@ impl Operator {
         self.stopping.cancel();
         self.tasks.close();
         self.tasks.wait().await;
+    }
+
+    /// For the next leader, once it has stopped.
+    pub fn handover(&self) -> Handover {
+        let at_rest = self.dispatcher.at_rest();
+        let at_rest = at_rest.iter().map(|(id, version)| (&**id, *version));
+        handover::write(&self.dispatcher.versions(), &self.dispatcher.workers, at_rest)
     }
 }

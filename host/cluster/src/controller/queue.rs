@@ -73,6 +73,8 @@ impl Triggers {
 enum State {
     #[default]
     Idle,
+    /// A dependency has changed, and more are expected to.
+    Gathering,
     Waiting(Priority),
     Running,
 }
@@ -85,6 +87,8 @@ struct Entry {
     /// When it began to wait, or to run.
     since: Option<Instant>,
     waited: Duration,
+    /// Until then, what its dependencies report is gathered for one pass.
+    gathers_until: Option<Instant>,
 }
 
 /// What is to follow a pass.
@@ -94,6 +98,8 @@ pub struct Next {
     pub written: Vec<Stamp>,
     pub at_once: bool,
     pub timer: Option<Instant>,
+    /// No dependency starts a pass before this.
+    pub gather_until: Option<Instant>,
 }
 
 pub struct Queue<Id> {
@@ -102,12 +108,14 @@ pub struct Queue<Id> {
     /// An entry that has moved up stays in its old line, and is passed over there.
     lines: [VecDeque<Id>; 3],
     timers: BTreeSet<(Instant, Id)>,
+    gathering: BTreeSet<(Instant, Id)>,
     turns: u64,
 }
 
 impl<Id> Default for Queue<Id> {
     fn default() -> Self {
-        Self { entries: HashMap::new(), lines: Default::default(), timers: BTreeSet::new(), turns: 0 }
+        let (timers, gathering) = Default::default();
+        Self { entries: HashMap::new(), lines: Default::default(), timers, gathering, turns: 0 }
     }
 }
 
@@ -149,7 +157,10 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
     fn line_up(&mut self, id: &Id, priority: Priority) {
         let Some(entry) = self.entries.get_mut(id) else { return };
         entry.since.get_or_insert_with(Instant::now);
-        if entry.state == State::Idle || matches!(entry.state, State::Waiting(lower) if lower > priority) {
+        let is_unqueued = matches!(entry.state, State::Idle | State::Gathering);
+        if is_unqueued && priority == Priority::Dependency && entry.gathers_until.is_some() {
+            entry.state = State::Gathering;
+        } else if is_unqueued || matches!(entry.state, State::Waiting(lower) if lower > priority) {
             entry.state = State::Waiting(priority);
             self.lines[priority as usize].push_back(id.clone());
         }
@@ -160,6 +171,17 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
         while let Some((_, id)) = self.timers.first().filter(|(due, _)| *due <= now).cloned() {
             self.timers.pop_first();
             self.wake(&id, Priority::Routine, None);
+        }
+        while self.gathering.first().is_some_and(|(until, _)| *until <= now)
+            && let Some((_, id)) = self.gathering.pop_first()
+            && let Some(entry) = self.entries.get_mut(&id)
+        {
+            entry.gathers_until = None;
+            match entry.state {
+                State::Gathering => self.line_up(&id, Priority::Dependency),
+                State::Idle if entry.timer.is_none() => self.forget(&id),
+                _ => {}
+            }
         }
         let mut order = [Priority::Spec, Priority::Dependency, Priority::Routine];
         if self.turns % LOWEST_TURN == LOWEST_TURN - 1 {
@@ -175,6 +197,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
                 entry.state = State::Running;
                 entry.waited = now.saturating_duration_since(entry.since.replace(now).unwrap_or(now));
                 entry.timer.take().map(|due| self.timers.remove(&(due, id.clone())));
+                entry.gathers_until.take().map(|until| self.gathering.remove(&(until, id.clone())));
                 self.turns += 1;
                 return Some((id, std::mem::take(&mut entry.triggers)));
             }
@@ -203,9 +226,11 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
         }
         (entry.state, entry.timer, entry.since) = (State::Idle, next.timer, None);
         self.timers.extend(next.timer.map(|due| (due, id.clone())));
+        entry.gathers_until = next.gather_until;
+        self.gathering.extend(next.gather_until.map(|until| (until, id.clone())));
         match entry.triggers.priority().or(next.at_once.then_some(Priority::Routine)) {
             Some(priority) => self.line_up(id, priority),
-            None if next.timer.is_none() => self.forget(id),
+            None if next.timer.is_none() && next.gather_until.is_none() => self.forget(id),
             None => {}
         }
     }
@@ -219,7 +244,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
     }
 
     pub fn next_timer(&self) -> Option<Instant> {
-        self.timers.first().map(|(due, _)| *due)
+        self.timers.first().into_iter().chain(self.gathering.first()).map(|(due, _)| *due).min()
     }
 
     /// How long a running parent had waited.
@@ -310,5 +335,25 @@ mod tests {
         assert_eq!(drain(&mut queue, now), [2]);
         assert_eq!(drain(&mut queue, later), [1]);
         assert_eq!(queue.next_timer(), None);
+    }
+
+    #[test]
+    fn dependencies_wait_while_a_parent_gathers_them_and_a_change_of_the_parent_does_not() {
+        let (now, mut queue) = (Instant::now(), Queue::default());
+        let until = now + Duration::from_secs(1);
+        for id in 1..=3 {
+            queue.wake(&id, Priority::Spec, None);
+            queue.start(now).unwrap();
+            queue.finish(&id, Next { gather_until: Some(until), ..Next::default() });
+        }
+        (0..5).for_each(|child| queue.wake(&1, Priority::Dependency, Some((child, 1))));
+        queue.wake(&2, Priority::Dependency, Some((0, 1)));
+        queue.wake(&2, Priority::Spec, Some((1, 1)));
+        let mut start = |at| queue.start(at).map(|(id, triggers)| (id, triggers.count()));
+        assert_eq!(
+            [start(now), start(now), start(until), start(until)],
+            [Some((2, 2)), None, Some((1, 5)), None]
+        );
+        assert_eq!((queue.entries.len(), queue.next_timer()), (2, None));
     }
 }

@@ -118,7 +118,7 @@ impl ResultStore {
     }
 
     pub async fn settled(&self) {
-        self.cache.settled_from(self.cluster.fresh_from()).await;
+        self.cache.settled_from(self.cluster.fresh_from(&self.cache)).await;
     }
 
     /// Those that have results, whether or not they still exist.

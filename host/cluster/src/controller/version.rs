@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use homeostat_core::model::contract::{HostError, reason};
+use homeostat_core::model::json::{Digest, digest_of};
 use homeostat_core::model::kind::{Kind, Resource};
 use homeostat_core::model::marks::{Mark, PARENT_UID};
 use homeostat_core::model::object::Object;
@@ -56,6 +57,8 @@ impl fmt::Display for ParentId {
 pub struct Version {
     id: u64,
     program: Arc<Program>,
+    /// Of the host's release, the code and the settings. None where the code has no digest.
+    pub(super) premise: Option<Digest>,
     pub(crate) permissions: Arc<Permissions>,
     pub(crate) cluster: Cluster,
     /// Writes as the plugin's service account, where it has one.
@@ -72,20 +75,40 @@ pub struct Version {
     labelled: HashMap<Kind, Vec<Arc<Cache>>>,
 }
 
+/// The caches that a version would need, which a standby keeps filled.
+pub struct WarmCaches {
+    _watches: WatchSet,
+}
+
+impl WarmCaches {
+    pub fn new(cluster: &Cluster, program: &Program, remembered: &[Owned]) -> Self {
+        Self { _watches: watch(cluster, program, remembered).2 }
+    }
+}
+
+/// Starts or shares a program's watches. Gives first what they follow from.
+fn watch(
+    cluster: &Cluster,
+    program: &Program,
+    remembered: &[Owned],
+) -> (Permissions, Vec<Arc<[Kind]>>, WatchSet) {
+    let permissions = Permissions::new(&program.manifest, &program.terms.grant, cluster.namespace());
+    let owned = program.manifest.controllers.iter().map(|controller| {
+        let earlier = remembered.iter().filter(|owned| owned.controller == controller.name);
+        controller.owned(earlier.map(|owned| &owned.kind))
+    });
+    let owned: Vec<Arc<[Kind]>> = owned.collect();
+    let all_owned: Vec<&Kind> = owned.iter().flat_map(|kinds| kinds.iter()).collect();
+    let watches = cluster.watch_set(watched(program, &permissions, &all_owned, cluster.namespace()));
+    (permissions, owned, watches)
+}
+
 impl Version {
     /// Starts or shares the watches that a program needs. `remembered` is what earlier versions owned.
     pub fn new(cluster: &Cluster, program: Arc<Program>, remembered: &[Owned]) -> Arc<Self> {
         static IDS: AtomicU64 = AtomicU64::new(1);
-        let permissions =
-            Arc::new(Permissions::new(&program.manifest, &program.terms.grant, cluster.namespace()));
-        let owned = program.manifest.controllers.iter().map(|controller| {
-            let earlier = remembered.iter().filter(|owned| owned.controller == controller.name);
-            controller.owned(earlier.map(|owned| &owned.kind))
-        });
-        let owned: Vec<Arc<[Kind]>> = owned.collect();
+        let (permissions, owned, watches) = watch(cluster, &program, remembered);
         let (mut whole, mut labelled) = (HashMap::new(), HashMap::new());
-        let all_owned: Vec<&Kind> = owned.iter().flat_map(|kinds| kinds.iter()).collect();
-        let watches = cluster.watch_set(watched(&program, &permissions, &all_owned, cluster.namespace()));
         for cache in watches.iter() {
             let caches: &mut HashMap<Kind, Vec<_>> =
                 if cache.filter.labels.is_some() { &mut labelled } else { &mut whole };
@@ -97,8 +120,11 @@ impl Version {
             connections: Semaphore::new(cluster.options().open_files.egress_of_plugin()).into(),
             log: PluginLog::new(&program.manifest.name),
             cluster: cluster.clone(),
+            premise: program.digest.map(|code| {
+                digest_of(format!("{} {code:?} {:?}", env!("CARGO_PKG_VERSION"), program.terms).as_bytes())
+            }),
             program,
-            permissions,
+            permissions: permissions.into(),
             owned,
             watches,
             whole,
@@ -123,7 +149,7 @@ impl Version {
         self.labelled.get(kind).map_or(&[], Vec::as_slice)
     }
 
-    fn caches(&self) -> impl Iterator<Item = &Arc<Cache>> {
+    pub(super) fn caches(&self) -> impl Iterator<Item = &Arc<Cache>> {
         self.watches.iter()
     }
 
@@ -145,14 +171,16 @@ impl Version {
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        self.caches().all(|cache| cache.is_settled_from(self.cluster.fresh_from()))
+        self.caches().all(|cache| cache.is_settled_from(self.cluster.fresh_from(cache)))
     }
 
     /// Waits until each of its caches has filled, or has a problem.
     pub async fn settled(&self) {
-        let from = self.cluster.fresh_from();
-        for cache in self.caches().filter(|cache| !cache.is_settled_from(from)) {
-            cache.settled_from(from).await;
+        for cache in self.caches() {
+            let from = self.cluster.fresh_from(cache);
+            if !cache.is_settled_from(from) {
+                cache.settled_from(from).await;
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! A plugin's side of leader election: it says how ready this replica is, and learns its role.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -12,6 +12,7 @@ use super::assignment::Readiness;
 use super::record::Usage;
 use crate::client::fence::Fence;
 use crate::cluster::Cluster;
+use crate::handover::Handover;
 
 /// One unbroken period as a plugin's leader.
 #[derive(Clone)]
@@ -22,12 +23,21 @@ pub struct Term {
     pub step_down: CancellationToken,
     /// None for a plugin's first leader. Caches listed before this may lack the last leader's writes.
     pub took_over_at: Option<Instant>,
+    /// What the last leader left.
+    pub(super) found: Arc<Handover>,
+    /// What this one leaves.
+    pub(super) left: Arc<OnceLock<Handover>>,
 }
 
 impl Term {
     /// A handle that writes only during this term, and whose passes see all that earlier leaders wrote.
-    pub fn restrict(&self, cluster: &Cluster) -> Cluster {
-        cluster.fenced(self.fence.clone(), self.took_over_at)
+    pub async fn restrict(&self, cluster: &Cluster) -> Cluster {
+        cluster.fenced(self.fence.clone(), self.took_over_at).inheriting(&self.found).await
+    }
+
+    /// It goes out with the release of the Lease. No pass may run after this.
+    pub fn leave(&self, handover: Handover) {
+        _ = self.left.set(handover);
     }
 }
 

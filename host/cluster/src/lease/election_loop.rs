@@ -24,6 +24,7 @@ use crate::cache::informer::Informer;
 use crate::client::address::Address;
 use crate::client::fence::{Deadline, Fence};
 use crate::cluster::Cluster;
+use crate::handover::Handover;
 
 /// After this many failed writes in a row, the replica stands by, or gives up releasing the Lease.
 const MAX_FAILURES: u32 = 3;
@@ -66,6 +67,8 @@ struct Reply {
     sent: Instant,
     deadline: Deadline,
     had_holder: bool,
+    /// What an acquisition found in the Lease.
+    found: Option<Handover>,
     outcome: Result<(), HostError>,
 }
 
@@ -308,13 +311,19 @@ impl ElectionLoop {
         if let Some(next) = tracked.lease.next(intent, now).filter(|_| !tracked.in_flight) {
             tracked.in_flight = true;
             let (lease, duration) = (&tracked.lease, self.config.duration);
-            let body = record::body(name, lease.record(), next, &self.identity.text, duration, annotation);
+            let mut body =
+                record::body(name, lease.record(), next, &self.identity.text, duration, annotation);
+            let left = tracked.term.as_ref().and_then(|term| term.left.get());
+            if let Some(handover) = left.filter(|_| next == Operation::Release) {
+                record::add_handover(&mut body, handover);
+            }
+            let found = lease.record().and_then(LeaseRecord::handover);
             let had_holder = lease.record().is_some() || lease.last_holder().is_some();
             let deadline = Deadline::after(self.config.renew_deadline);
             let (cluster, name) = (self.cluster.clone(), name.to_owned());
             let request = async move {
                 let outcome = send(&cluster, &name, next, &body).await;
-                Reply { name, done: next, sent: now, deadline, had_holder, outcome }
+                Reply { name, done: next, sent: now, deadline, had_holder, found, outcome }
             };
             self.requests.push(request.boxed());
         }
@@ -328,7 +337,7 @@ impl ElectionLoop {
         }
     }
 
-    fn handle_reply(&mut self, Reply { name, done, sent, deadline, had_holder, outcome }: Reply) {
+    fn handle_reply(&mut self, Reply { name, done, sent, deadline, had_holder, found, outcome }: Reply) {
         let Some(tracked) = self.leases.get_mut(&name) else { return };
         tracked.in_flight = false;
         tracked.refusals.note(outcome.as_ref().err(), Instant::now());
@@ -350,7 +359,9 @@ impl ElectionLoop {
         match (done, &tracked.term) {
             (Operation::Acquire, _) if record::plugin_in(&name).is_some() => {
                 let (fence, took_over_at) = (Fence::until(deadline), had_holder.then(Instant::now));
-                tracked.term = Some(Term { fence, step_down: CancellationToken::new(), took_over_at });
+                let (found, left) = (Arc::new(found.unwrap_or_default()), Arc::default());
+                tracked.term =
+                    Some(Term { fence, step_down: CancellationToken::new(), took_over_at, found, left });
             }
             (Operation::Renew, Some(term)) => term.fence.extend(deadline),
             _ => {}

@@ -13,11 +13,13 @@ use serde_json::{Value, json};
 
 use super::assignment::Readiness;
 use crate::client::address::built_in;
+use crate::handover::Handover;
 
 /// On every Lease of a host, with the value `plugin` or `replica`.
 pub const LABEL: &str = "homeostat.dev/lease";
 /// The format's version is in the key.
 const ANNOTATION: &str = "homeostat.dev/note.v1";
+const HANDOVER: &str = "homeostat.dev/handover.v1";
 const PLUGIN: &str = "homeostat.plugin.";
 const REPLICA: &str = "homeostat.replica.";
 
@@ -98,6 +100,14 @@ impl LeaseRecord {
         }
     }
 
+    /// What its last holder left, if that released it.
+    pub(super) fn handover(&self) -> Option<Handover> {
+        let (transitions, handover): (Value, _) =
+            serde_json::from_str(self.whole["metadata"]["annotations"][HANDOVER].as_str()?).ok()?;
+        // A holder that does not know the annotation leaves it there.
+        (self.holder.is_none() && transitions == self.whole["spec"]["leaseTransitions"]).then_some(handover)
+    }
+
     /// Whether its resource version is the lower one. Of what is seen later, only a restore of etcd makes that true.
     pub(super) fn precedes(&self, other: &Self) -> bool {
         matches!((self.version.parse::<u64>(), other.version.parse()), (Ok(this), Ok(other)) if this < other)
@@ -111,6 +121,12 @@ pub enum Operation {
     Renew,
     Release,
     Delete,
+}
+
+/// Adds to the body of a release.
+pub fn add_handover(body: &mut Value, handover: &Handover) {
+    let text = json!([body["spec"]["leaseTransitions"], handover]).to_string();
+    body["metadata"]["annotations"][HANDOVER] = text.into();
 }
 
 /// The Lease as the operation leaves it.
@@ -127,6 +143,7 @@ pub fn body(
     (body["apiVersion"], body["kind"]) = (json!(kind.api_version), json!(kind.kind));
     body["metadata"]["labels"][LABEL] = if is_of_replica(name) { "replica" } else { "plugin" }.into();
     body["metadata"]["annotations"][ANNOTATION] = json!(annotation).to_string().into();
+    body["metadata"]["annotations"].as_object_mut().map(|annotations| annotations.remove(HANDOVER));
     let spec = &mut body["spec"];
     if next == Operation::Acquire {
         spec["acquireTime"] = now.as_str().into();
@@ -151,5 +168,19 @@ mod tests {
         let annotation = Annotation { usage: None, unready };
         assert_eq!(json!(annotation), stored);
         assert_eq!(serde_json::from_value::<Annotation>(stored).unwrap(), annotation);
+    }
+
+    #[test]
+    fn the_stored_handover_opens_whole_for_the_next_holder_alone() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/unreleased/handover.json");
+        let read = |text: &str| LeaseRecord::of(&Object::parse(text, &resource().kind).unwrap());
+        let stored = std::fs::read_to_string(path).unwrap();
+        let handover = Handover::new([("0123456789abcdef".into(), 4711)].into(), &[[1; 8], [2; 8]]);
+        assert_eq!(read(&stored).handover(), Some(handover));
+        assert_eq!(read(&stored.replace(r#"Transitions": 3"#, r#"Transitions": 4"#)).handover(), None);
+
+        let taken =
+            body("", Some(&read(&stored)), Operation::Acquire, "me", Duration::ZERO, &Annotation::default());
+        assert!(taken["metadata"]["annotations"].get(HANDOVER).is_none());
     }
 }

@@ -191,7 +191,26 @@ impl<'a> Live<'a> {
 
     fn doubts(&self, desired: &Desired, is_applied: bool) -> Vec<Difference> {
         let evidence = if is_applied { Evidence::Ownership } else { Evidence::Values };
-        compare::doubts(&desired.compared, &self.value, self.managed.applied_by(&self.us, None), evidence)
+        let ours = self.managed.applied_by(&self.us, None);
+        let mut doubts = compare::doubts(&desired.compared, &self.value, ours, evidence);
+        if is_applied && desired.kind.is_built_in() {
+            doubts.retain(|doubt| !self.is_respelt(doubt));
+        }
+        doubts
+    }
+
+    /// True where a built-in kind stores in its own way what we applied here, and nobody has touched that since.
+    fn is_respelt(&self, Difference { path, desired, actual, .. }: &Difference) -> bool {
+        match (desired, actual) {
+            // It leaves no trace, in the object or in its managed fields.
+            (Some(Value::Array(list)), None) => list.is_empty(),
+            (Some(desired), Some(actual)) => {
+                self.managed.applied_by(&self.us, None).is_some_and(|ours| ours.owns_whole(path, &self.value))
+                    && compare::writer(&self.managed, path, &self.value, &self.us).is_none()
+                    && json::has_shape(actual, desired)
+            }
+            _ => false,
+        }
     }
 
     fn difference_at(&self, fields: &[&str]) -> Difference {

@@ -63,6 +63,11 @@ impl<'a> Set<'a> {
         self.at(&path.0, object).is_some()
     }
 
+    /// True where the value there is owned as one thing, or all that was owned within it has gone.
+    pub(crate) fn owns_whole(self, path: &Path, object: &Value) -> bool {
+        self.at(&path.0, object).is_some_and(|set| set.0.is_empty())
+    }
+
     /// True where the path leads into a list or a map that is owned, and so written, only as a whole.
     pub(crate) fn encloses(self, path: &Path, object: &Value) -> bool {
         path.0.split_last().and_then(|(_, leading)| self.at(leading, object)).is_some_and(Self::is_leaf)

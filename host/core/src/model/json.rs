@@ -36,6 +36,19 @@ pub fn is_within(part: &Value, whole: &Value) -> bool {
     }
 }
 
+/// True where `stored` has a value wherever `given` has one that is not zero, and lists as long. The values may differ.
+pub fn has_shape(stored: &Value, given: &Value) -> bool {
+    match (stored, given) {
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| has_shape(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            b.iter().all(|(key, b)| a.get(key).map_or_else(|| is_zero(b), |a| has_shape(a, b)))
+        }
+        _ => ![stored, given].iter().any(|it| it.is_array() || it.is_object()),
+    }
+}
+
 /// True for the values that a built-in kind stores as nothing.
 pub fn is_zero(value: &Value) -> bool {
     match value {

@@ -173,6 +173,11 @@ impl Object {
         parsed.unwrap_or_else(|_| self.value())
     }
 
+    /// Also without `managedFields`, which a write of the status changes.
+    pub(crate) fn json_without_status(&self) -> String {
+        self.written_value().to_string()
+    }
+
     pub fn namespace(&self) -> Option<&str> {
         self.meta.namespace.as_deref()
     }

@@ -89,6 +89,9 @@ pub struct Parent {
     /// Whether the host writes the parent's status. By default it does for the plugin's own CRDs only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<bool>,
+    /// Passes get the parent without its status, so writing that needs no further pass.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignore_status: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

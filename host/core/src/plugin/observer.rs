@@ -65,6 +65,8 @@ pub(crate) struct PassObserver {
     pub program: Arc<Program>,
     pub permissions: Arc<Permissions>,
     pub owner: Owner,
+    /// As the plugin is to see it.
+    pub parent: Json,
     pub view: Arc<dyn View>,
     /// The kinds that the controller owns, or once did.
     pub owned: Arc<[Kind]>,
@@ -145,7 +147,7 @@ impl Observe for PassObserver {
         } else if let Some(child) = self.existing.inherited.get(&target).filter(|_| self.may_own(&target)) {
             return Ok(Some(child.json().into()));
         } else if target == self.owner.parent_ref() {
-            return Ok(Some(self.owner.parent.json().into()));
+            return Ok(Some(self.parent.clone()));
         }
         match self.check(Verb::Read, &target) {
             Ok(()) => {

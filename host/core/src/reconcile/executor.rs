@@ -94,7 +94,8 @@ pub async fn reconcile(
     let throttled_until = throttle.complaint(now).map(|(_, until)| until);
     throttle.end(now);
     let jitter = 0.8 + (hash(pass.seed) % 400) as f64 / 1000.0;
-    state.schedule.end(&result, Timing { now, jitter, must_poll: pass.view.must_poll(), throttled_until });
+    let (must_poll, reads_status) = (pass.view.must_poll(), !pass.controller().parent.ignore_status);
+    state.schedule.end(&result, Timing { now, jitter, must_poll, throttled_until, reads_status });
     Reconciled { lost_race: result.lost_race(failures), result, health, trace }
 }
 
@@ -225,14 +226,18 @@ fn may_look_again(pass: &Pass, phase: Phase, decision: &Decision, memory: &Memor
 }
 
 /// Saves a write: a status that only tells of children that the pass has since put right is out of date already. So
-/// the plugin is asked again, and of its answer only the status is used.
+/// the plugin is asked again, and of its answer only the status is used. Where that answer is at rest, it saves a pass too.
 async fn look_again(pass: &Pass, result: &mut ReconcileResult, memory: &Memory) {
     let Ok(second) = pass.decide(Phase::Active, &mut memory.scratch()).await else { return };
-    let is_at_rest = second.tasks.iter().all(|task| matches!(task.work, Work::Nothing));
+    let has_no_work = second.has_no_work();
+    // What it read is left to a pass of its own, which takes note of that.
+    let is_at_rest =
+        second.is_at_rest() && second.reads.is_empty() && result.holdings.as_ref() == Some(&second.holdings);
     if let (Some(first), Some(later)) = (&mut result.status, second.status)
-        && is_at_rest
+        && has_no_work
         && status::supersedes(&later, first)
     {
         *first = later;
+        result.is_at_rest = is_at_rest && result.measurements.iter().all(Vec::is_empty);
     }
 }

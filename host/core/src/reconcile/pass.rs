@@ -34,7 +34,7 @@ use crate::plugin::program::Program;
 use crate::reconcile::memory::Memory;
 use crate::reconcile::plan::{Cascade, Planner, add_notices};
 use crate::reconcile::retention::{self, Holdings, Loss};
-use crate::reconcile::task::{Effect, Task};
+use crate::reconcile::task::{Effect, Task, Work};
 use crate::reconcile::{finalizer, pruning, status};
 
 /// The outside world sends no events, so a pass that probed it runs again after this long.
@@ -90,6 +90,20 @@ pub struct Decision {
     pub losses: Vec<(ObjectRef, Loss)>,
     pub(crate) entries: Vec<Entry>,
     pub(super) reads: Vec<Read>,
+}
+
+impl Decision {
+    /// Every child is in sync, and the plan asks for nothing but a status.
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.has_no_work()
+            && self.entries.iter().all(|entry| entry.change.state == State::InSync)
+            && (self.obstacles.is_empty() && self.acknowledge.is_empty() && self.measurements.is_empty())
+            && self.again.is_none()
+    }
+
+    pub(super) fn has_no_work(&self) -> bool {
+        self.tasks.iter().all(|task| matches!(task.work, Work::Nothing))
+    }
 }
 
 /// What passed between the host and the plugin's two functions, as far as the pass came.
@@ -170,12 +184,12 @@ impl Pass {
         let limits = &self.program.terms.limits;
         let context = Context {
             controller: self.owner.controller.clone(),
-            parent: self.owner.parent.json().into(),
+            parent: observer.parent.clone(),
             phase,
             options: None,
         };
         let expect_others = !self.program.terms.grant.take_over.field_managers.is_empty()
-            || status::tells_of_foreign(&self.owner, &context.parent);
+            || status::tells_of_foreign(&self.owner);
 
         let ran = async {
             let mut instance = self.program.code.instantiate(observer.clone(), limits).await?;
@@ -227,6 +241,10 @@ impl Pass {
             program: self.program.clone(),
             permissions: self.permissions.clone(),
             owner: self.owner.clone(),
+            parent: match self.controller().parent.ignore_status {
+                true => self.owner.parent.json_without_status(),
+                false => self.owner.parent.json().into(),
+            },
             view: self.view.clone(),
             owned: self.owned.clone(),
             existing,

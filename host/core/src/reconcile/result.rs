@@ -42,6 +42,8 @@ pub struct ReconcileResult {
     /// As in [`Decision::losses`].
     pub losses: Vec<(ObjectRef, Loss)>,
     pub wrote_status: bool,
+    /// The plugin's last look, which may have come after the writes, found nothing to do or to wait for.
+    pub is_at_rest: bool,
     /// None where the pass made no diff.
     pub holdings: Option<Holdings>,
     /// The finalizer is off, or was never needed.
@@ -87,6 +89,7 @@ impl ReconcileResult {
             Some(format!("pruning {} {}", entry.change.target, Wait::Workload(entry.awaited_user()?.clone())))
         });
         let deferred = deferred.chain(left_out).collect();
+        let is_at_rest = decision.is_at_rest();
         let Decision {
             status, again, obstacles: mut told, lets_go, holdings, losses, mut measurements, ..
         } = decision;
@@ -106,6 +109,7 @@ impl ReconcileResult {
                 done,
                 deferred,
                 losses,
+                is_at_rest,
                 holdings: Some(holdings),
                 measurements: Some(measurements),
                 ..Self::default()

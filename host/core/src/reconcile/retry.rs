@@ -43,6 +43,8 @@ pub(super) struct Timing {
     pub jitter: f64,
     pub must_poll: bool,
     pub throttled_until: Option<Instant>,
+    /// The plugin is given the status that it wrote.
+    pub reads_status: bool,
 }
 
 impl Schedule {
@@ -56,14 +58,14 @@ impl Schedule {
     }
 
     pub(super) fn end(&mut self, result: &ReconcileResult, timing: Timing) {
-        let Timing { now, jitter, must_poll, throttled_until } = timing;
+        let Timing { now, jitter, must_poll, throttled_until, reads_status } = timing;
         let retry = backoff(result, self.failures, jitter);
         let waits = [retry, result.again, must_poll.then_some(POLL)].into_iter().flatten();
         self.timer = waits.map(|wait| now + wait.clamp(SOONEST, LATEST)).chain(throttled_until).min();
         self.failures = if retry.is_some() { self.failures + 1 } else { 0 };
-        // A plugin may read the status that it wrote. But the report of a failure must not cut its backoff short.
+        // The report of a failure must not cut its backoff short.
         let has_new_status = result.wrote_status && result.failure.is_none() && result.errors.is_empty();
-        self.due = match result.progressed() || has_new_status {
+        self.due = match (result.progressed() && !result.is_at_rest) || (has_new_status && reads_status) {
             true => Some((now, Requeue::OwnWrites)),
             false => self.timer.map(|at| (at, if retry.is_some() { Requeue::Retry } else { Requeue::Timer })),
         };

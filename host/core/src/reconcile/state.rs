@@ -7,6 +7,7 @@ use super::replacement::Replacements;
 use super::retention::Holdings;
 use super::retry::Schedule;
 use super::status::Health;
+use crate::model::contract::ObjectRef;
 
 #[derive(Default)]
 pub struct ParentState {
@@ -22,4 +23,12 @@ pub struct ParentState {
     pub(super) replacements: Replacements,
     /// A hash of the last status that was written, and of the parent as that left it.
     pub(super) reported: u64,
+}
+
+impl ParentState {
+    /// For a parent that another host left at rest with these children.
+    pub fn at_rest(children: Vec<ObjectRef>) -> Self {
+        let names = children.into_iter().map(|child| (child, None)).collect();
+        Self { memory: Memory { names, ..Memory::default() }, health: Some(Health::Fine), ..Self::default() }
+    }
 }

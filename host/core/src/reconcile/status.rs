@@ -61,10 +61,16 @@ fn condition_type(owner: &Owner) -> String {
     format!("{}.{}{CONDITION_SUFFIX}", owner.controller, owner.plugin)
 }
 
-/// True where this controller's condition on the parent, whose text this is, says that a child is foreign.
-pub(crate) fn tells_of_foreign(owner: &Owner, parent: &str) -> bool {
+/// True where this controller's condition on the parent says that a child is foreign.
+pub(crate) fn tells_of_foreign(owner: &Owner) -> bool {
     let is_it = |it: &Value| it["reason"] == reason::FOREIGN && type_of(it) == condition_type(owner);
-    parent.contains(reason::FOREIGN) && items(&owner.parent.value()["status"]["conditions"]).iter().any(is_it)
+    owner.parent.json().contains(reason::FOREIGN)
+        && items(&owner.parent.value()["status"]["conditions"]).iter().any(is_it)
+}
+
+/// A quick guess at whether the status tells of the parent's latest generation.
+pub fn has_observed(parent: &Object) -> bool {
+    parent.generation().is_some_and(|it| parent.json().contains(&format!(r#""observedGeneration":{it},"#)))
 }
 
 /// True where `earlier` holds nothing that a plugin could want back: `later` differs from it only in `Ready`,

@@ -121,7 +121,9 @@ impl Page {
 
     fn history(&mut self, account: &ParentHistory, passes: usize, subject: &str) {
         self.heading("Passes, the newest first");
-        if account.passes.is_empty() {
+        if account.is_inherited {
+            self.line("  None was needed: an earlier host left it at rest, and nothing has changed since.");
+        } else if account.passes.is_empty() {
             self.line("  None is remembered: it has had none yet, or other parents' have taken their place.");
         }
         account.passes.iter().take(passes).for_each(|pass| self.pass(pass));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use homeostat_cluster::WarmCaches;
 use homeostat_cluster::lease::{Candidate, Readiness, Role, Term, Usage};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
@@ -48,14 +49,13 @@ impl LeaderLoop {
 
     /// Returns when the host stops, or when the plugin has been removed and its Plugin object deleted.
     pub async fn run(self) {
-        while let Some(Some((term, has_stood_by))) =
-            self.host.stopping.run_until_cancelled(self.stand_by()).await
+        while let Some(Some((term, stood_by))) = self.host.stopping.run_until_cancelled(self.stand_by()).await
         {
             tracing::info!(plugin = %self.name, "this replica holds the lease");
             self.host.statuses.update(&self.name, |shown| {
                 (shown.fence, shown.is_busy) = (Some(term.fence.clone()), true);
             });
-            let outcome = self.lead(&term, has_stood_by).await;
+            let outcome = self.lead(&term, stood_by).await;
             self.host.statuses.update(&self.name, |shown| (shown.fence, shown.operator) = (None, None));
             if outcome == Outcome::Forgotten {
                 return;
@@ -65,28 +65,30 @@ impl LeaderLoop {
         }
     }
 
-    /// Waits for the lease, and says whether another replica held it at first. None if the plugin has been forgotten.
-    async fn stand_by(&self) -> Option<(Term, bool)> {
-        let mut has_stood_by = false;
+    /// Waits for the lease. If another replica held it at first, also gives the caches that were filled meanwhile.
+    /// None if the plugin has been forgotten.
+    async fn stand_by(&self) -> Option<(Term, Option<Vec<WarmCaches>>)> {
+        let mut standby = None;
         let elected =
             self.candidate.until(|role| if let Role::Leader(term) = role { Some(term) } else { None });
         let standing_by = async {
             self.candidate.until(|role| matches!(role, Role::Standby).then_some(())).await;
-            has_stood_by = true;
-            Standby::new(self.host.clone(), self.name.clone(), self.inbox.clone()).run(&self.candidate).await;
+            let new = Standby::new(self.host.clone(), self.name.clone(), self.inbox.clone());
+            standby.insert(new).run(&self.candidate).await;
         };
         let term = tokio::select! {
             biased;
             term = elected => term,
             () = standing_by => return None,
         };
-        Some((term, has_stood_by))
+        Some((term, standby.map(Standby::into_caches)))
     }
 
-    async fn lead(&self, term: &Term, has_stood_by: bool) -> Outcome {
+    async fn lead(&self, term: &Term, stood_by: Option<Vec<WarmCaches>>) -> Outcome {
+        let has_stood_by = stood_by.is_some();
         let (ending, stopping) = (CancellationToken::new(), &self.host.stopping);
         let host = HostContext {
-            cluster: term.restrict(&self.host.cluster),
+            cluster: term.restrict(&self.host.cluster).await,
             stopping: ending.clone(),
             ..self.host.clone()
         };
@@ -95,7 +97,8 @@ impl LeaderLoop {
                 return Outcome::TermOver;
             }
             if !self.inbox.borrow().is_empty() {
-                PluginLoop::new(host, self.name.clone(), self.inbox.clone(), has_stood_by).run().await;
+                let plugin = PluginLoop::new(host, self.name.clone(), self.inbox.clone(), has_stood_by);
+                plugin.run().await.into_iter().for_each(|handover| term.leave(handover));
             }
             if ending.is_cancelled() { Outcome::TermOver } else { Outcome::Forgotten }
         };
@@ -117,7 +120,7 @@ impl LeaderLoop {
             () = term.fence.until_shut() => Outcome::TermOver,
             outcome = leading => outcome,
             () = out_of_time => Outcome::TermOver,
-            () = self.report_to_elector() => Outcome::TermOver,
+            () = self.report_to_elector(stood_by) => Outcome::TermOver,
         }
     }
 
@@ -149,14 +152,15 @@ impl LeaderLoop {
         }
     }
 
-    /// Never returns.
-    async fn report_to_elector(&self) {
+    /// Never returns. The standby's caches are kept until the versions that serve hold their own.
+    async fn report_to_elector(&self, mut caches: Option<Vec<WarmCaches>>) {
         let earlier = self.meter.cpu();
         loop {
             let is_offered = !self.inbox.borrow().offers.is_empty();
             self.candidate.set_readiness(if is_offered { Readiness::Ready } else { Readiness::NoSource });
             let mut operator = None;
             self.host.statuses.update(&self.name, |shown| operator.clone_from(&shown.operator));
+            caches.take_if(|_| operator.is_some() || !is_offered);
             // Taken by value, since the operator's passes end only when it is dropped.
             self.candidate.set_usage(operator.map(|operator| {
                 let (stats, caches) = (operator.stats(), operator.caches());

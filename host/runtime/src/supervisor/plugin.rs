@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use homeostat_cluster::webhooks::{Registered, Registrar, WebhookState};
-use homeostat_cluster::{Version, crds};
+use homeostat_cluster::{Handover, Version, crds};
 use homeostat_core::model::contract::HostError;
 use homeostat_core::model::sha256::Sha256;
 use homeostat_core::model::text;
@@ -93,10 +93,12 @@ impl PluginLoop {
     }
 
     /// Returns when its term is to end, or when the plugin has been removed and its Plugin object deleted.
-    pub async fn run(mut self) {
+    pub async fn run(mut self) -> Option<Handover> {
         let stopping = self.host.stopping.clone();
         stopping.run_until_cancelled(self.run_until_forgotten()).await;
+        let operator = self.versions.operator.clone();
         self.versions.stop().await;
+        operator.map(|operator| operator.handover())
     }
 
     async fn run_until_forgotten(&mut self) {

@@ -1,8 +1,10 @@
-//! A plugin that another replica runs. Its code is compiled ahead into the cache on disk, and only its webhooks are served.
+//! A plugin that another replica runs. Its code is compiled ahead into the cache on disk, its caches are kept
+//! filled, and only its webhooks are served.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use homeostat_cluster::WarmCaches;
 use homeostat_cluster::lease::{Candidate, Readiness};
 use homeostat_cluster::webhooks::WebhookState;
 use homeostat_core::model::sha256::Sha256;
@@ -26,6 +28,7 @@ pub struct Standby {
     inbox: watch::Receiver<Inbox>,
     /// The versions that have been compiled. Only those with webhooks stay in memory.
     prepared: BTreeMap<Sha256, Option<Arc<Program>>>,
+    caches: BTreeMap<Sha256, WarmCaches>,
     webhooks: WebhookBinding,
     /// The version that is being prepared, or that could not be.
     next: Option<Sha256>,
@@ -64,6 +67,7 @@ impl Standby {
             name,
             inbox,
             prepared: BTreeMap::new(),
+            caches: BTreeMap::new(),
             webhooks: WebhookBinding::default(),
             next: None,
             job: JobSlot::default(),
@@ -72,7 +76,7 @@ impl Standby {
     }
 
     /// Returns when no source offers the plugin and it has no Plugin object.
-    pub async fn run(mut self, candidate: &Candidate) {
+    pub async fn run(&mut self, candidate: &Candidate) {
         loop {
             let (began, webhooks_changed) = (Instant::now(), self.host.webhooks.changed());
             let inbox = self.inbox.borrow_and_update().clone();
@@ -80,7 +84,11 @@ impl Standby {
             if inbox.is_empty() {
                 return;
             }
-            self.prepare(&serving(&inbox));
+            let wanted = serving(&inbox);
+            self.prepare(&wanted);
+            // Those of the version before stay until the next shares them, so that nothing is listed again.
+            let is_removed = status(&inbox).state == State::Removed;
+            self.caches.retain(|digest, _| !is_removed && (self.next.is_some() || wanted.contains(digest)));
             candidate.set_readiness(readiness(&inbox, self.next.is_none()));
             let holder = status(&inbox).host;
             self.host.statuses.update(&self.name, |shown| {
@@ -96,6 +104,10 @@ impl Standby {
                 () = sleep_until_first(deadlines.into_iter().flatten(), began) => {}
             }
         }
+    }
+
+    pub fn into_caches(self) -> Vec<WarmCaches> {
+        self.caches.into_values().collect()
     }
 
     fn serve_webhooks(&mut self, inbox: &Inbox) {
@@ -129,6 +141,9 @@ impl Standby {
     fn record(&mut self, outcome: Result<Loaded, RevisionError>) {
         match outcome {
             Ok(Loaded { revision, program }) => {
+                let remembered = status(&self.inbox.borrow()).owned;
+                self.caches
+                    .insert(revision.digest, WarmCaches::new(&self.host.cluster, &program, &remembered));
                 self.prepared.insert(revision.digest, program.manifest.needs_webhooks().then_some(program));
             }
             Err(error) => {

@@ -71,6 +71,8 @@ pub struct Field {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ParentHistory {
+    /// The last leader left it at rest, and it has needed no pass since.
+    pub is_inherited: bool,
     /// The newest first.
     pub passes: Vec<PassRecord>,
     /// 0 where a pass is due or running. None where only a change will start one.
@@ -170,6 +172,10 @@ impl History {
         });
         capture_requests.entry(id.clone()).or_default().push(asker);
         answer
+    }
+
+    pub fn is_asked(&self, id: &ParentId) -> bool {
+        self.capture_requests.lock().contains_key(id)
     }
 
     pub fn take_capture_requests(&self, id: &Arc<ParentId>) -> Vec<CaptureRequest> {
