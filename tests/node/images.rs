@@ -30,7 +30,7 @@ pub fn publish_etcd_and_redis() {
     for version in ETCD_VERSIONS {
         let mut image = Image::new(json!({"Cmd": ["/usr/local/bin/etcd"], "Env": ["PATH=/usr/local/bin"]}));
         for program in ["etcd", "etcdctl", "etcdutl"] {
-            let source = parts::path(&format!("etcd-{version}/{program}"));
+            let source = programs::etcd(version).join(program);
             image.add_program(&format!("/usr/local/bin/{program}"), &source).unwrap();
         }
         publish(&image, &format!("etcd-development/etcd:v{version}"));

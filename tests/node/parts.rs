@@ -12,7 +12,7 @@ use crate::support::*;
 
 /// The commit of release 1.0.
 const RELEASE: &str = "efe26eb";
-pub const ETCD_VERSIONS: [&str; 2] = ["3.5.37", "3.6.17"];
+pub const ETCD_VERSIONS: [&str; 2] = ["3.5.37", programs::ETCD_3_6];
 pub const REDIS_VERSION: &str = "7.2.11";
 pub const PYTHON_PLUGINS: [&str; 3] = ["ant", "bee", "cat"];
 const PLUGINS: [&str; 6] = ["webapp", "bundle", "etcd", "redis", "restarter", "sidecar"];
@@ -71,14 +71,7 @@ pub fn prepare() {
         step("make the guest", || succeed(make_disk.arg(guest()).arg(package("kubernetes-server"))));
     }
 
-    for version in ETCD_VERSIONS {
-        let script = r#"
-            rm -f go.mod go.sum && go mod init etcd
-            go get go.etcd.io/etcd/{server,etcdctl,etcdutl}/v3@v"$1"
-            build() { CGO_ENABLED=0 go build -ldflags='-s -w' -o "$1" "go.etcd.io/etcd/$2/v3"; }
-            build etcdctl etcdctl && build etcdutl etcdutl && build etcd server"#;
-        make(&format!("etcd-{version}"), "etcd", script, &[version]);
-    }
+    let _built = ETCD_VERSIONS.map(programs::etcd);
     // It shares compiled dependencies with today's, which is built next and takes its place in the build cache.
     let script = r#"
         git -C "$1" archive "$2" | tar -x

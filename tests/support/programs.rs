@@ -1,5 +1,5 @@
 //! Other projects' programs that conda-forge lacks. Each comes from `PATH`, or from the system's package where
-//! there is apt, or from its makers' release. None of these needs root.
+//! there is apt, or from its makers' release or sources. None of these needs root.
 
 use std::{
     env::consts::{ARCH, OS},
@@ -11,8 +11,9 @@ use std::{
 use homeostat_lab::{Download, Programs};
 use parking_lot::Mutex;
 
-use super::{OrFail, block_on};
+use super::{OrFail, block_on, succeed};
 
+pub const ETCD_3_6: &str = "3.6.17";
 const PROMETHEUS: &str = "2.53.1";
 const DISTRIBUTION: &str = "2.8.3";
 
@@ -24,6 +25,25 @@ const UNPACK: &str = r#"
     dpkg-deb -x "$1"_*.deb root
     mv root/usr/*bin/* "$0"
 "#;
+
+/// Builds the version `$0`, and `etcd` itself last.
+const BUILD_ETCD: &str = r#"
+    rm -f go.mod go.sum && go mod init etcd
+    go get go.etcd.io/etcd/{server,etcdctl,etcdutl}/v3@v"$0"
+    build() { CGO_ENABLED=0 go build -ldflags='-s -w' -o "$1" "go.etcd.io/etcd/$2/v3"; }
+    build etcdctl etcdctl && build etcdutl etcdutl && build etcd server
+"#;
+
+/// The folder of `etcd`, `etcdctl` and `etcdutl` of 3.5 or later, where conda-forge stops at 3.4.
+pub fn etcd(version: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("node/etcd-{version}"));
+    if !folder.join("etcd").exists() {
+        eprintln!("Building etcd {version}, once");
+        fs::create_dir_all(&folder).unwrap();
+        succeed(Command::new("bash").args(["-ec", BUILD_ETCD, version]).current_dir(&folder));
+    }
+    folder
+}
 
 /// `prometheus` or `promtool`.
 pub fn prometheus(name: &str) -> PathBuf {

@@ -35,6 +35,8 @@ pub struct Options {
     pub idle_controllers: Vec<&'static str>,
     /// Runs Go's garbage collector less often in the API server, which trades memory for speed.
     pub spends_memory: bool,
+    /// The program to run, in place of the one that [`Programs`] finds.
+    pub etcd: Option<PathBuf>,
 }
 
 impl Options {
@@ -78,7 +80,10 @@ impl ControlPlane {
     /// that is installed before the second half, and of a later one only after up to 30 s.
     pub async fn start_storage(options: &Options) -> Result<Self, Error> {
         let programs = Programs::from_env();
-        let etcd = programs.find(Program::Etcd).await?;
+        let etcd = match &options.etcd {
+            Some(program) => program.clone(),
+            None => programs.find(Program::Etcd).await?,
+        };
         let api_server = programs.find(Program::ApiServer).await?;
 
         let folder = Scratch::new()?;
