@@ -1,4 +1,4 @@
-//! What is measured once all parents are at rest: single changes, a restart, and homeostat's reloads.
+//! What is measured once all parents are at rest: single changes, and homeostat's reloads.
 
 use std::{
     sync::LazyLock,
@@ -9,16 +9,15 @@ use futures::join;
 use serde_json::json;
 
 use super::{
-    contender::Contender,
+    measure::Measure,
     requests::Requests,
-    results::{Measure, Run},
+    results::Run,
     running::Running,
     server::{Server, Write},
     watch::{DEPLOYMENTS, Watch},
-    webapp::{Parent, REPLICAS},
+    webapp::Parent,
 };
 use crate::{
-    memory::{cpu_seconds, peak_mib},
     reload,
     support::{Plugin, block_on},
     timings::Timings,
@@ -27,48 +26,42 @@ use crate::{
 /// The `webapp` plugin, and one whose Pods have a `workingDir`. To be forced before anything is timed.
 pub static VERSIONS: LazyLock<[Plugin; 2]> = LazyLock::new(reload::versions);
 
-const SAMPLES: usize = 200;
+const SAMPLES: usize = 48;
 /// Between samples, so that none meets the echoes of the one before.
 const PAUSE: Duration = Duration::from_millis(10);
-const NEW_IMAGE: &str = "registry.example/shop/web:2.0.0";
-const NEW_STATUS: &str = r#""observedGeneration":2"#;
-/// A changed parent's Deployment and status.
-const WRITES_FOR_A_CHANGE: f64 = 2.0;
+pub const NEW_IMAGE: &str = "registry.example/shop/web:2.0.0";
+pub const NEW_STATUS: &str = r#""observedGeneration":2"#;
 
-/// Takes at least three parents.
-pub fn measure(running: &mut Running, parents: &[Parent], run: &mut Run) {
-    let samples = SAMPLES.min((parents.len() - 1) / 2);
-    let mut chosen: Vec<&Parent> = parents.iter().step_by(parents.len() / (2 * samples + 1)).collect();
-    chosen.truncate(2 * samples + 1);
-    let changed_while_stopped = chosen.remove(samples);
+/// Takes at least two parents.
+pub fn single_changes(running: &mut Running, parents: &[Parent], run: &mut Run) {
+    let samples = SAMPLES.min(parents.len() / 2);
+    let (changed, drifted) = parents[parents.len() - 2 * samples..].split_at(samples);
+    let [changes, repairs] = running.wait_for("single changes", latencies(running.server, changed, drifted));
+    run.set(Measure::Change, changes.percentile(50));
+    run.set(Measure::Repair, repairs.percentile(50));
+    running.wait_until_quiet();
+}
 
-    let [changes, repairs] = running.wait_for("single changes", latencies(running.server, &chosen));
-    run.set(Measure::ChangeP50, changes.percentile(50));
-    run.set(Measure::ChangeP99, changes.percentile(99));
-    run.set(Measure::RepairP50, repairs.percentile(50));
-    run.set(Measure::RepairP99, repairs.percentile(99));
-
-    restart(running, changed_while_stopped, run);
-    if running.contender == Contender::Homeostat {
-        reload_the_same_logic(running, run);
-        load_new_logic(running, run);
-    }
+pub fn reloads(running: &mut Running, run: &mut Run) {
+    reload_the_same_logic(running, run);
+    load_new_logic(running, run);
 }
 
 /// From sending a change to seeing the Deployment as it should be: of a spec, and of the Deployment itself.
-async fn latencies(server: &Server, parents: &[&Parent]) -> [Timings; 2] {
+async fn latencies(server: &Server, changed: &[Parent], drifted: &[Parent]) -> [Timings; 2] {
     let mut deployments = Watch::open(server, DEPLOYMENTS).await;
-    let mut statuses = Watch::of_parents(server, &parents[0].group).await;
-    let (drift, repaired) =
-        (json!({"spec": {"replicas": REPLICAS + 1}}), format!(r#""replicas":{REPLICAS},"#));
+    let mut statuses = Watch::of_parents(server, &changed[0].group).await;
     let (mut changes, mut repairs) = (Timings::default(), Timings::default());
-    for [changed, drifted] in parents.as_chunks().0 {
+    for (changed, drifted) in changed.iter().zip(drifted) {
         let began = Instant::now();
         let ((), written) = join!(change(server, changed), deployments.sees(&changed.name, NEW_IMAGE));
         changes.0.push(written - began);
         statuses.sees(&changed.name, NEW_STATUS).await;
         tokio::time::sleep(PAUSE).await;
 
+        let replicas = drifted.replicas();
+        let (drift, repaired) =
+            (json!({"spec": {"replicas": replicas + 1}}), format!(r#""replicas":{replicas},"#));
         let ([_, path, _], began) = (drifted.paths(), Instant::now());
         let (_, written) =
             join!(server.write(Write::Merge, &path, &drift), deployments.sees(&drifted.name, &repaired));
@@ -78,35 +71,9 @@ async fn latencies(server: &Server, parents: &[&Parent]) -> [Timings; 2] {
     [changes, repairs]
 }
 
-async fn change(server: &Server, parent: &Parent) {
+pub async fn change(server: &Server, parent: &Parent) {
     let [path, ..] = parent.paths();
     server.write(Write::Merge, &path, &json!({"spec": {"image": NEW_IMAGE}})).await;
-}
-
-/// An operator has caught up when it has written the change that it missed and looked at every other parent,
-/// which shows in its CPU going quiet.
-fn restart(running: &mut Running, parent: &Parent, run: &mut Run) {
-    let server = running.server;
-    running.wait_until_quiet();
-    running.wait_until_idle(None);
-    running.stop();
-    block_on(change(server, parent));
-    let mut deployments = block_on(Watch::open(server, DEPLOYMENTS));
-    let mut statuses = block_on(Watch::of_parents(server, &parent.group));
-    let before = Requests::so_far(server);
-
-    let began = running.start();
-    let (written, observed) = running.wait_for("the change that it missed", async {
-        join!(deployments.sees(&parent.name, NEW_IMAGE), statuses.sees(&parent.name, NEW_STATUS))
-    });
-    let caught_up = running.wait_until_quiet().unwrap_or(written.max(observed));
-    run.set(Measure::Restart, (caught_up - began).as_secs_f64());
-    run.set(Measure::RestartCpu, running.total(cpu_seconds));
-    run.set(Measure::RestartPeakMemory, running.total(peak_mib));
-    running.wait_until_idle(None);
-    let requests = Requests::so_far(server).since(&before);
-    run.set(Measure::WritesOnRestart, requests.writes() - WRITES_FOR_A_CHANGE);
-    run.set(Measure::DryRunsOnRestart, requests.dry_runs());
 }
 
 fn reload_the_same_logic(running: &mut Running, run: &mut Run) {

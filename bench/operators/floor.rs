@@ -11,11 +11,8 @@ use super::{
 
 /// Does nothing for a contender that is an operator.
 pub async fn write_all(contender: Contender, server: &Server, parents: &[Parent]) {
-    let parents = stream::iter(parents);
-    match contender {
-        Contender::Floor => parents.for_each_concurrent(WORKERS, |one| by_apply(server, one)).await,
-        Contender::FloorByCreate => parents.for_each_concurrent(WORKERS, |one| by_create(server, one)).await,
-        _ => {}
+    if contender == Contender::Floor {
+        stream::iter(parents).for_each_concurrent(WORKERS, |one| by_apply(server, one)).await;
     }
 }
 
@@ -26,14 +23,4 @@ async fn by_apply(server: &Server, parent: &Parent) {
     let mut object = parent.bare();
     object["status"] = parent.status();
     server.write(Write::Apply, &format!("{path}/status"), &object).await;
-}
-
-async fn by_create(server: &Server, parent: &Parent) {
-    let [parents, deployments, services] = parent.collections();
-    server.write(Write::Create, &deployments, &parent.deployment()).await;
-    server.write(Write::Create, &services, &parent.service()).await;
-    let mut object = parent.object();
-    object["metadata"]["resourceVersion"] = parent.resource_version.as_str().into();
-    object["status"] = parent.status();
-    server.write(Write::Update, &format!("{parents}/{}/status", parent.name), &object).await;
 }

@@ -1,81 +1,56 @@
 //! The results file: one line of JSON for each run, so that partial invocations add up.
 
-use std::{collections::BTreeMap, fmt, fs, io, path::Path, thread};
+use std::{collections::BTreeMap, fmt, fs, io, path::Path};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::contender::Contender;
+use super::{contender::Contender, measure::Measure, setup::Conditions};
 use crate::support::OrFail;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
-/// Times are in seconds, percentiles in milliseconds, and memory in MiB.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// What a contender is given to do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Measure {
-    Converge,
-    Cpu,
-    ApiServerCpu,
-    EtcdCpu,
-    HarnessCpu,
-    WritesPerParent,
-    DryRuns,
-    Reads,
-    LeaseWrites,
-    EventWrites,
-    OwnWrites,
-    PeakMemory,
-    SettledMemory,
-    ProportionalMemory,
-    WritesAtRest,
-    ChangeP50,
-    ChangeP99,
-    RepairP50,
-    RepairP99,
-    Restart,
-    RestartCpu,
-    RestartPeakMemory,
-    WritesOnRestart,
-    DryRunsOnRestart,
-    WritesOnReload,
-    NewLogic,
+pub enum Load {
+    /// Of one operator.
+    Parents(usize),
+    /// Each with a few parents.
+    Operators(usize),
+    /// Of one parent.
+    Children(usize),
+    NewVersion(Language),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Language {
+    Python,
+    TypeScript,
+}
+
+impl fmt::Display for Load {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Parents(count) => write!(f, "{} parents", figure(count as f64)),
+            Self::Operators(count) => write!(f, "{count} operators"),
+            Self::Children(count) => write!(f, "{} children", figure(count as f64)),
+            Self::NewVersion(language) => write!(f, "{language:?}"),
+        }
+    }
 }
 
 /// What tells one run from another.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Entry {
-    pub operators: usize,
-    /// Of each operator.
-    pub parents: usize,
+    pub load: Load,
     pub contender: Contender,
     pub round: usize,
 }
 
-impl Entry {
-    pub fn size(self) -> Size {
-        Size { operators: self.operators, parents: self.parents }
-    }
-}
-
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {}x{}, round {}", self.contender.name(), self.operators, self.parents, self.round)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Size {
-    pub operators: usize,
-    pub parents: usize,
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.operators > 1 {
-            write!(f, "{} operators of ", self.operators)?;
-        }
-        write!(f, "{} parents", figure(self.parents as f64))
+        write!(f, "{}, {}, round {}", self.contender.name(), self.load, self.round)
     }
 }
 
@@ -84,34 +59,21 @@ pub struct Run {
     format: u32,
     pub entry: Entry,
     pub version: Option<String>,
-    pub kubernetes: String,
-    pub hardware: String,
+    pub conditions: Conditions,
     pub figures: BTreeMap<Measure, f64>,
     /// All that the API server answered while the contender converged, its requests to itself too.
     pub requests: BTreeMap<String, u64>,
 }
 
 impl Run {
-    pub fn new(entry: Entry, kubernetes: String) -> Self {
-        let (version, hardware) = (entry.contender.version(), hardware());
-        Self { format: FORMAT, entry, version, kubernetes, hardware, figures: [].into(), requests: [].into() }
+    pub fn new(entry: Entry, conditions: Conditions) -> Self {
+        let version = entry.contender.version();
+        Self { format: FORMAT, entry, version, conditions, figures: [].into(), requests: [].into() }
     }
 
     pub fn set(&mut self, measure: Measure, value: f64) {
         self.figures.insert(measure, (value * 1e6).round() / 1e6);
     }
-}
-
-fn hardware() -> String {
-    let field = |file: &str, name: &str| {
-        let text = fs::read_to_string(file).ok()?;
-        Some(text.lines().find(|line| line.starts_with(name))?.split_once(':')?.1.trim().to_owned())
-    };
-    let processor = field("/proc/cpuinfo", "model name").unwrap_or(std::env::consts::ARCH.to_owned());
-    let kib =
-        field("/proc/meminfo", "MemTotal").and_then(|size| size.strip_suffix(" kB")?.parse::<f64>().ok());
-    let gib = kib.expect("this benchmark needs Linux's /proc") / 1024.0 / 1024.0;
-    format!("{} cores of {processor}, {gib:.0} GiB", thread::available_parallelism().unwrap())
 }
 
 /// One measure over the rounds.
@@ -120,6 +82,13 @@ pub struct Spread {
     pub median: f64,
     pub least: f64,
     pub most: f64,
+}
+
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [median, least, most] = [self.median, self.least, self.most].map(figure);
+        if least == most { write!(f, "{median}") } else { write!(f, "{median} ({least}–{most})") }
+    }
 }
 
 /// In the order of their entries.
@@ -156,26 +125,14 @@ impl Results {
         self.0.sort_by_key(|run| run.entry);
     }
 
-    /// Those at which anyone has this measure, from the smallest.
-    pub fn sizes(&self, measure: Measure) -> Vec<Size> {
-        let runs = self.0.iter().filter(|run| run.figures.contains_key(&measure));
-        let mut sizes: Vec<Size> = runs.map(|run| run.entry.size()).collect();
-        sizes.dedup();
-        sizes
+    pub fn loads(&self) -> Vec<Load> {
+        let mut loads: Vec<Load> = self.0.iter().map(|run| run.entry.load).collect();
+        loads.dedup();
+        loads
     }
 
-    /// The most parents at which a single operator has this measure.
-    pub fn largest(&self, measure: Measure) -> Option<Size> {
-        self.sizes(measure).into_iter().rfind(|size| size.operators == 1)
-    }
-
-    /// The size with the most operators, if there are several.
-    pub fn crowd(&self) -> Option<Size> {
-        self.sizes(Measure::ProportionalMemory).pop().filter(|size| size.operators > 1)
-    }
-
-    pub fn spread(&self, contender: Contender, size: Size, measure: Measure) -> Option<Spread> {
-        let runs = self.0.iter().filter(|run| run.entry.contender == contender && run.entry.size() == size);
+    pub fn spread(&self, contender: Contender, load: Load, measure: Measure) -> Option<Spread> {
+        let runs = self.0.iter().filter(|run| run.entry.contender == contender && run.entry.load == load);
         let mut values: Vec<f64> = runs.filter_map(|run| run.figures.get(&measure).copied()).collect();
         values.sort_by(f64::total_cmp);
         let (least, most) = (*values.first()?, *values.last()?);

@@ -2,24 +2,23 @@
 
 use std::{
     collections::VecDeque,
-    env,
     path::{Path, PathBuf},
     process::Command,
     thread,
     time::{Duration, Instant},
 };
 
-use homeostat_lab::{Access, Port, Process, Program, Signal};
+use homeostat_lab::{Access, Client, Port, Process, Program, Signal};
 
-use super::{WORKERS, contender::Contender, server::Server};
+use super::{WORKERS, contender::Contender, server::Server, setup::measured_binary};
 use crate::{
     memory::{TICK_SECONDS, cpu_seconds},
-    support::{OrFail, PluginFolder, block_on, eventually_within, homeostat, metrics},
+    support::{OrFail, PluginFolder, block_on, eventually_within, metrics},
     variants::Variant,
 };
 
 /// For any one wait. The slowest contender at the largest size sets it.
-const PATIENCE: Duration = Duration::from_secs(20 * 60);
+const PATIENCE: Duration = Duration::from_secs(10 * 60);
 const LOOK: Duration = Duration::from_millis(20);
 /// An operator is busy when it has used two ticks of the CPU within this time.
 const BUSY_WINDOW: Duration = Duration::from_millis(200);
@@ -48,6 +47,11 @@ impl<'a> Running<'a> {
         running
     }
 
+    /// Another homeostat with the same plugins, which has not started.
+    pub fn replica(&self) -> Self {
+        Self::new(self.contender, self.server, self.operators, &self.log)
+    }
+
     /// Renames a component into homeostat's plugin folder.
     pub fn deliver(&self, name: &str, wasm: &[u8]) {
         self.folder.write(&format!("{name}.wasm"), wasm);
@@ -65,11 +69,7 @@ impl<'a> Running<'a> {
 
     fn commands(&self) -> Vec<Command> {
         if self.contender == Contender::Homeostat {
-            let mut command = homeostat();
-            if let Some(program) = env::var_os("HOMEOSTAT") {
-                let usual = std::mem::replace(&mut command, Command::new(program));
-                command.envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
-            }
+            let mut command = measured_binary();
             command.args(["run", "--listen", &self.port.address().to_string(), "--plugins"]);
             command.arg(self.folder.path());
             return vec![command];
@@ -83,15 +83,26 @@ impl<'a> Running<'a> {
         self.operators.iter().filter_map(command).collect()
     }
 
+    /// For a profiler.
+    pub fn announce(&self, stage: &str) {
+        if let [pid] = self.pids()[..] {
+            println!("    {stage}: {} has the pid {pid}", self.contender.name());
+        }
+    }
+
+    pub fn signal(&mut self, signal: Signal) {
+        self.processes.iter_mut().for_each(|process| process.signal(signal));
+    }
+
     /// By SIGTERM.
     pub fn stop(&mut self) {
-        self.processes.iter_mut().for_each(|process| process.signal(Signal::TERM));
+        self.signal(Signal::TERM);
         for mut process in self.processes.drain(..) {
             eventually_within(PATIENCE, "the operator to exit", || process.exit_status());
         }
     }
 
-    pub fn pids(&self) -> Vec<u32> {
+    fn pids(&self) -> Vec<u32> {
         self.processes.iter().map(Process::id).collect()
     }
 
@@ -157,9 +168,7 @@ impl<'a> Running<'a> {
         if self.contender != Contender::Homeostat {
             return 0.0;
         }
-        let host =
-            Access { server: format!("http://{}", self.port.address()), certificate: None, token: None };
-        let client = block_on(async { host.client() }).or_fail("make a client");
+        let client = self.client();
         eventually_within(PATIENCE, "homeostat to be idle", || {
             self.check();
             let sheet = block_on(client.get("/metrics")).map_err(|error| error.to_string())?;
@@ -173,5 +182,25 @@ impl<'a> Running<'a> {
             let is_idle = live == self.operators.len() && busy == 0.0 && Some(switches) > reloads;
             is_idle.then_some(switches).ok_or(format!("{live} plugins live, {busy} things to do"))
         })
+    }
+
+    /// Waits until a homeostat that holds no lease has done all that it does ahead.
+    pub fn wait_until_standing_by(&mut self) {
+        let client = self.client();
+        eventually_within(PATIENCE, "the standby to be ready", || {
+            self.check();
+            let get = |path| block_on(client.get(path)).map_err(|error| error.to_string());
+            let sheet = get("/readyz").and_then(|_| get("/metrics"))?;
+            let busy = metrics::unfinished(sheet.as_str().unwrap_or_default());
+            (busy == 0.0).then_some(()).ok_or(format!("{busy} things to do"))
+        });
+        self.wait_until_quiet();
+    }
+
+    /// Of homeostat's own port.
+    fn client(&self) -> Client {
+        let host =
+            Access { server: format!("http://{}", self.port.address()), certificate: None, token: None };
+        block_on(async { host.client() }).or_fail("make a client")
     }
 }

@@ -17,7 +17,6 @@ const CREATES_IN_FLIGHT: usize = 32;
 #[derive(Clone, Copy)]
 pub enum Write {
     Create,
-    Update,
     Merge,
     Apply,
 }
@@ -43,9 +42,9 @@ pub struct Server {
 
 impl Server {
     /// etcd and the API server alone.
-    pub fn start() -> Self {
+    pub fn start(options: Options) -> Self {
         block_on(async {
-            let plane = ControlPlane::start(Options::default()).await.or_fail("start the control plane");
+            let plane = ControlPlane::start(options).await.or_fail("start the control plane");
             let config = Kubeconfig::read_from(plane.kubeconfig()).and_then(kube::Config::try_from);
             let client = kube::Client::try_from(config.or_fail("read the kubeconfig"));
             Self { client: client.or_fail("make a client"), plane }
@@ -60,10 +59,6 @@ impl Server {
         self.plane.process_id(program).expect("a program of the control plane")
     }
 
-    pub fn version(&self) -> String {
-        block_on(self.client.apiserver_version()).or_fail("ask for the server's version").git_version
-    }
-
     pub async fn get(&self, path: &str) -> String {
         let request = Request::get(path).body(Vec::new()).unwrap();
         self.client.request_text(request).await.or_fail(&format!("get {path}"))
@@ -72,7 +67,6 @@ impl Server {
     pub async fn write(&self, write: Write, path: &str, body: &Value) -> String {
         let (method, format, query) = match write {
             Write::Create => (Method::POST, "json", ""),
-            Write::Update => (Method::PUT, "json", ""),
             Write::Merge => (Method::PATCH, "merge-patch+json", ""),
             Write::Apply => (Method::PATCH, "apply-patch+yaml", "?force=true&fieldManager=floor"),
         };
@@ -82,7 +76,7 @@ impl Server {
         self.client.request_text(request).await.or_fail(&format!("write {path}"))
     }
 
-    /// Creates the parents and their namespaces, and fills in what the server gave each.
+    /// Creates the parents and their namespaces, and fills in the UID of each.
     pub async fn create(&self, parents: &mut [Parent]) {
         for neighbours in parents.chunk_by(|one, next| one.namespace == next.namespace) {
             let namespace = object(NAMESPACE, &neighbours[0].namespace, json!({}));
@@ -92,7 +86,7 @@ impl Server {
             let parent: &mut Parent = parent;
             let [collection, ..] = parent.collections();
             let Header { metadata } = parse(&self.write(Write::Create, &collection, &parent.object()).await);
-            (parent.uid, parent.resource_version) = (metadata.uid, metadata.resource_version);
+            parent.uid = metadata.uid;
         };
         stream::iter(parents).for_each_concurrent(CREATES_IN_FLIGHT, create).await;
     }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     server::{Server, Write, parse},
-    webapp::Parent,
+    webapp::{Body, Parent},
 };
 use crate::support::{block_on, eventually};
 
@@ -36,27 +36,30 @@ struct Metadata {
     owner_references: Vec<Value>,
 }
 
-/// The [`essence`] of a parent, its Deployment and its Service.
-pub struct Expected(Vec<String>);
+/// For each [`Body`], the [`essence`] of a parent, its Deployment and its Service.
+pub struct Expected(Vec<(Body, Vec<String>)>);
 
 impl Expected {
-    /// By dry runs, for a parent that is like `other` and does not exist.
-    pub fn like(other: &Parent, server: &Server) -> Self {
-        let model = Parent { name: "shop-model".to_owned(), ..other.clone() };
-        let bodies = [model.object(), model.deployment(), model.service()];
-        let dry_run = |(collection, body): (&String, &Value)| -> Object {
-            parse(&block_on(server.write(Write::Create, &format!("{collection}?dryRun=All"), body)))
+    /// By dry runs, for parents that are like the first few of these and do not exist.
+    pub fn like(parents: &[Parent], server: &Server) -> Self {
+        let essences = |other: &Parent| {
+            let model = Parent { name: "shop-model".to_owned(), ..other.clone() };
+            let bodies = [model.object(), model.deployment(), model.service()];
+            let dry_run = |(collection, body): (&String, &Value)| -> Object {
+                parse(&block_on(server.write(Write::Create, &format!("{collection}?dryRun=All"), body)))
+            };
+            let mut objects: Vec<Object> = model.collections().iter().zip(&bodies).map(dry_run).collect();
+            objects[0].status = model.status();
+            (model.body, objects.into_iter().map(|object| essence(object, &model)).collect())
         };
-        let mut objects: Vec<Object> = model.collections().iter().zip(&bodies).map(dry_run).collect();
-        objects[0].status = model.status();
-        Self(objects.into_iter().map(|object| essence(object, &model)).collect())
+        Self(parents.iter().take(Body::ALL.len()).map(essences).collect())
     }
 
     /// Fails unless every parent and child is as expected, and there are no others.
     pub fn check(&self, server: &Server, parents: &[Parent]) {
         for neighbours in parents.chunk_by(|one, next| one.namespace == next.namespace) {
             eventually("the state that all contenders must reach", || {
-                let lists = (0..self.0.len()).map(|kind| self.compare(server, neighbours, kind));
+                let lists = (0..3).map(|kind| self.compare(server, neighbours, kind));
                 block_on(join_all(lists)).into_iter().collect::<Result<(), String>>()
             });
         }
@@ -73,7 +76,8 @@ impl Expected {
             objects.extend(items.into_iter().map(|object| (object.metadata.name.clone(), object)));
         }
         for parent in parents {
-            let (path, expected) = (&parent.paths()[kind], &self.0[kind]);
+            let (_, essences) = self.0.iter().find(|(body, _)| *body == parent.body).expect("a model");
+            let (path, expected) = (&parent.paths()[kind], &essences[kind]);
             let found = essence(objects.remove(&parent.name).ok_or(format!("{path} is missing"))?, parent);
             if found != *expected {
                 return Err(format!("{path} is\n{found}\nand should be\n{expected}"));

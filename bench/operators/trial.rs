@@ -1,8 +1,7 @@
-//! One contender at one size, on a control plane of its own: converging, and the rest that follows.
+//! One contender and its WebApps, on a control plane of their own: converging, and the rest that follows.
 
 use std::{
     collections::HashSet,
-    fs,
     path::Path,
     process, thread,
     time::{Duration, Instant},
@@ -12,16 +11,19 @@ use futures::{future::join_all, join};
 use homeostat_lab::Program;
 
 use super::{
-    at_rest,
+    Part, at_rest,
     contender::Contender,
     floor,
+    measure::Measure,
     requests::Requests,
-    results::{Entry, Measure, Run},
+    restart,
+    results::Run,
     running::Running,
     server::Server,
+    setup::Setup,
     state::Expected,
     watch::Watch,
-    webapp::Parent,
+    webapp::{Body, Parent},
 };
 use crate::{
     memory::{cpu_seconds, peak_mib, proportional_mib, resident_mib},
@@ -30,44 +32,59 @@ use crate::{
 };
 
 pub struct Trial<'a> {
-    pub entry: Entry,
+    pub contender: Contender,
     pub operators: &'a [Variant],
+    /// Of each operator.
+    pub parents: usize,
     /// How long after going quiet the memory counts as settled.
     pub rest: Duration,
-    /// Whether the measures of [`at_rest`] follow.
-    pub measures_at_rest: bool,
+    /// What follows converging.
+    pub parts: &'a [Part],
 }
 
 impl Trial<'_> {
-    pub fn run(&self, logs: &Path) -> Run {
-        let log = logs.join(format!("{}.log", self.entry.to_string().replace(", ", "-").replace(' ', "-")));
-        fs::write(&log, "").unwrap();
-        let server = Server::start();
-        let mut run = Run::new(self.entry, server.version());
-        self.install_crds(&server, &log);
+    pub fn run(&self, setup: &Setup, log: &Path, run: &mut Run) {
+        let server = Server::start(setup.options());
+        let is_homeostat = self.contender == Contender::Homeostat;
+        let start_cpu = (is_homeostat && self.operators.len() > 1).then(|| cpu_of_a_bare_start(&server, log));
+        self.install_crds(&server, log);
         let parents = self.create_parents(&server);
-        let expected = Expected::like(&parents[0], &server);
+        let expected = Expected::like(&parents, &server);
 
-        let mut running = Running::new(self.entry.contender, &server, self.operators, &log);
-        let converged = self.converge(&mut running, &parents, &mut run);
+        let mut running = Running::new(self.contender, &server, self.operators, log);
+        let converged = self.converge(&mut running, &parents, run);
+        if let Some(start_cpu) = start_cpu {
+            run.set(Measure::CpuBeyondStart, run.figures[&Measure::Cpu] - start_cpu);
+        }
+        if self.contender == Contender::Floor {
+            return expected.check(&server, &parents);
+        }
         thread::scope(|scope| {
             // The contender sees nothing of these lists, so they can fill its rest.
             scope.spawn(|| expected.check(&server, &parents));
-            if !self.entry.contender.is_floor() {
-                thread::sleep(self.rest);
-                running.check();
-                run.set(Measure::PeakMemory, running.total(peak_mib));
-                run.set(Measure::SettledMemory, running.total(resident_mib));
-                run.set(Measure::ProportionalMemory, running.total(proportional_mib));
-            }
+            thread::sleep(self.rest);
+            running.check();
+            run.set(Measure::PeakMemory, running.total(peak_mib));
+            run.set(Measure::SettledMemory, running.total(resident_mib));
+            run.set(Measure::ProportionalMemory, running.total(proportional_mib));
         });
-        if !self.entry.contender.is_floor() {
-            run.set(Measure::WritesAtRest, Requests::so_far(&server).since(&converged).writes());
-            if self.measures_at_rest {
-                at_rest::measure(&mut running, &parents, &mut run);
-            }
+        run.set(Measure::WritesAtRest, Requests::so_far(&server).since(&converged).writes());
+
+        // A full body's change needs no dry run, so any that is counted is of an unchanged child.
+        let (sampled, kept) = parents.split_at(parents.len().saturating_sub(2 * Body::ALL.len()));
+        let mut missed = kept.iter().filter(|parent| parent.body == Body::Full);
+        if self.parts.contains(&Part::Changes) {
+            at_rest::single_changes(&mut running, sampled, run);
         }
-        run
+        if self.parts.contains(&Part::Restart) {
+            restart::restart(&mut running, missed.next().unwrap(), run);
+        }
+        if self.parts.contains(&Part::TakeOver) && is_homeostat {
+            running = restart::take_over(running, missed.next().unwrap(), run);
+        }
+        if self.parts.contains(&Part::Reload) && is_homeostat {
+            at_rest::reloads(&mut running, run);
+        }
     }
 
     /// homeostat must own its CRDs, so an earlier start of it installs them, for every contender alike. That also
@@ -81,17 +98,17 @@ impl Trial<'_> {
 
     fn create_parents(&self, server: &Server) -> Vec<Parent> {
         let parent = |number: usize| {
-            let operator = &self.operators[number / self.entry.parents];
+            let operator = &self.operators[number / self.parents];
             Parent::new(number, &operator.name, &operator.group)
         };
-        let mut parents: Vec<Parent> = (0..self.operators.len() * self.entry.parents).map(parent).collect();
+        let mut parents: Vec<Parent> = (0..self.operators.len() * self.parents).map(parent).collect();
         block_on(server.create(&mut parents));
         parents
     }
 
     /// Returns the server's counts at the end.
     fn converge(&self, running: &mut Running, parents: &[Parent], run: &mut Run) -> Requests {
-        let (server, contender) = (running.server, self.entry.contender);
+        let (server, contender) = (running.server, self.contender);
         let watches =
             block_on(join_all(self.operators.iter().map(|one| Watch::of_parents(server, &one.group))));
         let before = Requests::so_far(server);
@@ -103,10 +120,8 @@ impl Trial<'_> {
         let others = others.map(|(measure, pid)| (measure, pid, cpu_seconds(pid)));
 
         let began = running.start();
-        if let [pid] = running.pids()[..] {
-            println!("  {}: process {pid} has started", self.entry);
-        }
-        let statuses = join_all(watches.into_iter().map(|watch| all_observed(watch, self.entry.parents)));
+        running.announce("converge");
+        let statuses = join_all(watches.into_iter().map(|watch| all_observed(watch, self.parents)));
         running.wait_for("every parent's status", async {
             join!(statuses, floor::write_all(contender, server, parents))
         });
@@ -126,7 +141,7 @@ impl Trial<'_> {
         if self.operators.len() == 1 {
             running.wait_until_quiet();
         }
-        if !contender.is_floor() {
+        if contender != Contender::Floor {
             run.set(Measure::Cpu, running.total(cpu_seconds));
         }
         for (measure, pid, before) in others {
@@ -137,6 +152,16 @@ impl Trial<'_> {
         record(&after.since(&before), parents.len(), run);
         after
     }
+}
+
+/// It is the same for any number of operators, and would flatter the ratio of many to few.
+fn cpu_of_a_bare_start(server: &Server, log: &Path) -> f64 {
+    let mut bare = Running::new(Contender::Homeostat, server, &[], log);
+    bare.start();
+    bare.wait_until_idle(None);
+    let cpu = bare.total(cpu_seconds);
+    bare.stop();
+    cpu
 }
 
 async fn all_observed(mut watch: Watch<'_>, parents: usize) {

@@ -44,6 +44,11 @@ impl<'a> Watch<'a> {
 
     /// The name of the next object to be written whose JSON holds `text`.
     pub async fn next_with(&mut self, text: &str) -> String {
+        self.next_where(|event| event.contains(text)).await
+    }
+
+    /// The name of the next object to be written whose event, as JSON, passes `test`.
+    pub async fn next_where(&mut self, test: impl Fn(&str) -> bool) -> String {
         loop {
             let mut line = String::new();
             // The server ends a watch whose reader falls behind.
@@ -58,7 +63,7 @@ impl<'a> Watch<'a> {
                 self.collection
             );
             self.resource_version = object.metadata.resource_version;
-            if line.contains(text) {
+            if test(&line) {
                 return object.metadata.name;
             }
         }

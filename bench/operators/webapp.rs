@@ -2,10 +2,26 @@
 
 use serde_json::{Value, json};
 
-pub const REPLICAS: u32 = 2;
-const PORT: u16 = 8080;
 const IMAGE: &str = "registry.example/shop/web:1.0.0";
 const PARENTS_PER_NAMESPACE: usize = 500;
+
+/// The ways in which people write a WebApp. The server stores the children of all but the first otherwise than
+/// a plain operator sends them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Body {
+    Full,
+    /// So its container has `env: []` and no `resources`.
+    ImageOnly,
+    /// An empty variable, and `resources: {}`.
+    EmptyValues,
+    /// Quantities that the server spells in another way.
+    Respelled,
+}
+
+impl Body {
+    /// Parents take them in turn.
+    pub const ALL: [Self; 4] = [Self::Full, Self::ImageOnly, Self::EmptyValues, Self::Respelled];
+}
 
 #[derive(Clone)]
 pub struct Parent {
@@ -14,9 +30,9 @@ pub struct Parent {
     pub group: String,
     pub namespace: String,
     pub name: String,
-    /// This and the version are empty until it is created.
+    pub body: Body,
+    /// Empty until it is created.
     pub uid: String,
-    pub resource_version: String,
 }
 
 impl Parent {
@@ -26,8 +42,8 @@ impl Parent {
             group: group.to_owned(),
             namespace: format!("team-{:02}", number / PARENTS_PER_NAMESPACE),
             name: format!("shop-{number:06}"),
+            body: Body::ALL[number % Body::ALL.len()],
             uid: String::new(),
-            resource_version: String::new(),
         }
     }
 
@@ -53,23 +69,27 @@ impl Parent {
 
     pub fn object(&self) -> Value {
         let mut object = self.bare();
-        object["spec"] = json!({
-            "image": IMAGE, "replicas": REPLICAS, "port": PORT, "resources": resources(),
-            "env": {"APP_NAME": self.name, "LOG_LEVEL": "info"},
-        });
+        object["spec"] = self.spec();
         object
     }
 
+    pub fn replicas(&self) -> u64 {
+        self.spec()["replicas"].as_u64().unwrap_or(1)
+    }
+
     pub fn deployment(&self) -> Value {
-        let container = json!({
-            "name": "web",
-            "image": IMAGE,
-            "ports": [{"name": "http", "containerPort": PORT}],
-            "env": [{"name": "APP_NAME", "value": self.name}, {"name": "LOG_LEVEL", "value": "info"}],
-            "resources": resources(),
-        });
+        let spec = self.spec();
+        let mut container =
+            json!({"name": "web", "image": IMAGE, "ports": [{"name": "http", "containerPort": self.port()}]});
+        if let Some(env) = spec["env"].as_object() {
+            container["env"] =
+                env.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
+        }
+        if let Some(resources) = spec.get("resources") {
+            container["resources"] = resources.clone();
+        }
         let spec = json!({
-            "replicas": REPLICAS,
+            "replicas": self.replicas(),
             "selector": {"matchLabels": self.labels()},
             "template": {"metadata": {"labels": self.labels()}, "spec": {"containers": [container]}},
         });
@@ -77,7 +97,7 @@ impl Parent {
     }
 
     pub fn service(&self) -> Value {
-        let ports = json!([{"name": "http", "port": PORT, "targetPort": PORT}]);
+        let ports = json!([{"name": "http", "port": self.port(), "targetPort": self.port()}]);
         self.child("v1", "Service", json!({"selector": self.labels(), "ports": ports}))
     }
 
@@ -97,6 +117,28 @@ impl Parent {
         json!({"readyReplicas": 0, "observedGeneration": 1, "conditions": conditions})
     }
 
+    fn spec(&self) -> Value {
+        match self.body {
+            Body::Full => json!({
+                "image": IMAGE, "replicas": 2, "port": 8080,
+                "env": {"APP_NAME": self.name, "LOG_LEVEL": "info"},
+                "resources": {"requests": {"cpu": "100m", "memory": "64Mi"}, "limits": {"memory": "128Mi"}},
+            }),
+            Body::ImageOnly => json!({"image": IMAGE}),
+            Body::EmptyValues => json!({
+                "image": IMAGE, "port": 3000, "env": {"APP_NAME": self.name, "HTTP_PROXY": ""}, "resources": {},
+            }),
+            Body::Respelled => json!({
+                "image": IMAGE, "replicas": 3, "env": {"APP_NAME": self.name},
+                "resources": {"requests": {"cpu": "0.5", "memory": "1024Mi"}, "limits": {"cpu": "1000m", "memory": "1.5Gi"}},
+            }),
+        }
+    }
+
+    fn port(&self) -> u64 {
+        self.spec()["port"].as_u64().unwrap_or(80)
+    }
+
     fn labels(&self) -> Value {
         json!({"app.kubernetes.io/name": self.operator, "app.kubernetes.io/instance": self.name})
     }
@@ -109,8 +151,4 @@ impl Parent {
         let metadata = json!({"name": self.name, "labels": self.labels(), "ownerReferences": [owner]});
         json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec})
     }
-}
-
-fn resources() -> Value {
-    json!({"requests": {"cpu": "100m", "memory": "64Mi"}, "limits": {"memory": "128Mi"}})
 }

@@ -1,7 +1,7 @@
-//! `plugins/webapp` as a native operator, in each of three frameworks. Each is built on first use.
+//! `plugins/webapp` as a native operator, in each of two frameworks. Each is built on first use.
 //!
-//! A peer watches all namespaces, and reads `KUBECONFIG` and `WORKERS` from its environment. controller-runtime
-//! also reads `GROUP`, the API group of its WebApps, and `OPERATOR`, which labels its children.
+//! A peer watches all namespaces, by streamed lists, and reads `KUBECONFIG` and `WORKERS` from its environment.
+//! controller-runtime also reads `GROUP`, the API group of its WebApps, and `OPERATOR`, which labels its children.
 
 use std::{
     env, fs,
@@ -16,17 +16,13 @@ use crate::support::{OrFail, Ran, path_with_toolchains, repository};
 pub enum Peer {
     ControllerRuntime,
     KubeRs,
-    Kopf,
 }
 
 impl Peer {
-    pub const ALL: [Self; 3] = [Self::ControllerRuntime, Self::KubeRs, Self::Kopf];
-
     pub fn name(self) -> &'static str {
         match self {
             Self::ControllerRuntime => "controller-runtime",
             Self::KubeRs => "kube-rs",
-            Self::Kopf => "kopf",
         }
     }
 
@@ -37,7 +33,6 @@ impl Peer {
                 ("bench/peers/controller-runtime/go.mod", "sigs.k8s.io/controller-runtime v")
             }
             Self::KubeRs => ("Cargo.lock", "name = \"kube-runtime\"\nversion = \""),
-            Self::Kopf => ("bench/peers/kopf/requirements.txt", "kopf=="),
         };
         let text = fs::read_to_string(repository(file)).or_fail(&format!("read {file}"));
         let (_, rest) = text.split_once(before).unwrap_or_else(|| panic!("{file} lacks {before}"));
@@ -48,20 +43,11 @@ impl Peer {
     pub fn command(self) -> Command {
         static CONTROLLER_RUNTIME: LazyLock<PathBuf> = LazyLock::new(build_controller_runtime);
         static KUBE_RS: LazyLock<PathBuf> = LazyLock::new(build_kube_rs);
-        static PYTHON: LazyLock<PathBuf> = LazyLock::new(install_kopf);
         let mut command = Command::new(match self {
             Self::ControllerRuntime => &*CONTROLLER_RUNTIME,
             Self::KubeRs => &*KUBE_RS,
-            Self::Kopf => &*PYTHON,
         });
-        if self == Self::ControllerRuntime {
-            // The control plane's etcd is too old for streaming lists, which client-go would try first.
-            command.env("KUBE_FEATURE_WatchListClient", "false");
-        }
-        if self == Self::Kopf {
-            command.args(["-m", "kopf", "run", "--standalone", "--all-namespaces", "--quiet"]);
-            command.arg(repository("bench/peers/kopf/webapp.py")).env("PYTHONDONTWRITEBYTECODE", "1");
-        }
+        command.env("KUBE_FEATURE_WatchListClient", "true");
         command.env("KUBECONFIG", "/nonexistent/kubeconfig").env_remove("KUBERNETES_SERVICE_HOST");
         command
     }
@@ -103,17 +89,4 @@ fn build_kube_rs() -> PathBuf {
     cargo.current_dir(repository("")).args(["build", "--locked", "--example", "kube-rs-webapp"]);
     run(cargo.args(["--profile", profile, "--target-dir"]).arg(folder.parent().unwrap()));
     folder.join("examples/kube-rs-webapp")
-}
-
-/// The interpreter of a virtual environment that has the pinned packages.
-fn install_kopf() -> PathBuf {
-    let (folder, wanted) = (built("kopf"), repository("bench/peers/kopf/requirements.txt"));
-    let (python, installed) = (folder.join("bin/python"), folder.join("requirements.txt"));
-    if !python.exists() || fs::read(&installed).ok() != fs::read(&wanted).ok() {
-        run(Command::new("python3").args(["-m", "venv", "--clear", "--without-pip"]).arg(&folder));
-        let mut pip = Command::new("python3");
-        run(pip.args(["-m", "pip", "--python"]).arg(&python).args(["install", "-r"]).arg(&wanted));
-        fs::copy(wanted, installed).or_fail("mark kopf as installed");
-    }
-    python
 }

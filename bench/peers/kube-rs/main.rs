@@ -96,12 +96,12 @@ impl Kind for WebApp {}
 impl Kind for Deployment {}
 impl Kind for Service {}
 
-/// The first list comes from the API server's cache, as client-go's does.
+/// The first list is streamed from the API server's cache, as client-go's is.
 fn events<K: Kind>(
     client: &Client,
     config: watcher::Config,
 ) -> impl Stream<Item = watcher::Result<Event<K>>> {
-    watcher::watcher(Api::<K>::all(client.clone()), config.any_semantic())
+    watcher::watcher(Api::<K>::all(client.clone()), config.streaming_lists())
         .default_backoff()
         .modify(|object| object.meta_mut().managed_fields = None)
 }

@@ -11,6 +11,7 @@ use k8s_openapi::{
         },
     },
     apimachinery::pkg::{
+        api::resource::Quantity,
         apis::meta::v1::{Condition, LabelSelector, ObjectMeta, OwnerReference, Time},
         util::intstr::IntOrString,
     },
@@ -149,9 +150,22 @@ pub fn same_deployment(wanted: &Deployment, live: &Deployment) -> bool {
     let [wanted, live] = [wanted, live].map(|deployment| {
         let spec = deployment.spec.as_ref()?;
         let web = spec.template.spec.as_ref()?.containers.iter().find(|container| container.name == "web")?;
-        Some((spec.replicas, &web.image, &web.ports, &web.env, &web.resources))
+        let resources = web.resources.as_ref()?;
+        let amounts = [&resources.requests, &resources.limits]
+            .map(|list| Vec::from_iter(list.iter().flatten().map(|(name, it)| (name, thousandths(it)))));
+        Some((spec.replicas, &web.image, &web.ports, &web.env, amounts))
     });
     wanted == live
+}
+
+/// The API server respells quantities, such as `0.5` as `500m`, so they are compared by value.
+fn thousandths(Quantity(text): &Quantity) -> Result<u128, &str> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let power = |units: [&str; 7]| units.iter().position(|unit| *unit == &text[number.len()..]);
+    let unit = (power(["m", "", "k", "M", "G", "T", "P"]).map(|power| 1000_f64.powi(power as i32)))
+        .or_else(|| Some(1000.0 * 1024_f64.powi(power(["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"])? as i32)));
+    let value = number.parse::<f64>().ok().zip(unit);
+    value.map(|(number, unit)| (number * unit).round() as u128).ok_or(text)
 }
 
 pub fn same_service(wanted: &Service, live: &Service) -> bool {
