@@ -1,4 +1,4 @@
-//! The how-to pages show the code that the tests run.
+//! The how-to pages show the code that the tests run. `tests/slow/how_tos.rs` runs their commands.
 
 use super::*;
 

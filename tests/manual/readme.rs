@@ -44,3 +44,17 @@ fn the_other_commands_take_a_new_operator_from_nothing_to_live() {
     }
     assert!(last.lines().any(|line| line.starts_with("greeter") && line.contains("Live")), "{last}");
 }
+
+#[test]
+fn the_operator_on_the_first_screen_makes_its_config_map() {
+    const TEST: &str = r#"
+from homeostat.testing import Harness
+harness = Harness(plugin, {"metadata": {"name": "hi"}, "spec": {}})
+harness.settle()
+print(harness.object(CONFIG_MAP, "hi")["data"]["text"])
+"#;
+    let program = blocks(&page("README.md"), "python").concat() + TEST;
+    let mut python = Command::new("python3");
+    python.args(["-B", "-c", &program]).env("PYTHONPATH", repository("sdk/python"));
+    assert_eq!(succeed(&mut python), "Hello, world\n");
+}

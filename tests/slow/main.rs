@@ -9,6 +9,7 @@ mod certificates;
 mod engines;
 mod etcd;
 mod frozen;
+mod how_tos;
 mod kafka;
 mod languages;
 mod olm;

@@ -28,6 +28,7 @@ mod host;
 pub mod imports;
 pub mod key_service;
 pub mod languages;
+pub mod manual;
 pub mod metrics;
 mod node;
 pub mod openshift;
