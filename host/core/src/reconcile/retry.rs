@@ -118,7 +118,8 @@ mod tests {
     ) -> Option<(Duration, Requeue)> {
         let now = Instant::now();
         schedule.begin(Some(of.0), of.1);
-        schedule.end(result, Timing { now, jitter: 1.0, must_poll: false, throttled_until: None });
+        let timing = Timing { now, jitter: 1.0, must_poll: false, throttled_until: None, reads_status: true };
+        schedule.end(result, timing);
         schedule.due.map(|(at, why)| (at - now, why))
     }
 
