@@ -91,7 +91,8 @@ fn a_plugin_of_twenty_megabytes_goes_in_chunks_which_are_collected_when_nothing_
     stage.push(&padded(stage.demo("2"), 4_000_000, 2), &[]).expect(0, "Live");
     stage.wait_for_version("a", "2");
     let second = stage.labelled(CHUNKS);
-    assert!(second.len() == 2 && second.iter().all(|chunk| !first.contains(chunk)), "{second:?}");
+    let index = stage.system.get(CONFIG_MAP, "demo.plugin")["data"]["demo.wasm"].to_string();
+    assert!(second.len() >= 2 && second.iter().all(|chunk| index.contains(chunk)), "{second:?}");
 
     // The host has its own copy of the version before.
     host.restart();
@@ -106,6 +107,26 @@ fn a_plugin_of_twenty_megabytes_goes_in_chunks_which_are_collected_when_nothing_
         || stage.labelled("homeostat.dev/kept-for=demo"),
         |kept| kept.len() == 2,
     );
+}
+
+#[test]
+fn chunks_that_versions_share_outlive_the_version_that_brought_them() {
+    let stage = Stage::new();
+    let mut host = stage.host([]);
+    let push = |version| {
+        stage.push(&padded(stage.demo(version), 6_000_000, 1), &[]).expect(0, "Live");
+        stage.labelled(CHUNKS)
+    };
+    let first = push("1");
+    stage.add_parents(&["a"], "1");
+    let [_, third] = ["2", "3"].map(push);
+    let shared = third.iter().filter(|chunk| first.contains(chunk)).count();
+    assert!(shared > third.len() / 2, "{first:?} {third:?}");
+
+    host.restart();
+    stage.wait_for_version("a", "3");
+    stage.run(&["rollback", "demo"]).expect(0, "Version 2");
+    stage.wait_for_version("a", "2");
 }
 
 #[test]

@@ -19,6 +19,8 @@ use sha2::{Digest, Sha256};
 /// Holds the version of the entries' format: 32 bytes of checksum, then the code.
 const FOLDER: &str = "compiled-v1";
 const MAX_BYTES: u64 = 1 << 30;
+/// Linux caches a file in pieces as large as its writes, and a piece becomes resident as a whole.
+const WRITE_BYTES: usize = 16 << 10;
 
 pub struct Cache {
     dir: PathBuf,
@@ -41,19 +43,19 @@ impl Cache {
         Self { dir: self.dir.clone(), compiler: hasher.finish(), max_bytes: self.max_bytes }
     }
 
-    pub fn has(&self, component: &[u8]) -> bool {
-        self.dir.join(self.name(component)).exists()
+    pub fn has(&self, key: &[u8]) -> bool {
+        self.dir.join(self.name(key)).exists()
     }
 
-    pub fn get(&self, component: &[u8]) -> Option<Vec<u8>> {
-        let name = self.name(component);
+    pub fn get(&self, key: &[u8]) -> Option<Vec<u8>> {
+        let name = self.name(key);
         let path = self.dir.join(&name);
         let file = File::open(&path).ok()?;
         read(file, &name).inspect_err(|error| tracing::warn!("ignoring {}: {error}", path.display())).ok()
     }
 
-    pub fn put(&self, component: &[u8], code: &[u8]) -> io::Result<()> {
-        let name = self.name(component);
+    pub fn put(&self, key: &[u8], code: &[u8]) -> io::Result<()> {
+        let name = self.name(key);
         DirBuilder::new().recursive(true).mode(0o700).create(&self.dir)?;
         // There is no fsync: an entry that a power cut damages fails its checksum.
         let mut file = tempfile::NamedTempFile::new_in(&self.dir)?;
@@ -64,8 +66,15 @@ impl Cache {
         self.trim()
     }
 
-    fn name(&self, component: &[u8]) -> String {
-        format!("{}-{:016x}", hex::encode(Sha256::digest(component)), self.compiler)
+    /// A copy to map. It has no name, so it stays as it is whatever becomes of the directory and its entries.
+    pub fn private_copy(&self, code: &[u8]) -> io::Result<File> {
+        let mut file = tempfile::tempfile_in(&self.dir)?;
+        code.chunks(WRITE_BYTES).try_for_each(|part| file.write_all(part))?;
+        Ok(file)
+    }
+
+    fn name(&self, key: &[u8]) -> String {
+        format!("{}-{:016x}", hex::encode(key), self.compiler)
     }
 
     /// Removes the entries that were used longest ago, and with them whatever a killed writer left.
@@ -124,7 +133,7 @@ mod tests {
     fn an_entry_that_is_damaged_misplaced_or_open_to_all_is_a_miss() {
         let dir = tempfile::tempdir().unwrap();
         let cache = cache(&dir);
-        let [mine, other] = [b"a", b"b"].map(|component| cache.dir.join(cache.name(component)));
+        let [mine, other] = [b"a", b"b"].map(|key| cache.dir.join(cache.name(key)));
         cache.put(b"b", b"other code").unwrap();
         let spoilers: [&dyn Fn() -> io::Result<()>; 4] = [
             &|| File::options().write(true).open(&mine)?.set_len(34),
@@ -148,6 +157,6 @@ mod tests {
         cache.put(b"b", &[0; 100]).unwrap();
         cache.get(b"a").unwrap();
         cache.put(b"c", &[0; 100]).unwrap();
-        assert_eq!([b"a", b"b", b"c"].map(|component| cache.get(component).is_some()), [true, false, true]);
+        assert_eq!([b"a", b"b", b"c"].map(|key| cache.get(key).is_some()), [true, false, true]);
     }
 }

@@ -3,7 +3,9 @@
 //! Each plugin has an engine with a pool of its own, sized for its component and its limits. So it cannot use up
 //! another's slots, and what it kept resident goes when it is unloaded.
 
+use std::fs::File;
 use std::num::NonZeroUsize;
+use std::os::fd::AsRawFd;
 
 use homeostat_core::model::text::cut;
 use homeostat_core::plugin::limits::Limits;
@@ -13,6 +15,8 @@ use wasmtime::{Config, Enabled, Engine, OptLevel, PoolingAllocationConfig, Resou
 use crate::error::Error;
 
 pub const BACKTRACE_FRAMES: usize = 48;
+/// Interpreters come with a large, sparse snapshot of their heap, which must be mapped and not copied.
+pub const SPARSE_IMAGE_BYTES: usize = 64 << 20;
 
 /// Each memory reserves over 4 GiB of address space in every slot. Toolchains make one or two.
 const MAX_MEMORIES: u32 = 8;
@@ -43,8 +47,7 @@ fn config() -> Config {
         // A pass must give the same answer on any processor.
         .relaxed_simd_deterministic(true)
         .cranelift_nan_canonicalization(true)
-        // Interpreters come with a large, sparse snapshot of their heap, which must be mapped and not copied.
-        .memory_guaranteed_dense_image_size(64 << 20)
+        .memory_guaranteed_dense_image_size(SPARSE_IMAGE_BYTES as u64)
         // Backtraces are read by function name, so these would only make the code larger and slower to load.
         .generate_address_map(false)
         .debug_symbols(false)
@@ -87,24 +90,41 @@ impl PoolLimits {
 
 /// Native code from our own compiler.
 pub struct Compiled {
-    code: Vec<u8>,
+    code: Code,
+    bytes: usize,
     needs: ResourcesRequired,
 }
 
+enum Code {
+    /// Only the pages that run are resident, and the kernel may drop those. Every engine that maps it shares them.
+    File(File),
+    /// Every engine takes a copy, and another of the memory's image.
+    Heap(Vec<u8>),
+}
+
 impl Compiled {
-    /// `code` must come from the compiler, or from the cache of its output.
-    pub fn new(engine: &Engine, code: Vec<u8>) -> Result<Self, Error> {
-        Ok(Self { needs: needs(&deserialize(engine, &code)?)?, code })
+    /// `code` must come from the compiler, or from the cache of its output. `copy` has the same bytes, and nothing
+    /// else may write to it.
+    pub fn new(engine: &Engine, code: Vec<u8>, copy: Option<File>) -> Result<Self, Error> {
+        let bytes = code.len();
+        let open = |code| Ok(Self { needs: needs(&deserialize(engine, &code)?)?, code, bytes });
+        // Mapping fails on a volume that is mounted `noexec`, and where there is no /proc.
+        copy.and_then(|file| open(Code::File(file)).ok()).map_or_else(|| open(Code::Heap(code)), Ok)
     }
 
     pub fn of(component: &Component) -> Result<Self, Error> {
-        Ok(Self { needs: needs(component)?, code: component.serialize().map_err(Error::host)? })
+        let code = component.serialize().map_err(Error::host)?;
+        Ok(Self { needs: needs(component)?, bytes: code.len(), code: Code::Heap(code) })
     }
 
-    /// The code, and the image from which each instance's memory starts.
+    pub fn is_mapped(&self) -> bool {
+        matches!(self.code, Code::File(_))
+    }
+
+    /// The code, and the image from which each instance's memory starts. A file counts too, as its volume may be memory.
     pub fn loaded_bytes(&self) -> usize {
         let initial = (self.needs.max_initial_memory_size.unwrap_or(0) as usize).saturating_mul(64 << 10);
-        self.code.len() + initial.min(self.code.len())
+        self.bytes + if self.is_mapped() { 0 } else { initial.min(self.bytes) }
     }
 
     /// The component, on a new engine with these limits. Without `keep_resident` that has no pool, and maps each
@@ -177,10 +197,19 @@ fn needs(component: &Component) -> Result<ResourcesRequired, Error> {
 }
 
 #[allow(unsafe_code)]
-fn deserialize(engine: &Engine, code: &[u8]) -> Result<Component, Error> {
+fn deserialize(engine: &Engine, code: &Code) -> Result<Component, Error> {
     // SAFETY: a `Compiled` holds only wasmtime's own output, either fresh or from a cache entry that has passed
-    // its checks. Wasmtime itself refuses the output of another version or other settings.
-    unsafe { Component::deserialize(engine, code) }.map_err(|error| match error.root_cause().to_string() {
+    // its checks, with at most the contents of a data segment replaced. Wasmtime itself refuses the output of another
+    // version or other settings. The file has no name, and is never written again.
+    let component = unsafe {
+        match code {
+            Code::File(file) => {
+                Component::deserialize_file(engine, format!("/proc/self/fd/{}", file.as_raw_fd()))
+            }
+            Code::Heap(code) => Component::deserialize(engine, code),
+        }
+    };
+    component.map_err(|error| match error.root_cause().to_string() {
         // Wasmtime has no type for a component that does not fit a pool's slots.
         cause if cause.contains("exceeds the configured maximum") => Error::TooLarge(cut(&cause, 300)),
         _ => Error::host(error),

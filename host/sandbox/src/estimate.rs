@@ -11,7 +11,7 @@ pub fn compiled(component: &[u8]) -> usize {
     2 * component.len()
 }
 
-/// The code is read, checked in a copy, and loaded into another.
+/// Where it cannot be mapped, the code is read, checked in a copy, and loaded into another.
 pub fn loading(component: &[u8]) -> usize {
     MIB + 4 * compiled(component)
 }

@@ -1,11 +1,13 @@
-//! Tells a whole component from the things that are mistaken for one, before any time goes into compiling.
+//! The sections of a binary. Tells a whole component from what is mistaken for one, before any time goes into compiling.
+
+use std::ops::Range;
 
 use homeostat_core::plugin::limits::Limits;
 
 use crate::error::Error;
 
-pub const COMPONENT: &[u8] = b"\0asm\x0d\0\x01\0";
-const MODULE: &[u8] = b"\0asm\x01\0\0\0";
+const COMPONENT: &[u8] = b"\0asm\x0d\0\x01\0";
+pub const MODULE: &[u8] = b"\0asm\x01\0\0\0";
 
 pub fn check(bytes: &[u8], limits: &Limits) -> Result<(), Error> {
     let (length, mib) = (bytes.len(), limits.component_mib.get());
@@ -15,7 +17,7 @@ pub fn check(bytes: &[u8], limits: &Limits) -> Result<(), Error> {
         )));
     }
     match bytes.strip_prefix(COMPONENT) {
-        Some(sections) if is_whole(sections) => Ok(()),
+        Some(_) if is_whole(bytes) => Ok(()),
         Some(_) => Err(Error::Truncated { length }),
         None if COMPONENT.starts_with(bytes) => Err(Error::Truncated { length }),
         None if bytes.starts_with(MODULE) => Err(Error::CoreModule),
@@ -25,21 +27,43 @@ pub fn check(bytes: &[u8], limits: &Limits) -> Result<(), Error> {
     }
 }
 
-fn is_whole(mut sections: &[u8]) -> bool {
-    while !sections.is_empty() {
-        let Some((_, rest)) = section(sections) else { return false };
-        sections = rest;
-    }
-    true
+/// Whether the last section ends where the binary does.
+pub fn is_whole(binary: &[u8]) -> bool {
+    sections(binary).last().map_or(MODULE.len(), |section| section.place.end) == binary.len()
 }
 
-/// The contents of the first section, and what follows it. A section is one byte for its kind, its size in
-/// LEB128, and that many bytes.
-pub fn section(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let bytes = bytes.get(1..)?;
-    let digits = bytes.iter().take(5).position(|byte| byte & 0x80 == 0)? + 1;
-    let size = bytes[..digits].iter().rev().fold(0, |size, byte| size << 7 | usize::from(byte & 0x7f));
-    bytes[digits..].split_at_checked(size)
+/// One byte for its kind, its size in LEB128, and that many bytes.
+pub struct Section<'a> {
+    pub kind: u8,
+    pub contents: &'a [u8],
+    /// Of all three, in the binary.
+    pub place: Range<usize>,
+}
+
+/// Of a component or a module, up to the first that is cut short.
+pub fn sections(binary: &[u8]) -> impl Iterator<Item = Section<'_>> {
+    let at = |start: usize| {
+        let (&kind, bytes) = binary.get(start..)?.split_first()?;
+        let digits = bytes.iter().take(5).position(|byte| byte & 0x80 == 0)? + 1;
+        let size = bytes[..digits].iter().rev().fold(0, |size, byte| size << 7 | usize::from(byte & 0x7f));
+        let contents = bytes[digits..].get(..size)?;
+        Some(Section { kind, contents, place: start..start + 1 + digits + size })
+    };
+    std::iter::successors(at(MODULE.len()), move |last| at(last.place.end))
+}
+
+pub fn push_section(binary: &mut Vec<u8>, kind: u8, contents: &[&[u8]]) {
+    binary.push(kind);
+    push_number(binary, contents.iter().map(|part| part.len()).sum());
+    contents.iter().for_each(|part| binary.extend_from_slice(part));
+}
+
+pub fn push_number(binary: &mut Vec<u8>, mut number: usize) {
+    while number >= 0x80 {
+        binary.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    binary.push(number as u8);
 }
 
 /// The size of the functions in all of a component's core modules.
@@ -48,15 +72,13 @@ pub fn code_bytes(component: &[u8]) -> usize {
     const CODE: u8 = 10;
     let (mut total, mut binaries) = (0, vec![component]);
     while let Some(binary) = binaries.pop() {
-        let (is_module, mut sections) =
-            (binary.starts_with(MODULE), binary.get(MODULE.len()..).unwrap_or_default());
-        while let Some((contents, rest)) = section(sections) {
-            if is_module && sections[0] == CODE {
+        let is_module = binary.starts_with(MODULE);
+        for Section { kind, contents, .. } in sections(binary) {
+            if is_module && kind == CODE {
                 total += contents.len();
-            } else if !is_module && NESTED.contains(&sections[0]) {
+            } else if !is_module && NESTED.contains(&kind) {
                 binaries.push(contents);
             }
-            sections = rest;
         }
     }
     total

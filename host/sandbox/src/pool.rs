@@ -21,6 +21,8 @@ pub struct Pool {
     /// Separate, so that passes which use up their memory do not delay a webhook.
     pub webhooks: Account,
     budget: MemoryBudget,
+    /// Code on the heap is not kept a second time, but copied out of `pooled` when it is needed.
+    mapped: Option<Arc<Compiled>>,
     pooled: Linked,
     slots: Arc<Mutex<Slots>>,
     /// For when every slot is taken: a pass that waits for a probe gives up its worker, but keeps its instance.
@@ -74,7 +76,7 @@ impl Drop for Slot {
 }
 
 impl Pool {
-    pub fn new(compiled: &Compiled, limits: PoolLimits, budget: &MemoryBudget) -> Result<Self, Error> {
+    pub fn new(compiled: &Arc<Compiled>, limits: PoolLimits, budget: &MemoryBudget) -> Result<Self, Error> {
         let keep_resident = keep_resident(budget.totals().limit);
         let (count, resident) = (limits.slots() as usize, budget.keep(0));
         let slots = Slots { count, taken: 0, most_taken: 0, keep_resident, most_growth: 0, resident };
@@ -83,6 +85,7 @@ impl Pool {
             passes: budget.account(quota(limits)),
             webhooks: budget.account(quota(limits)),
             budget: budget.clone(),
+            mapped: compiled.is_mapped().then(|| compiled.clone()),
             pooled: Linked::new(compiled, limits, Some(keep_resident), budget)?,
             slots: Arc::new(Mutex::new(slots)),
             unpooled: OnceCell::new(),
@@ -119,10 +122,12 @@ impl Pool {
 
     async fn with_code<T: Send + 'static>(
         &self,
-        make: impl FnOnce(&Compiled, &MemoryBudget) -> Result<T, Error> + Send + 'static,
+        make: impl FnOnce(&Arc<Compiled>, &MemoryBudget) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
         let (component, budget) =
             (self.pooled.component.instance_pre().component().clone(), self.budget.clone());
-        blocking(move || make(&Compiled::of(&component)?, &budget)).await?
+        let mapped = self.mapped.clone();
+        blocking(move || make(&mapped.map_or_else(|| Compiled::of(&component).map(Arc::new), Ok)?, &budget))
+            .await?
     }
 }

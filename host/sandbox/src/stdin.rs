@@ -5,7 +5,7 @@
 
 use bytes::Bytes;
 
-use crate::format::{COMPONENT, section};
+use crate::format::{push_section, sections};
 
 const CUSTOM_SECTION: u8 = 0;
 /// With its length in front, as a custom section starts.
@@ -13,30 +13,18 @@ const NAME: &[u8] = b"\x0fhomeostat:stdin";
 
 /// The component with `input` as the standard input of each of its instances.
 pub fn with_stdin(mut component: Vec<u8>, input: &[u8]) -> Vec<u8> {
-    component.push(CUSTOM_SECTION);
-    let mut size = NAME.len() + input.len();
-    while size >= 0x80 {
-        component.push(size as u8 | 0x80);
-        size >>= 7;
-    }
-    component.push(size as u8);
-    component.extend_from_slice(NAME);
-    component.extend_from_slice(input);
+    push_section(&mut component, CUSTOM_SECTION, &[NAME, input]);
     component
 }
 
 /// The component without its input, and the input.
 pub fn split(bytes: Bytes) -> (Bytes, Bytes) {
-    let mut sections = bytes.get(COMPONENT.len()..).unwrap_or_default();
-    while let Some((contents, rest)) = section(sections) {
-        let is_last_and_custom = rest.is_empty() && sections[0] == CUSTOM_SECTION;
-        if let Some(input) = contents.strip_prefix(NAME).filter(|_| is_last_and_custom) {
-            // A copy, so that the plugin does not keep the whole file in memory.
-            return (bytes.slice(..bytes.len() - sections.len()), Bytes::copy_from_slice(input));
-        }
-        sections = rest;
+    let last = sections(&bytes).last().filter(|it| it.kind == CUSTOM_SECTION && it.place.end == bytes.len());
+    match last.and_then(|last| Some((last.place.start, last.contents.strip_prefix(NAME)?))) {
+        // A copy, so that the plugin does not keep the whole file in memory.
+        Some((start, input)) => (bytes.slice(..start), Bytes::copy_from_slice(input)),
+        None => (bytes, Bytes::new()),
     }
-    (bytes, Bytes::new())
 }
 
 #[cfg(test)]

@@ -86,8 +86,10 @@ def describe(folder: Path) -> dict[str, Any]:
     # A pattern and not a parser, since this Python may be older than the plugin's, and an edit half done.
     found = (IMPORT.findall(text) for path, text in files.items() if path.endswith(".py"))
     imports = sorted({b"".join(groups).decode() for each in found for groups in each})
-    at_hand = {*sys.stdlib_module_names, "homeostat", *(re.split(r"[/.]", path)[0] for path in files)}
-    libraries = [module for module in imports if module.partition(".")[0] not in at_hand or module == SCRIPTS]
+    own = {re.split(r"[/.]", path)[0] for path in files}
+    foreign = [module for module in imports if module.partition(".")[0] not in own]
+    at_hand = {*sys.stdlib_module_names, "homeostat"}
+    libraries = [module for module in foreign if module.partition(".")[0] not in at_hand or module == SCRIPTS]
     asked = strings(settings, "project.dependencies")
     dependencies = [one for one in asked if not re.match(r"homeostat[-_]sdk(?![\w.-])", one)]
     sdk = [path.read_bytes() for path in sorted([*sources(SDK), *SDK.glob("wit/*.wit")])]
@@ -98,6 +100,7 @@ def describe(folder: Path) -> dict[str, Any]:
         "dependencies": dependencies,
         "runtime": hashlib.sha256(repr([sdk, dependencies, libraries]).encode()).hexdigest()[:16],
         "imports": imports,
+        "foreign": foreign,
         "libraries": libraries,
         "leftOut": sorted(folders - {path.partition("/")[0] for path in files}),
         "files": {path: base64.b64encode(contents).decode() for path, contents in files.items()},

@@ -15,14 +15,21 @@ from typing import Any
 
 PROJECT = "/plugin"
 
+Packed = tuple[bytes, int]
+"""A file's compressed contents, and its size."""
+
 sizes: dict[str, int] = {}
 _packed: dict[str, bytes] = {}
 _folders: dict[str, set[str]] = {}
 _real_open = io.open
 
 
-def add(path: str, contents: bytes, *, level: int = 9) -> None:
-    _packed[path], sizes[path] = zlib.compress(contents, level), len(contents)
+def pack(contents: bytes, *, level: int = 9) -> Packed:
+    return zlib.compress(contents, level), len(contents)
+
+
+def add(path: str, packed: Packed) -> None:
+    _packed[path], sizes[path] = packed
     while path != "/":
         path, name = posixpath.split(path)
         _folders.setdefault(path, set()).add(name)

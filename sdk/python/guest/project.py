@@ -16,7 +16,7 @@ _MOST_FRAMES = 8
 
 def load(project: dict[str, Any]) -> PluginSource:
     for path, contents in project["files"].items():
-        files.add(f"{files.PROJECT}/{path}", base64.b64decode(contents), level=0)
+        files.add(f"{files.PROJECT}/{path}", files.pack(base64.b64decode(contents), level=0))
     listing.left_out.update(project["leftOut"])
     sys.path.insert(0, files.PROJECT)
     sys.path_importer_cache.pop(files.PROJECT, None)

@@ -1,4 +1,8 @@
-"""Runs once, while the component is built. What is in memory at its end is what every pass starts from."""
+"""Runs once, while the component is built. What is in memory at its end is what every pass starts from.
+
+All that does not depend on the project's own files comes first. The memory at that point is the base that
+versions share: see builder/layers.py.
+"""
 
 import contextlib
 import gc
@@ -9,6 +13,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 from homeostat._custom import Metadata
 from homeostat._decode import decode
@@ -35,31 +40,59 @@ _USELESS = re.compile(
     re.VERBOSE,
 )
 
+_MIB = 1 << 20
 
-def prepare(*, whole: bool) -> None:
+
+def prepare(*, whole: bool, modules: list[str]) -> None:
+    """`modules` are those that the project imports, without its own."""
     sys.dont_write_bytecode = True
+    # From builder/prelude.py. The interpreter has read it.
+    del os.environ["PYTHONHASHSEED"]
     logging.root.setLevel(logging.DEBUG)
-    with open(f"{_APP}/project.json") as file:
-        described = json.load(file)
     files.install()
     listing.install()
     libraries.before_loading(_LIBRARIES)
+    of_the_sdk = set(sys.modules)
     with chance.watching():
-        if whole:
-            _load(described)
-        _preload([*_COMMON.split(), *described["imports" if whole else "libraries"]])
+        _preload([*_COMMON.split(), *modules])
         libraries.after_loading()
-    del described
     # Every pass decodes one, and the type hints that this reads stay read.
     decode(Metadata, {"namespace": "a", "labels": {}, "annotations": {}, "creationTimestamp": "2000-01-01T00:00:00Z"})
-    _keep_sources()
-    # A collection would write to every object, and so make each pass copy every page.
+    sources = _pack_sources()
+    if whole:
+        _freeze()
+        _wipe_free_memory()
+        _write_memory(f"{_APP}/base.bin")
+        with open(f"{_APP}/project.json") as file:
+            described = json.load(file)
+        _make_way(described["files"], of_the_sdk)
+        with chance.watching():
+            _load(described)
+            _preload(described["imports"])
+            libraries.after_loading()
+        del described
+    _keep_sources(sources)
+    del sources, of_the_sdk
+    _freeze()
+    top = _wipe_free_memory()
+    # A host compiles again when the size of the memory changes, so that goes in steps.
+    bytes(4 * _MIB + -top % _MIB + (1 << 15))
+
+
+def _freeze() -> None:
+    """A collection would write to every object, and so make each pass copy every page."""
     gc.collect()
     gc.freeze()
-    _wipe_free_memory()
 
 
-def _load(described: dict[str, object]) -> None:
+def _make_way(paths: Iterable[str], needed: set[str]) -> None:
+    """A module of the project hides a loaded one of the same name, unless that is `needed`."""
+    own = {path.removesuffix("/__init__.py").removesuffix(".py") for path in paths if path.endswith(".py")}
+    for name in [name for name in sys.modules if name.partition(".")[0] in own and name not in needed]:
+        del sys.modules[name]
+
+
+def _load(described: dict[str, Any]) -> None:
     try:
         Reconciler.source = project.load(described)
         if isinstance(Reconciler.source, Plugin):
@@ -78,16 +111,28 @@ def _preload(modules: Iterable[str]) -> None:
             importlib.import_module(module)
 
 
-def _keep_sources() -> None:
-    """Keeps what may yet be imported or read."""
-    loaded = {getattr(module, "__file__", None) for module in sys.modules.values()}
+def _loaded_files() -> set[str | None]:
+    return {getattr(module, "__file__", None) for module in sys.modules.values()}
+
+
+def _pack_sources() -> dict[str, files.Packed]:
+    """What may yet be imported or read."""
+    loaded, packed = _loaded_files(), {}
     for root in (_STANDARD, _LIBRARIES):
-        # Listed first, since a folder in memory hides the real one.
-        for folder, _, names in list(os.walk(root)):
-            for path in (f"{folder}/{name}" for name in names):
-                if path not in loaded and _is_of_use(root, path[len(root) + 1 :]):
-                    with open(path, "rb") as file:
-                        files.add(path, file.read())
+        # Sorted, since each file system has its own order.
+        for path in sorted(f"{folder}/{name}" for folder, _, names in os.walk(root) for name in names):
+            if path not in loaded and _is_of_use(root, path[len(root) + 1 :]):
+                with open(path, "rb") as file:
+                    packed[path] = files.pack(file.read())
+    return packed
+
+
+def _keep_sources(sources: dict[str, files.Packed]) -> None:
+    """Only once the project has loaded, since a folder in memory hides the real one."""
+    loaded = _loaded_files()
+    for path, packed in sources.items():
+        if path not in loaded:
+            files.add(path, packed)
     for module in list(sys.modules.values()):
         files.move_in(module)
     files.install()
@@ -99,10 +144,23 @@ def _is_of_use(root: str, path: str) -> bool:
     return not re.search(r"\.(so|pyd|dylib|pyc|pyi|c|h)$|\.so\.|\.dist-info/|^bin/", path)
 
 
-def _wipe_free_memory() -> None:
-    """The snapshot leaves out runs of zeros, but would keep what the compiler left in memory that is free."""
-    top = id(bytes(4 << 20))
+def _wipe_free_memory() -> int:
+    """The snapshot leaves out runs of zeros, but would keep what the compiler left in memory that is free.
+
+    Gives the address of the heap's end.
+    """
+    top = id(bytes(4 * _MIB))
     fillers: list[bytes] = []
     for size in (1 << 16, 1 << 12, 1 << 9, 1 << 7):
         while id(filler := b"\0" * size) < top:
             fillers.append(filler)
+    return top
+
+
+def _write_memory(path: str) -> None:
+    # builder/prelude.py. It is no module, but leaves a view of the memory behind as its import fails.
+    with contextlib.suppress(SystemError):
+        importlib.import_module("homeostat_prelude")
+    with open(path, "wb") as file:
+        file.seek(1)
+        file.write(vars(sys).pop("homeostat_memory"))

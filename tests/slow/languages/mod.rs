@@ -5,4 +5,5 @@ mod new;
 mod recorded;
 mod types;
 mod typescript_builds;
+mod versions;
 mod webapps;

@@ -71,13 +71,17 @@ impl Project {
     async fn snapshot(&self, mode: &str) -> Result<Vec<u8>> {
         let tool = self.install(std::slice::from_ref(&self.description.tool)).await?;
         let libraries = self.install(&self.description.dependencies).await?;
-        // Each change to a project's SDK or dependencies leaves a runtime and packages behind.
+        let name = format!("python-bases-{}", self.description.runtime);
+        // A read-only cache is still usable.
+        let bases = cache::folder(&name, async |_: &Path| Ok(())).await.ok();
+        // Each change to a project's SDK or dependencies leaves a runtime, bases and packages behind.
         cache::prune("python-");
         let work = tempfile::tempdir().context("cannot make a temporary folder")?;
         fs::write(work.path().join("project.json"), &self.json)?;
         let script = self.sdk.join("builder/snapshot.py");
-        let arguments =
-            ["-I", "-S", utf8(&script)?, mode, utf8(work.path())?, utf8(&tool)?, utf8(&libraries)?];
+        let mut arguments =
+            vec!["-I", "-S", utf8(&script)?, mode, utf8(work.path())?, utf8(&tool)?, utf8(&libraries)?];
+        arguments.extend(bases.as_deref().map(utf8).transpose()?);
         PYTHON.output(&arguments, &self.dir).await?;
         read(&work.path().join("component.wasm"))
     }

@@ -7,6 +7,7 @@ use homeostat_core::model::sha256::Sha256;
 use homeostat_core::model::{names, strict};
 use serde::{Deserialize, Serialize};
 
+use super::compression::frames;
 use super::size::TooLarge;
 
 const FORMAT: &str = "homeostat.dev/chunks/v1";
@@ -46,8 +47,11 @@ pub struct Entry {
 }
 
 /// The chunks come in the order of the index. Each is named `PREFIX.HASH`.
+///
+/// Each zstd frame starts a chunk, so versions that share a frame share its chunks.
 pub fn split(code: &Bytes, prefix: &str, chunk_size: usize) -> (Index, Vec<Bytes>) {
-    let chunks: Vec<Bytes> = code.chunks(chunk_size).map(|chunk| code.slice_ref(chunk)).collect();
+    let chunks: Vec<Bytes> =
+        frames(code).flat_map(|frame| frame.chunks(chunk_size)).map(|chunk| code.slice_ref(chunk)).collect();
     let entry = |chunk: &Bytes| {
         let digest = Sha256::of(chunk);
         Entry { config_map: format!("{prefix}.{}", &digest.hex()[..32]), size: chunk.len() as u32, digest }
@@ -138,6 +142,17 @@ mod tests {
             let (index, chunks) = split(&code, "a", size);
             prop_assert!(chunks.iter().all(|chunk| chunk.len() <= size));
             prop_assert_eq!(read(index.to_text().as_bytes(), &store(&index, chunks)), Some(code));
+        }
+
+        #[test]
+        fn a_frame_has_the_same_chunks_whatever_comes_before_it(
+            parts in [vec(any::<u8>(), 0..100), vec(any::<u8>(), 0..100)], size in 1..80usize,
+        ) {
+            let [first, second] = parts.map(|part| crate::delivery::compression::compress(&part).unwrap());
+            let both = Bytes::from([first, second.clone()].concat());
+            let (index, chunks) = split(&both, "a", size);
+            prop_assert!(index.chunks.ends_with(&split(&second, "a", size).0.chunks));
+            prop_assert_eq!(read(index.to_text().as_bytes(), &store(&index, chunks)), Some(both));
         }
 
         #[test]

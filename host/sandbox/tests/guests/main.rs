@@ -5,3 +5,4 @@ mod limits;
 mod loading;
 mod memory;
 mod running;
+mod snapshots;
