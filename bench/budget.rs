@@ -78,7 +78,8 @@ fn in_python(scratch: &Scratch, name: &str) -> (Plugin, Value) {
     let code = build_project(&project, &project.join("plugin.wasm")).or_fail("build the plugin");
     let mut example = yaml(&fs::read_to_string(project.join("examples/hello.yaml")).unwrap());
     example["metadata"]["name"] = name.into();
-    (Plugin { name: name.into(), code, settings: json!({}) }, example)
+    // With the same code they would share one compilation.
+    (Plugin { name: name.into(), code, settings: json!({}) }.rebuilt(name), example)
 }
 
 /// The peaks of all together, and of one compiler.

@@ -41,8 +41,17 @@ pub fn restart(running: &mut Running, parent: &Parent, run: &mut Run) {
     run.set(Measure::DryRunsOnRestart, dry_runs);
 }
 
-/// The holder hangs, misses a change and is killed, so it hands nothing over. Returns its successor.
-pub fn take_over<'a>(mut holder: Running<'a>, parent: &Parent, run: &mut Run) -> Running<'a> {
+/// How a lease's holder ends.
+#[derive(Clone, Copy)]
+pub enum End {
+    /// By SIGTERM, as in a drain or an upgrade.
+    Stop,
+    /// By SIGKILL, so it hands nothing over.
+    Crash,
+}
+
+/// The holder ends and a parent changes before the standby runs again. Returns the successor.
+pub fn take_over<'a>(mut holder: Running<'a>, end: End, parent: &Parent, run: &mut Run) -> Running<'a> {
     let (server, mut standby) = (holder.server, holder.replica());
     standby.start();
     standby.announce("take-over");
@@ -59,20 +68,31 @@ pub fn take_over<'a>(mut holder: Running<'a>, parent: &Parent, run: &mut Run) ->
             && *holder != before["spec"]["holderIdentity"]
     };
     let mut leases = block_on(Watch::open(server, LEASES));
-    holder.signal(Signal::STOP);
+    standby.signal(Signal::STOP);
+    let (time, cpu) = match end {
+        End::Stop => {
+            holder.stop();
+            (Measure::TakeOver, Measure::TakeOverCpu)
+        }
+        // On the same machine the standby sees that it has ended, and does not wait for the Lease to expire.
+        End::Crash => {
+            holder.signal(Signal::KILL);
+            (Measure::TakeOverAfterCrash, Measure::TakeOverAfterCrashCpu)
+        }
+    };
     let mut missed = MissedChange::make(server, parent);
 
     let cpu_before = standby.total(cpu_seconds);
-    // On the same machine the standby sees that it has ended, and does not wait for the Lease to expire.
-    holder.signal(Signal::KILL);
+    standby.signal(Signal::CONT);
     standby.wait_for("the standby to take the lease", leases.next_where(is_taken));
     let began = Instant::now();
-    run.set(Measure::TakeOver, (missed.wait_until_caught_up(&mut standby) - began).as_secs_f64());
-    run.set(Measure::TakeOverCpu, standby.total(cpu_seconds) - cpu_before);
+    run.set(time, (missed.wait_until_caught_up(&mut standby) - began).as_secs_f64());
+    run.set(cpu, standby.total(cpu_seconds) - cpu_before);
     standby.wait_until_idle(None);
     let (writes, dry_runs) = missed.needless_requests(server);
-    run.set(Measure::WritesOnTakeOver, writes);
-    run.set(Measure::DryRunsOnTakeOver, dry_runs);
+    for (measure, count) in [(Measure::WritesOnTakeOver, writes), (Measure::DryRunsOnTakeOver, dry_runs)] {
+        run.set(measure, run.figures.get(&measure).unwrap_or(&0.0) + count);
+    }
     standby
 }
 

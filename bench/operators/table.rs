@@ -43,6 +43,7 @@ const ROWS: &[(Measure, Load, &[Target])] = &[
     (Restart, Parents(10_000), RESTART),
     (DryRunsOnRestart, Parents(3000), &[AtMost(0.0)]),
     (TakeOver, Parents(10_000), &[OfARestart(0.2)]),
+    (TakeOverAfterCrash, Parents(10_000), &[OfARestart(0.2)]),
     (ProportionalMemory, Operators(50), &[Times(0.2, ControllerRuntime)]),
     (CpuBeyondStart, Operators(50), &[Growth(11.0, Operators(5))]),
     // Near linear is taken to be within a quarter of it.

@@ -16,7 +16,7 @@ use super::{
     floor,
     measure::Measure,
     requests::Requests,
-    restart,
+    restart::{self, End},
     results::Run,
     running::Running,
     server::Server,
@@ -71,7 +71,7 @@ impl Trial<'_> {
         run.set(Measure::WritesAtRest, Requests::so_far(&server).since(&converged).writes());
 
         // A full body's change needs no dry run, so any that is counted is of an unchanged child.
-        let (sampled, kept) = parents.split_at(parents.len().saturating_sub(2 * Body::ALL.len()));
+        let (sampled, kept) = parents.split_at(parents.len().saturating_sub(3 * Body::ALL.len()));
         let mut missed = kept.iter().filter(|parent| parent.body == Body::Full);
         if self.parts.contains(&Part::Changes) {
             at_rest::single_changes(&mut running, sampled, run);
@@ -80,7 +80,9 @@ impl Trial<'_> {
             restart::restart(&mut running, missed.next().unwrap(), run);
         }
         if self.parts.contains(&Part::TakeOver) && is_homeostat {
-            running = restart::take_over(running, missed.next().unwrap(), run);
+            for end in [End::Stop, End::Crash] {
+                running = restart::take_over(running, end, missed.next().unwrap(), run);
+            }
         }
         if self.parts.contains(&Part::Reload) && is_homeostat {
             at_rest::reloads(&mut running, run);

@@ -43,7 +43,8 @@ pub fn run(cluster: &Cluster) {
     }
     step("three Python plugins compile, while the neighbour converges", || {
         for name in PYTHON_PLUGINS {
-            host.about(&with_time(parts::plugin(name)), &["push", "--no-wait"]);
+            // With the same code they would share one compilation.
+            host.about(&with_time(parts::plugin(name).rebuilt(name)), &["push", "--no-wait"]);
         }
         let (mut edits, mut slowest) = (0, std::time::Duration::ZERO);
         eventually_within(4 * PATIENCE, "the Python plugins to be live", || {

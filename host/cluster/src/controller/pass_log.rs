@@ -102,6 +102,7 @@ impl<'a> PassLog<'a> {
                 .then(|| unsettled().take(ITEMS).map(|it| unsettled_child(pass, it)).collect()),
             more_unsettled: unsettled().count().saturating_sub(ITEMS),
             did,
+            is_at_rest: result.is_at_rest,
             problem: match health {
                 Health::Fine => None,
                 Health::Pruning(waits) => Some(cut(&format!("PruningWaits: {waits}"), PROBLEM_BYTES)),

@@ -39,6 +39,8 @@ pub struct LastDrift {
     pub fields: Vec<Field>,
 }
 
+const IN_SYNC: &str = "in sync";
+
 /// Objects by the UID of their controller.
 type Dependents = HashMap<Box<str>, Vec<(ObjectRef, Object)>>;
 
@@ -132,9 +134,12 @@ async fn dependents(located: &Located, namespace: &str) -> Dependents {
 }
 
 fn state(target: &ObjectRef, summary: &PassSummary) -> Option<String> {
+    if summary.is_at_rest {
+        return Some(IN_SYNC.into());
+    }
     match summary.unsettled.as_ref()?.iter().find(|it| it.target == *target) {
         Some(it) => Some(it.why.iter().fold(it.state.clone(), |state, why| format!("{state}: {why}"))),
-        None => (summary.more_unsettled == 0).then(|| "in sync".into()),
+        None => (summary.more_unsettled == 0).then(|| IN_SYNC.into()),
     }
 }
 
@@ -167,10 +172,13 @@ pub async fn of(
     };
     let mut children: Vec<Node> = found.into_iter().map(node).collect();
 
-    let passes = parent.account.iter().flatten().next().map_or(&[][..], |account| &account.passes);
-    if let Some(PassRecord { summary, .. }) = passes.first() {
+    let account = parent.account.iter().flatten().next();
+    let passes = account.map_or(&[][..], |account| &account.passes);
+    let inherited = account.filter(|account| account.is_inherited);
+    let inherited = inherited.map(|_| PassSummary { is_at_rest: true, ..PassSummary::default() });
+    if let Some(summary) = passes.first().map(|pass| &pass.summary).or(inherited.as_ref()) {
         // A child that is missing, or whose name is taken, is not among those that were listed.
-        let absent = summary.unsettled.iter().flatten().map(|it| &it.target);
+        let absent = summary.unsettled.iter().flatten().filter(|_| !summary.is_at_rest).map(|it| &it.target);
         let absent: Vec<_> =
             absent.filter(|target| children.iter().all(|it| it.target != **target)).collect();
         children.extend(absent.into_iter().cloned().map(Node::bare));

@@ -46,6 +46,8 @@ pub struct PassSummary {
     /// How many more of those there were.
     pub more_unsettled: usize,
     pub did: Vec<String>,
+    /// Its steps left every child in sync.
+    pub is_at_rest: bool,
     pub problem: Option<String>,
 }
 
