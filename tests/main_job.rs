@@ -75,12 +75,15 @@ fn at_rest_and_after_a_restart_nothing_is_written() {
     let mut host = ready_webapp(&world);
     world.wait_for(DEPLOYMENT, "web", |deployment| deployment["status"]["availableReplicas"] == 1);
     host.assert_at_rest();
-    for stop in [Host::stop, Host::kill] {
-        stop(&mut host);
-        host.start();
-        eventually("a pass", || host.passes("webapp") > 0);
-        host.assert_no_writes();
-    }
+    host.stop();
+    host.start();
+    eventually("it to serve", || host.metric("homeostat_rollout_busy", &[]) == 0.0);
+    host.assert_no_writes();
+
+    host.kill();
+    host.start();
+    eventually("a pass", || host.passes("webapp") > 0);
+    host.assert_no_writes();
 }
 
 #[test]

@@ -204,7 +204,8 @@ impl<'a> Live<'a> {
         match (desired, actual) {
             // It leaves no trace, in the object or in its managed fields.
             (Some(Value::Array(list)), None) => list.is_empty(),
-            (Some(desired), Some(actual)) => {
+            // A single value is in doubt only if it is not ours, though a path with half a key may lead to one that is.
+            (Some(desired @ (Value::Array(_) | Value::Object(_))), Some(actual)) => {
                 self.managed.applied_by(&self.us, None).is_some_and(|ours| ours.owns_whole(path, &self.value))
                     && compare::writer(&self.managed, path, &self.value, &self.us).is_none()
                     && json::has_shape(actual, desired)
