@@ -69,6 +69,19 @@ fn children_beyond_the_parents_namespace_are_removed_through_a_finalizer_that_is
 }
 
 #[test]
+fn the_finalizer_goes_with_the_last_far_child_even_where_no_status_starts_another_pass() {
+    let stage = Stage::with(&[CLUSTER_ROLE], |_, manifest| {
+        manifest["controllers"][0]["parent"]["ignoreStatus"] = true.into();
+        json!({"grant": {"rules": [{"group": "rbac.authorization.k8s.io", "kind": "ClusterRole", "verbs": ["own"]}]}})
+    });
+    stage.play("a", json!({"children": [object(CLUSTER_ROLE, &stage.namespace, json!({}))], "status": {}}));
+    stage.succeeds("a");
+    assert_eq!(finalizers(&stage.get(SHOW, "a")), json!([FINALIZER]));
+    stage.play("a", json!({"children": [], "status": {}}));
+    stage.wait_for(SHOW, "a", |parent| finalizers(parent).is_null());
+}
+
+#[test]
 fn a_parent_deleted_with_orphaning_leaves_all_its_children() {
     let (stage, far) = far_reaching();
     stage.converge("a", far_children(&stage, &far));

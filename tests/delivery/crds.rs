@@ -68,6 +68,23 @@ fn a_crd_that_someone_else_installed_is_taken_over_only_with_a_grant() {
 }
 
 #[test]
+fn the_first_pass_of_a_version_sees_the_defaults_of_its_crd_in_parents_that_exist() {
+    let (stage, host) = Stage::serving(&["a"]);
+    let mut crd = with_fields(&stage, &["note", "size"]);
+    crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["size"]["default"] =
+        "small".into();
+    let child =
+        object(CONFIG_MAP, "${name}", json!({"data": {"version": "2", "size": "<${parent.spec.size}>"}}));
+    let second = stage.demo("2").with(json!({"config": {"script": {"children": [child]}}}));
+    host.settle();
+    host.proxy.forget_requests();
+    host.install(&with_crds(second, json!([crd])));
+    stage.wait_for_version("a", "2");
+    let writes = host.proxy.requests(&Match::writes().resource("configmaps").name("a"));
+    assert_eq!(writes[0].json()["data"]["size"], "<small>");
+}
+
+#[test]
 fn a_crd_that_would_drop_a_stored_version_is_refused() {
     let (stage, host) = Stage::serving(&["a"]);
     let second = stage

@@ -100,3 +100,50 @@ fn a_standby_takes_over_with_no_list_and_no_pass_and_then_sees_changes() {
     world.delete(CONFIG_MAP, "before");
     has_note(&world, "before", "n1");
 }
+
+#[test]
+fn after_a_write_whose_reply_was_lost_the_successor_lists_again() {
+    let world = World::shared();
+    let [mut a, mut b] = ["a", "b"].map(|pod| replica(&world, pod, NEVER_EXPIRES, [plugin(&world, "Ant")]));
+    a.start();
+    converge(&world, "Ant", "before");
+    b.start();
+    let watches = Match::any().verb(Verb::Watch).namespace(&world.namespace);
+    eventually("the standby's watches", || b.proxy.requests(&watches).len() >= 2);
+    a.proxy.inject_times(1, Match::writes().resource("configmaps").name("after"), Fault::DropReply);
+    converge(&world, "Ant", "after");
+    a.settle();
+
+    let listed = lists(&world, &b);
+    a.stop();
+    eventually("the successor to list", || lists(&world, &b) > listed);
+}
+
+#[test]
+fn a_default_that_a_crd_gains_reaches_its_parents_whether_or_not_a_host_runs_meanwhile() {
+    let world = World::shared();
+    let children = [object(CONFIG_MAP, "${name}", json!({"data": {"note": "<${parent.spec.size}>"}}))];
+    let plugin = Plugin::puppet(world.manifest("ants", "Ant", &[CONFIG_MAP]));
+    let mut host = world.host([plugin.with(json!({"config": {"script": {"children": children}}}))]);
+    world.apply(object(world.kind("Ant"), "a", json!({"spec": {}})));
+    world.wait_until_present(CONFIG_MAP, "a");
+    let set_default = |size: &str| {
+        let path = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties";
+        let value = json!({"size": {"type": "string", "default": size}});
+        world.patch(
+            CRD,
+            &format!("ants.{}", world.group),
+            json!([{"op": "add", "path": path, "value": value}]),
+        );
+        world.wait_for(world.kind("Ant"), "a", |parent| parent["spec"]["size"] == size);
+    };
+    host.settle();
+    host.stop();
+    set_default("small");
+    host.start();
+    has_note(&world, "a", "<small>");
+
+    host.settle();
+    set_default("large");
+    has_note(&world, "a", "<large>");
+}

@@ -151,6 +151,23 @@ impl Cluster {
         self.fresh_from.filter(|_| !self.inheritance.current_caches.contains(&cache.key))
     }
 
+    /// How far a watch must have come to hold all that this term and those before it wrote, where the cache can tell.
+    pub(crate) fn position_of(&self, cache: &Cache) -> Option<u64> {
+        let unsure_at = self.api.transport.fence.as_ref().and_then(Fence::unsure_at);
+        let position = cache.read(|contents| contents.known_position()).ok()?;
+        position.filter(|_| cache.is_settled_from(self.fresh_from(cache).max(unsure_at)))
+    }
+
+    /// Lists a kind again wherever it is cached, and waits for that.
+    pub(crate) async fn list_again(&self, kind: &Kind) {
+        let now = Some(Instant::now());
+        let caches = Vec::from_iter(self.caches_of(kind).into_iter().filter(|cache| cache.is_readable()));
+        caches.iter().for_each(|cache| cache.require_list_since(now));
+        for cache in caches {
+            cache.settled_from(now).await;
+        }
+    }
+
     /// Shares a running cache, which is listed again if it may be stale, or adds one that is not watched yet.
     fn fresh_cache(&self, kind: &Kind, filter: Filter) -> Arc<Cache> {
         self.shared.caches.get_or_add(kind, filter, |cache| self.fresh_from(cache))

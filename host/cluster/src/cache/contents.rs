@@ -234,7 +234,9 @@ impl Contents {
         if listing.written.contains(&key) || self.tombstones.contains_key(&key) {
             return self.put_if_newer(object);
         }
-        if self.objects.get(&key).is_some_and(|held| is_same(held, &object)) {
+        // The server reads an object through its CRD, so new defaults or a new conversion change it at the same version.
+        let reads_the_same = |held: &Object| held.json() == object.json() || held.value() == object.value();
+        if self.objects.get(&key).is_some_and(|held| is_same(held, &object) && reads_the_same(held)) {
             None
         } else {
             self.set(key, Some(object))

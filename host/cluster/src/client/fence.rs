@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use homeostat_core::model::contract::{HostError, reason};
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::task::TaskTracker;
@@ -31,6 +32,7 @@ pub struct Fence {
     writes: TaskTracker,
     /// The steps that have begun, and whose results are not stored yet.
     results: TaskTracker,
+    unsure_at: Arc<Mutex<Option<std::time::Instant>>>,
 }
 
 fn not_sent() -> HostError {
@@ -43,6 +45,7 @@ impl Fence {
             deadline: Arc::new(watch::Sender::new(Some(deadline))),
             writes: TaskTracker::new(),
             results: TaskTracker::new(),
+            unsure_at: Arc::default(),
         }
     }
 
@@ -87,6 +90,16 @@ impl Fence {
     pub fn expect_no_more_results(&self) -> impl Future<Output = ()> {
         self.results.close();
         self.results.wait()
+    }
+
+    /// A write has ended with no reply that the caches could take, and may have landed.
+    pub(crate) fn note_unsure_write(&self) {
+        *self.unsure_at.lock() = Some(std::time::Instant::now());
+    }
+
+    /// When that last happened.
+    pub(crate) fn unsure_at(&self) -> Option<std::time::Instant> {
+        *self.unsure_at.lock()
     }
 
     /// Call this immediately before sending.

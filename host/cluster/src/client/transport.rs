@@ -94,7 +94,11 @@ impl Transport {
             return self.exchange(request).await;
         };
         let (transport, request) = (self.clone(), request.clone());
-        fence.admit(self.timeout, async move { transport.exchange(&request).await }).await?
+        let reply = fence.admit(self.timeout, async move { transport.exchange(&request).await }).await?;
+        if reply.as_ref().is_err_and(|failed| failed.error.maybe_applied) {
+            fence.note_unsure_write();
+        }
+        reply
     }
 
     async fn exchange(&self, request: &ApiRequest) -> Result<Bytes, AttemptError> {

@@ -107,14 +107,19 @@ impl CacheView {
     pub fn fingerprint(&self, controller: usize) -> Option<(Fingerprint, Vec<ObjectRef>)> {
         let (mut text, mut children) = (self.version.premise?.to_vec(), Vec::new());
         text.extend(self.owner.controller.as_bytes());
-        let mut add = |object: &Object| {
+        let add = |text: &mut Vec<u8>, kind: &Kind, object: &Object| {
             text.extend([" ", object.uid(), " ", object.resource_version()].into_iter().flat_map(str::bytes));
+            if !kind.is_built_in() {
+                // A change of its CRD can change how it reads, at the same resource version.
+                text.extend(object.json().as_bytes());
+            }
             (object.version() > 0).then_some(())
         };
-        add(&self.owner.parent)?;
+        add(&mut text, &self.owner.kind, &self.owner.parent)?;
         for kind in self.version.owned[controller].iter() {
+            text.push(self.version.resource(kind).ok()?.has_status.into());
             for child in self.labelled(kind).ok()? {
-                add(&child)?;
+                add(&mut text, kind, &child)?;
                 children.push(kind.object(child.namespace(), child.name()));
             }
         }

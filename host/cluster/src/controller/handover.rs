@@ -50,13 +50,14 @@ pub fn write<'a>(
     let fingerprints: Vec<_> = at_rest.filter_map(fingerprint).collect();
 
     // The caches have gone on since those passes. Whatever has changed in them has queued its parent.
-    let caches = || versions.all().flat_map(|version| version.caches());
-    caches().for_each(|cache| cache.flush());
+    let caches =
+        || versions.all().flat_map(|version| version.caches().map(|cache| (&version.cluster, cache)));
+    caches().for_each(|(_, cache)| cache.flush());
     let queued: HashSet<_> = workers.queue.lock().occupants().map(|(id, _)| id.clone()).collect();
     let unchanged: Vec<_> =
         fingerprints.into_iter().filter(|(id, _)| !queued.contains(*id)).map(|it| it.1).collect();
 
     let positions =
-        caches().filter_map(|cache| Some((cache.key.clone(), cache.read(|it| it.known_position()).ok()??)));
+        caches().filter_map(|(cluster, cache)| Some((cache.key.clone(), cluster.position_of(cache)?)));
     Handover::new(BTreeMap::from_iter(positions), &unchanged)
 }

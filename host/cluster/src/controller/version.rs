@@ -121,7 +121,7 @@ impl Version {
             log: PluginLog::new(&program.manifest.name),
             cluster: cluster.clone(),
             premise: program.digest.map(|code| {
-                digest_of(format!("{} {code:?} {:?}", env!("CARGO_PKG_VERSION"), program.terms).as_bytes())
+                digest_of(format!("{} {code} {:?}", env!("CARGO_PKG_VERSION"), program.terms).as_bytes())
             }),
             program,
             permissions: permissions.into(),

@@ -78,7 +78,7 @@ pub async fn review(cluster: &Cluster, program: &Program) -> Result<Vec<Change>,
     Ok(needed)
 }
 
-/// Makes the changes, checking each again, and waits until they are served by their new schemas.
+/// Makes the changes, checking each again, and waits until they are served and cached by their new schemas.
 pub async fn install(cluster: &Cluster, changes: Vec<Change>) -> Result<(), CrdError> {
     for change in &changes {
         change.write_if_needed(cluster, false).await?;
@@ -87,6 +87,10 @@ pub async fn install(cluster: &Cluster, changes: Vec<Change>) -> Result<(), CrdE
         let served = tokio::time::timeout(ESTABLISH_TIMEOUT, change.until_served(cluster)).await;
         served.map_err(|_| change.error(Cause::NotServedYet))??;
     }
+    // What is cached lacks the new defaults. A list that fails is tried again, and the caches tell of it.
+    let kinds = changes.iter().flat_map(|it| served(&it.body).map(|version| kind_of(&it.body, version)));
+    let lists = Vec::from_iter(kinds.map(|kind| async move { cluster.list_again(&kind).await }));
+    let _ = tokio::time::timeout(ESTABLISH_TIMEOUT, futures::future::join_all(lists)).await;
     Ok(())
 }
 

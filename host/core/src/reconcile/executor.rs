@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::acknowledgement::Use;
 use super::events;
+use super::finalizer;
 use super::memory::Memory;
 use super::outside_steps::OutsideSteps;
 use super::parent::ParentEditor;
@@ -231,8 +232,10 @@ async fn look_again(pass: &Pass, result: &mut ReconcileResult, memory: &Memory) 
     let Ok(second) = pass.decide(Phase::Active, &mut memory.scratch()).await else { return };
     let has_no_work = second.has_no_work();
     // What it read is left to a pass of its own, which takes note of that.
-    let is_at_rest =
-        second.is_at_rest() && second.reads.is_empty() && result.holdings.as_ref() == Some(&second.holdings);
+    let is_at_rest = second.is_at_rest()
+        && second.reads.is_empty()
+        && result.holdings.as_ref() == Some(&second.holdings)
+        && (result.let_go || !second.lets_go || !finalizer::is_held(&pass.owner, pass.old_finalizers()));
     if let (Some(first), Some(later)) = (&mut result.status, second.status)
         && has_no_work
         && status::supersedes(&later, first)
