@@ -55,7 +55,7 @@ async fn a_version_with_other_data_needs_no_compiler_and_starts_from_exactly_its
     let first = load(dir.path(), true, guest(&first, &addresses)).await.unwrap();
     let second = load(dir.path(), false, guest(&second, &addresses)).await.unwrap();
     for limits in [Limits::default(), limits(r#"{"workers": 3}"#)] {
-        assert_eq!(logged(&first, limits.clone()).await, ["first...", "....xxxx", "secretxx", ".....end"]);
+        assert_eq!(logged(&first, limits).await, ["first...", "....xxxx", "secretxx", ".....end"]);
         assert_eq!(logged(&second, limits).await, ["........", "..a..dxx", "xxxxxxxx", "........"]);
     }
 }
