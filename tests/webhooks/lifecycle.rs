@@ -252,3 +252,28 @@ fn every_replica_answers_with_the_shared_certificate_and_within_bounds() {
         second.metric("controller_runtime_webhook_requests_total", &[("code", "413")]) == 1.0
     });
 }
+
+#[test]
+fn a_standby_that_lacks_the_live_version_admits_nothing_that_only_that_one_would_judge() {
+    let world = World::shared();
+    let first = host(&world, [version("1", "earlier")]);
+    wait_for_mark(&world, "edit", "1");
+    let mut second = world.stopped_host([version("1", "earlier")]);
+    second.args =
+        vec![format!("--webhook-url=https://{}", listener(&first)), "--webhook-listen=127.0.0.1:0".into()];
+    second.start();
+    second.settle();
+
+    let copies = second.proxy.inject(Match::any().resource("configmaps").verb(Verb::Get), Fault::Hold);
+    first.install(&version("2", "edit"));
+    eventually("the standby to fetch the new version", || copies.hits() > 0);
+    let trusted = authorities(&world);
+    thread::scope(|scope| {
+        let patch = scope.spawn(|| patch_from(&second, &trusted, &world.namespace));
+        eventually("the request to arrive", || {
+            patch.is_finished() || second.metric("controller_runtime_webhook_requests_in_flight", &[]) > 0.0
+        });
+        copies.lift();
+        assert_says(&patch.join().unwrap().unwrap_or_default(), &[r#""value":"2""#]);
+    });
+}

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use homeostat_core::model::contract::{Failure, reason};
 use homeostat_core::model::invalid::Invalid;
 use homeostat_core::plugin::reachability;
-use homeostat_core::plugin::webhook::Route;
+use homeostat_core::plugin::webhook::{Route, Webhook};
 use homeostat_core::webhook::admission::{Answer, Outcome};
 use homeostat_core::webhook::{admission, conversion};
 use http::header::{CONNECTION, CONTENT_TYPE};
@@ -148,17 +148,37 @@ impl Handler {
         };
         let review = admission::Review::parse(&read(body, ADMISSION_MIB, deadline).await?)
             .map_err(Rejection::Malformed)?;
-        for backend in admission_backends(&entry) {
-            let matches =
-                |webhook: &&_| review.is_for(webhook, &backend.program, self.registry.cluster.namespace());
-            if let Some(webhook) = backend.webhook(route).filter(matches) {
-                let answer = backend.admit(webhook, &review, deadline).await;
-                self.metrics.admitted(plugin, &webhook.name, &answer.outcome);
-                return Ok(review.reply(&answer).to_string());
+        let has_webhook = |backend: &&Arc<Backend>| self.webhook_of(backend, route, &review).is_some();
+        // The request may be for a webhook that only the version on its way has.
+        let able = |entry: &Entry| {
+            let backend = admission_backends(entry).find(has_webhook).cloned();
+            (backend.is_some() || !entry.is_behind).then_some(backend)
+        };
+        let backend = match able(&entry) {
+            Some(backend) => backend,
+            None => {
+                within(deadline, "the live version to load", self.registry.wait_for(plugin, able)).await?
             }
+        };
+        // Otherwise the registration belongs to an earlier version.
+        let mut answer = Answer::allowed();
+        if let Some(backend) = &backend
+            && let Some(webhook) = self.webhook_of(backend, route, &review)
+        {
+            answer = backend.admit(webhook, &review, deadline).await;
+            self.metrics.admitted(plugin, &webhook.name, &answer.outcome);
         }
-        // The registration belongs to another version. This replica's version has no webhook for the request.
-        Ok(review.reply(&Answer::allowed()).to_string())
+        Ok(review.reply(&answer).to_string())
+    }
+
+    fn webhook_of<'a>(
+        &self,
+        backend: &'a Backend,
+        route: &Route,
+        review: &admission::Review,
+    ) -> Option<&'a Webhook> {
+        let namespace = self.registry.cluster.namespace();
+        backend.webhook(route).filter(|webhook| review.is_for(webhook, &backend.program, namespace))
     }
 
     async fn convert(&self, plugin: &str, body: Incoming) -> Result<String, Rejection> {

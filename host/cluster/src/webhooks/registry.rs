@@ -40,6 +40,8 @@ pub enum LoadState {
 #[derive(Clone)]
 pub struct Entry {
     pub load_state: LoadState,
+    /// A version is loaded, and the live one is on its way.
+    pub is_behind: bool,
     /// None where the live version has no webhooks.
     pub live: Option<Arc<Backend>>,
     /// The previous version, if its webhooks differed.
@@ -58,6 +60,7 @@ impl Default for Entry {
     fn default() -> Self {
         Self {
             load_state: LoadState::Loading,
+            is_behind: false,
             live: None,
             former: None,
             fallback_converters: Vec::new(),
@@ -167,9 +170,11 @@ impl WebhookRegistry {
             let entry = entries.entry(plugin.into()).or_default();
             let is_same = entry.load_state == load_state
                 && entry.program().map(Arc::as_ptr) == program.as_ref().map(Arc::as_ptr);
-            // A loaded version keeps answering while this replica reloads it, as it may on becoming the leader.
-            if is_same || (load_state == LoadState::Loading && entry.load_state == LoadState::Loaded) {
-                return is_new;
+            // A loaded version keeps answering while this replica loads the next, or loads it again as the leader.
+            let is_behind = load_state == LoadState::Loading && entry.load_state == LoadState::Loaded;
+            let was_behind = std::mem::replace(&mut entry.is_behind, is_behind);
+            if is_same || is_behind {
+                return is_new || was_behind != is_behind;
             }
             let live = program.map(|program| Arc::new(Backend::new(&self.cluster, program)));
             let old = std::mem::replace(&mut entry.live, live);
