@@ -10,6 +10,17 @@ fn lists(world: &World, host: &Host) -> usize {
     host.proxy.requests(&Match::any().verb(Verb::List).namespace(&world.namespace)).len()
 }
 
+/// They have the parent `before`, and the standby's caches are filled.
+fn leader_and_standby(world: &World) -> [Host; 2] {
+    let [mut a, mut b] = ["a", "b"].map(|pod| replica(world, pod, NEVER_EXPIRES, [plugin(world, "Ant")]));
+    a.start();
+    converge(world, "Ant", "before");
+    b.start();
+    let watches = Match::any().verb(Verb::Watch).namespace(&world.namespace);
+    eventually("the standby's watches", || b.proxy.requests(&watches).len() >= 2);
+    [a, b]
+}
+
 #[test]
 fn after_a_clean_stop_only_the_parents_that_have_changed_get_a_pass() {
     let world = World::shared();
@@ -81,12 +92,7 @@ fn a_parent_gets_its_pass_under_new_settings_and_where_it_read_more_than_its_chi
 #[test]
 fn a_standby_takes_over_with_no_list_and_no_pass_and_then_sees_changes() {
     let world = World::shared();
-    let [mut a, mut b] = ["a", "b"].map(|pod| replica(&world, pod, NEVER_EXPIRES, [plugin(&world, "Ant")]));
-    a.start();
-    converge(&world, "Ant", "before");
-    b.start();
-    let watches = Match::any().verb(Verb::Watch).namespace(&world.namespace);
-    eventually("the standby's watches", || b.proxy.requests(&watches).len() >= 2);
+    let [mut a, b] = leader_and_standby(&world);
     converge(&world, "Ant", "after");
     a.settle();
     b.settle();
@@ -104,12 +110,7 @@ fn a_standby_takes_over_with_no_list_and_no_pass_and_then_sees_changes() {
 #[test]
 fn after_a_write_whose_reply_was_lost_the_successor_lists_again() {
     let world = World::shared();
-    let [mut a, mut b] = ["a", "b"].map(|pod| replica(&world, pod, NEVER_EXPIRES, [plugin(&world, "Ant")]));
-    a.start();
-    converge(&world, "Ant", "before");
-    b.start();
-    let watches = Match::any().verb(Verb::Watch).namespace(&world.namespace);
-    eventually("the standby's watches", || b.proxy.requests(&watches).len() >= 2);
+    let [mut a, b] = leader_and_standby(&world);
     a.proxy.inject_times(1, Match::writes().resource("configmaps").name("after"), Fault::DropReply);
     converge(&world, "Ant", "after");
     a.settle();
