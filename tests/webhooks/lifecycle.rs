@@ -264,7 +264,7 @@ fn a_standby_that_lacks_the_live_version_admits_nothing_that_only_that_one_would
     second.start();
     second.settle();
 
-    let copies = second.proxy.inject(Match::any().resource("configmaps").verb(Verb::Get), Fault::Hold);
+    let copies = second.proxy.inject(Match::any().resource("configmaps").verb(Verb::List), Fault::Hold);
     first.install(&version("2", "edit"));
     eventually("the standby to fetch the new version", || copies.hits() > 0);
     let trusted = authorities(&world);
