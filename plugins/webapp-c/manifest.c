@@ -8,7 +8,7 @@ const hs_failure *hs_describe(hs_json *manifest) {
     "version": "1.0.0",
     "controllers": [{
       "name": "webapp",
-      "parent": {"apiVersion": "examples.homeostat.dev/v1", "kind": "WebApp"},
+      "parent": {"apiVersion": "examples.homeostat.dev/v1", "kind": "WebApp", "ignoreStatus": true},
       "owns": [{"apiVersion": "apps/v1", "kind": "Deployment"}, {"apiVersion": "v1", "kind": "Service"}]
     }],
     "crds": [{

@@ -14,7 +14,7 @@ type object = homeostat.Object
 var plugin = homeostat.Plugin{
 	Name: "webapp", Version: "1.0.0", CRDs: []homeostat.CRD{crd},
 	Controllers: []homeostat.AnyController{homeostat.Controller[WebApp]{
-		Name: "webapp", Parent: crd.Kind, Desire: desire, Reconcile: reconcile,
+		Name: "webapp", Parent: crd.Kind, Desire: desire, Reconcile: reconcile, IgnoreStatus: true,
 		Owns: []homeostat.Owns{{Kind: kinds.Deployment}, {Kind: kinds.Service}},
 	}},
 }

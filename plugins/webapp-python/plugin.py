@@ -34,5 +34,5 @@ def reconcile(app: WebApp, diff: Diff, pass_: Pass) -> Plan:
     return diff.converge().with_status(status).with_condition(diff.ready())
 
 
-controller = Controller("webapp", WebApp, desire, reconcile=reconcile, owns=[DEPLOYMENT, SERVICE])
+controller = Controller("webapp", WebApp, desire, reconcile=reconcile, owns=[DEPLOYMENT, SERVICE], ignore_status=True)
 plugin = Plugin("webapp", "1.0.0", crds=[CRD], controllers=[controller])

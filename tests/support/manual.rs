@@ -26,7 +26,8 @@ pub fn commands(page: &str) -> Vec<String> {
 pub fn shell(line: &str, folder: &Path) -> Command {
     let homeostat = homeostat();
     let kubectl = block_on(Programs::from_env().find(Program::Kubectl)).or_fail("find kubectl");
-    let ours = [Path::new(homeostat.get_program()), &kubectl].map(|it| it.parent().unwrap().to_owned());
+    let [ours, kubectl] =
+        [Path::new(homeostat.get_program()), &kubectl].map(|it| it.parent().unwrap().to_owned());
     let mut shell = Command::new("sh");
     for (name, value) in homeostat.get_envs() {
         match value {
@@ -34,7 +35,9 @@ pub fn shell(line: &str, folder: &Path) -> Command {
             None => shell.env_remove(name),
         };
     }
-    let path = env::join_paths(ours.into_iter().chain(env::split_paths(path_with_toolchains()))).unwrap();
+    // kubectl's folder goes last, since it may have a Python too.
+    let folders = [ours].into_iter().chain(env::split_paths(path_with_toolchains())).chain([kubectl]);
+    let path = env::join_paths(folders).unwrap();
     shell.args(["-c", &format!("exec {line}")]).current_dir(folder);
     shell.env("PATH", path).env("CARGO_TARGET_DIR", target_dir()).env("KUBECACHEDIR", folder.join(".kube"));
     shell

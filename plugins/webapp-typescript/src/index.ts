@@ -7,7 +7,7 @@ import { WebApp } from "./api.js";
 
 const webapp = controller({
   name: "webapp",
-  parent: WebApp,
+  parent: { ...WebApp, ignoreStatus: true },
   owns: [Deployment, Service],
 
   desire({ metadata: { name }, spec }) {
