@@ -30,7 +30,7 @@ fn the_snapshot_keeps_late_imports_and_files_and_freezes_no_generator_or_clock()
     });
     assert_ne!(first["unseeded"].take(), second["unseeded"]);
     let expected = json!({
-        "unseeded": null, "seeded": 8805, "now": "2027-01-15T08:00:00.123000Z",
+        "unseeded": null, "seeded": 8805, "environment": {"SET_AT_IMPORT": "kept"}, "now": "2027-01-15T08:00:00.123000Z",
         "address": "10.0.0.1", "fraction": "1/2", "encoded": "e9", "notes": ["from a file\n", "from a file\n"],
         "listed": ["late/__init__.py", "late/note.txt"], "derived": "ea6c014dc72d6f8ccd1ed92ace1d41f0d8de8957cae9313626",
     });

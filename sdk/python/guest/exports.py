@@ -28,6 +28,8 @@ _HANDLERS: list[logging.Handler] = [HostLog()]
 class Reconciler(exports.Reconciler):
     source: ClassVar[PluginSource | None] = None
     """None in the runtime that `homeostat dev` uses, which finds the project on its standard input."""
+    environment: ClassVar[dict[str, str]] = {}
+    """What modules set as they loaded. componentize-py empties `os.environ` before it takes the snapshot."""
     _desired: ClassVar[Desired | None] = None
 
     def describe(self) -> str:
@@ -76,6 +78,7 @@ class Conversion(exports.Conversion):
 
 def _start() -> Plugin:
     chance.reseed()
+    os.environ.update(Reconciler.environment)
     network.host = _HOST
     logging.root.handlers = list(_HANDLERS)
     if Reconciler.source is None:

@@ -48,6 +48,7 @@ def prepare(*, whole: bool, modules: list[str]) -> None:
     sys.dont_write_bytecode = True
     # From builder/prelude.py. The interpreter has read it.
     del os.environ["PYTHONHASHSEED"]
+    of_the_build = dict(os.environ)
     logging.root.setLevel(logging.DEBUG)
     files.install()
     listing.install()
@@ -72,7 +73,8 @@ def prepare(*, whole: bool, modules: list[str]) -> None:
             libraries.after_loading()
         del described
     _keep_sources(sources)
-    del sources, of_the_sdk
+    Reconciler.environment = {name: value for name, value in os.environ.items() if of_the_build.get(name) != value}
+    del sources, of_the_sdk, of_the_build
     _freeze()
     top = _wipe_free_memory()
     # A host compiles again when the size of the memory changes, so that goes in steps.

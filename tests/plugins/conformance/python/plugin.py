@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import logging
+import os
 import random
 import secrets
 import time
@@ -20,6 +21,7 @@ from homeostat.kinds import CONFIG_MAP, POD, SECRET
 
 MADE_AT_IMPORT = random.Random()
 SEEDED_AT_IMPORT = random.Random(1)
+os.environ["SET_AT_IMPORT"] = "kept"
 
 
 @dataclass
@@ -142,6 +144,7 @@ def snapshot() -> hs.Json:
 
     return {
         "unseeded": MADE_AT_IMPORT.getrandbits(48),
+        "environment": dict(os.environ),
         "seeded": SEEDED_AT_IMPORT.getrandbits(16),
         "now": datetime.now(UTC),
         "address": str(ipaddress.ip_network("10.0.0.0/30")[1]),
