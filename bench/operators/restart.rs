@@ -120,7 +120,7 @@ impl<'a> MissedChange<'a> {
         let (written, observed) = running.wait_for("the change that it missed", async {
             join!(self.deployments.sees(name, NEW_IMAGE), self.statuses.sees(name, NEW_STATUS))
         });
-        running.wait_until_quiet().unwrap_or(written.max(observed))
+        running.wait_until_quiet().unwrap_or(written).max(written).max(observed)
     }
 
     /// The writes beyond those that the change needs, and the dry runs.

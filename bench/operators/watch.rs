@@ -57,13 +57,9 @@ impl<'a> Watch<'a> {
                 continue;
             }
             let Event { r#type, object } = parse(&line);
-            assert!(
-                r#type == "ADDED" || r#type == "MODIFIED",
-                "the watch of {} gave {line}",
-                self.collection
-            );
+            assert!(r#type != "ERROR", "the watch of {} gave {line}", self.collection);
             self.resource_version = object.metadata.resource_version;
-            if test(&line) {
+            if r#type != "DELETED" && test(&line) {
                 return object.metadata.name;
             }
         }
