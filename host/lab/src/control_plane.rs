@@ -18,6 +18,9 @@ use crate::programs::{Program, Programs};
 
 const START_LIMIT: Duration = Duration::from_secs(180);
 const ADMIN: &str = "admin";
+/// etcd has no login, so it listens on sockets in the private folder. It wants their names to look like addresses.
+const ETCD_URL: &str = "unix://etcd:2379";
+const ETCD_PEER_URL: &str = "unix://etcd:2380";
 
 /// The default is an API server and etcd alone.
 #[derive(Debug, Clone, Default)]
@@ -64,7 +67,7 @@ pub struct ControlPlane {
     client: Client,
     admin: Access,
     tokens: Vec<(User, String)>,
-    _ports: [Port; 3],
+    _port: Port,
     folder: Scratch,
 }
 
@@ -88,8 +91,7 @@ impl ControlPlane {
 
         let folder = Scratch::new()?;
         let dir = folder.path();
-        let ports = [Port::reserve()?, Port::reserve()?, Port::reserve()?];
-        let [api_port, etcd_port, peer_port] = &ports;
+        let port = Port::reserve()?;
         let admin_token = new_token()?;
         let mut tokens =
             vec![(User { name: ADMIN.into(), groups: vec!["system:masters".into()] }, admin_token.clone())];
@@ -97,24 +99,24 @@ impl ControlPlane {
             tokens.push((user.clone(), new_token()?));
         }
         let admin = Access {
-            server: format!("https://{}", api_port.address()),
+            server: format!("https://{}", port.address()),
             certificate: Some(write_credentials(dir, &tokens, &options.certificate_names)?),
             token: Some(admin_token),
         };
         admin.write_kubeconfig(&dir.join("kubeconfig"))?;
 
-        let mut etcd_command = etcd_command(&etcd, dir, etcd_port, peer_port);
+        let mut etcd_command = etcd_command(&etcd, dir);
         let mut plane = Self {
             node: None,
             controller_manager: None,
             api_server: None,
             etcd: Process::start(&mut etcd_command, &dir.join("etcd.log"))?,
             etcd_command,
-            api_server_command: api_server_command(&api_server, dir, api_port, etcd_port, options),
+            api_server_command: api_server_command(&api_server, dir, &port, options),
             client: admin.client()?,
             admin,
             tokens,
-            _ports: ports,
+            _port: port,
             folder,
         };
         plane.start_api_server().await?;
@@ -290,17 +292,16 @@ fn isolated(program: &Path, dir: &Path) -> Command {
     command
 }
 
-fn etcd_command(program: &Path, dir: &Path, client: &Port, peer: &Port) -> Command {
-    let (client, peer) = (client.address(), peer.address());
+fn etcd_command(program: &Path, dir: &Path) -> Command {
     let mut command = isolated(program, dir);
     command.args([
         "--data-dir=etcd",
         "--unsafe-no-fsync",
-        &format!("--listen-client-urls=http://{client}"),
-        &format!("--advertise-client-urls=http://{client}"),
-        &format!("--listen-peer-urls=http://{peer}"),
-        &format!("--initial-advertise-peer-urls=http://{peer}"),
-        &format!("--initial-cluster=default=http://{peer}"),
+        &format!("--listen-client-urls={ETCD_URL}"),
+        &format!("--advertise-client-urls={ETCD_URL}"),
+        &format!("--listen-peer-urls={ETCD_PEER_URL}"),
+        &format!("--initial-advertise-peer-urls={ETCD_PEER_URL}"),
+        &format!("--initial-cluster=default={ETCD_PEER_URL}"),
     ]);
     if cfg!(target_arch = "aarch64") {
         // etcd 3.4 does not start on Arm without it.
@@ -309,10 +310,10 @@ fn etcd_command(program: &Path, dir: &Path, client: &Port, peer: &Port) -> Comma
     command
 }
 
-fn api_server_command(program: &Path, dir: &Path, port: &Port, etcd: &Port, options: &Options) -> Command {
+fn api_server_command(program: &Path, dir: &Path, port: &Port, options: &Options) -> Command {
     let mut command = isolated(program, dir);
     command.args([
-        &format!("--etcd-servers=http://{}", etcd.address()),
+        &format!("--etcd-servers={ETCD_URL}"),
         &format!("--secure-port={}", port.address().port()),
         "--bind-address=127.0.0.1",
         "--advertise-address=127.0.0.1",
