@@ -8,7 +8,7 @@ use std::os::unix::net::UnixDatagram;
 
 use homeostat_core::model::sha256::Sha256;
 
-/// `NAME_PLACE_RANDOM`.
+/// `NAME_PLACE_RANDOM`. It cannot be guessed, since the history port admits whoever names it.
 pub struct Identity {
     pub text: String,
     /// Stands for the name, the boot of the kernel and the network namespace. None where nothing is bound.
@@ -36,16 +36,12 @@ fn place(name: &str) -> io::Result<String> {
 
 impl Identity {
     pub fn new(name: &str) -> Self {
-        let random: u32 = rand::random();
+        let random: u128 = rand::random();
         let placed = place(name).and_then(|place| {
-            let text = format!("{name}_{place}_{random:08x}");
+            let text = format!("{name}_{place}_{random:032x}");
             Ok(Self { _bound: Some(bind(&text)?), place: Some(place), text })
         });
-        placed.unwrap_or_else(|_| Self {
-            text: format!("{name}_0_{:016x}", rand::random::<u64>()),
-            place: None,
-            _bound: None,
-        })
+        placed.unwrap_or_else(|_| Self { text: format!("{name}_0_{random:032x}"), place: None, _bound: None })
     }
 
     /// False where it cannot be known.

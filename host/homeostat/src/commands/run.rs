@@ -89,7 +89,7 @@ struct HistoryFlags {
     /// The port on 127.0.0.1 where `explain`, `record` and `logs` ask [default: any free one]
     #[arg(long, value_name = "PORT")]
     history_port: Option<u16>,
-    /// Let `record --with-secrets` have the values of Secrets. So can anyone who reaches the history port
+    /// Let `record --with-secrets` have the values of Secrets. So can anyone who may run `explain`
     #[arg(long)]
     record_secrets: bool,
 }

@@ -9,7 +9,7 @@ pub const MARK: &str = "homeostat-history";
 
 #[derive(Serialize, Deserialize)]
 pub struct HistoryRequest {
-    /// The identity of the replica that is meant. Any other refuses.
+    /// The identity of the replica that is meant. It is the login too: only readers of the Plugin or Lease know it.
     pub host: String,
     pub plugin: String,
     pub controller: String,
