@@ -237,6 +237,11 @@ fn kubectl_apply_k_installs_a_host_that_takes_what_a_dry_run_prints() {
         .map(mutating)
         .into_iter()
         .for_each(|it| stage.assert_host_is_denied(it, "mutates RBAC"));
+
+    let base = repository("deploy/kustomize");
+    stage.system.kubectl(&["delete", "-k", base.to_str().unwrap(), "-l", "app.kubernetes.io/name=homeostat"]);
+    assert!(stage.system.get(DEPLOYMENT, "homeostat").is_null());
+    assert_eq!(stage.get(NAMESPACE, "homeostat-system")["status"]["phase"], "Active");
 }
 
 #[test]
