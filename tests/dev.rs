@@ -151,6 +151,10 @@ fn under_dev_a_plugin_binds_only_the_roles_that_the_charts_account_could() {
     let mut dev = Dev::start(homeostat().arg("dev").arg(&project.0));
     let api = dev.running.cluster();
     dev.says("grant.roles.bind");
+    dev.says("under grant.roles.bind");
+
+    grant["roles"] = json!({"unchecked": true});
+    project.write("settings.yaml", &json!({"grant": grant}).to_string());
     dev.says("RBAC permissions not currently held");
 
     grant["roles"] = json!({"bind": [{"kind": "ClusterRole", "name": "view"}]});

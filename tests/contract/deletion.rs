@@ -100,6 +100,18 @@ fn a_parent_deleted_with_orphaning_leaves_all_its_children() {
 }
 
 #[test]
+fn an_orphaning_deletion_keeps_a_child_that_the_finalizing_plan_would_prune() {
+    let stage = finalizing(&[CONFIG_MAP]);
+    let deleting = json!({"children": [], "steps": [{"delete": target(CONFIG_MAP, "c")}], "finished": true});
+    stage.play("a", json!({"children": [config_map("c", json!({}))], "deleting": deleting}));
+    let uid = stage.wait_until_present(CONFIG_MAP, "c")["metadata"]["uid"].take();
+    stage.succeeds("a");
+    stage.try_delete(SHOW, "a", json!({"propagationPolicy": "Orphan"})).unwrap();
+    stage.wait_until_gone(SHOW, "a");
+    assert_eq!(stage.get(CONFIG_MAP, "c")["metadata"]["uid"], uid);
+}
+
+#[test]
 fn children_of_a_deleted_parent_are_not_made_again() {
     let stage = Stage::new(&[CONFIG_MAP]);
     let parents = [("front", "Foreground"), ("back", "Background")];

@@ -29,8 +29,8 @@ fn a_default_that_a_custom_resource_may_no_longer_have_goes_with_the_change() {
 
 #[test]
 fn an_empty_value_stays_as_another_controller_fills_it_in() {
-    let grant =
-        json!({"rules": [{"group": "rbac.authorization.k8s.io", "kind": "ClusterRole", "verbs": ["own"]}]});
+    let rule = json!({"group": "rbac.authorization.k8s.io", "kind": "ClusterRole", "verbs": ["own"]});
+    let grant = json!({"rules": [rule], "roles": {"unchecked": true}});
     let policy = ("networking.k8s.io/v1", "NetworkPolicy");
     let mut stage = Stage::with(&[CLUSTER_ROLE, CONFIG_MAP, policy], |_, _| json!({"grant": grant}));
     let (whole, label) = (stage.namespace.clone(), json!({"part-of": stage.namespace}));

@@ -69,6 +69,11 @@ fn a_plugin_hands_out_what_its_grant_names_and_nothing_that_another_plugins_does
         let failure = stage.wait_for_condition(other, "b", &reconciled("other", "main"), "False");
         assert_says(text(&failure["message"]), &[says]);
     }
+    stage.push(&stage.delegator("silent", "Silent", Value::Null));
+    let silent = stage.kind("Silent");
+    stage.apply(object(silent, "c", json!({"spec": {"children": [binding("b", "ClusterRole", "view")]}})));
+    let failure = stage.wait_for_condition(silent, "c", &reconciled("silent", "main"), "False");
+    assert_says(text(&failure["message"]), &["under grant.roles.bind"]);
     assert!(stage.get(ROLE_BINDING, "b").is_null());
     assert_eq!(stage.get(ROLE, "mine")["rules"], reading("services"));
     host.assert_nothing_was_forbidden();

@@ -25,7 +25,7 @@ pub struct Grant {
     /// `NAMESPACE/NAME`. The host writes as this account, and checks that it may read what the plugin reads.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub service_account: Option<String>,
-    /// The rights that its roles and bindings may hand out. Without it, any that their writer has.
+    /// The rights that its roles and bindings may hand out. Without it none, or those of `serviceAccount`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub roles: Option<RoleGrant>,
     pub take_over: TakeOver,
@@ -128,6 +128,15 @@ impl Grant {
     pub fn account(&self) -> Option<(&str, &str)> {
         let parts = self.service_account.as_ref()?.split_once('/');
         parts.filter(|(namespace, name)| names::is_label(namespace) && names::is_subdomain(name))
+    }
+
+    /// What the host holds the plugin's roles and bindings to. None where it leaves them to Kubernetes.
+    pub fn role_limits(&self) -> Option<&RoleGrant> {
+        match &self.roles {
+            Some(roles) => (!roles.unchecked).then_some(roles),
+            // An account of its own has no other plugin's rights.
+            None => self.service_account.is_none().then_some(RoleGrant::NONE),
+        }
     }
 
     /// The only namespaces that the plugin can reach, where the grant lists them.

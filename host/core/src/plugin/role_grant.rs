@@ -27,6 +27,9 @@ pub struct RoleGrant {
     pub bind: Vec<RoleRef>,
     /// What its own Roles and ClusterRoles may allow.
     pub rules: Vec<PolicyRule>,
+    /// Only Kubernetes judges, so the plugin can hand out every right that its writer has.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unchecked: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -143,6 +146,8 @@ pub fn check_grantable(role: &Value) -> Result<(), RoleError> {
 }
 
 impl RoleGrant {
+    pub(crate) const NONE: &Self = &Self { bind: Vec::new(), rules: Vec::new(), unchecked: false };
+
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         let named = self.bind.iter().map(|role| &role.name);
         let mut named = named.chain(self.rules.iter().flat_map(|rule| &rule.resource_names));
@@ -192,7 +197,8 @@ impl RoleGrant {
 
     /// True where it allows all that `other` does.
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        other.bind.iter().all(|role| self.bind.contains(role))
+        (self.unchecked || !other.unchecked)
+            && other.bind.iter().all(|role| self.bind.contains(role))
             && other.rules.iter().all(|rule| self.check_rule(&json!(rule)).is_ok())
     }
 }

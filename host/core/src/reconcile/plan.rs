@@ -208,7 +208,7 @@ impl<'a> Planner<'a> {
     }
 
     fn delegation(&self) -> Delegation<'_> {
-        Delegation { grant: self.observer.program.terms.grant.roles.as_ref(), entries: &self.by_target }
+        Delegation { grant: self.observer.program.terms.grant.role_limits(), entries: &self.by_target }
     }
 
     /// Checks what a desired child hands out, and returns the role that it must wait for.
@@ -382,6 +382,9 @@ impl<'a> Planner<'a> {
                 && self.is_let_go(entry)
                 && !(is_disposable && self.phase == Phase::Active) =>
             {
+                Some(self.let_go(entry, child))
+            }
+            _ if entry.desired.is_none() && self.cascade == Cascade::Orphan => {
                 Some(self.let_go(entry, child))
             }
             _ if !retention::is_protected(entry, self.controller) => None,

@@ -14,13 +14,13 @@ pub fn narrowed_keys(old: &Grant, new: &Grant) -> Vec<&'static str> {
     let keeps_take_over = is_subset(&taken.crds, &to_take.crds)
         && is_subset(&taken.field_managers, &to_take.field_managers)
         && is_subset(&taken.finalizers, &to_take.finalizers);
-    let keeps_roles = |new: &RoleGrant| old.roles.as_ref().is_some_and(|old| new.covers(old));
+    let [old_roles, new_roles] = [old, new].map(|grant| grant.roles.as_ref().unwrap_or(RoleGrant::NONE));
+    let starts_to_check = old.role_limits().is_none() && new.roles.is_some() && !new_roles.unchecked;
     let keys = [
         ("namespaces", reaches(&new.namespaces, &old.namespaces)),
         ("rules", old.rules.iter().all(keeps_rule)),
         ("serviceAccount", new.service_account.is_none() || new.service_account == old.service_account),
-        // Without the key, the writer loses the rights that it gave.
-        ("roles", new.roles.as_ref().map_or(old.roles.is_none(), keeps_roles)),
+        ("roles", !starts_to_check && new_roles.covers(old_roles)),
         ("takeOver", keeps_take_over),
         ("probes", keeps_endpoints(&old.probes, &new.probes)),
         ("calls", keeps_endpoints(&old.calls, &new.calls)),
@@ -61,10 +61,13 @@ mod tests {
     }
 
     #[test]
-    fn roles_are_narrowed_by_stating_them_and_by_dropping_one() {
-        let (none, view) = ("roles: {}", "roles: {bind: [{kind: ClusterRole, name: view}]}");
-        assert_eq!([narrowed("", view), narrowed(view, none), narrowed(view, "")], [["roles"]; 3]);
-        assert!(narrowed(none, view).is_empty());
+    fn roles_are_narrowed_by_checking_them_and_by_dropping_one() {
+        let (any, view) = ("roles: {unchecked: true}", "roles: {bind: [{kind: ClusterRole, name: view}]}");
+        let [account, both] = ["serviceAccount: a/b", "serviceAccount: a/b, roles: {}"];
+        for (wide, narrow) in [(any, view), (any, ""), (view, "roles: {}"), (view, ""), (account, both)] {
+            assert_eq!(narrowed(wide, narrow), ["roles"], "{wide} to {narrow}");
+        }
+        assert!(narrowed("", view).is_empty() && narrowed("", any).is_empty());
     }
 
     #[test]

@@ -42,7 +42,7 @@ pub(super) async fn settings(
     let children = trial::desired_children(code, grant, &resources, &examples).await?;
     if needs_roles {
         let parents = Vec::from_iter(examples.iter().map(|example| example.target.name.as_str()));
-        let RoleGrant { bind, rules } = roles(&children, &parents);
+        let RoleGrant { bind, rules, .. } = roles(&children, &parents);
         lines += "\n  # The rights that its roles and bindings hand out for the example. Other parents may need more.";
         lines += &format!("\n  roles:{}{}", list("bind", &bind), list("rules", &rules));
     }
@@ -100,7 +100,7 @@ fn grantable(rule: &Value, parents: &[&str]) -> Option<PolicyRule> {
         verbs: list("verbs"),
         resource_names,
     };
-    let roles = RoleGrant { bind: Vec::new(), rules: vec![rule.clone()] };
+    let roles = RoleGrant { rules: vec![rule.clone()], ..RoleGrant::default() };
     Grant { roles: Some(roles), ..Grant::default() }.validate().ok().map(|()| rule)
 }
 

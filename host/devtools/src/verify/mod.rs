@@ -121,6 +121,9 @@ async fn load(args: &Args, expansion: Expansion) -> Result<(Arc<dyn Plugin>, Arc
         let code = args.compilation.sandbox()?.load(component, &settings.limits).await?;
         // The host is given the account's rights instead.
         let mut terms = settings.terms();
+        if terms.grant.role_limits().is_none() {
+            terms.grant.roles.get_or_insert_default().unchecked = true;
+        }
         (terms.paused, terms.grant.service_account) = (false, None);
         anyhow::Ok((code.clone(), Arc::new(Program::load(None, code, terms).await?)))
     };

@@ -10,20 +10,9 @@ use homeostat_runtime::builtin;
 
 use super::report::{Check, Report};
 
-/// `has_least_rights` is false where an administrator chooses the host's rights, and may have given it more.
-pub async fn check(
-    cluster: &Cluster,
-    manifest: &Manifest,
-    grant: &Grant,
-    has_least_rights: bool,
-    report: &mut Report,
-) {
+pub async fn check(cluster: &Cluster, manifest: &Manifest, grant: &Grant, report: &mut Report) {
     if let Some(missing) = missing_roles(manifest, grant) {
-        let message = format!("Plugin {}: {missing}.", manifest.name);
-        match missing == MissingRoles::Unstated && (!has_least_rights || grant.account().is_some()) {
-            true => report.warn(Check::Roles, message, MissingRoles::FIX),
-            false => report.fail(Check::Roles, message, MissingRoles::FIX),
-        }
+        report.fail(Check::Roles, format!("Plugin {}: {missing}.", manifest.name), MissingRoles::FIX);
     }
     let cluster_roles = builtin::by_convention(&Kind::new(&format!("{RBAC_GROUP}/v1"), "ClusterRole"));
     for role in grant.roles.iter().flat_map(|it| &it.bind).filter(|role| role.kind == RoleKind::ClusterRole) {

@@ -65,7 +65,7 @@ pub async fn check(
         }
     };
     report.pass(Check::Grant, format!("Plugin {name} asks for no more than its grant."));
-    delegation::check(cluster, manifest, &settings.grant, is_installed && *manages_roles, report).await;
+    delegation::check(cluster, manifest, &settings.grant, report).await;
     let account_needs = site.rights_for(manifest, settings, |kind| resources.of(kind))?.account;
     if let Some((account, rights)) = settings.grant.account().zip(account_needs) {
         delegation::check_account(cluster, account, &rights, report).await;

@@ -11,10 +11,7 @@ use crate::plugin::role_grant::{RoleKind, is_binding};
 /// What a plugin's grant lacks for the roles and bindings that it writes.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum MissingRoles {
-    #[error(
-        "it writes RBAC objects, and its grant does not say which rights those may hand out, so Kubernetes refuses \
-         any that their writer lacks"
-    )]
+    #[error("it writes RBAC objects, and its grant does not say which rights those may hand out")]
     Unstated,
     #[error("it writes bindings, and has no role that it may bind")]
     NothingToBind,
@@ -31,13 +28,11 @@ fn written_kinds(manifest: &Manifest) -> Vec<Kind> {
 
 pub fn missing_roles(manifest: &Manifest, grant: &Grant) -> Option<MissingRoles> {
     let kinds = written_kinds(manifest);
-    match &grant.roles {
-        _ if kinds.is_empty() => None,
-        None => Some(MissingRoles::Unstated),
-        Some(roles) => {
-            (roles.bind.is_empty() && kinds.iter().all(is_binding)).then_some(MissingRoles::NothingToBind)
-        }
+    let limits = grant.role_limits().filter(|_| !kinds.is_empty())?;
+    if grant.roles.is_none() {
+        return Some(MissingRoles::Unstated);
     }
+    (limits.bind.is_empty() && kinds.iter().all(is_binding)).then_some(MissingRoles::NothingToBind)
 }
 
 /// The rights that `grant.roles` gives the plugin's writer. They reach only where its objects of these kinds can be.

@@ -21,6 +21,7 @@ use crate::plugin::grant::{ANY, Grant, KUBE_SYSTEM, Rule, Verb};
 use crate::plugin::manifest::Manifest;
 use crate::plugin::permissions::{Permissions, home};
 use crate::plugin::program::{Program, Terms};
+use crate::plugin::role_grant::RoleGrant;
 use crate::simulate::admit::{fill_defaults, generation_after, made_up_uid};
 use crate::simulate::overlay::{OverlayStore, OverlayView};
 use crate::simulate::patching::note_writer;
@@ -57,7 +58,7 @@ impl Scopes {
     }
 }
 
-/// All that a manifest asks for, and the right to adopt, which a single child may ask for.
+/// All that a manifest asks for, and what only a pass can ask for: to adopt a child, and to hand out a right.
 fn grant_for(manifest: &Manifest) -> Grant {
     let adopting = |rule: Rule| Rule { verbs: [rule.verbs, vec![Verb::Adopt]].concat(), ..rule };
     Grant {
@@ -65,6 +66,7 @@ fn grant_for(manifest: &Manifest) -> Grant {
         rules: asks(manifest).iter().map(|ask| adopting(ask.rule())).collect(),
         probes: manifest.probes.clone(),
         calls: manifest.calls.clone(),
+        roles: Some(RoleGrant { unchecked: true, ..RoleGrant::default() }),
         ..Grant::default()
     }
 }
