@@ -69,6 +69,9 @@ fn versions(language: Language, folder: &Path) -> [PathBuf; 2] {
     fs::write(&old, component(&dir)).unwrap();
     let project = Editable(folder.join("webapp"));
     succeed(Command::new("cp").arg("-R").arg(repository(&dir)).arg(&project.0));
+    if language == Language::TypeScript {
+        project.edit("package.json", "../../sdk", &repository("sdk").display().to_string());
+    }
     project.edit(file, line, &format!("{line} {added}"));
     build_project(&project.0, &new).or_fail("build the edited webapp");
     [old, new]

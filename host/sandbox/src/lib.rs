@@ -53,6 +53,7 @@ pub use crate::stdin::with_stdin;
 
 /// However much memory there is. More would only make each miss its time limit.
 const COMPILATIONS_AT_ONCE: usize = 4;
+const CACHE_READS_AT_ONCE: usize = 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -79,6 +80,8 @@ pub struct Sandbox {
     compiler: Compiler,
     no_compile_deadline: bool,
     compilations: Arc<Semaphore>,
+    /// Each holds a whole entry of the cache on the heap, and a host starts all of its plugins at once.
+    cache_reads: Arc<Semaphore>,
     memory: MemoryBudget,
     /// All compiling and loading takes one turn among the plugins.
     loads: Account,
@@ -106,6 +109,7 @@ impl Sandbox {
             compiler: options.compiler,
             no_compile_deadline: options.no_compile_deadline,
             compilations: Arc::new(Semaphore::new(COMPILATIONS_AT_ONCE)),
+            cache_reads: Arc::new(Semaphore::new(CACHE_READS_AT_ONCE)),
             loads: options.memory.account(Quota { small_bytes: usize::MAX, large_claims: usize::MAX }),
             memory: options.memory,
             scheduler: Arc::new(Scheduler::start().map_err(Error::host)?),
@@ -183,6 +187,7 @@ impl Sandbox {
         let (claim, needs, sandbox) = (self.loads.claim(), estimate::loading(&input.component), self.clone());
         let request = Request { bytes: needs, most: needs, may_be_small: true };
         claim.grow(request).await.map_err(Error::NoMemoryToLoad)?;
+        let _permit = self.cache_reads.acquire().await.map_err(Error::host)?;
         blocking(move || {
             let code = caches.iter().find_map(|cache| cache.get(&key))?;
             Some((sandbox.complete(&input, code).ok()?, Arc::new(claim)))
