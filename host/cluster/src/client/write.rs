@@ -37,10 +37,13 @@ impl<'a> Write<'a> {
             PatchFormat::JsonPatch => ("application/json-patch+json", self.body.to_string()),
         };
         let idempotent = self.format != PatchFormat::JsonPatch;
+        // An apply refuses unknown fields at any level of validation. A higher one only makes the server parse the YAML
+        // a second time, for duplicate keys, which a `Value` cannot have.
+        let validation = if self.format == PatchFormat::Apply { "Ignore" } else { "Strict" };
         let request = ApiRequest::new(Method::PATCH, address.path_of(self.subresource));
         ApiRequest { content_type, body: body.into(), idempotent, ..request }
             .with("fieldManager", Some(self.manager))
-            .with("fieldValidation", Some("Strict"))
+            .with("fieldValidation", Some(validation))
             .with("force", (self.force && self.format == PatchFormat::Apply).then_some("true"))
             .with("dryRun", self.dry_run.then_some("All"))
     }
