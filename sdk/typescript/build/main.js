@@ -9,6 +9,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 
 import { Refusal } from "./refusal.js";
+import { withMemory } from "./wasm.js";
 
 const [command, project = "", output = ""] = process.argv.slice(2);
 
@@ -16,12 +17,12 @@ const [command, project = "", output = ""] = process.argv.slice(2);
 const here = (name) => new URL(name, import.meta.url);
 
 /**
- * A component in which `main`, a file of guest/, has already run.
+ * The engine's memory once `main`, a file of guest/, has run.
  * @param {string} main
  * @param {Record<string, string>} more
  */
-async function component(main, more = {}) {
-  const [{ initialise }, { withMemory }] = await Promise.all([import("./snapshot.js"), import("./wasm.js")]);
+async function memoryAfter(main, more = {}) {
+  const { initialise } = await import("./snapshot.js");
   const files = {
     "main.js": readFileSync(here(`guest/${main}`)),
     "start.js": readFileSync(here("guest/start.js")),
@@ -29,9 +30,12 @@ async function component(main, more = {}) {
     ...more,
   };
   const setup = JSON.parse(readFileSync(here("engine.json"), "utf8"));
-  const memory = initialise(readFileSync(here("engine.wasm")), setup, files);
-  return withMemory(readFileSync(here("blank.wasm")), memory);
+  return initialise(readFileSync(here("engine.wasm")), setup, files);
 }
+
+/** @param {Uint8Array} memory */
+const component = (memory) =>
+  withMemory(readFileSync(here("blank.wasm")), memory, readFileSync(here("base.bin")));
 
 try {
   if (command === "engine") {
@@ -40,11 +44,16 @@ try {
     writeFileSync(here("engine.wasm"), core);
     writeFileSync(here("engine.json"), JSON.stringify(setup));
     writeFileSync(here("blank.wasm"), blank);
-    writeFileSync(here("draft.wasm"), await component("draft.js"));
+    const draft = await memoryAfter("draft.js");
+    writeFileSync(here("base.bin"), draft);
+    writeFileSync(here("draft.wasm"), component(draft));
   } else {
     const { script, files } = await (await import("./bundle.js")).bundle(project);
     const asModule = { "project.js": `export default ${script}` };
-    writeFileSync(output, command === "bundle" ? script : await component("release.js", asModule));
+    writeFileSync(
+      output,
+      command === "bundle" ? script : component(await memoryAfter("release.js", asModule)),
+    );
     console.log(JSON.stringify(files));
   }
 } catch (error) {

@@ -6,7 +6,7 @@ const PAGE_BYTES = 65536;
 const CORE_MODULE = 1;
 /** In a core module. */
 const [MEMORY, EXPORT, DATA, DATA_COUNT] = [5, 7, 11, 12];
-/** Runtimes refuse a module with over 100,000. */
+/** For each layer. Runtimes refuse a module with over 100,000. */
 const MOST_SEGMENTS = 20_000;
 
 /** @typedef {{id: number, body: Uint8Array}} Section */
@@ -86,15 +86,20 @@ export function withoutExport(module, name) {
 
 /**
  * The component, with its largest core module starting from this memory.
+ *
+ * A script changes a few words all over the heap, and each would cost a chunk of the delivered plugin. So the data
+ * is `base`, which versions share, and then what differs from that. Later segments overwrite earlier ones.
  * @param {Uint8Array} component
  * @param {Uint8Array} memory
+ * @param {Uint8Array} base
  */
-export function withMemory(component, memory) {
-  const parts = segments(memory);
-  const data = parts.flatMap(([from, to]) => [
+export function withMemory(component, memory, base) {
+  const shared = base.subarray(0, memory.length);
+  const parts = [...segments(shared, new Uint8Array()), ...segments(memory, shared)];
+  const data = parts.flatMap(({ from, bytes }) => [
     // An active segment, at `i32.const from`.
-    Uint8Array.of(0, 0x41, ...number(from, 64), 0x0b, ...number(to - from)),
-    memory.subarray(from, to),
+    Uint8Array.of(0, 0x41, ...number(from, 64), 0x0b, ...number(bytes.length)),
+    bytes,
   ]);
   return edit(component, (sections) => {
     const modules = sections.filter(({ id }) => id === CORE_MODULE);
@@ -109,19 +114,22 @@ export function withMemory(component, memory) {
 }
 
 /**
- * The ranges that hold all but long runs of zeros.
+ * The parts of `memory` that differ from `before`, which has zeros beyond its end.
  * @param {Uint8Array} memory
- * @returns {[number, number][]}
+ * @param {Uint8Array} before
+ * @returns {{from: number, bytes: Uint8Array}[]}
  */
-function segments(memory, gapWords = 4) {
-  const words = new Uint32Array(memory.buffer, memory.byteOffset, memory.length / 4);
+function segments(memory, before, gapWords = 4) {
+  const wordsOf = (/** @type {Uint8Array} */ it) => new Uint32Array(it.buffer, it.byteOffset, it.length / 4);
+  const [words, old] = [wordsOf(memory), wordsOf(before)];
   /** @type {[number, number][]} */
   const ranges = [];
   for (let at = 0; at < words.length; at++) {
-    if (words[at] === 0) continue;
+    if (words[at] === (at < old.length ? old[at] : 0)) continue;
     const last = ranges[ranges.length - 1];
     if (last && at - last[1] / 4 < gapWords) last[1] = (at + 1) * 4;
     else ranges.push([at * 4, (at + 1) * 4]);
   }
-  return ranges.length > MOST_SEGMENTS ? segments(memory, gapWords * 2) : ranges;
+  if (ranges.length > MOST_SEGMENTS) return segments(memory, before, gapWords * 2);
+  return ranges.map(([from, to]) => ({ from, bytes: memory.subarray(from, to) }));
 }
