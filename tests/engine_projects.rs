@@ -86,7 +86,8 @@ fn a_chart_runs_under_dev_with_the_grant_that_new_wrote_and_an_edit_goes_live() 
     let scratch = Scratch::new().unwrap();
     let (chart, project) = (greeter_chart(scratch.path()), Editable(scratch.path().join("my plugins/web")));
     fs::write(chart.join("templates/rbac.yaml"), RBAC).unwrap();
-    run_in_turn(&mut new_from(&project.0, &chart)).expect(0, "Read settings.yaml");
+    let made = run_in_turn(&mut new_from(&project.0, &chart)).expect(0, "Read settings.yaml");
+    assert!(!made.err.contains("does not work"), "{}", made.err);
     let expected = [".gitignore", "README.md", "chart", "examples", "plugin.yaml", "settings.yaml"];
     assert_eq!(names_in(&project.0), expected);
     assert!(!project.0.join("chart/production.key").exists());

@@ -32,7 +32,7 @@ func finalize(g *graph.Graph, parent homeostat.Object, diff homeostat.Diff) (hom
 	return plan, nil
 }
 
-// isOrphaning tells whether the parent was deleted with --cascade=orphan. The host would still carry out a plan's deletes.
+// isOrphaning tells whether the parent was deleted with --cascade=orphan.
 func isOrphaning(parent homeostat.Object, children []oldChild) bool {
 	finalizers, _ := parent.Get("metadata", "finalizers").([]any)
 	isNoted := slices.ContainsFunc(parent.Objects("status", "conditions"), func(it homeostat.Object) bool { return it.Text("reason") == orphaning })

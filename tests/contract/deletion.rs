@@ -100,15 +100,20 @@ fn a_parent_deleted_with_orphaning_leaves_all_its_children() {
 }
 
 #[test]
-fn an_orphaning_deletion_keeps_a_child_that_the_finalizing_plan_would_prune() {
+fn an_orphaning_deletion_keeps_the_children_that_the_finalizing_plan_deletes() {
     let stage = finalizing(&[CONFIG_MAP]);
-    let deleting = json!({"children": [], "steps": [{"delete": target(CONFIG_MAP, "c")}], "finished": true});
-    stage.play("a", json!({"children": [config_map("c", json!({}))], "deleting": deleting}));
-    let uid = stage.wait_until_present(CONFIG_MAP, "c")["metadata"]["uid"].take();
+    let names = ["surplus", "desired"];
+    let (children, steps) = (
+        names.map(|it| config_map(it, json!({}))),
+        names.map(|it| json!({"delete": target(CONFIG_MAP, it)})),
+    );
+    let deleting = json!({"children": [children[1]], "steps": steps, "finished": true});
+    stage.play("a", json!({"children": children, "deleting": deleting}));
+    let uids = names.map(|name| stage.wait_until_present(CONFIG_MAP, name)["metadata"]["uid"].take());
     stage.succeeds("a");
     stage.try_delete(SHOW, "a", json!({"propagationPolicy": "Orphan"})).unwrap();
     stage.wait_until_gone(SHOW, "a");
-    assert_eq!(stage.get(CONFIG_MAP, "c")["metadata"]["uid"], uid);
+    assert_eq!(names.map(|name| stage.get(CONFIG_MAP, name)["metadata"]["uid"].take()), uids);
 }
 
 #[test]

@@ -29,6 +29,9 @@ fn a_plugin_hands_out_what_its_grant_names_and_nothing_that_another_plugins_does
     Ran::of(&mut stage.about(&silent, &["preflight"])).says(1, &["which rights", "grant.roles.bind"]);
     assert_says(&expect(&mut stage.about(&silent, &["push", "--dry-run"]), 0).err, &["grant.roles.bind"]);
 
+    let unchecked = stage.delegator("demo", "Thing", json!({"unchecked": true}));
+    Ran::of(&mut stage.about(&unchecked, &["preflight"])).says(0, &["grant.roles.unchecked"]);
+
     stage.apply(role("theirs", "secrets"));
     let bind = json!([{"kind": "ClusterRole", "name": "view"}, {"kind": "Role", "name": "theirs"}]);
     let plugin = stage.delegator("demo", "Thing", json!({"bind": bind, "rules": reading("pods")}));

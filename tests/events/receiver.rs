@@ -210,6 +210,8 @@ fn a_standby_passes_an_event_on_to_the_holder_and_takes_it_itself_after_a_handov
     holder.signal(Signal::STOP);
     let answer = send(&standby, "toys", TOKEN, &a);
     assert!(answer.code == 503 && answer.body.contains("cannot be reached"), "{answer:?}");
+    let plugin = world.within(&world.host_namespace).get(PLUGIN, "toys");
+    assert!(!answer.body.contains(text(&plugin["status"]["host"]["identity"])), "it opens the history port");
     holder.signal(Signal::CONT);
     holder.stop();
     until("the standby to take over", || send(&standby, "toys", TOKEN, &a), |it| it.woken() == Some(1));

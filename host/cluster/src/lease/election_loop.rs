@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::assignment::{LeaseState, Readiness, Replica, assign};
 use super::candidate::{CandidateState, Candidates, Role, Shared, Stage, Term};
 use super::config::LeaderElectionConfig;
-use super::identity::Identity;
+use super::identity::{Identity, name_in};
 use super::liveness::{Liveness, Refusals};
 use super::machine::{Intent, Lease};
 use super::record;
@@ -294,6 +294,7 @@ impl ElectionLoop {
             match tracked.lease.holder(now) {
                 _ if term.fence.is_shut() => {}
                 Some(successor) => {
+                    let successor = name_in(&successor);
                     tracing::warn!(plugin, "this replica has lost the lease, which {successor} holds now")
                 }
                 // As by `homeostat uninstall`.

@@ -57,6 +57,12 @@ fn write(effect: Effect, target: &ObjectRef, object: Option<&Object>, requests: 
     Write { effect, target: target.clone(), uid, requests, asked, drift: Vec::new() }
 }
 
+/// True for a child that was made after its parent's deletion, such as a Job that cleans up.
+fn is_of_the_finalizing(child: &Object, parent: &Object) -> bool {
+    json::text(&child.value()["metadata"]["creationTimestamp"])
+        > json::text(&parent.value()["metadata"]["deletionTimestamp"])
+}
+
 /// The server would accept the apply, and change nothing.
 fn is_headless(drift: &Drift) -> bool {
     drift.path == ".spec.clusterIP" && drift.desired.is_none() && drift.actual.as_deref() == Some(r#""None""#)
@@ -384,7 +390,9 @@ impl<'a> Planner<'a> {
             {
                 Some(self.let_go(entry, child))
             }
-            _ if entry.desired.is_none() && self.cascade == Cascade::Orphan => {
+            _ if self.cascade == Cascade::Orphan
+                && !is_of_the_finalizing(child, &self.observer.owner.parent) =>
+            {
                 Some(self.let_go(entry, child))
             }
             _ if !retention::is_protected(entry, self.controller) => None,

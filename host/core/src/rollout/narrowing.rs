@@ -15,7 +15,7 @@ pub fn narrowed_keys(old: &Grant, new: &Grant) -> Vec<&'static str> {
         && is_subset(&taken.field_managers, &to_take.field_managers)
         && is_subset(&taken.finalizers, &to_take.finalizers);
     let [old_roles, new_roles] = [old, new].map(|grant| grant.roles.as_ref().unwrap_or(RoleGrant::NONE));
-    let starts_to_check = old.role_limits().is_none() && new.roles.is_some() && !new_roles.unchecked;
+    let starts_to_check = old.role_limits().is_none() && new.role_limits().is_some();
     let keys = [
         ("namespaces", reaches(&new.namespaces, &old.namespaces)),
         ("rules", old.rules.iter().all(keeps_rule)),
@@ -64,7 +64,9 @@ mod tests {
     fn roles_are_narrowed_by_checking_them_and_by_dropping_one() {
         let (any, view) = ("roles: {unchecked: true}", "roles: {bind: [{kind: ClusterRole, name: view}]}");
         let [account, both] = ["serviceAccount: a/b", "serviceAccount: a/b, roles: {}"];
-        for (wide, narrow) in [(any, view), (any, ""), (view, "roles: {}"), (view, ""), (account, both)] {
+        for (wide, narrow) in
+            [(any, view), (any, ""), (view, "roles: {}"), (view, ""), (account, both), (account, "")]
+        {
             assert_eq!(narrowed(wide, narrow), ["roles"], "{wide} to {narrow}");
         }
         assert!(narrowed("", view).is_empty() && narrowed("", any).is_empty());
@@ -76,7 +78,7 @@ mod tests {
         for (wide, narrow, key) in [
             ("", "namespaces: [a]", "namespaces"),
             ("namespaces: ['*', kube-system]", "", "namespaces"),
-            ("", "serviceAccount: a/b", "serviceAccount"),
+            ("roles: {}", "roles: {}, serviceAccount: a/b", "serviceAccount"),
             ("takeOver: {finalizers: [a.example/b]}", "", "takeOver"),
             ("rules: [{kind: '*', verbs: [read]}]", &pods("[read]"), "rules"),
             (&pods("[read, delete]"), &pods("[read]"), "rules"),

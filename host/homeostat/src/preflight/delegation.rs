@@ -14,6 +14,11 @@ pub async fn check(cluster: &Cluster, manifest: &Manifest, grant: &Grant, report
     if let Some(missing) = missing_roles(manifest, grant) {
         report.fail(Check::Roles, format!("Plugin {}: {missing}.", manifest.name), MissingRoles::FIX);
     }
+    if grant.role_limits().is_none() && grant.account().is_none() {
+        let message =
+            "With grant.roles.unchecked, it can hand out every right that the host has for other plugins.";
+        report.warn(Check::Roles, message, "Give it a grant.serviceAccount, or list what it hands out.");
+    }
     let cluster_roles = builtin::by_convention(&Kind::new(&format!("{RBAC_GROUP}/v1"), "ClusterRole"));
     for role in grant.roles.iter().flat_map(|it| &it.bind).filter(|role| role.kind == RoleKind::ClusterRole) {
         if let Ok(None) = cluster.api().get(&Address::new(&cluster_roles, None, &role.name)).await {

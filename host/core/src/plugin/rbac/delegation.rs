@@ -11,7 +11,9 @@ use crate::plugin::role_grant::{RoleKind, is_binding};
 /// What a plugin's grant lacks for the roles and bindings that it writes.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum MissingRoles {
-    #[error("it writes RBAC objects, and its grant does not say which rights those may hand out")]
+    #[error(
+        "it writes RBAC objects, and its grant does not say which rights those may hand out, so the host allows none"
+    )]
     Unstated,
     #[error("it writes bindings, and has no role that it may bind")]
     NothingToBind,

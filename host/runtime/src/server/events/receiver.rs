@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use homeostat_cluster::lease::name_in;
 use homeostat_cluster::{Fence, Operator};
 use http::header::{AUTHORIZATION, CONTENT_TYPE};
 use http::{HeaderValue, Method, Request, Response, StatusCode};
@@ -119,7 +120,7 @@ impl Receiver {
         event: &CloudEvent,
     ) -> Result<usize, Refusal> {
         let unavailable = |why: &str| {
-            Refusal::Unavailable(format!("replica {} runs the plugin, and {why}", holder.identity))
+            Refusal::Unavailable(format!("replica {} runs the plugin, and {why}", name_in(&holder.identity)))
         };
         let address = holder
             .events_address
