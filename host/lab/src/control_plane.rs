@@ -210,6 +210,9 @@ impl ControlPlane {
         let data = self.folder.path().join("etcd");
         let replaced = fs::remove_dir_all(&data).and_then(|()| copy_folder(snapshot, &data));
         replaced.map_err(cannot("replace etcd's data"))?;
+        for socket in [ETCD_URL, ETCD_PEER_URL].map(|url| url.trim_start_matches("unix://")) {
+            fs::remove_file(self.folder.path().join(socket)).map_err(cannot("remove etcd's socket"))?;
+        }
         self.etcd = Process::start(&mut self.etcd_command, &self.folder.path().join("etcd.log"))?;
         Ok(())
     }

@@ -294,7 +294,7 @@ impl ElectionLoop {
             match tracked.lease.holder(now) {
                 _ if term.fence.is_shut() => {}
                 Some(successor) => {
-                    let successor = name_in(&successor);
+                    let successor = name_in(successor);
                     tracing::warn!(plugin, "this replica has lost the lease, which {successor} holds now")
                 }
                 // As by `homeostat uninstall`.
