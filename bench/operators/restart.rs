@@ -13,7 +13,7 @@ use super::{
     results::Run,
     running::Running,
     server::{Server, parse},
-    watch::{DEPLOYMENTS, Watch},
+    watch::{DEPLOYMENTS, LEASES, Watch},
     webapp::Parent,
 };
 use crate::{
@@ -21,7 +21,6 @@ use crate::{
     support::block_on,
 };
 
-const LEASES: &str = "/apis/coordination.k8s.io/v1/namespaces/homeostat-system/leases";
 /// A changed parent's Deployment and status.
 const WRITES_FOR_A_CHANGE: f64 = 2.0;
 
@@ -120,7 +119,7 @@ impl<'a> MissedChange<'a> {
         let (written, observed) = running.wait_for("the change that it missed", async {
             join!(self.deployments.sees(name, NEW_IMAGE), self.statuses.sees(name, NEW_STATUS))
         });
-        running.wait_until_quiet().unwrap_or(written).max(written).max(observed)
+        running.wait_until_quiet().into_iter().fold(written.max(observed), Instant::max)
     }
 
     /// The writes beyond those that the change needs, and the dry runs.

@@ -10,6 +10,7 @@ use super::server::{Header, Server, parse};
 use crate::support::OrFail;
 
 pub const DEPLOYMENTS: &str = "/apis/apps/v1/deployments";
+pub const LEASES: &str = "/apis/coordination.k8s.io/v1/namespaces/homeostat-system/leases";
 
 #[derive(Deserialize)]
 struct Event {
@@ -57,7 +58,9 @@ impl<'a> Watch<'a> {
                 continue;
             }
             let Event { r#type, object } = parse(&line);
-            assert!(r#type != "ERROR", "the watch of {} gave {line}", self.collection);
+            // A replica deletes its own Lease when it stops. Nothing else may go.
+            let is_expected = r#type != "ERROR" && (r#type != "DELETED" || self.collection == LEASES);
+            assert!(is_expected, "the watch of {} gave {line}", self.collection);
             self.resource_version = object.metadata.resource_version;
             if r#type != "DELETED" && test(&line) {
                 return object.metadata.name;
