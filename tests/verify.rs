@@ -117,6 +117,7 @@ fn a_plugin_binds_only_the_roles_that_the_charts_account_could() {
         let flags = ["--check=converge", "--variations=1", "--jobs=1", "--plugin"];
         said(homeostat().arg("verify").arg(project.path()).args(flags).arg(&plugin))
     };
+    verify(&settings).says(1, &["grant.roles.bind"]);
     settings["grant"]["roles"] = json!({"unchecked": true});
     verify(&settings).says(1, &["RBAC permissions not currently held"]);
     settings["grant"]["roles"] = json!({"bind": [{"kind": "ClusterRole", "name": "view"}]});

@@ -117,6 +117,27 @@ fn an_orphaning_deletion_keeps_the_children_that_the_finalizing_plan_deletes() {
 }
 
 #[test]
+fn an_orphaning_deletion_lets_the_finalizing_plan_delete_a_child_that_it_made() {
+    let stage = finalizing(&[CONFIG_MAP]);
+    let play =
+        |deleting| stage.play("a", json!({"children": [config_map("early", json!({}))], "deleting": deleting}));
+    play(json!({"steps": [], "finished": false}));
+    stage.succeeds("a");
+    stage.try_delete(SHOW, "a", json!({"propagationPolicy": "Orphan"})).unwrap();
+    let parent = stage.wait_for(SHOW, "a", |parent| finalizers(parent) == json!([FINALIZER]));
+    let deleted: jiff::Timestamp = parent["metadata"]["deletionTimestamp"].as_str().unwrap().parse().unwrap();
+    eventually("the next second", || (jiff::Timestamp::now().as_second() > deleted.as_second()).then_some(()));
+
+    let step = |verb: &str| json!([{verb: target(CONFIG_MAP, "late")}]);
+    play(json!({"children": [config_map("late", json!({}))], "steps": step("apply"), "finished": false}));
+    stage.wait_until_present(CONFIG_MAP, "late");
+    play(json!({"children": [], "steps": step("delete"), "finished": true}));
+    stage.wait_until_gone(SHOW, "a");
+    assert_eq!(stage.get(CONFIG_MAP, "late"), Value::Null);
+    assert!(stage.get(CONFIG_MAP, "early").is_object());
+}
+
+#[test]
 fn children_of_a_deleted_parent_are_not_made_again() {
     let stage = Stage::new(&[CONFIG_MAP]);
     let parents = [("front", "Foreground"), ("back", "Background")];

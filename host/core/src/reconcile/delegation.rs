@@ -11,7 +11,7 @@ use crate::plugin::role_grant::{RoleError, RoleGrant, RoleKind};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Delegation<'a> {
-    /// Without it, only Kubernetes judges.
+    /// From `Grant::role_limits`. Without it, only Kubernetes judges.
     pub grant: Option<&'a RoleGrant>,
     pub entries: &'a HashMap<&'a ObjectRef, &'a Entry>,
 }

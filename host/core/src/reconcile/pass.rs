@@ -16,7 +16,6 @@ use crate::model::contract::{
     Change, Child, Context, Failure, HostError, ObjectRef, Phase, Plan, Retry, State, reason,
 };
 use crate::model::invalid::{Invalid, invalid};
-use crate::model::json;
 use crate::model::kind::Kind;
 use crate::model::marks::{Owner, Ownership, PAUSED};
 use crate::model::object::Object;
@@ -32,7 +31,7 @@ use crate::plugin::observer::{Children, PassObserver, Read};
 use crate::plugin::permissions::{Permissions, Subject};
 use crate::plugin::program::Program;
 use crate::reconcile::memory::Memory;
-use crate::reconcile::plan::{Cascade, Planner, add_notices};
+use crate::reconcile::plan::{Cascade, Planner, add_notices, creation_against_deletion};
 use crate::reconcile::retention::{self, Holdings, Loss};
 use crate::reconcile::task::{Effect, Task, Work};
 use crate::reconcile::{finalizer, pruning, status};
@@ -352,11 +351,9 @@ impl Pass {
         memory.orphaning |= phase == Phase::Deleting
             && (owner.parent.has_finalizer("orphan") || entries.iter().any(is_disowned));
         // The garbage collector takes every owner reference away before it ends an orphaning. Later children have one.
-        let time = |object: &Object, field| json::text(&object.value()["metadata"][field]).to_owned();
         let is_referenced = |entry: &Entry| {
             entry.child().is_some_and(|child| {
-                owner.is_controller_of(child)
-                    && time(child, "creationTimestamp") < time(&owner.parent, "deletionTimestamp")
+                owner.is_controller_of(child) && creation_against_deletion(child, &owner.parent).is_lt()
             })
         };
         let cascade = match memory.missed_deletion && !owner.parent.has_finalizer("foregroundDeletion") {

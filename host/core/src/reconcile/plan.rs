@@ -1,5 +1,6 @@
 //! Checks a whole plan against the grant and the diff, and turns its steps into tasks.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
@@ -57,10 +58,11 @@ fn write(effect: Effect, target: &ObjectRef, object: Option<&Object>, requests: 
     Write { effect, target: target.clone(), uid, requests, asked, drift: Vec::new() }
 }
 
-/// True for a child that was made after its parent's deletion, such as a Job that cleans up.
-fn is_of_the_finalizing(child: &Object, parent: &Object) -> bool {
+/// `Greater` for a child that was made after its parent's deletion, such as a Job that cleans up. The times are in
+/// whole seconds, so `Equal` tells neither way.
+pub(super) fn creation_against_deletion(child: &Object, parent: &Object) -> Ordering {
     json::text(&child.value()["metadata"]["creationTimestamp"])
-        > json::text(&parent.value()["metadata"]["deletionTimestamp"])
+        .cmp(json::text(&parent.value()["metadata"]["deletionTimestamp"]))
 }
 
 /// The server would accept the apply, and change nothing.
@@ -391,7 +393,7 @@ impl<'a> Planner<'a> {
                 Some(self.let_go(entry, child))
             }
             _ if self.cascade == Cascade::Orphan
-                && !is_of_the_finalizing(child, &self.observer.owner.parent) =>
+                && creation_against_deletion(child, &self.observer.owner.parent).is_le() =>
             {
                 Some(self.let_go(entry, child))
             }

@@ -38,7 +38,7 @@ pub(super) async fn settings(
         Grant { rules: lacking.rules, probes: lacking.probes, calls: lacking.calls, ..Grant::default() };
     let needs_roles = missing_roles(manifest, &grant).is_some();
     // The trial is to find out which rights it hands out.
-    let grant = Grant { roles: Some(RoleGrant { unchecked: true, ..RoleGrant::default() }), ..grant };
+    let grant = Grant { roles: Some(RoleGrant::UNCHECKED), ..grant };
 
     let examples = if examples.is_dir() { documents::read_all(examples)? } else { Vec::new() };
     let children = trial::desired_children(code, grant, &resources, &examples).await?;

@@ -66,7 +66,7 @@ fn grant_for(manifest: &Manifest) -> Grant {
         rules: asks(manifest).iter().map(|ask| adopting(ask.rule())).collect(),
         probes: manifest.probes.clone(),
         calls: manifest.calls.clone(),
-        roles: Some(RoleGrant { unchecked: true, ..RoleGrant::default() }),
+        roles: Some(RoleGrant::UNCHECKED),
         ..Grant::default()
     }
 }
