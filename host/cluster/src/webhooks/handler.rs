@@ -7,7 +7,7 @@ use bytes::Bytes;
 use homeostat_core::model::contract::{Failure, reason};
 use homeostat_core::model::invalid::Invalid;
 use homeostat_core::plugin::reachability;
-use homeostat_core::plugin::webhook::{Route, Webhook};
+use homeostat_core::plugin::webhook::Route;
 use homeostat_core::webhook::admission::{Answer, Outcome};
 use homeostat_core::webhook::{admission, conversion};
 use http::header::{CONNECTION, CONTENT_TYPE};
@@ -148,37 +148,29 @@ impl Handler {
         };
         let review = admission::Review::parse(&read(body, ADMISSION_MIB, deadline).await?)
             .map_err(Rejection::Malformed)?;
-        let has_webhook = |backend: &&Arc<Backend>| self.webhook_of(backend, route, &review).is_some();
-        // The request may be for a webhook that only the version on its way has.
-        let able = |entry: &Entry| {
-            let backend = admission_backends(entry).find(has_webhook).cloned();
-            (backend.is_some() || !entry.is_behind).then_some(backend)
+        let namespace = self.registry.cluster.namespace();
+        let with_webhook = |backend: &Arc<Backend>| {
+            let webhook = backend.webhook(route)?;
+            review.is_for(webhook, &backend.program, namespace).then(|| (backend.clone(), webhook.clone()))
         };
-        let backend = match able(&entry) {
-            Some(backend) => backend,
+        // The request may be for a webhook that only the version on its way has.
+        let pick = |entry: &Entry| {
+            let found = admission_backends(entry).find_map(with_webhook);
+            (found.is_some() || !entry.is_behind).then_some(found)
+        };
+        let found = match pick(&entry) {
+            Some(found) => found,
             None => {
-                within(deadline, "the live version to load", self.registry.wait_for(plugin, able)).await?
+                within(deadline, "the live version to load", self.registry.wait_for(plugin, pick)).await?
             }
         };
-        // Otherwise the registration belongs to an earlier version.
-        let mut answer = Answer::allowed();
-        if let Some(backend) = &backend
-            && let Some(webhook) = self.webhook_of(backend, route, &review)
-        {
-            answer = backend.admit(webhook, &review, deadline).await;
-            self.metrics.admitted(plugin, &webhook.name, &answer.outcome);
-        }
+        let Some((backend, webhook)) = found else {
+            // The registration belongs to an earlier version.
+            return Ok(review.reply(&Answer::allowed()).to_string());
+        };
+        let answer = backend.admit(&webhook, &review, deadline).await;
+        self.metrics.admitted(plugin, &webhook.name, &answer.outcome);
         Ok(review.reply(&answer).to_string())
-    }
-
-    fn webhook_of<'a>(
-        &self,
-        backend: &'a Backend,
-        route: &Route,
-        review: &admission::Review,
-    ) -> Option<&'a Webhook> {
-        let namespace = self.registry.cluster.namespace();
-        backend.webhook(route).filter(|webhook| review.is_for(webhook, &backend.program, namespace))
     }
 
     async fn convert(&self, plugin: &str, body: Incoming) -> Result<String, Rejection> {
