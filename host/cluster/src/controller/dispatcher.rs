@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
+use homeostat_core::model::object::Object;
 use homeostat_core::model::selector::Selector;
 use homeostat_core::model::text::cut;
 use homeostat_core::plugin::metric::Measurement;
@@ -126,16 +127,7 @@ impl Listener for ParentWatch {
         if !is_selected && !was_selected && !dispatcher.parents.lock().contains_key(&id) {
             return;
         }
-        if change.after.is_none() {
-            dispatcher.orphaning.lock().remove(object.uid());
-        } else if object.is_deleting() && object.has_finalizer("orphan") {
-            dispatcher.orphaning.lock().insert(object.uid().into(), true);
-        } else if object.is_deleting()
-            && change.is_next
-            && change.before.as_ref().is_some_and(|it| !it.is_deleting())
-        {
-            dispatcher.orphaning.lock().insert(object.uid().into(), false);
-        }
+        dispatcher.note_orphaning(change, object);
         let is_same_spec =
             change.before.as_ref().zip(change.after.as_ref()).is_some_and(|(before, after)| {
                 (before.generation(), before.labels(), before.is_deleting())
@@ -154,7 +146,11 @@ struct ResultWatch(Weak<Dispatcher>);
 
 impl Listener for ResultWatch {
     fn changed(&self, change: Option<&Change>) {
-        self.0.upgrade().filter(|_| change.is_none()).iter().for_each(|dispatcher| dispatcher.wake_all());
+        if change.is_none()
+            && let Some(dispatcher) = self.0.upgrade()
+        {
+            dispatcher.wake_all();
+        }
     }
 }
 
@@ -302,6 +298,20 @@ impl Dispatcher {
         Some(permit)
     }
 
+    /// Records whether a parent's deletion orphans its children, where this change shows that.
+    fn note_orphaning(&self, change: &Change, object: &Object) {
+        if change.after.is_none() {
+            self.orphaning.lock().remove(object.uid());
+        } else if object.is_deleting() && object.has_finalizer("orphan") {
+            self.orphaning.lock().insert(object.uid().into(), true);
+        } else if object.is_deleting()
+            && change.is_next
+            && change.before.as_ref().is_some_and(|it| !it.is_deleting())
+        {
+            self.orphaning.lock().insert(object.uid().into(), false);
+        }
+    }
+
     pub fn versions(&self) -> Arc<Versions> {
         self.versions.lock().clone()
     }
@@ -353,29 +363,34 @@ impl Dispatcher {
         }));
     }
 
+    /// For a parent that no version serves any more.
+    async fn forget(&self, versions: &Versions, id: &ParentId) -> Next {
+        let forgotten = self.parents.lock().remove(id);
+        drop(forgotten);
+        if let Some(results) = &versions.results
+            && let Err(error) = results.collect(&versions.stable, id).await
+        {
+            let plugin = versions.stable.program().manifest.name.as_str();
+            tracing::warn!(plugin, parent = %id, "its stored results cannot be deleted yet: {error}");
+            return Next { timer: Some(Instant::now() + AFTER_FAULT), ..Next::default() };
+        }
+        Next::default()
+    }
+
     async fn pass(&self, permit: &Arc<WorkerPermit>) -> Option<Next> {
         let (versions, began) = (self.versions(), Instant::now());
         versions.settled().await;
         let Some((version, controller, parent)) = versions.locate(&permit.id) else {
-            let forgotten = self.parents.lock().remove(&permit.id);
-            drop(forgotten);
-            if let Some(results) = &versions.results
-                && let Err(error) = results.collect(&versions.stable, &permit.id).await
-            {
-                tracing::warn!(plugin = versions.stable.program().manifest.name, parent = %permit.id, "its stored results cannot be deleted yet: {error}");
-                return Some(Next { timer: Some(Instant::now() + AFTER_FAULT), ..Next::default() });
-            }
-            return Some(Next::default());
+            return Some(self.forget(&versions, &permit.id).await);
         };
         let record = self.parents.lock().entry(permit.id.clone()).or_default().record.take();
         let mut record = record.filter(|record| record.uid == parent.uid()).unwrap_or_else(|| {
-            let (state, _dependencies) = Default::default();
             Box::new(Record {
                 uid: parent.uid().into(),
                 first_seen: began,
-                state,
+                state: ParentState::default(),
                 rests_under: None,
-                _dependencies,
+                _dependencies: Dependencies::default(),
             })
         });
         let view = CacheView::new(version, controller, &parent, Some(permit.clone()));
