@@ -235,6 +235,12 @@ impl Cluster {
         Informer::new(self.cache(&kind, filter))
     }
 
+    /// For one Secret in the host's namespace.
+    pub(crate) fn secret_informer(&self, name: &str) -> Informer {
+        let (namespace, name) = (Some(self.namespace().into()), Some(name.into()));
+        Informer::new(self.cache(&Kind::new("v1", "Secret"), Filter { namespace, name, labels: None }))
+    }
+
     /// For large objects, of which it holds only the metadata.
     pub fn metadata_informer(&self, kind: &Kind, namespace: &str, labels: &str) -> Informer {
         let filter = Filter { namespace: Some(namespace.into()), name: None, labels: Some(labels.into()) };

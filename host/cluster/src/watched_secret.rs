@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use homeostat_core::model::contract::HostError;
-use homeostat_core::model::kind::{Filter, Kind};
 use homeostat_core::model::secret;
 
 use crate::cache::informer::Informer;
@@ -16,9 +15,7 @@ pub struct WatchedSecret {
 
 impl WatchedSecret {
     pub fn new(cluster: &Cluster, name: &str) -> Self {
-        let filter =
-            Filter { namespace: Some(cluster.namespace().into()), name: Some(name.into()), labels: None };
-        Self { name: name.into(), informer: Informer::new(cluster.cache(&Kind::new("v1", "Secret"), filter)) }
+        Self { name: name.into(), informer: cluster.secret_informer(name) }
     }
 
     /// None where there is no such Secret, and an error where that is not known.

@@ -179,7 +179,12 @@ pub fn find<'a>(
         found.extend(cache.read(|contents| contents.find(namespace, selector))?);
     }
     // A plugin confined to several namespaces has a cache for each, even of a kind that has none.
-    found.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
-    found.dedup_by(|a, b| (a.namespace(), a.name()) == (b.namespace(), b.name()));
+    sort_and_dedup(&mut found);
     Ok(found)
+}
+
+/// By namespace, then name.
+pub fn sort_and_dedup(objects: &mut Vec<Arc<Object>>) {
+    objects.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
+    objects.dedup_by(|a, b| (a.namespace(), a.name()) == (b.namespace(), b.name()));
 }

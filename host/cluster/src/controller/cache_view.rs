@@ -19,7 +19,7 @@ use homeostat_core::reconcile::pass::Pass;
 use parking_lot::Mutex;
 
 use crate::cache::interest::{Interest, hash};
-use crate::cache::shared::Cache;
+use crate::cache::shared::{Cache, sort_and_dedup};
 use crate::cache::store::Subscription;
 use crate::client::address::{Address, built_in};
 use crate::client::write::Write;
@@ -273,8 +273,7 @@ impl View for CacheView {
             found.extend(self.controlled(kind)?);
         }
         if found.len() > labelled {
-            found.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
-            found.dedup_by(|a, b| (a.namespace(), a.name()) == (b.namespace(), b.name()));
+            sort_and_dedup(&mut found);
         }
         Ok(found)
     }

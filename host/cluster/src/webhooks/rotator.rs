@@ -7,7 +7,7 @@ use super::error::{CertificateError, WebhookError};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use homeostat_core::model::contract::reason;
-use homeostat_core::model::kind::{Filter, Kind, Resource};
+use homeostat_core::model::kind::{Kind, Resource};
 use homeostat_core::model::object::Object;
 use homeostat_core::plugin::registration::{CERTIFICATE_SECRET, Callee, Reach};
 use serde_json::{Value, json};
@@ -54,9 +54,7 @@ fn read(secret: &Object) -> Result<Option<Certificates>, CertificateError> {
 impl CertificateRotator {
     pub async fn run(self) {
         let namespace = self.cluster.namespace();
-        let filter =
-            Filter { namespace: Some(namespace.into()), name: Some(CERTIFICATE_SECRET.into()), labels: None };
-        let (mut informer, mut reported) = (Informer::new(self.cluster.cache(&secrets().kind, filter)), None);
+        let (mut informer, mut reported) = (self.cluster.secret_informer(CERTIFICATE_SECRET), None);
         informer.changed().await;
         loop {
             let problem = self.step(&informer).await.err();
