@@ -10,6 +10,9 @@ use serde_json::Value;
 use super::address::Address;
 use super::request::ApiRequest;
 
+/// The field manager of what the host writes for itself, as against for a controller.
+pub const HOST_MANAGER: &str = "homeostat";
+
 /// A patch of any format.
 pub struct Write<'a> {
     pub format: PatchFormat,

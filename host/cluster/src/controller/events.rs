@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::client::address::{Address, built_in};
 use crate::client::api::Api;
-use crate::client::write::Write;
+use crate::client::write::{HOST_MANAGER, Write};
 
 fn resource() -> Resource {
     built_in(Kind::new("v1", "Event"))
@@ -50,9 +50,8 @@ async fn write(notice: &Notice, api: &Api, owner: &Owner) -> Result<(), HostErro
         Some(earlier) => {
             let count =
                 earlier.value()["count"].as_u64().map_or(notice.count, |count| notice.count.max(count + 1));
-            api.patch(&address, &Write::merge(&json!({"count": count, "lastTimestamp": now}), "homeostat"))
-                .await
-                .map(drop)
+            let patch = json!({"count": count, "lastTimestamp": now});
+            api.patch(&address, &Write::merge(&patch, HOST_MANAGER)).await.map(drop)
         }
         None => {
             let event = json!({

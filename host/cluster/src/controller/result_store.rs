@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::version::{ParentId, Version};
 use crate::cache::shared::Cache;
 use crate::client::address::{Address, built_in};
-use crate::client::write::Write;
+use crate::client::write::{HOST_MANAGER, Write};
 use crate::cluster::Cluster;
 
 const FORMAT: &str = "homeostat.dev/result/v1";
@@ -184,7 +184,7 @@ impl ResultStore {
             "metadata": {"name": name, "labels": {RESULTS_OF: self.plugin, RESULTS_FOR: label(id)}},
         });
         let written =
-            self.cluster.api().patch(&self.address(&name), &Write::apply(&secret, "homeostat")).await?;
+            self.cluster.api().patch(&self.address(&name), &Write::apply(&secret, HOST_MANAGER)).await?;
         self.cluster.learn(&resource().kind, written);
         Ok(())
     }

@@ -9,10 +9,9 @@ use serde_json::{Value, json};
 
 use crate::client::address::Address;
 use crate::client::api::Api;
-use crate::client::write::Write;
+use crate::client::write::{HOST_MANAGER, Write};
 
 const AT_ONCE: usize = 8;
-const MANAGER: &str = "homeostat";
 
 pub(super) struct Migration {
     /// In the version that they are stored in, which stays.
@@ -34,7 +33,7 @@ impl Migration {
         let address = Address::new(&self.objects, object.namespace(), object.name());
         let mut latest = Some(object);
         while let Some(object) = latest {
-            latest = match api.patch(&address, &Write::merge(&self.patch(&object), MANAGER)).await {
+            latest = match api.patch(&address, &Write::merge(&self.patch(&object), HOST_MANAGER)).await {
                 Err(error) if error.is(reason::CONFLICT) => api.get(&address).await?,
                 Err(error) if !error.is(reason::NOT_FOUND) => {
                     return Err(error.about(format_args!("migrate {target}")));
@@ -66,7 +65,7 @@ impl Migration {
             "metadata": {"resourceVersion": crd.resource_version()},
             "status": {"storedVersions": [self.objects.kind.version()]},
         });
-        let write = Write { subresource: Some("status"), ..Write::merge(&body, MANAGER) };
+        let write = Write { subresource: Some("status"), ..Write::merge(&body, HOST_MANAGER) };
         Ok(api.patch(address, &write).await?.resource_version().into())
     }
 }

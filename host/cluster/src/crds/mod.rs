@@ -22,7 +22,7 @@ use self::error::Cause;
 pub use self::error::CrdError;
 use self::migration::Migration;
 use crate::client::address::Address;
-use crate::client::write::Write;
+use crate::client::write::{HOST_MANAGER, Write};
 use crate::cluster::Cluster;
 
 /// The plugin that installed a CRD. By name alone, so that hosts in several namespaces can share one.
@@ -225,7 +225,7 @@ impl Change {
                     }
                 }
             };
-            let write = Write { force: true, dry_run, ..Write::apply(&body, "homeostat") };
+            let write = Write { dry_run, ..Write::apply(&body, HOST_MANAGER) };
             match cluster.api().patch(&self.address(), &write).await {
                 Ok(_) => {
                     // Until this moment, anyone could write in a dropped version.

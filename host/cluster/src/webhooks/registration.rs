@@ -17,11 +17,9 @@ use serde_json::{Value, json};
 
 use super::registry::{Entry, LoadState};
 use crate::client::address::Address;
-use crate::client::write::Write;
+use crate::client::write::{HOST_MANAGER, Write};
 use crate::cluster::Cluster;
 use crate::crds;
-
-const MANAGER: &str = "homeostat";
 
 /// What may be registered for a plugin. It is stored, so that it can be removed when the plugin has gone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,7 +72,7 @@ pub async fn register(
         outcome = outcome.and(match desired {
             Ok(Some(body)) => {
                 registered.configurations.insert(r#type);
-                apply(cluster, plugin, r#type, endpoint, Write::apply(&body, MANAGER)).await
+                apply(cluster, plugin, r#type, endpoint, Write::apply(&body, HOST_MANAGER)).await
             }
             Ok(None) => delete(cluster, plugin, r#type, registered).await,
             Err(why) => Err(why),
@@ -113,7 +111,7 @@ pub async fn unregister(
 pub async fn dry_run(cluster: &Cluster, program: &Program, endpoint: &Endpoint) -> Result<(), WebhookError> {
     for r#type in [Type::Mutating, Type::Validating] {
         if let Some(body) = configuration(cluster, program, &endpoint.callee, r#type).await? {
-            let write = Write { dry_run: true, ..Write::apply(&body, MANAGER) };
+            let write = Write { dry_run: true, ..Write::apply(&body, HOST_MANAGER) };
             apply(cluster, &program.manifest.name, r#type, endpoint, write).await?;
         }
     }
@@ -203,7 +201,7 @@ async fn edit_crd<Edited: Future<Output = Result<Value, WebhookError>>>(
             .map(|key| (key, crd["metadata"][key].clone()));
         let metadata: Value = kept.into_iter().filter(|(_, value)| !value.is_null()).collect();
         let body = json!({"apiVersion": crd["apiVersion"], "kind": crd["kind"], "metadata": metadata, "spec": crd["spec"]});
-        match cluster.api().patch(&address, &Write::apply(&body, MANAGER)).await {
+        match cluster.api().patch(&address, &Write::apply(&body, HOST_MANAGER)).await {
             Err(error) if error.is(reason::CONFLICT) => {}
             written => return written.map(|_| true).map_err(explain),
         }

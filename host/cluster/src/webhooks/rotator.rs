@@ -17,7 +17,7 @@ use tokio_rustls::TlsAcceptor;
 use super::certificates::{Certificates, FORMAT};
 use crate::cache::informer::Informer;
 use crate::client::address::{Address, built_in};
-use crate::client::write::Write;
+use crate::client::write::{HOST_MANAGER, Write};
 use crate::cluster::Cluster;
 
 const KEY: &str = "certificates.json";
@@ -108,7 +108,7 @@ impl CertificateRotator {
         let data = json!({KEY: BASE64.encode(json!(certificates).to_string())});
         let body = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data});
         let address = Address::new(&secrets(), Some(self.cluster.namespace()), CERTIFICATE_SECRET);
-        match self.cluster.api().patch(&address, &Write::apply(&body, "homeostat")).await {
+        match self.cluster.api().patch(&address, &Write::apply(&body, HOST_MANAGER)).await {
             Err(error) if !error.is(reason::CONFLICT) => Err(error.into()),
             _ => Ok(()),
         }
