@@ -3,13 +3,9 @@
 //! An entry is native code that will run unchecked, so it is used only if this user wrote it and its checksum
 //! ties it to the component and to the compiler. Anything else is a miss.
 
-use std::fs::{
-    DirBuilder, File, {self},
-};
+use std::fs::{self, DirBuilder, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;

@@ -4,9 +4,7 @@
 //! stdin, and writes the code to stdout.
 
 use std::ffi::OsString;
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 use std::sync::Arc;

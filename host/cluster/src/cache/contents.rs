@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use homeostat_core::model::hash::hash;
 use homeostat_core::model::marks::marked_parent;
 use homeostat_core::model::object::{Object, Packer};
 use homeostat_core::model::selector::Selector;
 
-use crate::cache::interest::{Change, hash};
+use crate::cache::interest::Change;
 
 /// The namespace, a zero byte and the name, which sorts as the pair does.
 type Key = Arc<str>;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use homeostat_core::model::hash::hash;
+use homeostat_core::model::hash::hash;
 use homeostat_core::model::object::Object;
 use homeostat_core::model::selector::Selector;
 

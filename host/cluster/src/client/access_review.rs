@@ -1,6 +1,5 @@
 //! Access reviews: asks the API server what a user may do. They store nothing.
 
-use crate::client::api::Api;
 use futures::{StreamExt, TryStreamExt, stream};
 use homeostat_core::model::contract::HostError;
 use homeostat_core::model::kind::Kind;
@@ -8,6 +7,7 @@ use homeostat_core::plugin::rbac::{Right, Rights};
 use serde_json::json;
 
 use crate::client::address::built_in;
+use crate::client::api::Api;
 
 const AT_ONCE: usize = 8;
 

@@ -3,11 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::address::list_request;
-use super::discovery;
-use super::discovery::{AGGREGATED, Discovery};
-use super::response::{decode, object, text};
-use super::transport::{AttemptError, Transport};
 use homeostat_core::model::contract::{HostError, reason};
 use homeostat_core::model::kind::{Filter, Kind, Resource};
 use homeostat_core::model::object::Object;
@@ -18,10 +13,13 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
-use super::address::{Address, built_in, collection, group_version};
+use super::address::{Address, built_in, collection, group_version, list_request};
+use super::connection::Connection;
+use super::discovery::{self, AGGREGATED, Discovery};
 use super::request::ApiRequest;
+use super::response::{decode, object, text};
+use super::transport::{AttemptError, Transport};
 use super::write::Write;
-use crate::client::connection::Connection;
 
 /// A list is read in pages of about this size, so that reading it takes little more memory than holding it.
 const PAGE_BYTES: usize = 4 << 20;

@@ -8,6 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use async_trait::async_trait;
 use homeostat_core::diff::yielded;
 use homeostat_core::model::contract::{Failure, HostError, Level, ObjectRef, Reply, Request, reason};
+use homeostat_core::model::hash::hash;
 use homeostat_core::model::json::digest_of;
 use homeostat_core::model::kind::{Filter, Kind, Resource};
 use homeostat_core::model::marks::{Owner, PARENT_UID};
@@ -18,7 +19,7 @@ use homeostat_core::plugin::endpoint::Purpose;
 use homeostat_core::reconcile::pass::Pass;
 use parking_lot::Mutex;
 
-use crate::cache::interest::{Interest, hash};
+use crate::cache::interest::Interest;
 use crate::cache::shared::{Cache, sort_and_dedup};
 use crate::cache::store::Subscription;
 use crate::client::address::{Address, built_in};

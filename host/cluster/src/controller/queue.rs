@@ -5,9 +5,8 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use homeostat_core::model::hash::hash;
 use homeostat_core::model::object::Object;
-
-use crate::cache::interest::hash;
 
 /// One turn in this many goes to the lowest priority that is waiting, so that nothing starves.
 const LOWEST_TURN: u64 = 8;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Instant;
 
+use homeostat_core::model::hash::hash;
 use homeostat_core::model::object::Object;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::cache::interest::{Change, Listener, hash};
+use crate::cache::interest::{Change, Listener};
 use crate::controller::history::History;
 use crate::controller::queue::{GONE, Next, Priority, Queue, Stamp, Triggers};
 use crate::controller::version::ParentId;

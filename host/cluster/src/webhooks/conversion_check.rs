@@ -1,11 +1,11 @@
 //! Tries a version's `convert` on the objects that exist, before the API server depends on it.
 
-use super::error::WebhookError;
 use homeostat_core::model::json::items;
 use homeostat_core::model::kind::Kind;
 use homeostat_core::plugin::program::Program;
 use homeostat_core::webhook::conversion::convert;
 
+use super::error::WebhookError;
 use crate::client::address::Address;
 use crate::cluster::Cluster;
 use crate::crds;

@@ -2,10 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::configuration::Configuration;
-use super::error::WebhookError;
-use super::reachability::Endpoint;
-use crate::access;
 use homeostat_core::model::contract::{HostError, reason};
 use homeostat_core::plugin::program::Program;
 use homeostat_core::plugin::reachability::type_for_conversion;
@@ -15,7 +11,11 @@ use homeostat_core::plugin::webhook::Type;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::configuration::Configuration;
+use super::error::WebhookError;
+use super::reachability::Endpoint;
 use super::registry::{Entry, LoadState};
+use crate::access;
 use crate::client::address::Address;
 use crate::client::write::{HOST_MANAGER, Write};
 use crate::cluster::Cluster;

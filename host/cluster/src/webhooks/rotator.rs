@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::error::{CertificateError, WebhookError};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use homeostat_core::model::contract::reason;
@@ -15,6 +14,7 @@ use tokio::sync::watch;
 use tokio_rustls::TlsAcceptor;
 
 use super::certificates::{Certificates, FORMAT};
+use super::error::{CertificateError, WebhookError};
 use crate::cache::informer::Informer;
 use crate::client::address::{Address, built_in};
 use crate::client::write::{HOST_MANAGER, Write};
