@@ -30,8 +30,8 @@ pub struct Store {
     required: watch::Sender<Option<Instant>>,
     contents: Mutex<Contents>,
     interests: Mutex<Interests>,
-    /// Read from a change of the contents until its listeners have been told.
-    telling: RwLock<()>,
+    /// Held for reading from a change of the contents until its listeners have been called.
+    notifying: RwLock<()>,
 }
 
 /// A listener is told of changes for as long as this lives.
@@ -53,7 +53,7 @@ impl Store {
         let named = serde_json::json!([kind, filter.namespace, filter.name, filter.labels]);
         Self {
             key: Sha256::of(named.to_string().as_bytes()).hex()[..16].into(),
-            telling: RwLock::default(),
+            notifying: RwLock::default(),
             kind,
             filter,
             selector,
@@ -156,7 +156,7 @@ impl Store {
         &self,
         update: impl FnOnce(&mut Contents) -> Changes,
     ) {
-        let _telling = self.telling.read_recursive();
+        let _notifying = self.notifying.read_recursive();
         let changes = update(&mut self.contents.lock());
         for change in changes.into_iter().filter(|_| self.is_readable()) {
             let listeners = self.interests.lock().concerned(&change);
@@ -166,7 +166,7 @@ impl Store {
 
     /// Returns once listeners have been told of every change that could be read before the call.
     pub fn flush(&self) {
-        drop(self.telling.write());
+        drop(self.notifying.write());
     }
 
     /// Waits until its watch has delivered all that happened up to this resource version.

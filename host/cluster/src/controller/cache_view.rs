@@ -155,7 +155,7 @@ impl CacheView {
             // The pass's instance has ended, and a connection that it left open could hold a lock.
             self.streams.close_all().await;
         }
-        self.permit.iter().for_each(|permit| permit.vacate());
+        self.permit.iter().for_each(|permit| permit.release_worker());
         let Version { api, cluster, connections, .. } = &*self.version;
         let caller = Caller {
             api,

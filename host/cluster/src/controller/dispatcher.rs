@@ -337,7 +337,7 @@ impl Dispatcher {
                 biased;
                 () = versions.settled() => {}
                 // A newer version may not need the cache that this one waits for.
-                () = self.workers.news.notified() => continue,
+                () = self.workers.wakeup.notified() => continue,
             }
             let workers = versions.stable.program().terms.limits.workers.get() as usize;
             while let Some(permit) = self.workers.has_room(workers).then(|| self.start()).flatten() {
@@ -348,8 +348,8 @@ impl Dispatcher {
             drop(versions);
             let timer = self.workers.queue.lock().next_timer().filter(|_| self.workers.has_room(workers));
             match timer {
-                Some(due) => drop(tokio::time::timeout_at(due.into(), self.workers.news.notified()).await),
-                None => self.workers.news.notified().await,
+                Some(due) => drop(tokio::time::timeout_at(due.into(), self.workers.wakeup.notified()).await),
+                None => self.workers.wakeup.notified().await,
             }
         }
     }

@@ -30,7 +30,7 @@ pub fn rests(view: &CacheView, action: NextAction, pass: &Reconciled, state: &Pa
 /// The parent's children, where the last leader left it at rest just as it is now, and nobody asks for a pass.
 pub fn left_at_rest(view: &CacheView, controller: usize, permit: &WorkerPermit) -> Option<Vec<ObjectRef>> {
     let at_rest = &view.version.cluster.inheritance().at_rest;
-    if at_rest.is_empty() || permit.triggers.event.is_some() || permit.history().is_asked(&permit.id) {
+    if at_rest.is_empty() || permit.triggers.event.is_some() || permit.history().is_requested(&permit.id) {
         return None;
     }
     let (fingerprint, children) = view.fingerprint(controller)?;

@@ -83,7 +83,7 @@ impl Operator {
 
     /// Those of the live version, some of which other plugins may share.
     pub fn caches(&self) -> CacheStats {
-        self.dispatcher.versions().stable.cache_sizes()
+        self.dispatcher.versions().stable.cache_stats()
     }
 
     pub fn report(&self, metrics: &mut MetricSet, plugin: &str) {
@@ -139,7 +139,7 @@ impl Operator {
     /// The parent's next pass, which is a live one like any other. Unless it `wakes` the parent, that may never come.
     pub fn capture(&self, id: &ParentId, wakes: bool) -> Option<impl Future<Output = Captured> + use<>> {
         let ((id, _), workers) = (self.identify(id)?, &self.dispatcher.workers);
-        let answer = self.stopping.clone().run_until_cancelled_owned(workers.history.ask(&id));
+        let answer = self.stopping.clone().run_until_cancelled_owned(workers.history.request(&id));
         if wakes {
             workers.wake(&id, Priority::Spec, None);
         }

@@ -104,8 +104,8 @@ pub struct Next {
 pub struct Queue<Id> {
     /// Only the parents that are waiting, running or have a timer.
     entries: HashMap<Id, Entry>,
-    /// An entry that has moved up stays in its old line, and is passed over there.
-    lines: [VecDeque<Id>; 3],
+    /// By priority. A parent whose priority has risen stays in its old list too, and is skipped there.
+    ready: [VecDeque<Id>; 3],
     timers: BTreeSet<(Instant, Id)>,
     gathering: BTreeSet<(Instant, Id)>,
     turns: u64,
@@ -114,7 +114,7 @@ pub struct Queue<Id> {
 impl<Id> Default for Queue<Id> {
     fn default() -> Self {
         let (timers, gathering) = Default::default();
-        Self { entries: HashMap::new(), lines: Default::default(), timers, gathering, turns: 0 }
+        Self { entries: HashMap::new(), ready: Default::default(), timers, gathering, turns: 0 }
     }
 }
 
@@ -132,12 +132,12 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
             }
             None => triggers.other = true,
         }
-        self.line_up(id, priority);
+        self.enqueue(id, priority);
     }
 
     pub fn wake_for_event(&mut self, id: &Id, event: &str) {
         self.entries.entry(id.clone()).or_default().triggers.event = Some(event.into());
-        self.line_up(id, Priority::Dependency);
+        self.enqueue(id, Priority::Dependency);
     }
 
     /// Says which object the last [`Self::wake`] was for.
@@ -153,7 +153,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
         self.entries.get(id).map_or((false, None), |entry| (entry.state != State::Idle, entry.timer))
     }
 
-    fn line_up(&mut self, id: &Id, priority: Priority) {
+    fn enqueue(&mut self, id: &Id, priority: Priority) {
         let Some(entry) = self.entries.get_mut(id) else { return };
         entry.since.get_or_insert_with(Instant::now);
         let is_unqueued = matches!(entry.state, State::Idle | State::Gathering);
@@ -161,7 +161,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
             entry.state = State::Gathering;
         } else if is_unqueued || matches!(entry.state, State::Waiting(lower) if lower > priority) {
             entry.state = State::Waiting(priority);
-            self.lines[priority as usize].push_back(id.clone());
+            self.ready[priority as usize].push_back(id.clone());
         }
     }
 
@@ -177,7 +177,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
         {
             entry.gathers_until = None;
             match entry.state {
-                State::Gathering => self.line_up(&id, Priority::Dependency),
+                State::Gathering => self.enqueue(&id, Priority::Dependency),
                 State::Idle if entry.timer.is_none() => self.forget(&id),
                 _ => {}
             }
@@ -187,7 +187,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
             order.reverse();
         }
         for priority in order {
-            while let Some(id) = self.lines[priority as usize].pop_front() {
+            while let Some(id) = self.ready[priority as usize].pop_front() {
                 let Some(entry) =
                     self.entries.get_mut(&id).filter(|entry| entry.state == State::Waiting(priority))
                 else {
@@ -228,7 +228,7 @@ impl<Id: Clone + Hash + Ord> Queue<Id> {
         entry.gathers_until = next.gather_until;
         self.gathering.extend(next.gather_until.map(|until| (until, id.clone())));
         match entry.triggers.priority().or(next.at_once.then_some(Priority::Routine)) {
-            Some(priority) => self.line_up(id, priority),
+            Some(priority) => self.enqueue(id, priority),
             None if next.timer.is_none() && next.gather_until.is_none() => self.forget(id),
             None => {}
         }

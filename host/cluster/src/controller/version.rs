@@ -199,7 +199,7 @@ impl Version {
     }
 
     /// Other plugins may share some of them.
-    pub(crate) fn cache_sizes(&self) -> CacheStats {
+    pub(crate) fn cache_stats(&self) -> CacheStats {
         CacheStats::of(self.caches())
     }
 

@@ -22,7 +22,7 @@ const AWAY_PER_WORKER: usize = 16;
 pub struct Workers {
     pub queue: Mutex<Queue<Arc<ParentId>>>,
     /// Something may have become ready to start.
-    pub news: Notify,
+    pub wakeup: Notify,
     pub history: History,
     active: AtomicUsize,
     running: AtomicUsize,
@@ -44,12 +44,12 @@ impl Workers {
             queue.name_cause(id, object);
         }
         drop(queue);
-        self.news.notify_one();
+        self.wakeup.notify_one();
     }
 
     pub fn wake_for_event(&self, id: &Arc<ParentId>, event: &str) {
         self.queue.lock().wake_for_event(id, event);
-        self.news.notify_one();
+        self.wakeup.notify_one();
     }
 
     pub fn has_room(&self, workers: usize) -> bool {
@@ -93,10 +93,10 @@ impl WorkerPermit {
     }
 
     /// Lets another pass start, though this one goes on.
-    pub fn vacate(&self) {
+    pub fn release_worker(&self) {
         if self.is_held.swap(false, Ordering::AcqRel) {
             self.workers.active.fetch_sub(1, Ordering::AcqRel);
-            self.workers.news.notify_one();
+            self.workers.wakeup.notify_one();
         }
     }
 
@@ -109,7 +109,7 @@ impl WorkerPermit {
     pub fn finish(&self, next: Next) {
         self.workers.queue.lock().finish(&self.id, next);
         self.workers.running.fetch_sub(1, Ordering::AcqRel);
-        self.vacate();
-        self.workers.news.notify_one();
+        self.release_worker();
+        self.workers.wakeup.notify_one();
     }
 }

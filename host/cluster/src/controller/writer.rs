@@ -153,7 +153,7 @@ impl Writer for ApiWriter<'_> {
         let (owner, mut pause) = (&self.view.owner, FIRST_PAUSE);
         while let Err(error) = self.store(stored).await {
             if pause == FIRST_PAUSE {
-                self.permit.vacate();
+                self.permit.release_worker();
                 let label = printable(&cut(&stored.slot.label, 100));
                 let message =
                     format!("the result {label} cannot be stored, and no pass runs until it is: {error}");

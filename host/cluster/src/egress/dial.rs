@@ -154,7 +154,7 @@ async fn reach(
         Peer::Tunnel { proxy, to } => {
             let mut request = http::Request::connect(to).header(HOST, to);
             if let Some(name) = context.route(permit).and_then(|route| route.proxy_secret.as_ref()) {
-                let secret = Secret::fetch_hosts(context, permit, name).await?;
+                let secret = Secret::fetch_in_host_namespace(context, permit, name).await?;
                 request = request.header(PROXY_AUTHORIZATION, format!("Basic {}", secret.basic("password")?));
             }
             let opening = async { tunnel(TcpStream::connect(proxy).await.and_then(at_once)?, request).await };

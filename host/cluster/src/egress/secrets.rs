@@ -30,7 +30,7 @@ impl<'a> Secret<'a> {
     }
 
     /// One in the host's namespace, which only the administrator can have named.
-    pub async fn fetch_hosts(
+    pub async fn fetch_in_host_namespace(
         context: &RequestContext<'_>,
         permit: &'a Permit<'a>,
         name: &str,

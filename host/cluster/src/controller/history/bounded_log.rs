@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::Hash;
 
-/// What it takes to file an item, beside the item itself.
-const FILING: usize = 128;
+/// The bytes that an item's entries in the maps take.
+const ITEM_OVERHEAD: usize = 128;
 
 pub struct BoundedLog<Id, T> {
     /// By serial number, with their sizes.
@@ -12,23 +12,23 @@ pub struct BoundedLog<Id, T> {
     serials: HashMap<Id, VecDeque<u64>>,
     serial: u64,
     bytes: usize,
-    most_bytes: usize,
-    most_each: usize,
+    max_bytes: usize,
+    max_per_id: usize,
 }
 
 impl<Id: Clone + Eq + Hash, T> BoundedLog<Id, T> {
-    pub fn new(most_bytes: usize, most_each: usize) -> Self {
-        Self { items: BTreeMap::new(), serials: HashMap::new(), serial: 0, bytes: 0, most_bytes, most_each }
+    pub fn new(max_bytes: usize, max_per_id: usize) -> Self {
+        Self { items: BTreeMap::new(), serials: HashMap::new(), serial: 0, bytes: 0, max_bytes, max_per_id }
     }
 
     /// `bytes` is what the item holds elsewhere. The newest item stays even if it is too large alone.
     pub fn put(&mut self, id: &Id, item: T, bytes: usize) {
-        let bytes = bytes + size_of::<T>() + FILING;
-        let full = self.serials.get(id).filter(|serials| serials.len() >= self.most_each);
+        let bytes = bytes + size_of::<T>() + ITEM_OVERHEAD;
+        let full = self.serials.get(id).filter(|serials| serials.len() >= self.max_per_id);
         if let Some(&oldest) = full.and_then(VecDeque::front) {
             self.remove(oldest);
         }
-        while self.bytes + bytes > self.most_bytes
+        while self.bytes + bytes > self.max_bytes
             && let Some((&oldest, _)) = self.items.first_key_value()
         {
             self.remove(oldest);

@@ -166,7 +166,7 @@ impl History {
     }
 
     /// Asks for the next pass that begins.
-    pub fn ask(&self, id: &Arc<ParentId>) -> oneshot::Receiver<Captured> {
+    pub fn request(&self, id: &Arc<ParentId>) -> oneshot::Receiver<Captured> {
         let ((asker, answer), mut capture_requests) = (oneshot::channel(), self.capture_requests.lock());
         capture_requests.retain(|_, waiting| {
             waiting.retain(|asker| !asker.is_closed());
@@ -176,7 +176,7 @@ impl History {
         answer
     }
 
-    pub fn is_asked(&self, id: &ParentId) -> bool {
+    pub fn is_requested(&self, id: &ParentId) -> bool {
         self.capture_requests.lock().contains_key(id)
     }
 
