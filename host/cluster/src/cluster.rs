@@ -217,7 +217,7 @@ impl Cluster {
         cache
     }
 
-    /// The same for a plugin.
+    /// Shares or starts a plugin's caches, which are all watched or all wait for open files.
     pub(crate) fn watch_set(&self, wanted: Vec<(Kind, Filter)>) -> WatchSet {
         let caches = wanted.into_iter().map(|(kind, filter)| self.fresh_cache(&kind, filter));
         WatchSet::start(&self.shared.caches, caches.collect())

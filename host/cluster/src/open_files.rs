@@ -31,8 +31,8 @@ impl OpenFiles {
         Self(limit.min(1 << 24))
     }
 
-    /// Watches have half. `spare` more must stay free, up to an eighth of that, so that the smallest plugins start last
-    /// as well as first.
+    /// Watches may use half of the limit. Of that, `spare` must stay free, but at most an eighth, so that a small plugin
+    /// can still start after the large ones.
     pub(crate) fn check_watches(self, open: usize, new: usize, spare: usize) -> Result<(), TooFewFiles> {
         let most = self.0 / 2;
         let room = most.saturating_sub(open + spare.min(most / 8));

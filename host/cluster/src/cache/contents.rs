@@ -40,7 +40,7 @@ pub struct Contents {
     position: u64,
     /// The watch has no change to deliver up to this one.
     pub bookmark: u64,
-    /// The highest that was shown outside the watch.
+    /// The highest resource version that a reply has shown, outside the watch.
     learned: u64,
     listing: Option<Listing>,
     packer: Packer,

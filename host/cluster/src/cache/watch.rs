@@ -209,7 +209,7 @@ impl Watcher {
         };
         *opened = Some(Instant::now());
         if !self.store.is_readable() {
-            return Err(HostError::new(EXPIRED, "it may be watched again, and has missed changes"));
+            return Err(HostError::new(EXPIRED, "watching is allowed again, but changes were missed"));
         }
         let deadline = Instant::now() + duration + GRACE.min(self.api.transport.timeout);
         let silent = |_| HostError::new(reason::TIMEOUT, "the connection went silent");

@@ -10,7 +10,7 @@ use homeostat_core::model::object::Object;
 
 /// One turn in this many goes to the lowest priority that is waiting, so that nothing starves.
 const LOWEST_TURN: u64 = 8;
-/// More than a pass writes of one object, so that one of them is someone else's.
+/// Versions kept of each changed object. A pass writes fewer, so a full list includes someone else's change.
 const VERSIONS: usize = 16;
 /// How many of the objects that woke a parent can be named afterwards.
 const NAMED: usize = 8;

@@ -86,7 +86,7 @@ impl WarmCaches {
     }
 }
 
-/// Starts or shares a program's watches. Gives first what they follow from.
+/// Starts or shares a program's watches. Also returns the permissions and the owned kinds that determine them.
 fn watch(
     cluster: &Cluster,
     program: &Program,

@@ -78,7 +78,8 @@ pub async fn review(cluster: &Cluster, program: &Program) -> Result<Vec<Change>,
     Ok(needed)
 }
 
-/// Makes the changes, checking each again, and waits until they are served and cached by their new schemas.
+/// Makes the changes, checking each again, and waits until they are served. It then waits for the caches to list
+/// those kinds again, but succeeds even if that times out.
 pub async fn install(cluster: &Cluster, changes: Vec<Change>) -> Result<(), CrdError> {
     for change in &changes {
         change.write_if_needed(cluster, false).await?;

@@ -42,8 +42,7 @@ impl Credential {
         };
         let places: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().matches(place).count()).sum();
         if !(1..=MAX_PLACEHOLDERS).contains(&places) {
-            let cause =
-                format!("`send` holds {place:?} {places} times, and must 1 to {MAX_PLACEHOLDERS} times");
+            let cause = format!("`send` must hold {place:?} 1 to {MAX_PLACEHOLDERS} times, not {places}");
             return Err(invalid(permit, cause));
         }
         Ok(replace(bytes, place, value))

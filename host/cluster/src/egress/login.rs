@@ -1,4 +1,4 @@
-//! Gets a request's credential: from a Secret, or a token from the API server for a service account, an OAuth2 server, or AWS's STS.
+//! Gets a request's credential: a Secret's value, or a token from the API server, an OAuth2 server or AWS's STS.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -132,7 +132,7 @@ async fn log_in(
         (Presentation::Oauth2(server), identity) => oauth2(context, server, &identity).await,
         (Presentation::Aws(aws), Identity::AccountToken(token)) => assume_role(context, aws, &token).await,
         (_, Identity::AccountToken(token)) => Ok((Token::Bearer(token), lifetime)),
-        (_, Identity::Client { .. }) => Err(invalid(permit, "its credentials are no login")),
+        (_, Identity::Client { .. }) => Err(invalid(permit, "its credentials cannot be used to log in")),
     }
 }
 

@@ -18,7 +18,7 @@ pub enum EgressPolicy {
     Deny,
 }
 
-/// The time before which nothing may be sent, by the hash of whose turn it is.
+/// The time before which nothing may be sent, by the hash of a client (for `Retry-After`) or of a route (for its rate).
 pub type Turns = Mutex<HashMap<u64, Instant>>;
 
 pub struct Shared {

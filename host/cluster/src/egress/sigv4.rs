@@ -29,7 +29,7 @@ impl Keys {
     }
 }
 
-/// Takes the place of any signature that the plugin's client has made with keys of no worth.
+/// Replaces any signature that the plugin's client has made with dummy keys.
 pub fn sign(request: &mut Request<Bytes>, keys: &Keys, aws: &Aws, now: Timestamp) -> Result<(), Invalid> {
     let (region, service) = scope(request.headers(), aws).ok_or_else(|| {
         Invalid::new(

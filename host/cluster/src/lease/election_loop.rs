@@ -155,7 +155,7 @@ impl ElectionLoop {
         };
         if candidates.stage == Stage::Running && self.has_lost_writes(&objects) {
             tracing::warn!(
-                "this replica's Lease has gone or is an earlier one, as after a restore of etcd; all is listed again"
+                "this replica's Lease is missing or older than before, as after a restore of etcd; listing everything again"
             );
             self.host.invalidate_caches();
             self.cluster.invalidate_caches();
