@@ -217,7 +217,7 @@ impl Cluster {
         cache
     }
 
-    /// The same for a plugin.
+    /// Shares or starts a plugin's caches, which are all watched or all wait for open files.
     pub(crate) fn watch_set(&self, wanted: Vec<(Kind, Filter)>) -> WatchSet {
         let caches = wanted.into_iter().map(|(kind, filter)| self.fresh_cache(&kind, filter));
         WatchSet::start(&self.shared.caches, caches.collect())
@@ -233,6 +233,12 @@ impl Cluster {
         let filter =
             Filter { namespace: namespace.map(Into::into), name: None, labels: labels.map(Into::into) };
         Informer::new(self.cache(&kind, filter))
+    }
+
+    /// For one Secret in the host's namespace.
+    pub(crate) fn secret_informer(&self, name: &str) -> Informer {
+        let (namespace, name) = (Some(self.namespace().into()), Some(name.into()));
+        Informer::new(self.cache(&Kind::new("v1", "Secret"), Filter { namespace, name, labels: None }))
     }
 
     /// For large objects, of which it holds only the metadata.

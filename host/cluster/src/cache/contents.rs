@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use homeostat_core::model::hash::hash;
 use homeostat_core::model::marks::marked_parent;
 use homeostat_core::model::object::{Object, Packer};
 use homeostat_core::model::selector::Selector;
 
-use crate::cache::interest::{Change, hash};
+use crate::cache::interest::Change;
 
 /// The namespace, a zero byte and the name, which sorts as the pair does.
 type Key = Arc<str>;
@@ -39,7 +40,7 @@ pub struct Contents {
     position: u64,
     /// The watch has no change to deliver up to this one.
     pub bookmark: u64,
-    /// The highest that was shown outside the watch.
+    /// The highest resource version that a reply has shown, outside the watch.
     learned: u64,
     listing: Option<Listing>,
     packer: Packer,

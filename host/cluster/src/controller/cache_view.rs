@@ -8,6 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use async_trait::async_trait;
 use homeostat_core::diff::yielded;
 use homeostat_core::model::contract::{Failure, HostError, Level, ObjectRef, Reply, Request, reason};
+use homeostat_core::model::hash::hash;
 use homeostat_core::model::json::digest_of;
 use homeostat_core::model::kind::{Filter, Kind, Resource};
 use homeostat_core::model::marks::{Owner, PARENT_UID};
@@ -18,8 +19,8 @@ use homeostat_core::plugin::endpoint::Purpose;
 use homeostat_core::reconcile::pass::Pass;
 use parking_lot::Mutex;
 
-use crate::cache::interest::{Interest, hash};
-use crate::cache::shared::Cache;
+use crate::cache::interest::Interest;
+use crate::cache::shared::{Cache, sort_and_dedup};
 use crate::cache::store::Subscription;
 use crate::client::address::{Address, built_in};
 use crate::client::write::Write;
@@ -154,7 +155,7 @@ impl CacheView {
             // The pass's instance has ended, and a connection that it left open could hold a lock.
             self.streams.close_all().await;
         }
-        self.permit.iter().for_each(|permit| permit.vacate());
+        self.permit.iter().for_each(|permit| permit.release_worker());
         let Version { api, cluster, connections, .. } = &*self.version;
         let caller = Caller {
             api,
@@ -273,8 +274,7 @@ impl View for CacheView {
             found.extend(self.controlled(kind)?);
         }
         if found.len() > labelled {
-            found.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
-            found.dedup_by(|a, b| (a.namespace(), a.name()) == (b.namespace(), b.name()));
+            sort_and_dedup(&mut found);
         }
         Ok(found)
     }

@@ -22,7 +22,7 @@ use self::error::Cause;
 pub use self::error::CrdError;
 use self::migration::Migration;
 use crate::client::address::Address;
-use crate::client::write::Write;
+use crate::client::write::{HOST_MANAGER, Write};
 use crate::cluster::Cluster;
 
 /// The plugin that installed a CRD. By name alone, so that hosts in several namespaces can share one.
@@ -78,7 +78,8 @@ pub async fn review(cluster: &Cluster, program: &Program) -> Result<Vec<Change>,
     Ok(needed)
 }
 
-/// Makes the changes, checking each again, and waits until they are served and cached by their new schemas.
+/// Makes the changes, checking each again, and waits until they are served. It then waits for the caches to list
+/// those kinds again, but succeeds even if that times out.
 pub async fn install(cluster: &Cluster, changes: Vec<Change>) -> Result<(), CrdError> {
     for change in &changes {
         change.write_if_needed(cluster, false).await?;
@@ -225,7 +226,7 @@ impl Change {
                     }
                 }
             };
-            let write = Write { force: true, dry_run, ..Write::apply(&body, "homeostat") };
+            let write = Write { dry_run, ..Write::apply(&body, HOST_MANAGER) };
             match cluster.api().patch(&self.address(), &write).await {
                 Ok(_) => {
                     // Until this moment, anyone could write in a dropped version.

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::error::{CertificateError, WebhookError};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use homeostat_core::model::contract::reason;
-use homeostat_core::model::kind::{Filter, Kind, Resource};
+use homeostat_core::model::kind::{Kind, Resource};
 use homeostat_core::model::object::Object;
 use homeostat_core::plugin::registration::{CERTIFICATE_SECRET, Callee, Reach};
 use serde_json::{Value, json};
@@ -15,9 +14,10 @@ use tokio::sync::watch;
 use tokio_rustls::TlsAcceptor;
 
 use super::certificates::{Certificates, FORMAT};
+use super::error::{CertificateError, WebhookError};
 use crate::cache::informer::Informer;
 use crate::client::address::{Address, built_in};
-use crate::client::write::Write;
+use crate::client::write::{HOST_MANAGER, Write};
 use crate::cluster::Cluster;
 
 const KEY: &str = "certificates.json";
@@ -54,9 +54,7 @@ fn read(secret: &Object) -> Result<Option<Certificates>, CertificateError> {
 impl CertificateRotator {
     pub async fn run(self) {
         let namespace = self.cluster.namespace();
-        let filter =
-            Filter { namespace: Some(namespace.into()), name: Some(CERTIFICATE_SECRET.into()), labels: None };
-        let (mut informer, mut reported) = (Informer::new(self.cluster.cache(&secrets().kind, filter)), None);
+        let (mut informer, mut reported) = (self.cluster.secret_informer(CERTIFICATE_SECRET), None);
         informer.changed().await;
         loop {
             let problem = self.step(&informer).await.err();
@@ -110,7 +108,7 @@ impl CertificateRotator {
         let data = json!({KEY: BASE64.encode(json!(certificates).to_string())});
         let body = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data});
         let address = Address::new(&secrets(), Some(self.cluster.namespace()), CERTIFICATE_SECRET);
-        match self.cluster.api().patch(&address, &Write::apply(&body, "homeostat")).await {
+        match self.cluster.api().patch(&address, &Write::apply(&body, HOST_MANAGER)).await {
             Err(error) if !error.is(reason::CONFLICT) => Err(error.into()),
             _ => Ok(()),
         }
