@@ -15,7 +15,7 @@ use crate::model::json;
 use crate::model::kind::{Kind, Resource};
 use crate::model::object::Object;
 use crate::model::selector::Selector;
-use crate::model::view::{ApiPatch, Found, View};
+use crate::model::view::{ApiPatch, Found, Objects, View};
 use crate::plugin::endpoint::Purpose;
 use crate::reconcile::memory::Memory;
 use crate::reconcile::pass::{Decision, Pass, Transcript};
@@ -171,18 +171,13 @@ impl View for TracingView {
         self.one(Question::Get(target.clone()), self.view.get(target))
     }
 
-    fn find(
-        &self,
-        kind: &Kind,
-        namespace: Option<&str>,
-        selector: &Selector,
-    ) -> Result<Vec<Arc<Object>>, HostError> {
+    fn find(&self, kind: &Kind, namespace: Option<&str>, selector: &Selector) -> Objects {
         let found = self.view.find(kind, namespace, selector);
         self.note(Question::find(kind, namespace, selector), found.as_deref());
         found
     }
 
-    fn labelled(&self, kind: &Kind) -> Result<Vec<Arc<Object>>, HostError> {
+    fn labelled(&self, kind: &Kind) -> Objects {
         let found = self.view.labelled(kind);
         self.note(Question::Labelled(kind.clone()), found.as_deref());
         found

@@ -130,8 +130,7 @@ fn is_prose(member: &str) -> bool {
 impl Redactor {
     /// For each object that is seen, of any kind. Of Kubernetes' own kinds, only a Secret is searched.
     pub fn watch_for(&mut self, kind: &Kind, object: &Arc<Object>) {
-        let is_custom = kind.group().contains('.') && !kind.group().ends_with(".k8s.io");
-        self.unread.push(Source::Object(object.clone(), is_custom || kind.is_secret()));
+        self.unread.push(Source::Object(object.clone(), !kind.is_built_in() || kind.is_secret()));
     }
 
     /// For JSON that may be a Secret, or hold some.

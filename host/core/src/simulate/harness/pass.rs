@@ -34,7 +34,7 @@ pub(super) async fn run(mut cluster: Cluster, forced: Vec<Forced>) -> Result<Val
         permissions: cluster.permissions.clone(),
         controller,
         owner,
-        owned: cluster.program.manifest.controllers[controller].owns.iter().map(|owns| owns.kind()).collect(),
+        owned: cluster.program.manifest.controllers[controller].owned([]),
         view: view.clone(),
         now_ms: cluster.now_ms,
         seed: Sha256::of(&cluster.saved.passes.to_be_bytes()).0,
