@@ -171,10 +171,10 @@ fn first_few<'a>(lines: impl ExactSizeIterator<Item = &'a String>) -> Vec<String
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
 
-    fn with_errors(reasons: &[&str]) -> ReconcileResult {
+    pub fn with_errors(reasons: &[&str]) -> ReconcileResult {
         ReconcileResult {
             errors: reasons.iter().map(|reason| HostError::new(reason, *reason)).collect(),
             ..ReconcileResult::default()

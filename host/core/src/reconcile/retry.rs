@@ -104,11 +104,7 @@ fn backoff(result: &ReconcileResult, failures: u32, jitter: f64) -> Option<Durat
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn with_errors(reasons: &[&str]) -> ReconcileResult {
-        let errors = reasons.iter().map(|reason| HostError::new(reason, *reason)).collect();
-        ReconcileResult { errors, ..ReconcileResult::default() }
-    }
+    use crate::reconcile::result::tests::with_errors;
 
     /// Runs a pass of this generation and version, and gives the wait for the next.
     fn pass(
