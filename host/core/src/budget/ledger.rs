@@ -34,6 +34,12 @@ pub struct Allotment {
     pub is_large: bool,
 }
 
+impl Allotment {
+    fn small(bytes: usize) -> Self {
+        Self { bytes, is_large: false }
+    }
+}
+
 pub type Answer = Result<Allotment, Shortage>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,7 +62,7 @@ struct Account {
     claims: usize,
     small_bytes: usize,
     large_claims: usize,
-    /// When it came, or last got a large claim. The lowest goes next.
+    /// When it opened its first claim, or last got a large one. The lowest goes next.
     turn: u64,
 }
 
@@ -152,14 +158,14 @@ impl Ledger {
         let id = self.tick();
         let new = Account { quota, claims: 0, small_bytes: 0, large_claims: 0, turn: id };
         self.accounts.entry(account).or_insert(new).claims += 1;
-        self.claims.insert(id, Claim { account, held: Allotment { bytes: 0, is_large: false } });
+        self.claims.insert(id, Claim { account, held: Allotment::small(0) });
         id
     }
 
     pub fn close(&mut self, id: ClaimId) {
         self.waiting.remove(&id);
         self.evicted.take_if(|evicted| *evicted == id);
-        self.allot(id, Allotment { bytes: 0, is_large: false });
+        self.allot(id, Allotment::small(0));
         if let Some(Claim { account: key, .. }) = self.claims.remove(&id)
             && let Some(account) = self.accounts.get_mut(&key)
         {
@@ -182,7 +188,7 @@ impl Ledger {
                 limit: self.limit,
             }));
         } else if self.waiting.is_empty() && self.fits_small(id, &request, 0) {
-            return Some(Ok(self.allot(id, Allotment { bytes: request.bytes, is_large: false })));
+            return Some(Ok(self.allot(id, Allotment::small(request.bytes))));
         }
         self.waiting.insert(id, request);
         None
@@ -211,7 +217,7 @@ impl Ledger {
         let small = waiting().filter(|(id, request)| self.fits_small(*id, request, spoken_for(*id)));
 
         if let Some((id, request)) = small.min_by_key(|(id, _)| self.account(*id).small_bytes) {
-            Some((id, Ok(Allotment { bytes: request.bytes, is_large: false })))
+            Some((id, Ok(Allotment::small(request.bytes))))
         } else if let Some((id, request)) = waiting().find(|(_, request)| request.bytes > room) {
             Some((id, Err(Shortage::TooLarge { needs: request.bytes, room, limit })))
         } else if let Some((id, bytes)) = next_large.filter(|(id, bytes)| self.fits_large(*id, *bytes)) {
