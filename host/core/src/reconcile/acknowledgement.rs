@@ -7,7 +7,8 @@ use super::results::{Results, Slot, Stored};
 use super::task::{Task, Wait, Work};
 use crate::model::contract::{HostError, ObjectRef, State, reason};
 
-pub(super) struct Use {
+/// The stored results that a plan has seen, and which of them it still relies on.
+pub(super) struct ResultUse {
     /// The labels whose results answer a step of the plan. Without them, the next such plan would run the action again.
     standing: BTreeSet<String>,
     seen: Vec<Stored>,
@@ -24,7 +25,7 @@ fn applied_after(tasks: &[Task], position: usize) -> Option<&ObjectRef> {
     writes.filter(|write| write.effect.is_apply()).map(|write| &write.target).next()
 }
 
-impl Use {
+impl ResultUse {
     /// Keeps an action from running where it has run, or where that would replace a result.
     pub(super) fn hold_back(results: &Results, tasks: &mut [Task], acknowledged: &[String]) -> Self {
         let mut standing = BTreeSet::new();

@@ -19,7 +19,7 @@ use crate::plugin::endpoint::Purpose;
 const MAX_RESULT_BYTES: usize = 512 << 10;
 
 /// When and with which key an action runs.
-pub(crate) struct Occasion {
+pub(crate) struct Invocation {
     pub phase: Phase,
     pub key: String,
     pub now_ms: u64,
@@ -29,10 +29,10 @@ pub(crate) struct Occasion {
 pub(crate) async fn run(
     pass: &Pass,
     act: &Act,
-    occasion: Occasion,
+    invocation: Invocation,
     outside: Option<Arc<dyn Outside>>,
 ) -> ActionRun {
-    let Occasion { phase, key, now_ms } = occasion;
+    let Invocation { phase, key, now_ms } = invocation;
     let view = TracingView::new(pass.view.clone(), outside, Trace::default());
     let seed = Sha256::of(&[&pass.seed[..], act.label.as_bytes()].concat()).0;
     let own = Pass { view: view.clone(), now_ms, seed, ..pass.clone() };

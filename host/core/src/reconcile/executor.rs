@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::acknowledgement::Use;
+use super::acknowledgement::ResultUse;
 use super::events;
 use super::finalizer;
 use super::memory::Memory;
@@ -111,12 +111,12 @@ async fn carry_out(
 ) -> (ReconcileResult, Vec<Stored>) {
     let looks_again = !writer.is_simulated() && may_look_again(pass, phase, &decision, &state.memory);
     let mut parent = ParentEditor::new(pass, writer);
-    if let Err(error) = secure(&mut parent, &decision).await {
+    if let Err(error) = ensure_parent(&mut parent, &decision).await {
         return (ReconcileResult { errors: vec![error], ..ReconcileResult::default() }, Vec::new());
     }
     state.inputs.put_off_pruning(&mut decision, pass.owner.parent.uid(), writer.now(), writer.prune_delay());
     state.replacements.hold_back(&mut decision);
-    let used = Use::hold_back(&state.memory.results, &mut decision.tasks, &decision.acknowledge);
+    let used = ResultUse::hold_back(&state.memory.results, &mut decision.tasks, &decision.acknowledge);
     if !writer.is_simulated() {
         let targets = decision.tasks.iter().filter_map(|task| task.write()?.uid.as_deref());
         let own: Vec<&str> = targets.chain(parent.has_written.then(|| pass.owner.parent.uid())).collect();
@@ -180,7 +180,7 @@ async fn acknowledge(
 }
 
 /// Makes sure that the parent is still there to own what the tasks write, and will wait for its removal.
-async fn secure(parent: &mut ParentEditor<'_>, decision: &Decision) -> Result<(), HostError> {
+async fn ensure_parent(parent: &mut ParentEditor<'_>, decision: &Decision) -> Result<(), HostError> {
     let owner = &parent.pass.owner;
     let terminating = || Err(HostError::new(reason::CONFLICT, "the parent is being deleted"));
     if decision.restores {

@@ -12,7 +12,7 @@ use crate::model::marks::PARENT_UID;
 use crate::plugin::observer::Read;
 
 /// Until when pruning waits, and what has gone.
-type Loss = (Instant, Arc<str>);
+type LostInput = (Instant, Arc<str>);
 
 #[derive(Default)]
 pub(super) struct Inputs {
@@ -20,9 +20,9 @@ pub(super) struct Inputs {
     counts: Option<Box<[(u64, usize)]>>,
     /// The parent's content and the plugin's version. When they change, they are the cause of what follows.
     premise: (Digest, u64),
-    latest: Option<Loss>,
-    /// By UID, the surplus children, each with the loss that came before it was.
-    surplus: HashMap<Box<str>, Option<Loss>>,
+    latest: Option<LostInput>,
+    /// By UID, the surplus children, each with the input that had just gone when it became surplus.
+    surplus: HashMap<Box<str>, Option<LostInput>>,
 }
 
 fn describe(read: &Read) -> Arc<str> {
@@ -39,8 +39,8 @@ impl Inputs {
         }
     }
 
-    /// Returns the loss that a child which has just become surplus is put down to.
-    fn compare(&mut self, reads: &[Read], parent_uid: &str, until: Instant) -> Option<Loss> {
+    /// Returns the lost input that explains any child which has just become surplus.
+    fn compare(&mut self, reads: &[Read], parent_uid: &str, until: Instant) -> Option<LostInput> {
         let count =
             |read: &Read| read.objects.iter().filter(|it| it.label(PARENT_UID) != Some(parent_uid)).count();
         let mut counts: Box<[_]> = reads.iter().map(|read| (read.question, count(read))).collect();

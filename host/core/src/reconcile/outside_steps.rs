@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::act::Act;
-use super::action::{self, Occasion};
+use super::action::{self, Invocation};
 use super::pass::Pass;
 use super::results::{Results, Slot, Stored};
 use super::task_result::TaskResult;
@@ -65,8 +65,8 @@ impl OutsideSteps<'_> {
         }
         let started = self.writer.now();
         let now_ms = self.pass.now_ms + (started - self.began).as_millis() as u64;
-        let occasion = Occasion { phase: self.phase, key: slot.key(&self.pass.owner, act), now_ms };
-        let mut run = action::run(self.pass, act, occasion, Some(outside.clone())).await;
+        let invocation = Invocation { phase: self.phase, key: slot.key(&self.pass.owner, act), now_ms };
+        let mut run = action::run(self.pass, act, invocation, Some(outside.clone())).await;
         run.took = self.writer.now() - started;
 
         let mut result = TaskResult { reply: run.reply(), ..TaskResult::default() };

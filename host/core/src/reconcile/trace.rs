@@ -144,7 +144,7 @@ impl TracingView {
     }
 }
 
-pub(crate) fn size(request: &Request) -> usize {
+pub(crate) fn request_size(request: &Request) -> usize {
     let exchange = match &request.exchange {
         Exchange::Http { url, headers, body, .. } => {
             url.len() + body.len() + headers.iter().map(|it| it.name.len() + it.value.len()).sum::<usize>()
@@ -202,7 +202,7 @@ impl View for TracingView {
     async fn probe(&self, request: &Request, children: &[(Kind, Arc<Object>)]) -> Result<Reply, HostError> {
         // A pass that runs out of time is dropped while it waits here.
         let unanswered = HostError::new(reason::TIMEOUT, "the pass was stopped before the answer came");
-        if self.trace.lock().has_room(size(request)) {
+        if self.trace.lock().has_room(request_size(request)) {
             self.trace.lock().probes.push((request.clone(), Err(unanswered)));
         }
         let answer = match &self.outside {

@@ -19,8 +19,7 @@ use crate::plugin::permissions::{Actor, Permissions, Subject, home};
 use crate::plugin::program::{LoadError, Program};
 use crate::reconcile::looks::{Body, Look, Question};
 use crate::reconcile::pass::Pass;
-use crate::reconcile::trace::ActionRun;
-use crate::reconcile::trace::{MAX_TRACE_BYTES, Trace, reply_size};
+use crate::reconcile::trace::{ActionRun, MAX_TRACE_BYTES, Trace, reply_size, request_size};
 
 /// A generous guess at the fixed part of a child, a step or a line of the diff.
 const PER_ITEM: usize = 512;
@@ -117,7 +116,7 @@ impl Capture {
         };
         let of_step = |step: &Step| match &step.action {
             Action::Patch(patch) => patch.body.len(),
-            Action::Call(request) => crate::reconcile::trace::size(request),
+            Action::Call(request) => request_size(request),
             Action::Emit(event) => event.message.len(),
             Action::Extension(extension) => extension.arguments.len(),
             _ => 0,

@@ -19,7 +19,7 @@ use crate::model::selector::Selector;
 use crate::model::view::{ApiPatch, Found, Objects, View};
 use crate::plugin::permissions::Permissions;
 use crate::plugin::program::Program;
-use crate::reconcile::action::{self, Occasion};
+use crate::reconcile::action::{self, Invocation};
 use crate::reconcile::looks::{Body, Look, Question};
 use crate::reconcile::memory::Memory;
 use crate::reconcile::pass::Pass;
@@ -125,8 +125,8 @@ impl Recording {
             let Work::Act(act) = task.work else { continue };
             let Some(then) = self.actions.iter().find(|action| action.label == act.label) else { continue };
             let view = Arc::new(Playback::of(&Vec::from_iter(&then.reads), &then.probes, &scopes, matching));
-            let occasion = Occasion { phase: self.phase, key: then.key.clone(), now_ms: then.now_ms };
-            let run = action::run(&Pass { view: view.clone(), ..pass.clone() }, &act, occasion, None).await;
+            let invocation = Invocation { phase: self.phase, key: then.key.clone(), now_ms: then.now_ms };
+            let run = action::run(&Pass { view: view.clone(), ..pass.clone() }, &act, invocation, None).await;
             trace.add_action(&pass, run);
             unrecorded.append(&mut view.unknown_probes.lock());
             unrecorded

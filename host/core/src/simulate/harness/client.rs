@@ -18,10 +18,10 @@ use crate::plugin::limits::Limits;
 use crate::recording::result;
 
 /// Writes one line, and reads the next unless the client has gone.
-type Exchange = dyn Fn(&str) -> Option<String> + Send + Sync;
+type RoundTrip = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 #[derive(Clone)]
-pub(super) struct Client(pub Arc<Exchange>);
+pub(super) struct Client(pub Arc<RoundTrip>);
 
 #[derive(Deserialize)]
 #[serde(tag = "call", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -247,11 +247,11 @@ impl NativeInstance {
         }
         for forced in &notes.forced {
             let ObjectRef { api_version, kind, namespace, name } = &forced.target;
-            let namesakes = diff.iter().zip(&mut shown).filter(|(Change { target, .. }, _)| {
+            let same_name = diff.iter().zip(&mut shown).filter(|(Change { target, .. }, _)| {
                 (&target.api_version, &target.kind, &target.name) == (api_version, kind, name)
                     && (namespace.is_none() || target.namespace.is_none() || target.namespace == *namespace)
             });
-            let nearest = namesakes.min_by_key(|(change, _)| change.target.namespace != notes.home);
+            let nearest = same_name.min_by_key(|(change, _)| change.target.namespace != notes.home);
             nearest.into_iter().for_each(|(_, change)| forced.show(change));
         }
         shown.into()
