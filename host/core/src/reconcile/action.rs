@@ -47,15 +47,16 @@ pub(crate) async fn run(
     let returned = pass.program.code.act(observer, &pass.program.terms.limits, &act.name, &context).await;
     let returned = returned.and_then(check_result);
     let run = ActionRun { act: act.clone(), key, now_ms, took: Duration::ZERO, returned, trace: view.take() };
-    // One that fails may have been given a key all the same, and may say what it was told.
-    let changes =
-        run.trace.probes.iter().filter(
-            |(request, _)| matches!(&request.exchange, Exchange::Http { method, .. } if method != "GET"),
-        );
-    let told = changes.filter_map(|(_, answer)| answer.as_ref().ok().filter(|reply| reply.code < 300));
+    // An action that fails may still have been issued a credential, and may quote the reply in its error.
+    let changes = run.trace.probes.iter().filter(|(request, _)| is_http_write(&request.exchange));
+    let replies = changes.filter_map(|(_, answer)| answer.as_ref().ok().filter(|reply| reply.code < 300));
     let config = &pass.program.terms.config;
-    told.chain(&run.reply()).for_each(|reply| pass.redactor.lock().watch_for_result(reply, config));
+    replies.chain(&run.reply()).for_each(|reply| pass.redactor.lock().watch_for_result(reply, config));
     run
+}
+
+fn is_http_write(exchange: &Exchange) -> bool {
+    matches!(exchange, Exchange::Http { method, .. } if method != "GET")
 }
 
 fn check_result(text: Json) -> Result<Json, Failure> {
