@@ -56,7 +56,8 @@ impl Entry {
         self.desired.as_ref().map_or(marked, Desired::keep)
     }
 
-    /// The plugin's diff leaves this child out until then, or a plan that takes one at a time could pick it for ever.
+    /// The workload that a plan must change or delete before this child can go. Until then the plugin's diff leaves the
+    /// child out, or a plan that takes one child at a time could pick it for ever.
     pub fn awaited_user(&self) -> Option<&ObjectRef> {
         self.user.as_ref().filter(|user| user.is_due).map(|user| &user.target)
     }
@@ -66,7 +67,7 @@ impl Entry {
         let is_in_metadata = |drift: &Drift| {
             [".metadata.labels", ".metadata.annotations"].iter().any(|it| drift.path.starts_with(it))
         };
-        // But for the host, it would have gone, and its name would be free for the new body.
+        // Without the host, its time to live would have deleted this Job, and freed its name for the new body.
         let has_expired = |desired: &Desired| {
             desired.had_time_to_live
                 && desired.update() == Update::Apply

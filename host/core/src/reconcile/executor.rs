@@ -170,7 +170,7 @@ async fn acknowledge(
         let what = format!("acknowledge the result {}", cut(&stored.slot.label, 100));
         match writer.store(&stored).await {
             Ok(()) => {
-                // A plan may now ask for the action again. Nothing follows from the end of a call's reply.
+                // For an action this is progress, since a plan may now ask for it again. For a call it is not.
                 result.done.extend(stored.slot.call.is_none().then_some(what));
                 memory.results.set(stored);
             }
@@ -226,12 +226,12 @@ fn may_look_again(pass: &Pass, phase: Phase, decision: &Decision, memory: &Memor
         && decision.tasks.iter().all(|task| task.label.is_none() && is_plain(&task.work))
 }
 
-/// Saves a write: a status that only tells of children that the pass has since put right is out of date already. So
-/// the plugin is asked again, and of its answer only the status is used. Where that answer is at rest, it saves a pass too.
+/// Runs the plugin again after the writes, and takes only its status, since the first one describes children that the
+/// pass has since repaired. That saves a status write, and a whole pass if the second plan is at rest.
 async fn look_again(pass: &Pass, result: &mut ReconcileResult, memory: &Memory) {
     let Ok(second) = pass.decide(Phase::Active, &mut memory.scratch()).await else { return };
     let has_no_work = second.has_no_work();
-    // What it read is left to a pass of its own, which takes note of that.
+    // If it read other objects, a full pass must follow, so that those reads are tracked.
     let is_at_rest = second.is_at_rest()
         && second.reads.is_empty()
         && result.holdings.as_ref() == Some(&second.holdings)

@@ -56,8 +56,8 @@ impl OutsideSteps<'_> {
         };
         let (slot, is_stored) = self.results.slot_for(act);
         if !is_stored {
-            // A missing right or a quota is found out before there is anything to lose. And the result of an earlier
-            // input must not go on saying that that is in effect.
+            // Storing the empty slot first reveals a missing permission or quota before there is a result to lose.
+            // It also clears the result of an earlier input, which this run makes stale.
             let reserved = self.writer.store(&slot).await;
             reserved.map_err(|error| {
                 error.about(format_args!("{act} was not run, as its result could not be stored"))

@@ -102,7 +102,7 @@ fn deletes_its_claims(set: &Value) -> bool {
         && !items(&set["spec"]["volumeClaimTemplates"]).is_empty()
 }
 
-/// Its children are another controller's, which this pass may not be allowed to see. So it goes by their word.
+/// Its children are another controller's, which this pass may not be allowed to see. So this trusts its condition.
 fn is_parent_of_data(object: &Object) -> bool {
     let says_so = |it: &Value| it["type"].as_str().is_some_and(|name| name.ends_with(CONDITION_SUFFIX));
     object.json().contains(CONDITION_SUFFIX)

@@ -27,7 +27,7 @@ pub enum Wait {
     Workload(ObjectRef),
     /// The text says what has just gone.
     Input(Arc<str>),
-    /// The step is only for the case that another needs what the child has.
+    /// The deletion runs only if another write needs something that the child holds, such as quota.
     Need,
     /// The action's last result goes only once this plan is written.
     Acknowledgement,

@@ -35,7 +35,7 @@ pub trait Writer: Send + Sync {
     async fn refresh(&self, target: &ObjectRef) -> Found;
 
     /// None where calls and actions are only listed, as `homeostat plan` does. A host that is stopping starts no step
-    /// that `has_result`, and waits until the way out of each that has begun is dropped.
+    /// that `has_result`, and waits until each such step under way has dropped its [`Outside`].
     fn outside(&self, has_result: bool) -> Result<Option<Arc<dyn Outside>>, HostError>;
 
     /// Brings a parent's copy of its results up to what is stored.
@@ -66,7 +66,7 @@ pub trait Writer: Send + Sync {
     fn is_simulated(&self) -> bool;
 }
 
-/// The way out for one call or action. Its connections close when it is dropped.
+/// Sends the requests of one call or action. Its connections close when it is dropped.
 #[async_trait]
 pub trait Outside: Send + Sync {
     async fn send(

@@ -255,12 +255,12 @@ impl Redactor {
         }
     }
 
-    /// At most `max` bytes. It takes no longer for a text that is far longer.
+    /// At most `max` bytes. Only the start of a long text is searched, so the cost is bounded.
     pub fn apply_and_cut(&mut self, text: &str, max: usize) -> String {
         cut(&self.apply(&cut(text, max + MARGIN)), max)
     }
 
-    /// Programs go by a reason, so it is not changed for a short value, which may be a word in it.
+    /// Programs match on a reason, so a short secret, which may happen to be a word in it, does not hide it.
     pub fn apply_to_reason(&mut self, reason: &str) -> String {
         let tells = !self.is_empty()
             && self.spans(cut(reason, MARGIN).as_bytes()).iter().any(|span| span.len() >= PIECE);
