@@ -96,7 +96,7 @@ impl Metric {
             |(key, value): (&String, &String)| self.labels.get(key).is_some_and(|it| has(it, value));
         if sample.labels.len() != self.labels.len() || !sample.labels.iter().all(is_listed) {
             return Err(invalid!(
-                "give each label that the manifest lists for it, with one of the values there"
+                "it needs exactly the labels that the manifest lists for it, each with a listed value"
             ));
         } else if self.r#type == MetricType::Counter && sample.value < 0.0 {
             return Err(invalid!("a counter cannot go down"));

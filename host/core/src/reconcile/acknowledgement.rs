@@ -45,7 +45,7 @@ impl ResultUse {
                 tasks[position].work = refuse("no pass has read it".into());
             } else if let Some(child) = applied_after(tasks, position) {
                 tasks[position].work = refuse(format!(
-                    "goes only once {child} is written. Do not have that wait for the action"
+                    "goes only once {child} is written. That write must not wait for the action"
                 ));
             } else {
                 tasks[position].wait = Some(Wait::Acknowledgement);

@@ -64,7 +64,7 @@ impl<'a> Permit<'a> {
         options.credentials = options.credentials.or_else(|| first.credentials.clone());
         if options.credentials.as_ref().is_some_and(Credentials::is_for_aws) && has_dots(&request.exchange) {
             let error =
-                invalid!("its path has a `.` or `..` segment, so it would reach another object of S3");
+                invalid!("its path has a `.` or `..` segment, so it would reach a different S3 object");
             return Err(error.at(&target).into());
         }
         let defaults = first.tls.clone().unwrap_or_default();
