@@ -19,7 +19,7 @@ use crate::plugin::endpoint::Purpose;
 const MAX_RESULT_BYTES: usize = 512 << 10;
 
 /// When and with which key an action runs.
-pub(crate) struct Occasion {
+pub(crate) struct Invocation {
     pub phase: Phase,
     pub key: String,
     pub now_ms: u64,
@@ -29,10 +29,10 @@ pub(crate) struct Occasion {
 pub(crate) async fn run(
     pass: &Pass,
     act: &Act,
-    occasion: Occasion,
+    invocation: Invocation,
     outside: Option<Arc<dyn Outside>>,
 ) -> ActionRun {
-    let Occasion { phase, key, now_ms } = occasion;
+    let Invocation { phase, key, now_ms } = invocation;
     let view = TracingView::new(pass.view.clone(), outside, Trace::default());
     let seed = Sha256::of(&[&pass.seed[..], act.label.as_bytes()].concat()).0;
     let own = Pass { view: view.clone(), now_ms, seed, ..pass.clone() };
@@ -47,15 +47,16 @@ pub(crate) async fn run(
     let returned = pass.program.code.act(observer, &pass.program.terms.limits, &act.name, &context).await;
     let returned = returned.and_then(check_result);
     let run = ActionRun { act: act.clone(), key, now_ms, took: Duration::ZERO, returned, trace: view.take() };
-    // One that fails may have been given a key all the same, and may say what it was told.
-    let changes =
-        run.trace.probes.iter().filter(
-            |(request, _)| matches!(&request.exchange, Exchange::Http { method, .. } if method != "GET"),
-        );
-    let told = changes.filter_map(|(_, answer)| answer.as_ref().ok().filter(|reply| reply.code < 300));
+    // An action that fails may still have been issued a credential, and may quote the reply in its error.
+    let changes = run.trace.probes.iter().filter(|(request, _)| is_http_write(&request.exchange));
+    let replies = changes.filter_map(|(_, answer)| answer.as_ref().ok().filter(|reply| reply.code < 300));
     let config = &pass.program.terms.config;
-    told.chain(&run.reply()).for_each(|reply| pass.redactor.lock().watch_for_result(reply, config));
+    replies.chain(&run.reply()).for_each(|reply| pass.redactor.lock().watch_for_result(reply, config));
     run
+}
+
+fn is_http_write(exchange: &Exchange) -> bool {
+    matches!(exchange, Exchange::Http { method, .. } if method != "GET")
 }
 
 fn check_result(text: Json) -> Result<Json, Failure> {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::acknowledgement::Use;
+use super::acknowledgement::ResultUse;
 use super::events;
 use super::finalizer;
 use super::memory::Memory;
@@ -111,12 +111,12 @@ async fn carry_out(
 ) -> (ReconcileResult, Vec<Stored>) {
     let looks_again = !writer.is_simulated() && may_look_again(pass, phase, &decision, &state.memory);
     let mut parent = ParentEditor::new(pass, writer);
-    if let Err(error) = secure(&mut parent, &decision).await {
+    if let Err(error) = ensure_parent(&mut parent, &decision).await {
         return (ReconcileResult { errors: vec![error], ..ReconcileResult::default() }, Vec::new());
     }
     state.inputs.put_off_pruning(&mut decision, pass.owner.parent.uid(), writer.now(), writer.prune_delay());
     state.replacements.hold_back(&mut decision);
-    let used = Use::hold_back(&state.memory.results, &mut decision.tasks, &decision.acknowledge);
+    let used = ResultUse::hold_back(&state.memory.results, &mut decision.tasks, &decision.acknowledge);
     if !writer.is_simulated() {
         let targets = decision.tasks.iter().filter_map(|task| task.write()?.uid.as_deref());
         let own: Vec<&str> = targets.chain(parent.has_written.then(|| pass.owner.parent.uid())).collect();
@@ -170,7 +170,7 @@ async fn acknowledge(
         let what = format!("acknowledge the result {}", cut(&stored.slot.label, 100));
         match writer.store(&stored).await {
             Ok(()) => {
-                // A plan may now ask for the action again. Nothing follows from the end of a call's reply.
+                // For an action this is progress, since a plan may now ask for it again. For a call it is not.
                 result.done.extend(stored.slot.call.is_none().then_some(what));
                 memory.results.set(stored);
             }
@@ -180,7 +180,7 @@ async fn acknowledge(
 }
 
 /// Makes sure that the parent is still there to own what the tasks write, and will wait for its removal.
-async fn secure(parent: &mut ParentEditor<'_>, decision: &Decision) -> Result<(), HostError> {
+async fn ensure_parent(parent: &mut ParentEditor<'_>, decision: &Decision) -> Result<(), HostError> {
     let owner = &parent.pass.owner;
     let terminating = || Err(HostError::new(reason::CONFLICT, "the parent is being deleted"));
     if decision.restores {
@@ -226,12 +226,12 @@ fn may_look_again(pass: &Pass, phase: Phase, decision: &Decision, memory: &Memor
         && decision.tasks.iter().all(|task| task.label.is_none() && is_plain(&task.work))
 }
 
-/// Saves a write: a status that only tells of children that the pass has since put right is out of date already. So
-/// the plugin is asked again, and of its answer only the status is used. Where that answer is at rest, it saves a pass too.
+/// Runs the plugin again after the writes, and takes only its status, since the first one describes children that the
+/// pass has since repaired. That saves a status write, and a whole pass if the second plan is at rest.
 async fn look_again(pass: &Pass, result: &mut ReconcileResult, memory: &Memory) {
     let Ok(second) = pass.decide(Phase::Active, &mut memory.scratch()).await else { return };
     let has_no_work = second.has_no_work();
-    // What it read is left to a pass of its own, which takes note of that.
+    // If it read other objects, a full pass must follow, so that those reads are tracked.
     let is_at_rest = second.is_at_rest()
         && second.reads.is_empty()
         && result.holdings.as_ref() == Some(&second.holdings)
