@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path"
 )
 
@@ -56,29 +54,6 @@ func Read(input io.Reader) (Project, error) {
 		}
 		project.Files[name] = contents
 	}
-}
-
-// Dir reads a project from a folder that holds plugin.json in place of plugin.yaml. It is for native tests.
-func Dir(folder string) (Project, error) {
-	root := os.DirFS(folder)
-	contents, err := fs.ReadFile(root, pluginFile)
-	if err != nil {
-		return Project{}, fmt.Errorf("%s: %w", folder, err)
-	}
-	project, err := parse(contents)
-	if err != nil {
-		return Project{}, fmt.Errorf("%s: %w", folder, err)
-	}
-	err = fs.WalkDir(root, project.Source, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			project.Files[name], err = fs.ReadFile(root, name)
-		}
-		return err
-	})
-	if err != nil {
-		return Project{}, fmt.Errorf("%s: %w", folder, err)
-	}
-	return project, nil
 }
 
 // next returns io.EOF itself at the end of the archive.

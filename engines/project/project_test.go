@@ -4,11 +4,9 @@ import (
 	"archive/tar"
 	"bytes"
 	"encoding/json"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
-	"testing/fstest"
 )
 
 const pluginJSON = `{"apiVersion": "homeostat.dev/v1", "engine": "helm", "name": "web", "version": "0.1.0", "source": "chart"}`
@@ -46,22 +44,6 @@ func pack(t *testing.T, files ...string) []byte {
 func TestAnArchiveGivesThePluginAndTheFiles(t *testing.T) {
 	got, err := Read(bytes.NewReader(pack(t, "plugin.json", pluginJSON, "chart/.empty", "", longName, "a: 1")))
 	if err != nil || !reflect.DeepEqual(got, web) {
-		t.Fatalf("got %+v, %v", got, err)
-	}
-}
-
-func TestAFolderGivesTheSameAndNothingBesideItsSource(t *testing.T) {
-	folder := t.TempDir()
-	err := os.CopyFS(folder, fstest.MapFS{
-		"plugin.json":  {Data: []byte(pluginJSON)},
-		"README.md":    {Data: []byte("# web")},
-		"chart/.empty": {},
-		longName:       {Data: []byte("a: 1")},
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, err := Dir(folder); err != nil || !reflect.DeepEqual(got, web) {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 }
