@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 
 	"homeostat"
@@ -52,11 +51,8 @@ func parse(attached project.Project) (*graph.Graph, error) {
 // describe checks the project, and returns the whole plugin.
 func describe(attached project.Project) (homeostat.Plugin, error) {
 	var options options
-	decoder := json.NewDecoder(bytes.NewReader(attached.Options))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&options); err != nil {
-		problem := strings.TrimPrefix(err.Error(), "json: ")
-		return homeostat.Plugin{}, fmt.Errorf("plugin.yaml: options: %s. The only one is plural, which is text", problem)
+	if err := attached.DecodeOptions(&options); err != nil {
+		return homeostat.Plugin{}, fmt.Errorf("%w. The only one is plural, which is text", err)
 	}
 	g, err := parse(attached)
 	if err != nil {

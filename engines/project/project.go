@@ -3,11 +3,13 @@ package project
 
 import (
 	"archive/tar"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path"
+	"strings"
 )
 
 const (
@@ -26,6 +28,16 @@ type Project struct {
 	Options json.RawMessage
 	// Files holds the source's files by their paths in the project, such as "chart/Chart.yaml".
 	Files map[string][]byte
+}
+
+// DecodeOptions reads the options into a struct, and refuses a key that it has no field for.
+func (p Project) DecodeOptions(into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(p.Options))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("plugin.yaml: options: %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
 }
 
 // Read reads an uncompressed tar archive: first plugin.json, then the source's files.

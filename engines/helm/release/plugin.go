@@ -2,10 +2,7 @@
 package release
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"strings"
 
 	"homeostat"
@@ -67,10 +64,8 @@ func load(source project.Project, config config) (e *engine, err error) {
 	if e.chart, err = chart.Load(source.Files, source.Source); err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(source.Options))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&e.options); err != nil {
-		return nil, fmt.Errorf("plugin.yaml: options: %s", strings.TrimPrefix(err.Error(), "json: "))
+	if err := source.DecodeOptions(&e.options); err != nil {
+		return nil, err
 	}
 	return e, nil
 }
