@@ -3,7 +3,6 @@
 package release
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -57,9 +56,8 @@ func (r *release) child(target homeostat.Ref) (homeostat.Object, error) {
 		return nil, err
 	}
 	var object homeostat.Object
-	decoder := json.NewDecoder(bytes.NewReader(found.text))
-	decoder.UseNumber()
-	return object, decoder.Decode(&object)
+	err = render.DecodeJSON(found.text, &object)
+	return object, err
 }
 
 // named gives the zero value if there is none.

@@ -3,7 +3,6 @@
 package release
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"homeostat"
+	"homeostat-engines/helm/render"
 	"homeostat-engines/helm/stable"
 	"homeostat/kinds"
 )
@@ -87,9 +87,7 @@ func (r *release) loadState() (err error) {
 		return err
 	}
 	text, _ := base64.StdEncoding.DecodeString(r.stored.Text("data", stateKey))
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if err := decoder.Decode(&r.state); r.state.V > stateVersion {
+	if err := render.DecodeJSON(text, &r.state); r.state.V > stateVersion {
 		return homeostat.Invalid("%s is in format %d, which needs a later homeostat", r.stateRef(), r.state.V)
 	} else if err != nil || r.state.V < 1 {
 		return homeostat.Invalid("%s is damaged. Restore it, or delete it to have its values read from the children", r.stateRef())

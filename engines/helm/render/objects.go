@@ -60,12 +60,17 @@ func parseDocument(document string) (body homeostat.Object, err error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if decoder.Decode(&body) != nil {
+	if DecodeJSON(text, &body) != nil {
 		return nil, errors.New("a document is not a map")
 	}
 	return body, nil
+}
+
+// DecodeJSON keeps numbers as [json.Number], since a float64 would round a large integer.
+func DecodeJSON(text []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	return decoder.Decode(into)
 }
 
 func appendObjects(objects []Object, object Object) (_ []Object, err error) {
