@@ -58,7 +58,8 @@ func (e *evaluation) desire() ([]homeostat.Child, error) {
 	drafts := map[*graph.Resource][]homeostat.Object{}
 	for _, r := range e.graph.Resources {
 		progress, bodies, err := e.visit(r)
-		if e.progress[r] = progress; err == nil && progress.stage != waiting {
+		e.progress[r] = progress
+		if err == nil && progress.stage != waiting {
 			err = e.children.want(r, bodies)
 		}
 		if err != nil {

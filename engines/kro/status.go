@@ -81,7 +81,9 @@ func (e *evaluation) ownConditions(scope expression.Scope, builtIn []any) (condi
 	seen, isComplete := map[string]bool{}, true
 	for _, each := range e.graph.Conditions {
 		found, err := conditionsFrom(each, scope, seen)
-		if conditions, isComplete = append(conditions, found...), isComplete && err == nil; !errors.Is(err, expression.ErrPending) {
+		conditions = append(conditions, found...)
+		isComplete = isComplete && err == nil
+		if !errors.Is(err, expression.ErrPending) {
 			failures = errors.Join(failures, err)
 		}
 	}

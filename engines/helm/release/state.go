@@ -70,8 +70,9 @@ func (s *state) event() string {
 
 // revise starts on a new chart or new values.
 func (s *state) revise(inputs string) {
+	s.Inputs = inputs
 	// Until its first hooks have finished, nothing of a revision is written, so this one takes its place.
-	if s.Inputs = inputs; s.Pre == "" {
+	if s.Pre == "" {
 		s.Revision, s.Pre = s.Revision+1, upgrade
 		s.Post = cmp.Or(s.Post, upgrade)
 	}

@@ -34,7 +34,8 @@ func (r *Renderer) required(message string, value any) (any, error) {
 }
 
 func (r *Renderer) fail(message string) (string, error) {
-	if r.Refused = true; r.Lenient {
+	r.Refused = true
+	if r.Lenient {
 		return "", nil
 	}
 	return "", refusal(message)

@@ -20,7 +20,8 @@ func (r *Record) match(p *probe, earlier fields, overrides bool) {
 	sources, taken := map[*probedCall]*Draw{}, map[*Draw]bool{}
 	for _, call := range p.calls {
 		for _, place := range call.places {
-			if inUse[place] = true; sources[call] == nil && byPlace[place] != nil {
+			inUse[place] = true
+			if sources[call] == nil && byPlace[place] != nil {
 				sources[call], taken[byPlace[place]] = byPlace[place], true
 			}
 		}
