@@ -47,10 +47,11 @@ func (e *evaluation) reconcile(diff homeostat.Diff) (homeostat.Plan, error) {
 	if err != nil {
 		return plan, err
 	}
-	// A child whose id is no longer in the graph may be one that a waiting resource stands for.
-	mustWait[nil] = slices.ContainsFunc(e.graph.Resources, func(r *graph.Resource) bool { return mustWait[r] })
+	anyWaits := slices.ContainsFunc(e.graph.Resources, func(r *graph.Resource) bool { return mustWait[r] })
+	// A child whose id is no longer in the graph has no resource, and may be one that a waiting resource stands for.
+	mustWait[nil] = anyWaits
 	for _, child := range notNeeded(surplus) {
-		if !mustWait[nil] {
+		if !anyWaits {
 			plan.Add(homeostat.Step{Action: homeostat.Delete(child.Target)})
 		} else if !mustWait[child.resource] && appliedKinds[child.Target.Kind] {
 			// Its successor may need its node port, and all the others may wait for that successor.

@@ -141,7 +141,7 @@ func lastStatus(g *graph.Graph, parent homeostat.Object, state, reason, message 
 
 // failure leaves the host's own errors to be retried. Any other is in the graph or its inputs.
 func (e *evaluation) failure(err error) error {
-	if _, isHosts := errors.AsType[*homeostat.HostError](err); isHosts {
+	if _, isHostError := errors.AsType[*homeostat.HostError](err); isHostError {
 		return err
 	}
 	status := lastStatus(e.graph, e.parent, "ERROR", "NotReady", err.Error())

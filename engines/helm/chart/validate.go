@@ -44,26 +44,26 @@ func compile(text []byte) (*jsonschema.Schema, error) {
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(offline{})
-	allowRemote(document)
+	dropRemoteRefs(document)
 	if err := compiler.AddResource(address, document); err != nil {
 		return nil, err
 	}
 	return compiler.Compile(address)
 }
 
-// allowRemote removes each reference to a schema on the web, which a plugin cannot fetch.
-func allowRemote(schema any) {
+// dropRemoteRefs removes each reference to a schema on the web, which a plugin cannot fetch.
+func dropRemoteRefs(schema any) {
 	switch schema := schema.(type) {
 	case map[string]any:
 		if target, _ := schema["$ref"].(string); strings.HasPrefix(target, "http") {
 			delete(schema, "$ref")
 		}
 		for _, inner := range schema {
-			allowRemote(inner)
+			dropRemoteRefs(inner)
 		}
 	case []any:
 		for _, inner := range schema {
-			allowRemote(inner)
+			dropRemoteRefs(inner)
 		}
 	}
 }

@@ -15,8 +15,8 @@ import (
 )
 
 func hasReason(err error, reason string) bool {
-	refusal, isHosts := errors.AsType[*homeostat.HostError](err)
-	return isHosts && refusal.Reason == reason
+	refusal, isHostError := errors.AsType[*homeostat.HostError](err)
+	return isHostError && refusal.Reason == reason
 }
 
 // A child is decoded only when it is wanted whole.

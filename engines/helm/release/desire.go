@@ -68,8 +68,8 @@ func (e *engine) desire(pass *homeostat.Pass, parent *parent) ([]homeostat.Child
 	parent.release = r
 	if err := r.bringUpToDate(); err != nil {
 		// All but the host's errors are in the chart or the values, which no retry mends.
-		_, isHosts := errors.AsType[*homeostat.HostError](err)
-		if _, hasReason := errors.AsType[*homeostat.Failure](err); !isHosts && !hasReason {
+		_, isHostError := errors.AsType[*homeostat.HostError](err)
+		if _, isFailure := errors.AsType[*homeostat.Failure](err); !isHostError && !isFailure {
 			err = homeostat.Invalid("%w", err)
 		}
 		return nil, err
