@@ -71,7 +71,7 @@ func (c *children) live(body homeostat.Object) homeostat.Object {
 	return c.byRef[ref]
 }
 
-// find returns the children that the bodies stand for, and tells of one that is absent.
+// find returns the children that the bodies stand for. If one is missing or terminating, absent says which.
 func (c *children) find(r *graph.Resource, bodies []homeostat.Object) (found []homeostat.Object, absent string, err error) {
 	if _, err := c.ofKind(r.Kind); err != nil {
 		return nil, "", err

@@ -118,7 +118,7 @@ func (e *evaluation) isSuspended() bool {
 	return value == "suspended" || value == "disabled"
 }
 
-// isIncluded says what it waits for where it cannot tell.
+// isIncluded evaluates includeWhen. Where that cannot be done yet, awaited says why.
 func (e *evaluation) isIncluded(r *graph.Resource, scope expression.Scope) (isIncluded bool, awaited string, err error) {
 	for _, need := range r.Needs {
 		if graph.Uses(r.IncludeWhen, need.ID) && e.isNotReady(need) {
@@ -138,7 +138,7 @@ func (e *evaluation) isIncluded(r *graph.Resource, scope expression.Scope) (isIn
 	return true, "", nil
 }
 
-// observe renders the resource, finds its objects and sets its variable. It tells of one that is absent.
+// observe renders the resource, finds its objects and sets its variable. If an object is missing, absent says which.
 func (e *evaluation) observe(r *graph.Resource, scope expression.Scope) (bodies []homeostat.Object, objects []any, absent string, err error) {
 	if bodies, err = render(r, scope); err != nil {
 		return nil, nil, "", err

@@ -12,7 +12,7 @@ import (
 	"homeostat-engines/kro/graph"
 )
 
-// readExternal takes the rendered externalRef. It tells of an object or a kind that is absent.
+// readExternal takes the rendered externalRef. If the object or its kind is missing, absent says so.
 func readExternal(pass *homeostat.Pass, r *graph.Resource, reference homeostat.Object) (found []homeostat.Object, absent string, err error) {
 	if r.IsCollection {
 		var labels string

@@ -17,7 +17,7 @@ func finalize(g *graph.Graph, parent homeostat.Object, diff homeostat.Diff) (hom
 		return homeostat.Plan{Finished: true}, err
 	}
 	if isOrphaning(parent, remaining) {
-		// The host lets go of them. Should that fail halfway, the reason tells the next pass.
+		// The host keeps the children whatever the plan says, so there is no deletion to wait for.
 		status := lastStatus(g, parent, "DELETING", orphaning, "the children stay")
 		return homeostat.Plan{Finished: true, Status: status}, nil
 	}
@@ -35,6 +35,7 @@ func finalize(g *graph.Graph, parent homeostat.Object, diff homeostat.Diff) (hom
 // isOrphaning tells whether the parent was deleted with --cascade=orphan.
 func isOrphaning(parent homeostat.Object, children []oldChild) bool {
 	finalizers, _ := parent.Get("metadata", "finalizers").([]any)
+	// An earlier pass has seen it, and did not get to finish.
 	isNoted := slices.ContainsFunc(parent.Objects("status", "conditions"), func(it homeostat.Object) bool { return it.Text("reason") == orphaning })
 	// The garbage collector takes the owner references away, and then its finalizer.
 	isDisowned := func(child oldChild) bool {

@@ -21,7 +21,7 @@ func (a Access) Kind() homeostat.Kind {
 	return Scoped(a.APIVersion, a.Name)
 }
 
-// IsSameKind leaves the version out of account.
+// IsSameKind ignores the version.
 func (a Access) IsSameKind(other Access) bool {
 	return a.Name == other.Name && groupOf(a.APIVersion) == groupOf(other.APIVersion)
 }

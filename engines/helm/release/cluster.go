@@ -60,7 +60,7 @@ func (r *release) child(target homeostat.Ref) (homeostat.Object, error) {
 	return object, err
 }
 
-// named gives the zero value if there is none.
+// named returns the child that target names, or the zero value.
 func (r *release) named(children []child, target homeostat.Ref) child {
 	for _, child := range children {
 		namespace := child.Metadata.Namespace
@@ -87,7 +87,7 @@ func (r *release) checkKinds(objects []render.Object) error {
 	return nil
 }
 
-// apiVersions adds to the built-in ones each kind of the chart's that is served. The host tells of no others.
+// apiVersions lists the built-in versions, and the chart's kinds that are served. A plugin cannot ask about other kinds.
 func (r *release) apiVersions() ([]string, error) {
 	versions := append(infer.BuiltInVersions(), r.config.APIVersions...)
 	if !r.resolved.Mentions("APIVersions") {

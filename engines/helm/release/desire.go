@@ -111,7 +111,7 @@ func (r *release) bringUpToDate() (err error) {
 	case old != nil:
 		err = r.adopt(old, inputs)
 	case r.state.Adoption == adopting:
-		err = cannotAdopt("Helm's release is out of sight, and its values are not all recorded. Turn config.adopt on again")
+		err = cannotAdopt("the adoption has not finished, and Helm's release can no longer be read. Turn config.adopt on again")
 	case r.stored == nil:
 		err = r.start(inputs)
 	default:
@@ -158,7 +158,7 @@ func (r *release) start(inputs string) error {
 	return nil
 }
 
-// isInstalled leaves kept objects out of account, since they may be from an earlier parent of this name.
+// isInstalled ignores kept objects, since they may be from an earlier parent of this name.
 func (r *release) isInstalled() (bool, error) {
 	for _, object := range r.objects {
 		if live, err := r.child(object.Ref()); err != nil || live.Get("metadata", "ownerReferences") != nil {

@@ -54,7 +54,7 @@ func (r *release) mayTake(change *homeostat.Change) (bool, error) {
 }
 
 func (r *release) taken(target homeostat.Ref, why string) error {
-	message := fmt.Sprintf("%s exists, and %s. To adopt a Helm release, give the parent its name, and the plugin's settings "+
-		"config.adopt and `helm` in grant.takeOver.fieldManagers", target, why)
+	message := fmt.Sprintf("%s exists, and %s. To adopt a Helm release, name the parent after it. In the plugin's settings, "+
+		"set config.adopt and add `helm` to grant.takeOver.fieldManagers", target, why)
 	return &homeostat.Failure{Reason: "Foreign", Message: message}
 }

@@ -1,4 +1,4 @@
-// The second half of a pass: takes the one stage that is due, of state, CRDs, hooks and the chart's objects.
+// The second half of a pass: plans the stage that is due. The stages are the state, CRDs, hooks and the chart's objects.
 
 package release
 

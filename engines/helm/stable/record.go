@@ -108,7 +108,7 @@ func (r *Record) drawFor(call render.Call) *Draw {
 	return nil
 }
 
-// answers leaves lengths out of account: a longer password for new releases must not change an old one's.
+// answers ignores lengths: a longer password for new releases must not change an old one's.
 func (d *Draw) answers(call render.Call) bool {
 	return d.Inputs == inputsOf(call)
 }
