@@ -56,7 +56,11 @@ pub fn files_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
 }
 
 pub fn read(file: &Path) -> Result<Vec<Value>> {
-    parse(&text::decode(&read_input(file, MAX_BYTES)?)?)
+    parse(&read_text(file)?)
+}
+
+pub(crate) fn read_text(file: &Path) -> Result<String> {
+    Ok(text::decode(&read_input(file, MAX_BYTES)?)?)
 }
 
 pub fn parse(text: &str) -> Result<Vec<Value>> {

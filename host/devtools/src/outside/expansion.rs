@@ -2,20 +2,17 @@
 //!
 //! The port goes into the text before that is parsed, since `[${PORT}]` is not YAML.
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use homeostat_core::model::text;
+use anyhow::{Result, bail};
 use homeostat_core::plugin::settings::{self, Settings};
 use serde_json::Value;
 
 use super::definition::{OUTSIDE, Outside};
 use crate::files::documents;
-use crate::files::read::{read, read_input};
+use crate::files::read::read;
 
 pub const PLACEHOLDER: &str = "${PORT}";
-const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Expansion {
@@ -37,12 +34,7 @@ impl Expansion {
     }
 
     pub fn objects(self, file: &Path) -> Result<Vec<Value>> {
-        if self == Self::Off {
-            return documents::read(file);
-        }
-        let mut expanded = tempfile::NamedTempFile::new().context("cannot make a temporary file")?;
-        expanded.write_all(self.expand(&text::decode(&read_input(file, MAX_BYTES)?)?)?.as_bytes())?;
-        let mut objects = documents::read(expanded.path())?;
+        let mut objects = documents::parse(&self.expand(&documents::read_text(file)?)?)?;
         if let Self::Port(port) = self {
             objects.iter_mut().for_each(|object| quote_in_data(object, port));
         }
