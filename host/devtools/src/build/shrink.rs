@@ -3,6 +3,8 @@
 use anyhow::{Result, ensure};
 use wasmparser::{BinaryReader, Parser};
 
+use super::wrap::put_sized;
+
 /// The starts of the names of custom sections: debugging data, and notes from one build tool to the next.
 const UNREAD: [&str; 6] =
     [".debug_", "component-type", "external_debug_info", "producers", "sourceMappingURL", "target_features"];
@@ -40,13 +42,7 @@ fn is_unread(name: &str) -> bool {
 
 fn append(binary: &mut Vec<u8>, id: u8, contents: &[u8]) {
     binary.push(id);
-    let mut size = contents.len();
-    while size >= 0x80 {
-        binary.push(size as u8 | 0x80);
-        size >>= 7;
-    }
-    binary.push(size as u8);
-    binary.extend(contents);
+    put_sized(binary, contents);
 }
 
 #[cfg(test)]

@@ -102,7 +102,7 @@ fn put_number(bytes: &mut Vec<u8>, mut number: usize) {
     bytes.push(number as u8);
 }
 
-fn put_sized(bytes: &mut Vec<u8>, contents: &[u8]) {
+pub(super) fn put_sized(bytes: &mut Vec<u8>, contents: &[u8]) {
     put_number(bytes, contents.len());
     bytes.extend(contents);
 }
