@@ -76,7 +76,13 @@ impl Access {
         }
         let beside = signature_file(file);
         ensure!(beside.exists(), "{}: there is no {}", SignatureError::Unsigned, beside.display());
-        read_signature(&beside)?.check(content, &self.keys).with_context(|| beside.display().to_string())
+        self.checked_signature(&beside, content).map(drop)
+    }
+
+    fn checked_signature(&self, file: &Path, content: &[u8]) -> Result<Signature> {
+        let signature = read_signature(file)?;
+        signature.check(content, &self.keys).with_context(|| file.display().to_string())?;
+        Ok(signature)
     }
 
     /// A layer of the manifest that `pinned` names by digest.
@@ -93,12 +99,7 @@ impl Code {
     pub async fn signature(&self, access: &Access) -> Result<Option<Signature>> {
         match &self.location {
             Location::File(file) if signature_file(file).exists() => {
-                let beside = signature_file(file);
-                let signature = read_signature(&beside)?;
-                signature
-                    .check(&self.component, &access.keys)
-                    .with_context(|| beside.display().to_string())?;
-                Ok(Some(signature))
+                access.checked_signature(&signature_file(file), &self.component).map(Some)
             }
             Location::Registry(pinned) => oci::pull_signature(pinned, access.plain_http, &access.keys).await,
             _ => Ok(None),
