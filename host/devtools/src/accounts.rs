@@ -18,8 +18,8 @@ use serde_json::json;
 use crate::cli::cluster_flags::DEFAULT_HOST_NAMESPACE;
 
 const MANAGER: &str = "homeostat-lab";
-/// For a role to count, on a machine that is very busy.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// How long a new role may take to come into effect on a busy machine.
+const RBAC_TIMEOUT: Duration = Duration::from_secs(120);
 
 fn installation() -> Installation {
     Installation { has_guard: false, ..Installation::usual(DEFAULT_HOST_NAMESPACE, None) }
@@ -109,6 +109,7 @@ impl Accounts {
             }
             Ok(())
         };
-        tokio::time::timeout(PATIENCE, allowed).await.context("the API server does not honour new roles")?
+        let allowed = tokio::time::timeout(RBAC_TIMEOUT, allowed).await;
+        allowed.context("the API server does not honour new roles")?
     }
 }

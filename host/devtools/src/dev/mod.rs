@@ -35,7 +35,7 @@ use crate::outside::{Expansion, OUTSIDE, Outside, Server};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// The project's server may have to install something first.
-const SERVER_PATIENCE: Duration = Duration::from_secs(600);
+const SERVER_TIMEOUT: Duration = Duration::from_secs(600);
 /// With `--bare`, replaces the project's name in the path of the kubeconfig.
 const NO_PROJECT: &str = "_bare";
 
@@ -132,7 +132,7 @@ impl Session {
         };
         let server = async {
             let Some(outside) = outside else { return Ok(None) };
-            let server = Server::start(outside, SERVER_PATIENCE).await?;
+            let server = Server::start(outside, SERVER_TIMEOUT).await?;
             say(Tone::Good, "Started", format!("the server of {OUTSIDE} on port {}", outside.port()));
             anyhow::Ok(Some(server))
         };

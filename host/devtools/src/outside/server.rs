@@ -26,20 +26,20 @@ pub struct Server {
     scratch: Scratch,
     /// Holds what the commands print.
     logs: Scratch,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Server {
-    /// Returns once it is ready. `patience` is for that, and for each `list`.
-    pub async fn start(outside: &Outside, patience: Duration) -> Result<Self> {
+    /// Returns once it is ready. `timeout` is for that, and for each `list`.
+    pub async fn start(outside: &Outside, timeout: Duration) -> Result<Self> {
         let (scratch, logs) = (Scratch::new()?, Scratch::new()?);
         let process = Process::start(&mut outside.start_command(scratch.path()), &logs.path().join("server"));
         let process = process.with_context(|| format!("`start` in {OUTSIDE}"))?;
-        let (mut server, started) = (Self { process, scratch, logs, patience }, Instant::now());
+        let (mut server, started) = (Self { process, scratch, logs, timeout }, Instant::now());
         let mut has_spoken = false;
         while let Err(why) = server.try_list(outside).await? {
-            if started.elapsed() > patience {
-                return Err(server.failure(&format!("is not ready after {} s: {why}", patience.as_secs())));
+            if started.elapsed() > timeout {
+                return Err(server.failure(&format!("is not ready after {} s: {why}", timeout.as_secs())));
             } else if started.elapsed() > SILENT_WAIT && !std::mem::replace(&mut has_spoken, true) {
                 eprintln!("Waiting for the server of {OUTSIDE}. So far {why}");
             }
@@ -65,7 +65,7 @@ impl Server {
         command.stdout(fs::File::create(&out)?).stderr(fs::File::create(&err)?);
         let mut list = Process::spawn(&mut command).with_context(|| format!("`list` in {OUTSIDE}"))?;
         let ended = tokio::select! {
-            ended = tokio::time::timeout(self.patience, list.wait()) => ended,
+            ended = tokio::time::timeout(self.timeout, list.wait()) => ended,
             error = self.stopped() => return Err(error),
         };
         self.check()?;
@@ -167,13 +167,13 @@ mod tests {
 
     #[tokio::test]
     async fn one_that_does_not_get_ready_is_reported_with_its_output() {
-        for (start, patience, expected) in [
+        for (start, timeout, expected) in [
             ("echo no space; exit 3", MINUTE, ["has stopped (exit status: 3)", "no space"]),
             ("true", MINUTE, ["must stay in the foreground", "(nothing)"]),
             ("exec sleep 600", Duration::from_secs(1), ["is not ready after 1 s", "`list` "]),
         ] {
             let (_folder, outside) = project(start, "exit 1");
-            let error = Server::start(&outside, patience).await.err().unwrap().to_string();
+            let error = Server::start(&outside, timeout).await.err().unwrap().to_string();
             assert!(expected.iter().all(|part| error.contains(part)), "{error}");
         }
     }

@@ -80,7 +80,7 @@ impl Args {
     }
 
     /// The project's server may have to install something first.
-    pub(super) fn server_patience(&self) -> Duration {
+    pub(super) fn server_timeout(&self) -> Duration {
         self.timeout * 5
     }
 

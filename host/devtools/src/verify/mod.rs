@@ -105,7 +105,7 @@ async fn verify(args: &Args) -> Result<ExitCode> {
 /// Starts the server once, to learn which kinds and namespaces its objects need.
 async fn all_objects(args: &Args, outside: Option<&Outside>, examples: &[Example]) -> Result<Vec<Example>> {
     let Some(outside) = outside else { return Ok(examples.to_vec()) };
-    examples::with_those_of(Some(&Server::start(outside, args.server_patience()).await?), examples)
+    examples::with_those_of(Some(&Server::start(outside, args.server_timeout()).await?), examples)
 }
 
 async fn load(args: &Args, expansion: Expansion) -> Result<(Arc<dyn Plugin>, Arc<Program>)> {

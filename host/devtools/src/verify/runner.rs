@@ -207,7 +207,7 @@ impl<'a> Runner<'a> {
         // The new one needs its port.
         self.server = None;
         if let Some(outside) = self.outside {
-            self.server = Some(Server::start(outside, self.args.server_patience()).await?);
+            self.server = Some(Server::start(outside, self.args.server_timeout()).await?);
         }
         let mut all = examples::with_those_of(self.server.as_ref(), objects)?;
         examples::check_safety(self.manifest(), &all)?;
