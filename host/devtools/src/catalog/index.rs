@@ -20,7 +20,7 @@ pub struct Index {
     /// The releases of each, in the order in which they were published.
     pub plugins: BTreeMap<String, Vec<Release>>,
     #[serde(flatten)]
-    later: Map<String, Value>,
+    unknown: Map<String, Value>,
 }
 
 /// One version of a plugin.
@@ -36,7 +36,7 @@ pub struct Release {
     pub listing: Listing,
     /// What a later homeostat has added. Publishing with this one must not drop it.
     #[serde(flatten)]
-    later: Map<String, Value>,
+    unknown: Map<String, Value>,
 }
 
 /// What a catalogue says about a plugin, beside its code.
@@ -54,7 +54,7 @@ pub struct Listing {
 
 impl Release {
     pub fn new(version: String, digest: Sha256, listing: Listing) -> Self {
-        Self { version, digest, artifact: None, listing, later: Map::new() }
+        Self { version, digest, artifact: None, listing, unknown: Map::new() }
     }
 }
 
@@ -67,7 +67,7 @@ impl Listing {
 
 impl Default for Index {
     fn default() -> Self {
-        Self { format: FORMAT.into(), plugins: BTreeMap::new(), later: Map::new() }
+        Self { format: FORMAT.into(), plugins: BTreeMap::new(), unknown: Map::new() }
     }
 }
 

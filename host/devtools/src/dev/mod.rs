@@ -161,13 +161,13 @@ impl Session {
         }
         let mut is_introduced = false;
         loop {
-            if let Ok(Some(events)) = tokio::time::timeout(POLL_INTERVAL, events.recv()).await {
+            if let Ok(Some(event)) = tokio::time::timeout(POLL_INTERVAL, events.recv()).await {
                 // After the first build, whose messages would push it off the screen.
                 if !std::mem::replace(&mut is_introduced, true) {
                     self.target.print_intro();
                     say(Tone::Good, "Watching", "for saves. Ctrl-C stops");
                 }
-                self.handle(events).await?;
+                self.handle(event).await?;
             }
             self.target.check()?;
             self.server.as_mut().map_or(Ok(()), Server::check)?;
@@ -185,8 +185,8 @@ impl Session {
         }
     }
 
-    async fn handle(&mut self, events: BuildEvent) -> Result<()> {
-        match events {
+    async fn handle(&mut self, event: BuildEvent) -> Result<()> {
+        match event {
             BuildEvent::Version(version) => {
                 let manifest = &version.program.manifest;
                 if let Some(missing) = missing_roles(manifest, &version.settings.grant) {

@@ -7,13 +7,13 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use homeostat_cluster::Cluster;
+use homeostat_core::model::shell::quote;
 use homeostat_lab::{Access, Client, ControlPlane, Options, Program, Programs};
 
 use super::rebuilder::Version;
 use super::say::{self, Tone, say};
 use crate::accounts::{self, Accounts};
 use crate::cli::cluster_flags::{ClusterFlags, DEFAULT_HOST_NAMESPACE};
-use homeostat_core::model::shell::quote;
 
 pub(super) struct DevCluster {
     pub kubeconfig: PathBuf,

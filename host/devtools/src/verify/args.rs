@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
+use homeostat_core::model::shell::quote;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
@@ -13,7 +14,6 @@ use crate::build::EXAMPLES;
 use crate::cli::compilation::Compilation;
 use crate::cli::duration;
 use crate::cli::output::Output;
-use homeostat_core::model::shell::quote;
 
 const VARIATIONS: usize = 8;
 const SCENARIOS: usize = 40;

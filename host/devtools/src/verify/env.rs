@@ -221,7 +221,7 @@ impl TestEnv {
     pub async fn apply(&self, example: &Example, default_ns: &str, dry_run: bool) -> Result<(), HostError> {
         let (address, started) = (self.address(&example.target, default_ns), Instant::now());
         // A Pod is refused until the controller manager has made its namespace's ServiceAccount.
-        let may_pass = |error: &HostError| {
+        let is_transient = |error: &HostError| {
             error.maybe_applied
                 || (!dry_run && error.message.contains("serviceaccount \"default\" not found"))
         };
@@ -231,7 +231,7 @@ impl TestEnv {
                 .patch(&address, &Write { dry_run, ..Write::apply(&example.object, MANAGER) })
                 .await
             {
-                Err(error) if may_pass(&error) && started.elapsed() < self.timeout => {}
+                Err(error) if is_transient(&error) && started.elapsed() < self.timeout => {}
                 Ok(applied) if self.admits && !dry_run => {
                     // The next example must meet a webhook that knows of this one.
                     let is_it = |seen: &Arc<Object>| {

@@ -22,7 +22,7 @@ use anyhow::Result;
 use self::model::Model;
 
 pub(super) fn recognises(from: &Path) -> bool {
-    sources::name_metacontroller(from)
+    sources::mentions_metacontroller(from)
 }
 
 pub(super) async fn write(from: &Path, dir: &Path, name: &str) -> Result<()> {

@@ -17,7 +17,7 @@ const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "K
 /// How far folders and includes are followed. It ends a circle of either.
 const DEPTH: usize = 4;
 
-pub(super) fn name_metacontroller(from: &Path) -> bool {
+pub(super) fn mentions_metacontroller(from: &Path) -> bool {
     fn search(path: &Path, depth: usize) -> bool {
         if !path.is_dir() {
             return mentions(path, GROUP);
