@@ -49,7 +49,7 @@ impl Accounts {
         Ok(Self { cluster, client, host, site, given: BTreeMap::new() })
     }
 
-    /// Makes the chart's roles, and its note that has `push` add a plugin's.
+    /// Makes the chart's roles, and the ConfigMap that tells `push` to add each plugin's roles.
     pub async fn install_host(&self) -> Result<()> {
         for object in self.site.own_roles().into_iter().chain([installation().config_map()]) {
             let applied = self.client.apply(&object, &self.site.namespace, MANAGER).await;

@@ -77,7 +77,7 @@ async fn entries(store: &Store, access: &Access) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// One that is being worked on does not keep the others from being installed.
+/// A project that cannot be read is left out with a warning, so that the others can still be installed.
 fn of_projects(folder: &Path, access: &Access) -> Result<Vec<Entry>> {
     ensure!(access.keys.is_empty(), "it has no index, and only a published catalogue can be signed");
     let warn =

@@ -11,7 +11,7 @@ use rustix::process::{Pid, getpgid, kill_process_group};
 
 use super::definition::{OUTSIDE, Outside};
 
-/// After this long, a server that is not ready is worth a word.
+/// After this long, the user is told that the server is not ready yet.
 const SILENT_WAIT: Duration = Duration::from_secs(10);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);

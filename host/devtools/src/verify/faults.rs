@@ -87,8 +87,8 @@ pub fn unseen(changes: &[Baseline]) -> Vec<Scenario> {
         .collect()
 }
 
-/// The fields whose edit must be undone. A password that is read back need not be, nor can `immutable`. With
-/// another key, an item of a list is a new item, which the host leaves alone.
+/// The fields in which the host must undo an edit. That leaves out a password that is read back, `immutable`, which
+/// cannot be undone, and a list item's key, since with another key it is a new item that the host leaves alone.
 pub fn editable(child: &ObjectRef, item: &Item, noise: &Noise) -> Vec<Path> {
     let forces = item.options.as_ref().is_some_and(|options| options.force != Some(false));
     let is_followed = |path: &&String| forces && !item.fixed.contains(*path) && !noise.covers(child, path);

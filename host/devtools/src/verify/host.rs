@@ -112,8 +112,8 @@ impl TestHost {
         })
     }
 
-    /// It remembers nothing. Its caches carry on where they hold only what a new host would list, and no token,
-    /// connection or result.
+    /// Starts a host with no memory. The old caches are reused only where they can hold no token, connection or
+    /// result, since a new host would then list the same.
     pub async fn start(&mut self) -> Result<()> {
         if self.has_results {
             self.version = connect(&self.proxy, self.version.program().clone(), &self.instruments).await?;

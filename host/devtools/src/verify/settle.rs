@@ -36,7 +36,7 @@ pub enum SettleResult {
     HotLoop(String),
     /// Nothing can be concluded, for this reason.
     Undecided(String),
-    /// Nor here, where `--timeout` has run out.
+    /// Nothing can be concluded, since `--timeout` has run out.
     TimedOut(String),
 }
 
