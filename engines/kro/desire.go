@@ -58,7 +58,8 @@ func (e *evaluation) desire() ([]homeostat.Child, error) {
 	drafts := map[*graph.Resource][]homeostat.Object{}
 	for _, r := range e.graph.Resources {
 		progress, bodies, err := e.visit(r)
-		if e.progress[r] = progress; err == nil && progress.stage != waiting {
+		e.progress[r] = progress
+		if err == nil && progress.stage != waiting {
 			err = e.children.want(r, bodies)
 		}
 		if err != nil {
@@ -117,7 +118,7 @@ func (e *evaluation) isSuspended() bool {
 	return value == "suspended" || value == "disabled"
 }
 
-// isIncluded says what it waits for where it cannot tell.
+// isIncluded evaluates includeWhen. Where that cannot be done yet, awaited says why.
 func (e *evaluation) isIncluded(r *graph.Resource, scope expression.Scope) (isIncluded bool, awaited string, err error) {
 	for _, need := range r.Needs {
 		if graph.Uses(r.IncludeWhen, need.ID) && e.isNotReady(need) {
@@ -137,7 +138,7 @@ func (e *evaluation) isIncluded(r *graph.Resource, scope expression.Scope) (isIn
 	return true, "", nil
 }
 
-// observe renders the resource, finds its objects and sets its variable. It tells of one that is absent.
+// observe renders the resource, finds its objects and sets its variable. If an object is missing, absent says which.
 func (e *evaluation) observe(r *graph.Resource, scope expression.Scope) (bodies []homeostat.Object, objects []any, absent string, err error) {
 	if bodies, err = render(r, scope); err != nil {
 		return nil, nil, "", err

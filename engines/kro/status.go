@@ -81,7 +81,9 @@ func (e *evaluation) ownConditions(scope expression.Scope, builtIn []any) (condi
 	seen, isComplete := map[string]bool{}, true
 	for _, each := range e.graph.Conditions {
 		found, err := conditionsFrom(each, scope, seen)
-		if conditions, isComplete = append(conditions, found...), isComplete && err == nil; !errors.Is(err, expression.ErrPending) {
+		conditions = append(conditions, found...)
+		isComplete = isComplete && err == nil
+		if !errors.Is(err, expression.ErrPending) {
 			failures = errors.Join(failures, err)
 		}
 	}
@@ -139,7 +141,7 @@ func lastStatus(g *graph.Graph, parent homeostat.Object, state, reason, message 
 
 // failure leaves the host's own errors to be retried. Any other is in the graph or its inputs.
 func (e *evaluation) failure(err error) error {
-	if _, isHosts := errors.AsType[*homeostat.HostError](err); isHosts {
+	if _, isHostError := errors.AsType[*homeostat.HostError](err); isHostError {
 		return err
 	}
 	status := lastStatus(e.graph, e.parent, "ERROR", "NotReady", err.Error())

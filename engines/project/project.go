@@ -3,13 +3,13 @@ package project
 
 import (
 	"archive/tar"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path"
+	"strings"
 )
 
 const (
@@ -28,6 +28,16 @@ type Project struct {
 	Options json.RawMessage
 	// Files holds the source's files by their paths in the project, such as "chart/Chart.yaml".
 	Files map[string][]byte
+}
+
+// DecodeOptions reads the options into a struct, and refuses a key that it has no field for.
+func (p Project) DecodeOptions(into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(p.Options))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("plugin.yaml: options: %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
 }
 
 // Read reads an uncompressed tar archive: first plugin.json, then the source's files.
@@ -56,29 +66,6 @@ func Read(input io.Reader) (Project, error) {
 		}
 		project.Files[name] = contents
 	}
-}
-
-// Dir reads a project from a folder that holds plugin.json in place of plugin.yaml. It is for native tests.
-func Dir(folder string) (Project, error) {
-	root := os.DirFS(folder)
-	contents, err := fs.ReadFile(root, pluginFile)
-	if err != nil {
-		return Project{}, fmt.Errorf("%s: %w", folder, err)
-	}
-	project, err := parse(contents)
-	if err != nil {
-		return Project{}, fmt.Errorf("%s: %w", folder, err)
-	}
-	err = fs.WalkDir(root, project.Source, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			project.Files[name], err = fs.ReadFile(root, name)
-		}
-		return err
-	})
-	if err != nil {
-		return Project{}, fmt.Errorf("%s: %w", folder, err)
-	}
-	return project, nil
 }
 
 // next returns io.EOF itself at the end of the archive.

@@ -3,7 +3,6 @@
 package release
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -16,8 +15,8 @@ import (
 )
 
 func hasReason(err error, reason string) bool {
-	refusal, isHosts := errors.AsType[*homeostat.HostError](err)
-	return isHosts && refusal.Reason == reason
+	refusal, isHostError := errors.AsType[*homeostat.HostError](err)
+	return isHostError && refusal.Reason == reason
 }
 
 // A child is decoded only when it is wanted whole.
@@ -57,12 +56,11 @@ func (r *release) child(target homeostat.Ref) (homeostat.Object, error) {
 		return nil, err
 	}
 	var object homeostat.Object
-	decoder := json.NewDecoder(bytes.NewReader(found.text))
-	decoder.UseNumber()
-	return object, decoder.Decode(&object)
+	err = render.DecodeJSON(found.text, &object)
+	return object, err
 }
 
-// named gives the zero value if there is none.
+// named returns the child that target names, or the zero value.
 func (r *release) named(children []child, target homeostat.Ref) child {
 	for _, child := range children {
 		namespace := child.Metadata.Namespace
@@ -89,7 +87,7 @@ func (r *release) checkKinds(objects []render.Object) error {
 	return nil
 }
 
-// apiVersions adds to the built-in ones each kind of the chart's that is served. The host tells of no others.
+// apiVersions lists the built-in versions, and the chart's kinds that are served. A plugin cannot ask about other kinds.
 func (r *release) apiVersions() ([]string, error) {
 	versions := append(infer.BuiltInVersions(), r.config.APIVersions...)
 	if !r.resolved.Mentions("APIVersions") {

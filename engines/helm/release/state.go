@@ -3,7 +3,6 @@
 package release
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"homeostat"
+	"homeostat-engines/helm/render"
 	"homeostat-engines/helm/stable"
 	"homeostat/kinds"
 )
@@ -70,8 +70,9 @@ func (s *state) event() string {
 
 // revise starts on a new chart or new values.
 func (s *state) revise(inputs string) {
+	s.Inputs = inputs
 	// Until its first hooks have finished, nothing of a revision is written, so this one takes its place.
-	if s.Inputs = inputs; s.Pre == "" {
+	if s.Pre == "" {
 		s.Revision, s.Pre = s.Revision+1, upgrade
 		s.Post = cmp.Or(s.Post, upgrade)
 	}
@@ -87,9 +88,7 @@ func (r *release) loadState() (err error) {
 		return err
 	}
 	text, _ := base64.StdEncoding.DecodeString(r.stored.Text("data", stateKey))
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if err := decoder.Decode(&r.state); r.state.V > stateVersion {
+	if err := render.DecodeJSON(text, &r.state); r.state.V > stateVersion {
 		return homeostat.Invalid("%s is in format %d, which needs a later homeostat", r.stateRef(), r.state.V)
 	} else if err != nil || r.state.V < 1 {
 		return homeostat.Invalid("%s is damaged. Restore it, or delete it to have its values read from the children", r.stateRef())
