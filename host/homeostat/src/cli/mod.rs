@@ -84,8 +84,13 @@ pub fn command() -> clap::Command {
     Cli::command()
 }
 
-pub fn main() -> ExitCode {
-    run(Cli::parse().command).unwrap_or_else(|error| {
+/// `tune_allocator` is called only for `homeostat run`.
+pub fn main(tune_allocator: fn()) -> ExitCode {
+    let command = Cli::parse().command;
+    if matches!(command, Command::Run(_)) {
+        tune_allocator();
+    }
+    run(command).unwrap_or_else(|error| {
         if let Some(usage) = error.downcast_ref::<clap::Error>() {
             usage.exit();
         }

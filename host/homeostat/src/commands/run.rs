@@ -108,18 +108,6 @@ struct WebhookFlags {
     webhook_listen: Option<SocketAddr>,
 }
 
-/// Left to themselves, both allocators keep what a load has freed: mimalloc until it is next busy, and glibc, which
-/// serves the C libraries, for good.
-fn give_freed_memory_back() {
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[allow(unsafe_code)]
-    // SAFETY: it only sets a threshold, and may be called at any time.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
-    }
-}
-
 impl Args {
     fn lease(&self) -> LeaderElectionConfig {
         let duration = self.lease_duration.unwrap_or(LeaderElectionConfig::default().duration);
@@ -178,7 +166,6 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 async fn run_until_signalled(args: Args) -> anyhow::Result<()> {
-    give_freed_memory_back();
     capacity::raise_open_files();
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut signalled = async || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} };
