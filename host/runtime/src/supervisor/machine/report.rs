@@ -2,8 +2,10 @@
 
 use homeostat_core::model::contract::HostError;
 use homeostat_core::model::text;
-use homeostat_core::rollout::VersionState;
+use homeostat_core::plugin::grant::Grant;
+use homeostat_core::rollout::{VersionState, narrowed_keys};
 
+use super::protocol::{Observation, Summary};
 use crate::delivery::RevisionError;
 use crate::plugin_object::{Condition, State, Status};
 use crate::sources::{DIRECTORY, config_maps};
@@ -167,6 +169,31 @@ impl Facts<'_> {
             last_transition_time,
         }];
     }
+}
+
+/// Whoever narrows a grant must learn that the serving `version` still has the old one.
+pub fn wider_grant(version: &Summary, offered: &Grant, is_paused: bool) -> Option<String> {
+    let Summary { label, grant, has_webhooks, .. } = version;
+    let keys = narrowed_keys(grant, offered).join(", ");
+    if keys.is_empty() || (is_paused && !*has_webhooks) {
+        return None;
+    }
+    Some(format!(
+        "Version {label} keeps its own grant, which allows more than the offered one (in {keys}). To stop \
+         its passes, set `paused: true`; to stop its webhooks too, remove the plugin"
+    ))
+}
+
+/// A sentence for each cache that cannot be filled, and one for the children that are retained.
+pub fn observed_problems(seen: &Observation) -> Vec<String> {
+    let caches = seen.cache_problems.iter().map(|problem| format!("Some passes wait: {problem}"));
+    let retained = seen.retained.iter().map(|(parents, first)| match parents {
+        1 => first.clone(),
+        _ => format!(
+            "{parents} parents retain children, and each one's HoldsData condition names its own. {first}"
+        ),
+    });
+    caches.chain(retained).collect()
 }
 
 /// What follows a backtrace starts a line of its own.

@@ -8,7 +8,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::Duration;
 
 use homeostat_core::model::sha256::Sha256;
-use homeostat_core::rollout::{Assessment, Judgement, Need, Objection, RolloutError, narrowed_keys};
+use homeostat_core::rollout::{Assessment, Judgement, Need, Objection, RolloutError};
 use tokio::time::Instant;
 
 use super::desired::Desired;
@@ -16,7 +16,7 @@ use super::finalizer_count::FinalizerCount;
 use super::loader::{Loader, Stage};
 use super::probation::Probation;
 use super::protocol::{Action, Event, Job, Lineup, Observation, Purpose, Summary};
-use super::report::{Facts, Subject};
+use super::report::{self, Facts, Subject};
 use crate::delivery::RevisionError;
 use crate::plugin_object::{self, Answer, Request, State, Status, UnknownAction, finalizers};
 use crate::rollout::shadow::ShadowError;
@@ -542,17 +542,7 @@ impl Machine {
             (self.status.parents, self.status.failing) = (seen.stats.parents, seen.stats.failing);
             self.next_count = Some(seen.now + COUNT_INTERVAL);
         }
-        let mut remarks = self.wider_grants();
-        remarks.extend(seen.cache_problems.iter().map(|problem| format!("Some passes wait: {problem}")));
-        remarks.extend(seen.retained.iter().map(|(parents, first)| match parents {
-            1 => first.clone(),
-            _ => format!(
-                "{parents} parents retain children, and each one's HoldsData condition names its own. {first}"
-            ),
-        }));
-        let note = self.probation().and_then(|probation| probation.note.as_ref());
-        remarks
-            .extend(note.map(|note| format!("Since it began to serve, {note}")).into_iter().chain(problems));
+        let remarks = self.remarks(problems, seen);
         let (is_busy, bound) = (self.loader.is_busy(), self.finalizers.parents.as_ref());
         let (subject, error) = (&self.subject, self.loader.error.as_ref());
         let untrusted =
@@ -584,20 +574,23 @@ impl Machine {
         grant.namespaces
     }
 
-    /// Whoever narrows a grant must learn that the old one is still in force.
+    /// The sentences that end the status message.
+    fn remarks(&self, problems: Vec<String>, seen: &Observation) -> Vec<String> {
+        let note = self.probation().and_then(|probation| probation.note.as_ref());
+        let mut remarks = self.wider_grants();
+        remarks.extend(report::observed_problems(seen));
+        remarks.extend(note.map(|note| format!("Since it began to serve, {note}")));
+        remarks.extend(problems);
+        remarks
+    }
+
     fn wider_grants(&self) -> Vec<String> {
         let Some(offered) = self.desired.grant.as_ref().filter(|_| !self.loader.is_busy()) else {
             return Vec::new();
         };
         let Status { rollout, paused, .. } = &self.status;
-        let remark = |Summary { label, grant, has_webhooks, .. }: &Summary| {
-            let keys = narrowed_keys(grant, offered).join(", ");
-            ((!paused || *has_webhooks) && !keys.is_empty()).then(|| format!(
-                "Version {label} keeps its own grant, which allows more than the offered one (in {keys}). To stop \
-                 its passes, set `paused: true`; to stop its webhooks too, remove the plugin"
-            ))
-        };
         let serving = rollout.live.iter().chain(&rollout.canary);
-        serving.filter_map(|it| self.versions.get(&it.label.digest)).filter_map(remark).collect()
+        let serving = serving.filter_map(|it| self.versions.get(&it.label.digest));
+        serving.filter_map(|version| report::wider_grant(version, offered, *paused)).collect()
     }
 }
