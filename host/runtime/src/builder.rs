@@ -138,13 +138,13 @@ impl HostBuilder {
 
     fn offer(mut self, name: &str, component: Vec<u8>, settings: &str, signature: Option<&str>) -> Self {
         let file = |text: &str| text.to_owned().into();
-        let pair = PluginFiles {
+        let files = PluginFiles {
             code: Some(component.into()),
             settings: Some(file(settings)),
             signature: signature.map(file),
         };
         self.built_in
-            .insert(name.into(), vec![Offer { source: "program".into(), pair: Ok(pair), push: None }]);
+            .insert(name.into(), vec![Offer { source: "program".into(), files: Ok(files), push: None }]);
         self
     }
 

@@ -61,7 +61,7 @@ impl Destination {
         let offers = config_maps::offers(self.current.as_slice()).remove(&self.plugin);
         let Some(offer) = offers.into_iter().flatten().next() else { return Ok(None) };
         let context = || format!("the settings in {}", self.source());
-        let file = offer.pair.with_context(context)?.settings;
+        let file = offer.files.with_context(context)?.settings;
         file.map(|file| settings::decode(&file)).transpose().with_context(context)
     }
 

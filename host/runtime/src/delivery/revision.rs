@@ -26,7 +26,7 @@ pub struct PluginFiles {
 /// Most comparisons are with a clone, so pointers are compared before megabytes of code are.
 impl PartialEq for PluginFiles {
     fn eq(&self, other: &Self) -> bool {
-        let place = |pair: &Self| pair.code.as_deref().map(std::ptr::from_ref);
+        let place = |files: &Self| files.code.as_deref().map(std::ptr::from_ref);
         (&self.settings, &self.signature) == (&other.settings, &other.signature)
             && (place(self) == place(other) || self.code == other.code)
     }

@@ -108,8 +108,8 @@ impl RevisionCopies {
     pub async fn read(&mut self, digest: Sha256) -> Result<Revision, RevisionError> {
         let name = self.head(digest);
         if let Some(KeptCopy { code, settings, signature, .. }) = self.heads.get(&name).cloned()
-            && let pair = (PluginFiles { code: Some(code), settings: Some(settings.into()), signature: None })
-            && let Ok(revision) = pair.fetch(&self.plugin, &self.cluster, &TrustedKeys::default()).await
+            && let kept = (PluginFiles { code: Some(code), settings: Some(settings.into()), signature: None })
+            && let Ok(revision) = kept.fetch(&self.plugin, &self.cluster, &TrustedKeys::default()).await
             && revision.digest == digest
         {
             return Ok(Revision { signature, ..revision });

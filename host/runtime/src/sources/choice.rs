@@ -56,7 +56,7 @@ impl Choice {
 
 /// A version whose settings have gone is refused, so their removal waits for the grace period too.
 fn lost_settings(old: &Offer, new: &Offer) -> bool {
-    let has_settings = |offer: &Offer| offer.pair.as_ref().map(PluginFiles::has_settings).ok();
+    let has_settings = |offer: &Offer| offer.files.as_ref().map(PluginFiles::has_settings).ok();
     old.push == new.push && has_settings(old) != Some(false) && has_settings(new) == Some(false)
 }
 
@@ -68,9 +68,9 @@ mod tests {
     use crate::delivery::PluginFiles;
 
     fn offer(source: &str, settings: Option<&'static str>) -> Offer {
-        let pair =
+        let files =
             PluginFiles { code: Some("code".into()), settings: settings.map(Bytes::from), signature: None };
-        Offer { source: source.into(), pair: Ok(pair), push: None }
+        Offer { source: source.into(), files: Ok(files), push: None }
     }
 
     #[test]

@@ -241,7 +241,7 @@ mod tests {
         let mut reader = Reader::new(folder.path(), MemoryBudget::default());
         let [first, again, other] = ["code", "code", "news"].map(|code| {
             fs::write(folder.path().join("a.wasm"), code).unwrap();
-            reader.read().unwrap()["a"][0].pair.clone().unwrap().code.unwrap()
+            reader.read().unwrap()["a"][0].files.clone().unwrap().code.unwrap()
         });
         assert_eq!(first.as_ptr(), again.as_ptr());
         assert_eq!(other, "news");
@@ -254,6 +254,6 @@ mod tests {
         std::os::unix::fs::symlink("gone", folder.path().join("b.wasm")).unwrap();
         let offers = Reader::new(folder.path(), MemoryBudget::default()).read().unwrap();
         assert_eq!(offers.keys().collect::<Vec<_>>(), ["a"]);
-        assert_eq!(offers["a"][0].pair, Err(SourceError::NotRegularFile("a.wasm".into())));
+        assert_eq!(offers["a"][0].files, Err(SourceError::NotRegularFile("a.wasm".into())));
     }
 }

@@ -31,7 +31,7 @@ pub enum SourceError {
 pub struct Offer {
     /// `directory`, `program` where the host is embedded, or `configmap/NAME`.
     pub source: String,
-    pub pair: Result<PluginFiles, SourceError>,
+    pub files: Result<PluginFiles, SourceError>,
     /// Set anew by each `push`, which waits until the host repeats it.
     pub push: Option<String>,
 }
@@ -43,7 +43,8 @@ impl Offer {
         cluster: &Cluster,
         keys: &TrustedKeys,
     ) -> Result<Revision, RevisionError> {
-        self.pair.map_err(|error| RevisionError::Invalid(error.to_string()))?.fetch(name, cluster, keys).await
+        let files = self.files.map_err(|error| RevisionError::Invalid(error.to_string()))?;
+        files.fetch(name, cluster, keys).await
     }
 }
 
@@ -62,7 +63,7 @@ pub fn plugin_of(file: &str) -> Option<&str> {
     (!file.starts_with('.') && (ending == "wasm" || SETTINGS_ENDINGS.contains(&ending))).then_some(name)
 }
 
-fn pair(files: &Files, name: &str) -> Result<PluginFiles, SourceError> {
+fn files_of(files: &Files, name: &str) -> Result<PluginFiles, SourceError> {
     let file = |ending: &str| files.get_key_value(&format!("{name}.{ending}"));
     let mut settings = SETTINGS_ENDINGS.into_iter().filter_map(file);
     let first = settings.next();
@@ -90,7 +91,7 @@ pub(super) fn offers(files: &Files, source: &str, push: Option<&str>) -> Offers 
         let is_settings = !file.ends_with(signature::ENDING);
         if file.ends_with(".wasm") || (is_settings && content.as_ref().is_ok_and(names_an_artifact)) {
             let offer =
-                Offer { source: source.into(), pair: pair(files, name), push: push.map(str::to_owned) };
+                Offer { source: source.into(), files: files_of(files, name), push: push.map(str::to_owned) };
             offers.insert(name.into(), vec![offer]);
         }
     }
@@ -113,16 +114,16 @@ mod tests {
             files.iter().map(|(name, text)| (name.to_string(), Ok(text.to_string().into()))).collect();
         offers(&files, DIRECTORY, None)
             .into_iter()
-            .map(|(name, mut offers)| (name, offers.remove(0).pair))
+            .map(|(name, mut offers)| (name, offers.remove(0).files))
             .collect()
     }
 
     #[test]
     fn settings_are_found_under_each_of_their_endings_but_not_under_two() {
         for file in ["a.yaml", "a.yml", "a.json"] {
-            let pair =
+            let expected =
                 PluginFiles { code: Some("code".into()), settings: Some("{}".into()), signature: None };
-            assert_eq!(offered(&[("a.wasm", "code"), (file, "{}")]), [("a".into(), Ok(pair))].into());
+            assert_eq!(offered(&[("a.wasm", "code"), (file, "{}")]), [("a".into(), Ok(expected))].into());
         }
         let both = offered(&[("a.wasm", ""), ("a.yaml", ""), ("a.yml", "")]);
         assert!(both["a"].as_ref().unwrap_err().to_string().contains("both a.yaml and a.yml"));

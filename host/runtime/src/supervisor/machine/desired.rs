@@ -27,10 +27,10 @@ impl Desired {
     pub fn choose(&mut self, plugin: &str, status: &mut Status, now: Instant) -> bool {
         let has_changed = self.choice.update(&self.inbox.offers, now);
         let offer = self.choice.offer();
-        let new_files = offer.filter(|_| has_changed).and_then(|offer| offer.pair.as_ref().ok());
-        if let Some((pair, Ok(settings))) = new_files.map(|pair| (pair, pair.parse_settings(plugin))) {
+        let new_files = offer.filter(|_| has_changed).and_then(|offer| offer.files.as_ref().ok());
+        if let Some((files, Ok(settings))) = new_files.map(|files| (files, files.parse_settings(plugin))) {
             (self.policy, self.grant) = (settings.rollout, Some(settings.grant));
-            self.paused = settings.paused || (self.paused && !pair.has_settings());
+            self.paused = settings.paused || (self.paused && !files.has_settings());
         }
         status.removals.take_if(|_| has_changed);
         status.source = offer.map(|offer| offer.source.clone());

@@ -483,7 +483,7 @@ impl Machine {
             Phase::Untrusted { has_settings, .. } => has_settings,
             _ => self.live().and_then(|live| self.versions.get(&live)).is_some_and(|live| live.has_settings),
         };
-        offer.pair.as_ref().is_ok_and(|pair| !pair.has_settings())
+        offer.files.as_ref().is_ok_and(|files| !files.has_settings())
             && !self.loader.has_job()
             && (self.desired.paused || had_settings)
     }

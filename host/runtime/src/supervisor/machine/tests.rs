@@ -245,12 +245,12 @@ impl Rig {
     }
 
     fn set_offer(&mut self, number: u8, settings: &str) {
-        let pair = PluginFiles {
+        let files = PluginFiles {
             code: Some(vec![number].into()),
             settings: Some(format!("{settings}\n").into()),
             signature: None,
         };
-        self.inbox.offers = vec![Offer { source: "directory".into(), pair: Ok(pair), push: None }];
+        self.inbox.offers = vec![Offer { source: "directory".into(), files: Ok(files), push: None }];
     }
 
     fn offer(&mut self, number: u8, settings: &str) {
@@ -283,7 +283,7 @@ impl Rig {
     fn finish_load(&mut self, result: Result<Option<Objection>, RevisionError>) {
         match self.take(Job::Load) {
             Some(Action::Fetch(offer)) => {
-                let fetched = result.map(|_| v(offer.pair.unwrap().code.unwrap()[0]));
+                let fetched = result.map(|_| v(offer.files.unwrap().code.unwrap()[0]));
                 self.untrusted.retain(|it| fetched != Ok(*it));
                 self.send(Event::Fetched(fetched));
             }
@@ -486,7 +486,7 @@ fn an_untrusted_live_version_stops_and_nothing_is_lost_until_it_is_signed_or_the
 fn a_signed_version_replaces_an_untrusted_one_as_a_first_version_unless_its_settings_have_gone() {
     let mut rig = Rig::after(&[1, 2], "");
     rig.set_offer(3, "");
-    rig.inbox.offers[0].pair.as_mut().unwrap().settings = None;
+    rig.inbox.offers[0].files.as_mut().unwrap().settings = None;
     rig.distrust(&[1, 2]);
     assert_eq!((rig.written.state, rig.jobs.len()), (State::Refused, 0));
     rig.offer(3, "");
@@ -612,7 +612,7 @@ fn a_rollback_by_hand_waits_for_its_shadow_run_and_is_refused_if_that_finds_harm
 #[test]
 fn settings_that_have_gone_end_no_pause_and_start_no_version_also_after_a_restart() {
     let mut rig = Rig::after(&[1], "paused: true");
-    rig.inbox.offers[0].pair.as_mut().unwrap().settings = None;
+    rig.inbox.offers[0].files.as_mut().unwrap().settings = None;
     rig.deliver();
     rig.wait(GRACE);
     for _ in 0..2 {
