@@ -14,12 +14,14 @@ pub struct LoadedPlugin {
     pub settings: String,
 }
 
-pub async fn check(sandbox: &Sandbox, code: &Bytes, settings: String) -> anyhow::Result<LoadedPlugin> {
-    let parsed = Settings::parse(settings.as_bytes());
-    let parsed =
-        parsed.context("its settings in the cluster are invalid, so give new ones with --settings")?;
-    let revision = Revision::new(code.clone(), parsed)?;
-    let plugin = sandbox.load(revision.component.clone(), &revision.settings.limits).await?;
-    let program = Program::load(None, plugin, revision.settings.terms()).await?;
-    Ok(LoadedPlugin { program, revision, settings })
+impl LoadedPlugin {
+    pub async fn new(sandbox: &Sandbox, code: &Bytes, settings: String) -> anyhow::Result<Self> {
+        let parsed = Settings::parse(settings.as_bytes());
+        let parsed =
+            parsed.context("its settings in the cluster are invalid, so give new ones with --settings")?;
+        let revision = Revision::new(code.clone(), parsed)?;
+        let plugin = sandbox.load(revision.component.clone(), &revision.settings.limits).await?;
+        let program = Program::load(None, plugin, revision.settings.terms()).await?;
+        Ok(Self { program, revision, settings })
+    }
 }

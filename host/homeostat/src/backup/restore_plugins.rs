@@ -3,7 +3,7 @@
 use crate::backup::format::Plugin;
 use crate::installed::destination::Destination;
 use crate::installed::{plugin_status, roles};
-use crate::loaded::{self, LoadedPlugin};
+use crate::loaded::LoadedPlugin;
 use anyhow::{Error, Result, ensure};
 use bytes::Bytes;
 use homeostat_cluster::{Address, Cluster};
@@ -14,7 +14,7 @@ use homeostat_sandbox::Sandbox;
 
 pub async fn check(sandbox: &Sandbox, plugin: &Plugin) -> Result<(LoadedPlugin, Bytes)> {
     let code = plugin.code()?;
-    let mut loaded = loaded::check(sandbox, &code, plugin.settings.clone()).await?;
+    let mut loaded = LoadedPlugin::new(sandbox, &code, plugin.settings.clone()).await?;
     loaded.revision.signature = plugin.signature()?;
     ensure!(loaded.program.manifest.name == plugin.name, "its code is another plugin's");
     if loaded.revision.digest != plugin.digest {

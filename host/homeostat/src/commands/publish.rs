@@ -17,7 +17,7 @@ use homeostat_sandbox::Sandbox;
 use serde_json::json;
 
 use crate::flags::values;
-use crate::loaded::check;
+use crate::loaded::LoadedPlugin;
 
 /// Build a folder of projects, and add them to a catalogue in a registry or a folder
 #[derive(clap::Args)]
@@ -123,7 +123,8 @@ fn store(args: &Args) -> Result<Store> {
 /// What is published loads, and its grant is enough for it.
 async fn build(entry: Entry, sandbox: &Sandbox) -> Result<Built> {
     let code = entry.location.fetch(&Access::default()).await?;
-    let loaded = check(sandbox, &code.component, entry.listing.parsed_settings()?.text_with(None)).await;
+    let settings = entry.listing.parsed_settings()?.text_with(None);
+    let loaded = LoadedPlugin::new(sandbox, &code.component, settings).await;
     let loaded = match entry.listing.needs_settings {
         true => loaded.context("with the sample settings in its README.md")?,
         false => loaded?,

@@ -10,7 +10,7 @@ use homeostat_devtools::files::read::read_settings;
 use homeostat_runtime::resources::Resources;
 
 use crate::flags::catalog::CatalogFlags;
-use crate::loaded::{LoadedPlugin, check};
+use crate::loaded::LoadedPlugin;
 
 /// The arguments of a command that looks at a plugin without delivering it.
 #[derive(clap::Args)]
@@ -58,7 +58,8 @@ impl PluginFileFlags {
             (given, _) => given.unwrap_or_default(),
         };
         let code = choice.fetch(&access).await?;
-        let loaded = check(&self.compilation.sandbox()?.unoptimized()?, &code.component, settings).await;
+        let sandbox = self.compilation.sandbox()?.unoptimized()?;
+        let loaded = LoadedPlugin::new(&sandbox, &code.component, settings).await;
         let loaded = loaded.with_context(|| format!("cannot load {}", code.location))?;
         choice.entry().map_or(Ok(()), |entry| entry.check(&loaded.program.manifest))?;
         let resources = self.resources(&loaded.program.manifest).await?;

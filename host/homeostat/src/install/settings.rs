@@ -14,7 +14,7 @@ use homeostat_sandbox::Sandbox;
 use serde_json::{Value, json};
 
 use crate::installed::{current_settings, plugin_status};
-use crate::loaded::{LoadedPlugin, check};
+use crate::loaded::LoadedPlugin;
 
 /// Loads the code as `install` would deliver it. Without an entry, that is as `push` would.
 pub async fn load(
@@ -45,7 +45,7 @@ async fn load_listed(
     cluster: Option<&Cluster>,
 ) -> Result<LoadedPlugin> {
     let load = async |settings: String| {
-        let loaded = check(sandbox, &code.component, settings).await?;
+        let loaded = LoadedPlugin::new(sandbox, &code.component, settings).await?;
         entry.check(&loaded.program.manifest).map(|()| loaded)
     };
     if let Some(given) = given {

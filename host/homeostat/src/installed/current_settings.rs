@@ -2,7 +2,7 @@
 
 use crate::installed::destination::Destination;
 use crate::installed::plugin_status;
-use crate::loaded::{LoadedPlugin, check};
+use crate::loaded::LoadedPlugin;
 use bytes::Bytes;
 use homeostat_cluster::Cluster;
 use homeostat_runtime::plugin_object::copies::RevisionCopies;
@@ -18,27 +18,27 @@ pub async fn load(
     cluster: Option<&Cluster>,
 ) -> anyhow::Result<LoadedPlugin> {
     match (settings, cluster) {
-        (None, Some(cluster)) => check_with_current_settings(sandbox, code, file, cluster).await,
-        (settings, _) => check(sandbox, code, settings.unwrap_or_default()).await,
+        (None, Some(cluster)) => load_with_current_settings(sandbox, code, file, cluster).await,
+        (settings, _) => LoadedPlugin::new(sandbox, code, settings.unwrap_or_default()).await,
     }
 }
 
 /// New code must not drop the grant that confines it. The plugin's name comes from its manifest, or from the
 /// file's name if the code cannot describe itself without settings.
-async fn check_with_current_settings(
+async fn load_with_current_settings(
     sandbox: &Sandbox,
     code: &Bytes,
     file: &Path,
     cluster: &Cluster,
 ) -> anyhow::Result<LoadedPlugin> {
-    let bare = check(sandbox, code, String::new()).await;
+    let bare = LoadedPlugin::new(sandbox, code, String::new()).await;
     let file_name = file.file_name().unwrap_or_default().to_string_lossy();
     let name = match &bare {
         Ok(bare) => bare.program.manifest.name.clone(),
         Err(_) => file_name.split('.').next().unwrap_or_default().to_owned(),
     };
     let Some(settings) = find(cluster, &name).await? else { return bare };
-    let loaded = check(sandbox, code, settings).await?;
+    let loaded = LoadedPlugin::new(sandbox, code, settings).await?;
     anyhow::ensure!(
         loaded.program.manifest.name == name,
         "it is not plugin {name}; give its settings with --settings"

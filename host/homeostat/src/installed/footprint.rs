@@ -19,7 +19,7 @@ use homeostat_sandbox::Sandbox;
 use serde_json::{Value, json};
 
 use crate::installed::plugin_status;
-use crate::loaded::check;
+use crate::loaded::LoadedPlugin;
 
 pub struct Footprint {
     cluster: Cluster,
@@ -102,7 +102,8 @@ impl Footprint {
         if installed.is_none() || !on_other_hosts.is_empty() {
             let mut declared = Vec::new();
             if let Some(Revision { component, settings, .. }) = &revision {
-                declared = crds::marked(&check(sandbox, component, settings.text_with(None)).await?.program);
+                let loaded = LoadedPlugin::new(sandbox, component, settings.text_with(None)).await?;
+                declared = crds::marked(&loaded.program);
             }
             definitions
                 .retain(|crd| declared.iter().any(|it| it["metadata"]["name"] == crd["metadata"]["name"]));
