@@ -60,7 +60,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         _ => PassChoice::Now,
     };
     let fetch = async {
-        parent.account.as_ref().map_err(|why| Error::msg(why.to_string()))?;
+        parent.history.as_ref().map_err(|why| Error::msg(why.to_string()))?;
         let query = HistoryQuery::Recording { pass, secrets: args.with_secrets };
         let text = history::client::ask(&cluster, parent, query, args.wait.timeout).await?;
         let text =

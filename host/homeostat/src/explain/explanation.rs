@@ -43,7 +43,7 @@ pub struct Event {
 }
 
 pub async fn explain(located: &Located, parent: &Parent) -> Explanation {
-    let mut notes = Vec::from_iter(match &parent.account {
+    let mut notes = Vec::from_iter(match &parent.history {
         Ok(Some(_)) => None,
         Ok(None) => Some(
             "The controller runs no passes for it: its selector does not match, or its grant leaves the object out.".into(),
@@ -69,7 +69,7 @@ pub async fn explain(located: &Located, parent: &Parent) -> Explanation {
         events: events
             .map_err(|error| notes.push(format!("Events are left out: {error}")))
             .unwrap_or_default(),
-        history: parent.account.as_ref().ok().cloned().flatten(),
+        history: parent.history.as_ref().ok().cloned().flatten(),
         notes,
     }
 }

@@ -119,23 +119,23 @@ impl Page {
         );
     }
 
-    fn history(&mut self, account: &ParentHistory, passes: usize, subject: &str) {
+    fn history(&mut self, history: &ParentHistory, passes: usize, subject: &str) {
         self.heading("Passes, the newest first");
-        if account.is_inherited {
+        if history.is_inherited {
             self.line("  None was needed: an earlier host left it at rest, and nothing has changed since.");
-        } else if account.passes.is_empty() {
+        } else if history.passes.is_empty() {
             self.line("  None is remembered: it has had none yet, or other parents' have taken their place.");
         }
-        account.passes.iter().take(passes).for_each(|pass| self.pass(pass));
+        history.passes.iter().take(passes).for_each(|pass| self.pass(pass));
         self.heading("Next pass");
-        self.line(&match account.next_in_ms {
+        self.line(&match history.next_in_ms {
             Some(0) => "  Due now, or running.".into(),
             Some(ms) => {
                 format!("  In {}, or when the parent, a child or something that it read changes.", span(ms))
             }
             None => "  When the parent, a child or something that it read changes.".to_owned(),
         });
-        if let Some(at_ms) = account.failure_at_ms {
+        if let Some(at_ms) = history.failure_at_ms {
             self.line("");
             self.line(&format!(
                 "The pass of {} failed; `homeostat record --failed {subject}` saves it.",
@@ -182,7 +182,7 @@ impl Page {
             ));
         }
         let subject = subject(&it.parent.target, host_namespace);
-        it.history.iter().for_each(|account| self.history(account, passes, &subject));
+        it.history.iter().for_each(|history| self.history(history, passes, &subject));
         self.0.extend(it.notes.iter().map(|note| format!("\n{}", style(printable(note)).yellow())));
     }
 }

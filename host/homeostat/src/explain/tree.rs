@@ -172,9 +172,9 @@ pub async fn of(
     };
     let mut children: Vec<Node> = found.into_iter().map(node).collect();
 
-    let account = parent.account.iter().flatten().next();
-    let passes = account.map_or(&[][..], |account| &account.passes);
-    let inherited = account.filter(|account| account.is_inherited);
+    let history = parent.history.iter().flatten().next();
+    let passes = history.map_or(&[][..], |history| &history.passes);
+    let inherited = history.filter(|history| history.is_inherited);
     let inherited = inherited.map(|_| PassSummary { is_at_rest: true, ..PassSummary::default() });
     if let Some(summary) = passes.first().map(|pass| &pass.summary).or(inherited.as_ref()) {
         // A child that is missing, or whose name is taken, is not among those that were listed.

@@ -17,7 +17,7 @@ pub struct Parent {
     pub target: ObjectRef,
     pub object: Arc<Object>,
     /// What the host says, or why it cannot be asked. None where it does not count this as a parent.
-    pub account: Result<Option<ParentHistory>, HistoryError>,
+    pub history: Result<Option<ParentHistory>, HistoryError>,
 }
 
 impl Parent {
@@ -29,7 +29,7 @@ impl Parent {
     /// False for an object that is merely of the controller's kind.
     pub(super) fn is_certain(&self) -> bool {
         let owner = self.owner();
-        self.account.as_ref().map_or_else(
+        self.history.as_ref().map_or_else(
             |_| {
                 self.object.has_finalizer(&owner.finalizer())
                     || self

@@ -67,7 +67,7 @@ impl Subject {
             let mut parents = self.candidates(&cluster, &plugins, &target, &object).await;
             if parents.iter().any(Parent::is_certain) {
                 // Of a controller that selects it and writes no status, only the host could tell.
-                parents.retain(|parent| !matches!(parent.account, Ok(None)));
+                parents.retain(|parent| !matches!(parent.history, Ok(None)));
                 return Ok(Located { cluster, discovery, below, parents });
             } else if uncertain.is_none() && !parents.is_empty() {
                 uncertain = Some((below.clone(), parents));
@@ -103,15 +103,15 @@ impl Subject {
                     controller: controller.name.clone(),
                     target: target.clone(),
                     object: object.clone(),
-                    account: Ok(None),
+                    history: Ok(None),
                 };
-                let account = async {
+                let history = async {
                     let reply = client::ask(cluster, &parent, HistoryQuery::Account, TIMEOUT).await?;
                     reply
                         .map(|text| serde_json::from_slice(&text).map_err(HistoryError::Unreadable))
                         .transpose()
                 };
-                parent.account = account.await;
+                parent.history = history.await;
                 parents.push(parent);
             }
         }
