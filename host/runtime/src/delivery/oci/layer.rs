@@ -1,6 +1,6 @@
 //! Fetches a layer of any artifact, for a command on the user's machine.
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use bytes::Bytes;
 use homeostat_core::model::json::{items, text};
 use serde_json::Value;
@@ -17,12 +17,7 @@ pub async fn pull_layer(
     plain_http: bool,
     limit: usize,
 ) -> anyhow::Result<Bytes> {
-    let failed = |error: RegistryError| match error {
-        RegistryError::Unauthorized => {
-            anyhow!("{error}; run `docker login {0}` or `podman login {0}`", from.registry)
-        }
-        _ => anyhow!(error),
-    };
+    let failed = |error: RegistryError| error.with_login_hint(&from.registry);
     let auth = credentials::of_user(from).await?;
     let repository = Repository::log_in(from, auth, Scope::Pull, plain_http).await.map_err(failed)?;
     let manifest = match &from.digest {

@@ -11,12 +11,8 @@ use super::repository::{RegistryError, Repository, Scope};
 /// Logs in as `docker login` or `podman login` has.
 pub async fn push(artifact: &Artifact, to: &Reference, plain_http: bool) -> anyhow::Result<()> {
     let auth = credentials::of_user(to).await?;
-    upload(artifact, to, &auth, plain_http).await.map_err(|error| match error {
-        RegistryError::Unauthorized => {
-            anyhow!("cannot publish {to}: {error}; run `docker login {0}` or `podman login {0}`", to.registry)
-        }
-        _ => anyhow!("cannot publish {to}: {error}"),
-    })
+    let uploaded = upload(artifact, to, &auth, plain_http).await;
+    uploaded.map_err(|error| anyhow!("cannot publish {to}: {}", error.with_login_hint(&to.registry)))
 }
 
 async fn upload(

@@ -57,6 +57,16 @@ pub enum RegistryError {
     NoUploadLocation,
 }
 
+impl RegistryError {
+    /// For a command on the user's machine. Where the login was refused, it says how to log in.
+    pub fn with_login_hint(self, registry: &str) -> anyhow::Error {
+        if matches!(self, Self::Unauthorized) {
+            return anyhow::anyhow!("{self}; run `docker login {registry}` or `podman login {registry}`");
+        }
+        self.into()
+    }
+}
+
 impl From<reqwest::Error> for RegistryError {
     /// Keeps the causes, such as a refused connection, but not the URL, which may be signed.
     fn from(error: reqwest::Error) -> Self {

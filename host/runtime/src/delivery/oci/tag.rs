@@ -1,6 +1,5 @@
 //! Asks what a tag names at the moment, for a command on the user's machine.
 
-use anyhow::anyhow;
 use homeostat_core::model::sha256::Sha256;
 use http::StatusCode;
 
@@ -20,9 +19,6 @@ pub async fn pin(reference: &Reference, scope: Scope, plain_http: bool) -> anyho
             Ok(Some(Reference { tag: None, digest: Some(Sha256::of(&manifest).into()), ..reference.clone() }))
         }
         Err(RegistryError::Status { status: StatusCode::NOT_FOUND, .. }) => Ok(None),
-        Err(error @ RegistryError::Unauthorized) => {
-            Err(anyhow!("{error}; run `docker login {0}` or `podman login {0}`", reference.registry))
-        }
-        Err(error) => Err(error.into()),
+        Err(error) => Err(error.with_login_hint(&reference.registry)),
     }
 }
