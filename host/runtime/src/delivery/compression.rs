@@ -8,8 +8,9 @@ use std::io::Read;
 
 use bytes::Bytes;
 use fastcdc::v2020::{AVERAGE_MAX, FastCDC};
+use homeostat_core::budget::MIB;
 
-use super::size::{MIB, TooLarge};
+use super::size::TooLarge;
 
 /// Higher levels save a few percent more, and take several times as long.
 const LEVEL: i32 = 9;

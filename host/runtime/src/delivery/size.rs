@@ -1,8 +1,7 @@
 //! The limit on a component's size.
 
+use homeostat_core::budget::MIB;
 use homeostat_core::plugin::settings::Settings;
-
-pub const MIB: usize = 1024 * 1024;
 
 pub fn component_limit(settings: &Settings) -> usize {
     (settings.limits.component_mib.get() as usize).saturating_mul(MIB)

@@ -2,13 +2,13 @@
 
 use anyhow::{Context, ensure};
 use bytes::Bytes;
+use homeostat_core::budget::MIB;
 use homeostat_core::model::json::{items, text};
 use serde_json::Value;
 
 use super::credentials;
 use super::reference::Reference;
 use super::repository::{MAX_MANIFEST, RegistryError, Repository, Scope};
-use crate::delivery::size::MIB;
 
 /// The first layer that has one of `media_types`. It logs in as `docker login` or `podman login` has.
 pub async fn pull_layer(

@@ -79,13 +79,13 @@ async fn download(
 mod tests {
     use axum::body::Body;
     use axum::response::{IntoResponse, Redirect, Response};
+    use homeostat_core::budget::MIB;
     use http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
     use http::{HeaderMap, StatusCode, Uri};
     use serde_json::json;
     use tokio_util::task::AbortOnDropHandle;
 
     use super::*;
-    use crate::delivery::size::MIB;
     use crate::delivery::wasm_manifest::LAYER_TYPE;
 
     const CODE: &str = "some code";

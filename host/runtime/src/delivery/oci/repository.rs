@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
+use homeostat_core::budget::MIB;
 use homeostat_core::model::sha256::Sha256;
 use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
 use http::{HeaderMap, StatusCode};
@@ -16,7 +17,6 @@ use url::{Origin, Url};
 use super::artifact::{INDEX_TYPE, MANIFEST_TYPE};
 use super::credentials::Auth;
 use super::reference::Reference;
-use crate::delivery::size::MIB;
 
 const USER_AGENT: &str = concat!("homeostat/", env!("CARGO_PKG_VERSION"));
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
