@@ -1,6 +1,6 @@
 //! Why a version cannot serve.
 
-use homeostat_core::model::contract::{HostError, reason};
+use homeostat_core::model::contract::HostError;
 
 /// The variant decides the plugin's state, and whether the same files are tried again. The text goes in its status.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -30,14 +30,7 @@ pub enum RevisionError {
 
 impl RevisionError {
     pub fn is_transient(&self) -> bool {
-        reason::is_transient(match self {
-            Self::Invalid(_) => reason::INVALID,
-            Self::UntrustedCopy { .. } => reason::DENIED,
-            Self::Conflict(_) => reason::CONFLICT,
-            Self::Incomplete(_) => reason::NOT_FOUND,
-            Self::TimedOut(_) => reason::TIMEOUT,
-            Self::Waiting(_) | Self::Undecided(_) => reason::UNAVAILABLE,
-        })
+        matches!(self, Self::Waiting(_) | Self::TimedOut(_) | Self::Undecided(_))
     }
 }
 
