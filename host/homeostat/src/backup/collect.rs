@@ -9,7 +9,6 @@ use homeostat_cluster::{Address, Cluster};
 use homeostat_core::model::contract::{ObjectRef, reason};
 use homeostat_core::model::marks::Mark;
 use homeostat_core::model::portable;
-use homeostat_core::model::sha256::Sha256;
 use homeostat_core::plugin::settings::Settings;
 use homeostat_runtime::builtin;
 use homeostat_runtime::delivery::compression;
@@ -45,7 +44,7 @@ pub async fn plugin(cluster: &Cluster, footprint: &Footprint) -> Result<Plugin> 
     let source = Destination::find(cluster, &footprint.name).await?;
     let is_current = status.offered == Some(revision.digest) && status.source == Some(source.source());
     let is_same = |text: &String| {
-        let digest = |settings: Settings| settings.digest_with(Sha256::of(&revision.component));
+        let digest = |settings: Settings| settings.digest_with(revision.code);
         Settings::parse(text.as_bytes()).is_ok_and(|it| it.oci.is_none() && digest(it) == revision.digest)
     };
     let text = source.settings().ok().flatten().filter(|text| is_current && is_same(text));
