@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(env = connection::NAMESPACE_VARIABLE, default_value = DEFAULT_HOST_NAMESPACE, value_parser = values::label)]
     namespace: String,
     #[command(flatten)]
-    printing: RoleFlags,
+    roles: RoleFlags,
     /// Print the host's own roles too, which the chart would make
     #[arg(long)]
     with_host: bool,
@@ -40,7 +40,7 @@ enum Format {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let site = args.printing.site(&args.namespace)?;
+    let site = args.roles.site(&args.namespace)?;
     let (loaded, resources) = args.plugin.load().await?;
     let (manifest, settings) = (&loaded.program.manifest, &loaded.revision.settings);
     let plugin = &manifest.name;
@@ -53,7 +53,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     warn_of_missing_roles(manifest, settings);
 
-    let rights = rbac.host.with(args.printing.kept_rights(&site, plugin)?);
+    let rights = rbac.host.with(args.roles.kept_rights(&site, plugin)?);
     if args.output == Format::Helm {
         if rbac.account.is_some() {
             eprintln!("note: the chart makes no role for the plugin's service account; `-o yaml` prints one");

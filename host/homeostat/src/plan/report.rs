@@ -35,9 +35,9 @@ struct Summary {
     steps: BTreeMap<StepKind, usize>,
 }
 
-/// The sign of an action, its verb, and its words in the summary.
-fn words(action: StepKind) -> (char, &'static str, &'static str) {
-    match action {
+/// The sign of a kind of step, its verb, and its words in the summary.
+fn words(kind: StepKind) -> (char, &'static str, &'static str) {
+    match kind {
         StepKind::Create => ('+', "create", "to create"),
         StepKind::Update => ('~', "update", "to update"),
         StepKind::Recreate => ('-', "delete and create", "to recreate"),
@@ -129,7 +129,7 @@ impl Report {
     fn summary(&self) -> String {
         let Summary { parents, changing, failing, steps } = &self.summary;
         let steps: Vec<_> =
-            steps.iter().map(|(action, count)| format!("{count} {}", words(*action).2)).collect();
+            steps.iter().map(|(kind, count)| format!("{count} {}", words(*kind).2)).collect();
         let all = if *parents == 1 { "1 parent".to_owned() } else { format!("{parents} parents") };
         let mut summary = match (parents, changing) {
             (0, _) => "The plugin has no parents here.".to_owned(),

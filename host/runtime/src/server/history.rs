@@ -38,7 +38,7 @@ pub struct HistoryConfig {
 pub struct Listener {
     socket: TcpListener,
     pub port: u16,
-    gives_secrets: bool,
+    record_secrets: bool,
 }
 
 struct HistoryService {
@@ -46,7 +46,7 @@ struct HistoryService {
     logs: Option<LogBuffer>,
     identity: String,
     namespace: String,
-    gives_secrets: bool,
+    record_secrets: bool,
 }
 
 impl HistoryConfig {
@@ -58,7 +58,7 @@ impl HistoryConfig {
         })?;
         let address = socket.local_addr()?;
         tracing::info!("serving history on {address}");
-        Ok(Listener { socket, port: address.port(), gives_secrets: self.record_secrets })
+        Ok(Listener { socket, port: address.port(), record_secrets: self.record_secrets })
     }
 }
 
@@ -69,7 +69,7 @@ impl Listener {
             logs: host.logs.clone(),
             identity: host.replica.identity.clone(),
             namespace: host.cluster.namespace().into(),
-            gives_secrets: self.gives_secrets,
+            record_secrets: self.record_secrets,
         };
         let routes = Router::new()
             .route(PATH, post(serve))
@@ -180,7 +180,7 @@ impl HistoryService {
             let account = operator.account(&id).ok_or(HistoryError::NoSuchParent)?;
             return serde_json::to_string(&account).map_err(HistoryError::unavailable);
         };
-        if secrets && !self.gives_secrets {
+        if secrets && !self.record_secrets {
             return Err(HistoryError::SecretsWithheld);
         }
         let capture = match pass {

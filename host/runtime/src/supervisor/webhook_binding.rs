@@ -17,13 +17,13 @@ const LOAD_AGAIN_AFTER: Duration = Duration::from_secs(60);
 #[derive(Default)]
 pub struct WebhookBinding {
     /// The offer that was last loaded for its conversion, and when it may be loaded again.
-    lent: Option<(Offer, Instant)>,
+    converter: Option<(Offer, Instant)>,
     loading: JobSlot<()>,
 }
 
 impl WebhookBinding {
     pub fn deadline(&self) -> Option<Instant> {
-        self.lent.as_ref().map(|(_, again)| *again)
+        self.converter.as_ref().map(|(_, again)| *again)
     }
 
     /// A CRD can be ahead of the live version: on another replica's trial, or after a rollback. The version that
@@ -31,12 +31,12 @@ impl WebhookBinding {
     pub fn serve(&mut self, host: &HostContext, name: &str, state: WebhookState, offer: Option<&Offer>) {
         host.webhooks.serve(name, state);
         let is_due = |offer: &&Offer| {
-            self.lent.as_ref().is_none_or(|(lent, again)| lent != *offer || Instant::now() >= *again)
+            self.converter.as_ref().is_none_or(|(last, again)| last != *offer || Instant::now() >= *again)
         };
         let Some(offer) = offer.filter(is_due).filter(|_| host.webhooks.lacks_converter(name)) else {
             return;
         };
-        self.lent = Some((offer.clone(), Instant::now() + LOAD_AGAIN_AFTER));
+        self.converter = Some((offer.clone(), Instant::now() + LOAD_AGAIN_AFTER));
         let (host, name, offer) = (host.clone(), name.to_owned(), offer.clone());
         self.loading.start(async move {
             let loading = async {

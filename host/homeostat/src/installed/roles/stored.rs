@@ -94,8 +94,9 @@ impl<'a> Stored<'a> {
     /// changed since it was read is not overwritten.
     pub async fn write(&self, rights: &Rights, dry_run: bool) -> Result<(), RoleWriteError> {
         let mut unwanted: Vec<&(Resource, Object)> = self.objects.iter().collect();
-        let is_the_charts = unwanted.iter().any(|(its, _)| *its == resource("ClusterRoleBinding"));
-        let roles = if is_the_charts { Site::bound_plugin_roles } else { Site::plugin_roles };
+        // Only the chart binds the ClusterRole. Otherwise it is aggregated.
+        let is_bound = unwanted.iter().any(|(its, _)| *its == resource("ClusterRoleBinding"));
+        let roles = if is_bound { Site::bound_plugin_roles } else { Site::plugin_roles };
         for mut body in roles(self.site, self.plugin, rights) {
             let resource = resource(body["kind"].as_str().unwrap_or_default());
             let namespace = body["metadata"]["namespace"].as_str().map(str::to_owned);
