@@ -25,7 +25,7 @@ use crate::backup::format::{Entry, Parent};
 
 /// The field manager of an object until its original managers are restored.
 const MANAGER: &str = "homeostat-restore";
-/// Marks a pause as made by `restore`, which ends no other.
+/// The value of a pause that `restore` has made. It ends only those.
 const RESTORING: &str = "restoring";
 const AT_ONCE: usize = 8;
 /// What the API server allows an object's annotations together.
@@ -219,7 +219,7 @@ impl Restoration {
         Ok(object)
     }
 
-    /// Returns the object, and whether it is ours.
+    /// Returns the object, and whether `restore` made it, now or in a run that was cut short.
     async fn put(&self, cluster: &Cluster, item: &Item) -> Result<(Object, bool)> {
         let (api, address) = (cluster.api(), self.address(cluster, &item.target).await?);
         let current = match api.get(&address).await {

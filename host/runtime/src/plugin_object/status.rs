@@ -76,7 +76,7 @@ pub struct Status {
     /// For the hosts of other namespaces: the parents that this one serves.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub serves: Vec<Territory>,
-    /// And the namespaces of a version that it has yet to decide on.
+    /// Also for other hosts: the namespaces of an offered version that this one has yet to decide on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub offered_for: Vec<String>,
     #[serde(skip_serializing_if = "Registered::is_empty")]

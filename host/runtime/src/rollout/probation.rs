@@ -21,7 +21,8 @@ pub struct Investigation {
     pub policy: Policy,
 }
 
-/// A parent's age is in whole seconds, by another clock. So one that this host had met by then is never new.
+/// When a version went live. Creation times are in whole seconds and by the API server's clock, so a parent
+/// that this host had already seen never counts as new.
 #[derive(Clone, Copy)]
 pub struct WentLive {
     /// Since 1970.

@@ -39,7 +39,7 @@ pub struct RevisionStore {
     pending: Vec<Loaded>,
     /// The last failure, and when to try again.
     failure: Option<(StoreError, Instant)>,
-    /// Of the last repair.
+    /// Why the last repair failed.
     unrepaired: Option<StoreError>,
 }
 

@@ -86,7 +86,7 @@ impl Standby {
             }
             let wanted = serving(&inbox);
             self.prepare(&wanted);
-            // Those of the version before stay until the next shares them, so that nothing is listed again.
+            // The old version's caches stay until the new one shares them, so that nothing is listed again.
             let is_removed = status(&inbox).state == State::Removed;
             self.caches.retain(|digest, _| !is_removed && (self.next.is_some() || wanted.contains(digest)));
             candidate.set_readiness(readiness(&inbox, self.next.is_none()));

@@ -39,7 +39,8 @@ impl StatusWriter {
         }
     }
 
-    /// So is one that holds something else, as after a restore or an edit. A watch that lags costs a needless write.
+    /// Has the status written again if the object holds another, as after a restore or an edit. A watch that
+    /// lags costs a needless write.
     pub fn verify(&mut self, object: Option<&Object>) {
         let stored = object.and_then(|object| Status::of(object).ok());
         self.written.take_if(|written| stored.as_ref() != Some(written));

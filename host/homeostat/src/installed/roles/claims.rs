@@ -1,5 +1,7 @@
-//! A namespace-only host can read neither CRDs nor other hosts' Plugin objects. It trusts a manifest on which CRDs are the
-//! plugin's own, and that no other host serves the same parents. So `push` and `restore` check both, if their user may.
+//! Checks that a plugin's CRDs are its own, and that no other host serves its parents.
+//!
+//! A namespace-only host can read neither CRDs nor other hosts' Plugin objects, so `push` and `restore` check for
+//! it, if their user may.
 
 use anyhow::{Context, Result, ensure};
 use homeostat_cluster::{Address, Cluster, crds};

@@ -15,7 +15,7 @@ pub const ENDING: &str = ".sigstore.json";
 /// It must fit beside the code in a ConfigMap that is otherwise full.
 pub const MAX_BYTES: usize = 32 * 1024;
 const FORMAT: &str = "homeostat.dev/signature/v1";
-/// One would do. The others are for a host that trusts other keys.
+/// A host needs only one claim, but different hosts may trust different keys.
 const MAX_CLAIMS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]

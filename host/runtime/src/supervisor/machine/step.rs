@@ -28,7 +28,7 @@ pub const HEAD_START: Duration = Duration::from_secs(10);
 pub const COUNT_INTERVAL: Duration = Duration::from_secs(2);
 /// How often the host looks for what has gone of a plugin's own objects. As a rule, the caches tell.
 pub const REPAIR_INTERVAL: Duration = Duration::from_secs(5);
-/// For a version that has served, and now times out as it loads. Until it is given up, no fix for it can be tried.
+/// How often a version that has served is loaded again after a timeout. Until it is given up, no fix can be tried.
 const RESTORE_RETRIES: u32 = 3;
 
 pub enum Phase {
@@ -312,7 +312,8 @@ impl Machine {
         }
     }
 
-    /// What has been fetched is signed. It is the live version, whose copy now has that signature, or it starts afresh.
+    /// Whether the fetched version, which is signed, ends `Untrusted`. Either it is the live version, whose copy
+    /// now has that signature, or the live version is dropped for it.
     fn regain_trust(&mut self, offer: &Offer, seen: &Observation) -> bool {
         let Some((offered, live)) = self.loader.digest().zip(self.live()) else { return false };
         match self.status.rollout.offer(offered, &self.desired.policy, offer.push.as_deref(), seen.seconds())
@@ -494,7 +495,7 @@ impl Machine {
             return None;
         };
         let canary = rollout.canary.as_ref().and_then(|canary| {
-            // Beside a version that is refused, the settings may say nothing of a canary.
+            // The latest settings may be a refused version's, and have no canary. Then the canary's own apply.
             let own = || self.versions.get(&canary.label.digest)?.canary.clone();
             Some((canary.label.digest, self.desired.policy.canary.clone().or_else(own)?))
         });
