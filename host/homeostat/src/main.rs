@@ -2,8 +2,8 @@
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// By default both allocators keep the memory that loading a plugin has freed: mimalloc until it is next busy,
-/// and glibc, which serves the C libraries, for good.
+/// By default both allocators keep freed memory: mimalloc until it is next busy, and glibc, which serves the C
+/// libraries, for good.
 fn give_freed_memory_back() {
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -128,8 +128,7 @@ impl Report {
 
     fn summary(&self) -> String {
         let Summary { parents, changing, failing, steps } = &self.summary;
-        let steps: Vec<_> =
-            steps.iter().map(|(kind, count)| format!("{count} {}", words(*kind).2)).collect();
+        let steps: Vec<_> = steps.iter().map(|(kind, count)| format!("{count} {}", words(*kind).2)).collect();
         let all = if *parents == 1 { "1 parent".to_owned() } else { format!("{parents} parents") };
         let mut summary = match (parents, changing) {
             (0, _) => "The plugin has no parents here.".to_owned(),
