@@ -8,7 +8,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::Duration;
 
 use homeostat_core::model::sha256::Sha256;
-use homeostat_core::rollout::{Assessment, Judgement, Need, Objection, RolloutError, narrowed_keys};
+use homeostat_core::rollout::{Assessment, Judgement, Need, Objection, RolloutError};
 use tokio::time::Instant;
 
 use super::desired::Desired;
@@ -16,7 +16,7 @@ use super::finalizer_count::FinalizerCount;
 use super::loader::{Loader, Stage};
 use super::probation::Probation;
 use super::protocol::{Action, Event, Job, Lineup, Observation, Purpose, Summary};
-use super::report::{Facts, Subject};
+use super::report::{self, Facts, Subject};
 use crate::delivery::RevisionError;
 use crate::plugin_object::{self, Answer, Request, State, Status, UnknownAction, finalizers};
 use crate::rollout::shadow::ShadowError;
@@ -28,7 +28,7 @@ pub const HEAD_START: Duration = Duration::from_secs(10);
 pub const COUNT_INTERVAL: Duration = Duration::from_secs(2);
 /// How often the host looks for what has gone of a plugin's own objects. As a rule, the caches tell.
 pub const REPAIR_INTERVAL: Duration = Duration::from_secs(5);
-/// For a version that has served, and now times out as it loads. Until it is given up, no fix for it can be tried.
+/// How often a version that has served is loaded again after a timeout. Until it is given up, no fix can be tried.
 const RESTORE_RETRIES: u32 = 3;
 
 pub enum Phase {
@@ -312,7 +312,8 @@ impl Machine {
         }
     }
 
-    /// What has been fetched is signed. It is the live version, whose copy now has that signature, or it starts afresh.
+    /// Whether the fetched version, which is signed, ends `Untrusted`. Either it is the live version, whose copy
+    /// now has that signature, or the live version is dropped for it.
     fn regain_trust(&mut self, offer: &Offer, seen: &Observation) -> bool {
         let Some((offered, live)) = self.loader.digest().zip(self.live()) else { return false };
         match self.status.rollout.offer(offered, &self.desired.policy, offer.push.as_deref(), seen.seconds())
@@ -483,7 +484,7 @@ impl Machine {
             Phase::Untrusted { has_settings, .. } => has_settings,
             _ => self.live().and_then(|live| self.versions.get(&live)).is_some_and(|live| live.has_settings),
         };
-        offer.pair.as_ref().is_ok_and(|pair| !pair.has_settings())
+        offer.files.as_ref().is_ok_and(|files| !files.has_settings())
             && !self.loader.has_job()
             && (self.desired.paused || had_settings)
     }
@@ -494,7 +495,7 @@ impl Machine {
             return None;
         };
         let canary = rollout.canary.as_ref().and_then(|canary| {
-            // Beside a version that is refused, the settings may say nothing of a canary.
+            // The latest settings may be a refused version's, and have no canary. Then the canary's own apply.
             let own = || self.versions.get(&canary.label.digest)?.canary.clone();
             Some((canary.label.digest, self.desired.policy.canary.clone().or_else(own)?))
         });
@@ -542,17 +543,7 @@ impl Machine {
             (self.status.parents, self.status.failing) = (seen.stats.parents, seen.stats.failing);
             self.next_count = Some(seen.now + COUNT_INTERVAL);
         }
-        let mut remarks = self.wider_grants();
-        remarks.extend(seen.cache_problems.iter().map(|problem| format!("Some passes wait: {problem}")));
-        remarks.extend(seen.retained.iter().map(|(parents, first)| match parents {
-            1 => first.clone(),
-            _ => format!(
-                "{parents} parents retain children, and each one's HoldsData condition names its own. {first}"
-            ),
-        }));
-        let note = self.probation().and_then(|probation| probation.note.as_ref());
-        remarks
-            .extend(note.map(|note| format!("Since it began to serve, {note}")).into_iter().chain(problems));
+        let remarks = self.remarks(problems, seen);
         let (is_busy, bound) = (self.loader.is_busy(), self.finalizers.parents.as_ref());
         let (subject, error) = (&self.subject, self.loader.error.as_ref());
         let untrusted =
@@ -584,20 +575,23 @@ impl Machine {
         grant.namespaces
     }
 
-    /// Whoever narrows a grant must learn that the old one is still in force.
+    /// The sentences that end the status message.
+    fn remarks(&self, problems: Vec<String>, seen: &Observation) -> Vec<String> {
+        let note = self.probation().and_then(|probation| probation.note.as_ref());
+        let mut remarks = self.wider_grants();
+        remarks.extend(report::observed_problems(seen));
+        remarks.extend(note.map(|note| format!("Since it began to serve, {note}")));
+        remarks.extend(problems);
+        remarks
+    }
+
     fn wider_grants(&self) -> Vec<String> {
         let Some(offered) = self.desired.grant.as_ref().filter(|_| !self.loader.is_busy()) else {
             return Vec::new();
         };
         let Status { rollout, paused, .. } = &self.status;
-        let remark = |Summary { label, grant, has_webhooks, .. }: &Summary| {
-            let keys = narrowed_keys(grant, offered).join(", ");
-            ((!paused || *has_webhooks) && !keys.is_empty()).then(|| format!(
-                "Version {label} keeps its own grant, which allows more than the offered one (in {keys}). To stop \
-                 its passes, set `paused: true`; to stop its webhooks too, remove the plugin"
-            ))
-        };
         let serving = rollout.live.iter().chain(&rollout.canary);
-        serving.filter_map(|it| self.versions.get(&it.label.digest)).filter_map(remark).collect()
+        let serving = serving.filter_map(|it| self.versions.get(&it.label.digest));
+        serving.filter_map(|version| report::wider_grant(version, offered, *paused)).collect()
     }
 }
