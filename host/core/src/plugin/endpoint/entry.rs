@@ -162,6 +162,7 @@ impl Endpoint {
             && all(&self.methods, &asked.methods, PartialEq::eq)
             && all(&self.paths, &asked.paths, |my, one| pattern::matches(my, one))
             && all(&self.operations, &asked.operations, |my, one| pattern::matches(my, one))
+            && !(self.refuses_operations() && asked.operations.is_some())
             && match &asked.credentials {
                 Some(asked) => asked.is_within(self.credentials.as_ref()),
                 None => {
@@ -170,6 +171,13 @@ impl Endpoint {
             }
             && all(&self.commands, &asked.commands, |my, one| pattern::covers_command(my, one))
             && asked.secrets.iter().all(|one| self.allows_secret(one))
+    }
+
+    /// Many of AWS's services carry out any operation that a GET names, so `methods` alone would confine nothing.
+    pub(super) fn refuses_operations(&self) -> bool {
+        self.operations.is_none()
+            && self.credentials.as_ref().is_some_and(Credentials::is_for_aws)
+            && self.methods.as_ref().is_some_and(|methods| !methods.iter().any(|one| one == "POST"))
     }
 
     pub(super) fn allows_secret(&self, name: &str) -> bool {

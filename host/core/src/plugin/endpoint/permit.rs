@@ -133,12 +133,7 @@ fn allowing<'a>(
                     !named.is_empty()
                         && named.iter().all(|name| listed.iter().any(|one| pattern::matches(one, name)))
                 }
-                // Many of AWS's services carry out any operation that a GET names, so `methods` would confine nothing.
-                None if endpoint.credentials.as_ref().is_some_and(Credentials::is_for_aws) => {
-                    any(&endpoint.methods, |one| one == "POST")
-                        || !url.query_pairs().any(|(key, _)| is_action(&key))
-                }
-                None => true,
+                None => !(endpoint.refuses_operations() && url.query_pairs().any(|(key, _)| is_action(&key))),
             }
         })?;
     }

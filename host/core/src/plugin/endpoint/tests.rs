@@ -311,6 +311,15 @@ fn a_logins_secret_is_sent_in_no_other_form() {
 }
 
 #[test]
+fn a_manifest_cannot_list_operations_that_its_grant_of_gets_would_refuse() {
+    let asked = signed(json!({"methods": ["GET"], "operations": ["Get*"]}));
+    assert!(!signed(json!({"methods": ["GET"]})).covers(&asked));
+    for granted in [json!({}), json!({"methods": ["GET", "POST"]}), json!({"methods": ["GET"], "operations": ["*"]})] {
+        assert!(signed(granted).covers(&asked));
+    }
+}
+
+#[test]
 fn a_signed_get_names_no_operation_unless_posts_may_and_no_key_is_resolved_to_another() {
     let is_allowed = |methods: Value, path: &str| {
         check(&http("GET", &format!("https://aws.test{path}")), &[signed(json!({"methods": methods}))])
