@@ -97,6 +97,10 @@ async fn token(
     let client = secret
         .map(|it| Ok::<_, HostError>((it.line("client_id")?, it.line("client_secret")?)))
         .transpose()?;
+    // Before the cache, where another plugin may have left the account's token.
+    if let Some((namespace, _)) = credentials.account() {
+        context.namespace(permit, Some(namespace))?;
+    }
     let key = cache_key(credentials, client.as_ref(), &context.caller.program.terms.grant);
     // A login is like a read: it can be repeated, and does not make the request that needs it maybe applied.
     let caller = Caller { purpose: Purpose::Probe, ..context.caller };
@@ -148,7 +152,6 @@ async fn account_token(
 ) -> Result<(Identity, Duration), HostError> {
     let (namespace, name) =
         credentials.account().ok_or_else(|| invalid(permit, "it names no service account"))?;
-    let namespace = context.namespace(permit, Some(namespace))?;
     let spec = json!({"audiences": [credentials.audience], "expirationSeconds": LIFETIME.as_secs()});
     let status = context.caller.api.request_token(namespace, name, spec).await;
     let status = status
