@@ -83,3 +83,21 @@ fn secrets_and_their_copies_in_children_config_probes_replies_and_logs_are_left_
     assert_eq!(replayed.report(0)["exact"], true);
     assert_clean(&replayed.out);
 }
+
+#[test]
+fn a_shadow_run_hides_a_value_that_it_logs_before_it_desires_it_in_a_secret() {
+    let world = World::shared();
+    let plugin = Plugin::puppet(world.manifest("toys", "Toy", &[SECRET]));
+    let with = |token: &str| plugin.clone().with(json!({"config": {"token": token}}));
+    let mut host = world.stopped_host([with(READ)]);
+    host.env.push(("RUST_LOG".into(), "debug,wasmtime=info,cranelift=info".into()));
+    host.start();
+    let made = object(SECRET, "made", json!({"stringData": {"token": "${config.token}"}}));
+    toy(&world, "a", json!({"desire": [{"log": "it has ${config.token}"}], "children": [made]}));
+    world.wait_until_present(SECRET, "made");
+    host.install(&with(CONFIGURED));
+    world.wait_for(SECRET, "made", |secret| secret["data"]["token"] == BASE64.encode(CONFIGURED));
+    let log = host.log();
+    assert!(log.lines().any(|line| line.contains("DEBUG") && line.contains("it has (hidden)")), "{log}");
+    assert!(!log.contains(CONFIGURED), "{log}");
+}

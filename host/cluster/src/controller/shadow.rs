@@ -5,6 +5,7 @@ use std::sync::Arc;
 use homeostat_core::model::contract::Failure;
 use homeostat_core::reconcile::memory::Memory;
 use homeostat_core::reconcile::pass::{NextAction, Pass};
+use homeostat_core::reconcile::trace::{self, Trace};
 use homeostat_core::rollout::Preview;
 
 use crate::controller::cache_view::CacheView;
@@ -29,13 +30,13 @@ pub async fn screen(version: &Arc<Version>, id: &ParentId) -> Option<Preview> {
 async fn preview(version: &Arc<Version>, id: &ParentId, guesses: bool) -> Option<Preview> {
     let (controller, parent) = version.locate(id)?;
     let failed = |failure| Preview { failure: Some(failure), ..Preview::default() };
-    let pass = match CacheView::new(version, controller, &parent, None).pass(controller) {
+    let mut pass = match CacheView::new(version, controller, &parent, None).pass(controller) {
         Ok(pass) => Pass { guesses, ..pass },
         Err(failure) => return Some(failed(failure)),
     };
     let decided = match pass.unpaused_action() {
         NextAction::Nothing | NextAction::Paused(_) => return None,
-        NextAction::Run(phase) => pass.decide(phase, &mut Memory::default()).await,
+        NextAction::Run(phase) => trace::decide(&mut pass, phase, &mut Memory::default(), &mut Trace::default()).await,
         NextAction::CleanUp(phase) => pass.clean_up(phase, &mut Memory::default()).await,
     };
     let mut preview = decided.map_or_else(failed, |decision| Preview::of(&pass, &decision));

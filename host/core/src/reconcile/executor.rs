@@ -102,7 +102,7 @@ pub async fn reconcile(
 
 /// Also gives the results that may go once the status is written.
 async fn carry_out(
-    pass: &Pass,
+    pass: &mut Pass,
     (phase, began): (Phase, Instant),
     mut decision: Decision,
     writer: &dyn Writer,
@@ -228,8 +228,9 @@ fn may_look_again(pass: &Pass, phase: Phase, decision: &Decision, memory: &Memor
 
 /// Runs the plugin again after the writes, and takes only its status, since the first one describes children that the
 /// pass has since repaired. That saves a status write, and a whole pass if the second plan is at rest.
-async fn look_again(pass: &Pass, result: &mut ReconcileResult, memory: &Memory) {
-    let Ok(second) = pass.decide(Phase::Active, &mut memory.scratch()).await else { return };
+async fn look_again(pass: &mut Pass, result: &mut ReconcileResult, memory: &Memory) {
+    let decided = trace::decide(pass, Phase::Active, &mut memory.scratch(), &mut Trace::default()).await;
+    let Ok(second) = decided else { return };
     let has_no_work = second.has_no_work();
     // If it read other objects, a full pass must follow, so that those reads are tracked.
     let is_at_rest = second.is_at_rest()

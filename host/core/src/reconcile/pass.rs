@@ -168,11 +168,8 @@ impl Pass {
         }
     }
 
-    pub async fn decide(&self, phase: Phase, memory: &mut Memory) -> Result<Decision, Failure> {
-        self.decide_into(phase, memory, &mut Transcript::default()).await
-    }
-
-    pub(crate) async fn decide_into(
+    /// Called through `trace::decide`, which holds the plugin's log back until it can be redacted.
+    pub(super) async fn decide(
         &self,
         phase: Phase,
         memory: &mut Memory,

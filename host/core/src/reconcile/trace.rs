@@ -88,7 +88,7 @@ impl Trace {
     }
 }
 
-/// As [`Pass::decide`], and notes in `trace` what went on. The plugin's log is written at the end, since a line may
+/// Runs the plugin up to its checked plan, and notes in `trace` what went on. The plugin's log is written at the end, since a line may
 /// hold the value of a Secret that the plugin has yet to read or desire.
 pub async fn decide(
     pass: &mut Pass,
@@ -106,7 +106,7 @@ pub async fn decide(
     };
     let (view, mut transcript) = (TracingView::new(pass.view.clone(), None, begun), Transcript::default());
     pass.view = view.clone();
-    let decided = pass.decide_into(phase, memory, &mut transcript).await;
+    let decided = pass.decide(phase, memory, &mut transcript).await;
     pass.view = view.view.clone();
     let failure = decided.as_ref().err().cloned();
     *trace = Trace { transcript, failure, ..view.take() };
