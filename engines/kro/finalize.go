@@ -9,8 +9,6 @@ import (
 	"homeostat-engines/kro/graph"
 )
 
-const orphaning = "Orphaning"
-
 func finalize(g *graph.Graph, parent homeostat.Object, diff homeostat.Diff) (homeostat.Plan, error) {
 	remaining, err := withResources(g, diff.Changes, homeostat.Surplus, homeostat.Terminating)
 	if err != nil || len(remaining) == 0 {
@@ -18,8 +16,7 @@ func finalize(g *graph.Graph, parent homeostat.Object, diff homeostat.Diff) (hom
 	}
 	if isOrphaning(parent, remaining) {
 		// The host keeps the children whatever the plan says, so there is no deletion to wait for.
-		status := lastStatus(g, parent, "DELETING", orphaning, "the children stay")
-		return homeostat.Plan{Finished: true, Status: status}, nil
+		return homeostat.Plan{Finished: true}, nil
 	}
 	due := notNeeded(remaining)
 	plan := homeostat.Plan{Status: lastStatus(g, parent, "DELETING", "UnderDeletion", "it waits until "+due[0].Target.String()+" has gone")}
@@ -35,8 +32,6 @@ func finalize(g *graph.Graph, parent homeostat.Object, diff homeostat.Diff) (hom
 // isOrphaning tells whether the parent was deleted with --cascade=orphan.
 func isOrphaning(parent homeostat.Object, children []oldChild) bool {
 	finalizers, _ := parent.Get("metadata", "finalizers").([]any)
-	// An earlier pass has seen it, and did not get to finish.
-	isNoted := slices.ContainsFunc(parent.Objects("status", "conditions"), func(it homeostat.Object) bool { return it.Text("reason") == orphaning })
 	// The garbage collector takes the owner references away, and then its finalizer.
 	isDisowned := func(child oldChild) bool {
 		namespace := parent.Ref().Namespace
@@ -44,5 +39,5 @@ func isOrphaning(parent homeostat.Object, children []oldChild) bool {
 		return (namespace == "" || namespace == child.Target.Namespace) &&
 			!slices.ContainsFunc(child.live.Objects("metadata", "ownerReferences"), isParent)
 	}
-	return slices.Contains(finalizers, any("orphan")) || isNoted || slices.ContainsFunc(children, isDisowned)
+	return slices.Contains(finalizers, any("orphan")) || slices.ContainsFunc(children, isDisowned)
 }

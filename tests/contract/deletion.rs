@@ -100,6 +100,22 @@ fn a_parent_deleted_with_orphaning_leaves_all_its_children() {
 }
 
 #[test]
+fn a_host_that_dies_halfway_through_an_orphaning_deletion_still_leaves_all_children() {
+    let (mut stage, far) = far_reaching();
+    stage.converge("a", far_children(&stage, &far));
+    stage.host.settle();
+    let refusal = stage.host.proxy.inject(Match::writes().resource("clusterroles"), Fault::Status(500));
+    stage.try_delete(SHOW, "a", json!({"propagationPolicy": "Orphan"})).unwrap();
+    stage.wait_for(CONFIG_MAP, "near", |child| child["metadata"]["annotations"].to_string().contains("orphaned"));
+    stage.wait_for(SHOW, "a", |parent| finalizers(parent) == json!([FINALIZER]));
+    stage.host.kill();
+    refusal.lift();
+    stage.host.start();
+    stage.wait_until_gone(SHOW, "a");
+    assert!(stage.get(CLUSTER_ROLE, &stage.namespace).is_object());
+}
+
+#[test]
 fn an_orphaning_deletion_keeps_the_children_that_the_finalizing_plan_deletes() {
     let stage = finalizing(&[CONFIG_MAP]);
     let names = ["surplus", "desired"];

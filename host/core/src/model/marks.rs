@@ -197,6 +197,14 @@ impl Owner {
         self.can_be_referenced_by(target) && !self.is_controller_of(child)
     }
 
+    /// True where a pass has already let go of such a child, which is then in no diff.
+    pub(crate) fn has_let_go_of_disowned(&self, target: &ObjectRef, object: &Object) -> bool {
+        self.can_be_referenced_by(target)
+            && Mark::on(object).is_some_and(|mark| {
+                mark.uid == self.parent.uid() && mark.retention.orphaned && !mark.retention.keep
+            })
+    }
+
     /// True where an object may be this parent's child, by its label or by the name in its mark.
     pub(crate) fn may_own(&self, object: &Object) -> bool {
         object.label(PARENT_UID).is_some_and(|uid| {

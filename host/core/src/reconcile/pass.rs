@@ -345,8 +345,13 @@ impl Pass {
             matches!(&entry.live, Some((child, Ownership::Ours { keep: false }))
                 if owner.has_disowned(&entry.change.target, child))
         };
+        let was_disowned = |(target, object): (&ObjectRef, &Option<Arc<Object>>)| {
+            object.as_ref().is_some_and(|object| owner.has_let_go_of_disowned(target, object))
+        };
         memory.orphaning |= phase == Phase::Deleting
-            && (owner.parent.has_finalizer("orphan") || entries.iter().any(is_disowned));
+            && (owner.parent.has_finalizer("orphan")
+                || entries.iter().any(is_disowned)
+                || observer.existing.others.iter().any(was_disowned));
         // The garbage collector takes every owner reference away before it ends an orphaning. Later children have one.
         let is_referenced = |entry: &Entry| {
             entry.child().is_some_and(|child| {
