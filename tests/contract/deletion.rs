@@ -104,7 +104,7 @@ fn a_host_that_dies_halfway_through_an_orphaning_deletion_still_leaves_all_child
     let (mut stage, far) = far_reaching();
     stage.converge("a", far_children(&stage, &far));
     stage.host.settle();
-    let refusal = stage.host.proxy.inject(Match::writes().resource("clusterroles"), Fault::Status(500));
+    let refusal = stage.host.proxy.inject(Match::writes().resource("clusterroles"), Fault::Fail(500));
     stage.try_delete(SHOW, "a", json!({"propagationPolicy": "Orphan"})).unwrap();
     stage.wait_for(CONFIG_MAP, "near", |child| child["metadata"]["annotations"].to_string().contains("orphaned"));
     stage.wait_for(SHOW, "a", |parent| finalizers(parent) == json!([FINALIZER]));

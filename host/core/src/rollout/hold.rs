@@ -1,6 +1,6 @@
 //! Adds up a shadow run over all parents, and says whether the policy allows what it has found.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::preview::Preview;
@@ -122,13 +122,14 @@ impl Findings {
 
     pub fn add(&mut self, parent: &impl fmt::Display, preview: Preview) -> Result<(), Inconclusive> {
         preview.children.iter().for_each(|child| self.count(child, |tally| tally.children += 1));
+        let succeeded: BTreeSet<Kind> = preview.successors.iter().map(Kind::of).collect();
         for removed in &preview.removes {
             let (kind, is_child) = (Kind::of(removed), preview.children.contains(removed));
             self.count(removed, |tally| {
                 tally.removals.add(&removed.to_string());
                 tally.children_removed += usize::from(is_child);
             });
-            if !self.replaced.contains(&kind) && preview.successors.iter().any(|it| kind.is_of(it)) {
+            if !self.replaced.contains(&kind) && succeeded.contains(&kind) {
                 self.replaced.push(kind);
             }
         }
@@ -229,7 +230,7 @@ pub(super) mod tests {
     #[test]
     fn the_last_children_of_a_kind_may_go_only_for_a_successor() {
         let objection = |successors| {
-            let children = [objects("Pod", 0..50), objects("Service", [0])].concat();
+            let children = &objects("Pod", 0..50) | &objects("Service", [0]);
             let preview =
                 Preview { children, removes: objects("Service", [0]), successors, ..Preview::default() };
             findings([preview]).of_new_version(&Policy::default()).objection

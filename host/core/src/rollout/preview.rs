@@ -1,5 +1,7 @@
 //! What a version would do to one parent, and how much of that counts against it.
 
+use std::collections::BTreeSet;
+
 use crate::diff::entries::Entry;
 use crate::model::contract::{Failure, ObjectRef, State};
 use crate::model::marks::Retention;
@@ -15,24 +17,17 @@ pub struct Preview {
     /// A desired child is foreign or blocked.
     pub obstacle: Option<Failure>,
     /// Those that exist now, apart from any that are terminating or that are or would be retained.
-    pub children: Vec<ObjectRef>,
+    pub children: BTreeSet<ObjectRef>,
     /// What would be deleted, evicted or recreated.
-    pub removes: Vec<ObjectRef>,
+    pub removes: BTreeSet<ObjectRef>,
     /// The children that would be deleted or recreated if they held no data.
-    pub retains: Vec<ObjectRef>,
+    pub retains: BTreeSet<ObjectRef>,
     /// The children that would be created or recreated.
-    pub successors: Vec<ObjectRef>,
+    pub successors: BTreeSet<ObjectRef>,
     /// The desired children that hold data.
-    pub data: Vec<ObjectRef>,
+    pub data: BTreeSet<ObjectRef>,
     /// What the plan would create or change without waiting for another step.
-    pub writes: Vec<ObjectRef>,
-}
-
-fn once(targets: impl Iterator<Item = ObjectRef>) -> Vec<ObjectRef> {
-    let mut targets = Vec::from_iter(targets);
-    targets.sort();
-    targets.dedup();
-    targets
+    pub writes: BTreeSet<ObjectRef>,
 }
 
 impl Preview {
@@ -43,9 +38,9 @@ impl Preview {
             Work::Refuse(target) => Some(target.clone()),
             _ => None,
         });
-        let retains = once(lost(|loss| loss == Loss::Retained).chain(refused));
+        let retains = BTreeSet::from_iter(lost(|loss| loss == Loss::Retained).chain(refused));
         let targets = |test: &dyn Fn(&Entry) -> bool| {
-            once(entries.iter().filter(|entry| test(entry)).map(|entry| entry.change.target.clone()))
+            BTreeSet::from_iter(entries.iter().filter(|entry| test(entry)).map(|entry| entry.change.target.clone()))
         };
         let deleted = tasks.iter().filter_map(Task::write).filter(|write| write.effect.deletes());
         let unhindered = tasks.iter().filter(|task| task.after.is_empty()).filter_map(Task::write);
@@ -55,16 +50,16 @@ impl Preview {
             obstacle: obstacles.first().cloned().map(Failure::from),
             children: targets(&|entry| {
                 entry.child().is_some_and(|child| !child.is_deleting() && !Retention::of(child).retained)
-                    && (entry.desired.is_some() || retains.binary_search(&entry.change.target).is_err())
+                    && (entry.desired.is_some() || !retains.contains(&entry.change.target))
             }),
-            removes: once(lost(|loss| loss != Loss::Retained).chain(deleted.map(|it| it.target.clone()))),
+            removes: BTreeSet::from_iter(lost(|loss| loss != Loss::Retained).chain(deleted.map(|it| it.target.clone()))),
             successors: targets(&|entry| entry.change.state == State::Missing || entry.is_to_be_recreated()),
             data: targets(&|entry| {
                 entry.desired.is_some()
                     && entry.child().is_some()
                     && retention::is_protected(entry, pass.controller())
             }),
-            writes: once(changes.map(|write| write.target.clone())),
+            writes: BTreeSet::from_iter(changes.map(|write| write.target.clone())),
             retains,
         }
     }
@@ -101,7 +96,7 @@ impl Preview {
     /// Leaves out the harm that the `old` version would do as well.
     pub fn beyond(mut self, old: &Self) -> Self {
         // A child that goes either way is no survivor, or one such child would hide the loss of all the others.
-        let shared: Vec<_> = self.removes.extract_if(.., |removed| old.removes.contains(removed)).collect();
+        let shared: BTreeSet<_> = self.removes.extract_if(.., |removed| old.removes.contains(removed)).collect();
         self.children.retain(|child| !shared.contains(child));
         self.retains.retain(|retained| !old.retains.contains(retained));
         self.successors.retain(|successor| !old.successors.contains(successor));
@@ -121,7 +116,7 @@ pub(super) mod tests {
     use crate::model::contract::reason;
     use crate::model::kind::Kind;
 
-    pub fn objects(kind: &str, names: impl IntoIterator<Item = usize>) -> Vec<ObjectRef> {
+    pub fn objects(kind: &str, names: impl IntoIterator<Item = usize>) -> BTreeSet<ObjectRef> {
         names.into_iter().map(|name| Kind::new("v1", kind).object(None, &name.to_string())).collect()
     }
 
