@@ -76,3 +76,27 @@ fn not_even_a_forced_rollback_takes_another_hosts_parents() {
     system.wait_for_plugin("demo", "Live", "Version 3");
     stage.run(&["rollback", "demo", "--force"]).expect(1, "serves Thing objects");
 }
+
+#[test]
+fn release_leaves_the_finalizers_in_a_namespace_that_has_moved_to_another_host() {
+    let stage = Stage::new();
+    let other = stage.add_namespace("other");
+    let within = |version: &str, namespaces: Value| {
+        let mut plugin = stage.demo(version).with(json!({"grant": {"namespaces": namespaces}}));
+        plugin.settings["config"]["manifest"]["controllers"][0]["finalize"] = true.into();
+        plugin
+    };
+    let first = stage.host([within("1", json!([stage.namespace, other.namespace]))]);
+    stage.add_parents(&["a"], "1");
+    first.install(&within("2", json!([stage.namespace])));
+    stage.wait_for_state("Live", "Version 2");
+    let (_, mut second) = second_host(&stage, within("3", json!([other.namespace])));
+    second.start();
+    other.apply(object(stage.thing, "b", json!({})));
+    other.wait_for(CONFIG_MAP, "b", |child| child["data"]["version"] == "3");
+
+    first.remove("demo");
+    stage.wait_for_state("Removed", "(1 now)");
+    let released = stage.run(&["release", "demo"]).out;
+    assert_eq!(released.trim(), format!("Released Thing {}/a", stage.namespace));
+}

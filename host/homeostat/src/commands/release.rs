@@ -8,7 +8,7 @@ use homeostat_core::model::kind::Kind;
 use homeostat_core::plugin::grant::ANY;
 use homeostat_devtools::cli::output::{Failed, Output};
 use homeostat_runtime::plugin_object::finalizers::Controller;
-use homeostat_runtime::plugin_object::{Action, State};
+use homeostat_runtime::plugin_object::{Action, State, other_hosts};
 use serde_json::json;
 
 use crate::flags::connection::Connection;
@@ -64,10 +64,11 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         });
     }
 
+    let theirs = other_hosts::territories(&cluster, name).await.context("cannot list the plugins")?;
     let (mut released, mut failed) = (Vec::new(), Vec::new());
     for controller in &controllers {
         let bound = controller
-            .bound(&cluster, name)
+            .bound(&cluster, name, &theirs)
             .await
             .with_context(|| format!("cannot list {}", controller.parent))?;
         for bound in bound {

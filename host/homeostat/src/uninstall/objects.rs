@@ -9,6 +9,7 @@ use homeostat_cluster::{Address, Cluster, Write, crds};
 use homeostat_core::model::contract::{ObjectRef, reason};
 use homeostat_core::model::marks::Mark;
 use homeostat_runtime::plugin_object::finalizers::{Bound, Controller};
+use homeostat_runtime::plugin_object::other_hosts;
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -33,11 +34,12 @@ pub async fn bound(cluster: &Cluster, footprint: &Footprint) -> Result<Vec<Bound
             kinds.push(parent.clone());
         }
     }
+    let theirs = other_hosts::territories(cluster, &footprint.name).await.context("cannot list the plugins")?;
     for parent in kinds {
         let any =
             Controller { name: String::new(), parent, namespaces: footprint.namespaces(), retired: true };
         bound.extend(
-            any.bound(cluster, &footprint.name)
+            any.bound(cluster, &footprint.name, &theirs)
                 .await
                 .with_context(|| format!("cannot list {}", any.parent))?,
         );

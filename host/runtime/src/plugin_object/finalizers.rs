@@ -10,6 +10,8 @@ use homeostat_core::plugin::program::Program;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::territory::Territory;
+
 /// Where a controller's finalizer may be. It is remembered until the controller has gone and no parent has it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Controller {
@@ -54,8 +56,14 @@ impl Controller {
             .collect()
     }
 
-    /// An empty `name` stands for each of the plugin's controllers.
-    pub async fn bound(&self, cluster: &Cluster, plugin: &str) -> Result<Vec<Bound>, HostError> {
+    /// An empty `name` stands for each of the plugin's controllers. A parent in one of the territories of `other_hosts`
+    /// has the same finalizer, but it is theirs.
+    pub async fn bound(
+        &self,
+        cluster: &Cluster,
+        plugin: &str,
+        other_hosts: &[Territory],
+    ) -> Result<Vec<Bound>, HostError> {
         let resource = match cluster.resource(&self.parent).await {
             Err(error) if error.is(reason::NOT_SERVED) => return Ok(Vec::new()),
             outcome => outcome?,
@@ -83,6 +91,7 @@ impl Controller {
                 }
             }
         }
+        bound.retain(|bound| !other_hosts.iter().any(|theirs| theirs.contains(&bound.target())));
         Ok(bound)
     }
 }

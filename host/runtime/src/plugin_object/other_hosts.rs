@@ -4,7 +4,7 @@
 //! at once, at least one sees the other.
 
 use homeostat_cluster::Cluster;
-use homeostat_core::model::contract::reason;
+use homeostat_core::model::contract::{HostError, reason};
 use homeostat_core::model::object::Object;
 use homeostat_core::plugin::grant::Grant;
 use homeostat_core::plugin::manifest::Manifest;
@@ -71,14 +71,25 @@ impl Host {
     }
 }
 
-/// Fails where another host serves any of the parents, or is about to. Whoever may not list Plugin objects finds none.
-pub async fn check(cluster: &Cluster, manifest: &Manifest, grant: &Grant) -> Result<(), RevisionError> {
+/// This host's Plugin object of that name, and the others'. Whoever may not list Plugin objects finds none.
+async fn hosts(cluster: &Cluster, plugin: &str) -> Result<(Vec<Host>, Vec<Host>), HostError> {
     let objects = match cluster.api().list(&resource(), None, None).await {
-        Err(error) if error.is(reason::FORBIDDEN) || error.is(reason::NOT_FOUND) => return Ok(()),
+        Err(error) if error.is(reason::FORBIDDEN) || error.is(reason::NOT_FOUND) => Vec::new(),
         listed => listed?,
     };
-    let hosts = objects.iter().filter(|object| object.name() == manifest.name).filter_map(Host::of);
-    let (own, others): (Vec<_>, Vec<_>) = hosts.partition(|host| host.namespace() == cluster.namespace());
+    let hosts = objects.iter().filter(|object| object.name() == plugin).filter_map(Host::of);
+    Ok(hosts.partition(|host| host.namespace() == cluster.namespace()))
+}
+
+/// The parents that other hosts serve with this plugin.
+pub async fn territories(cluster: &Cluster, plugin: &str) -> Result<Vec<Territory>, HostError> {
+    let (_, others) = hosts(cluster, plugin).await?;
+    Ok(others.iter().flat_map(|other| served_in(&other.status)).collect())
+}
+
+/// Fails where another host serves any of the parents, or is about to.
+pub async fn check(cluster: &Cluster, manifest: &Manifest, grant: &Grant) -> Result<(), RevisionError> {
+    let (own, others) = hosts(cluster, &manifest.name).await?;
     for wanted in Territory::all_of(manifest, grant).iter().filter(|_| !others.is_empty()) {
         let is_namespaced = cluster.resource(&wanted.parent).await.map_or(true, |it| it.namespaced);
         let objections =

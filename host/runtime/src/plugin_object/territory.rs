@@ -1,5 +1,6 @@
 //! Which parents a host serves with a plugin, as its Plugin object tells other hosts.
 
+use homeostat_core::model::contract::ObjectRef;
 use homeostat_core::model::kind::Kind;
 use homeostat_core::plugin::grant::{Grant, takes_in};
 use homeostat_core::plugin::manifest::Manifest;
@@ -18,6 +19,11 @@ impl Territory {
         let permissions = Permissions::new(manifest, grant, "");
         let parents = manifest.controllers.iter().map(|controller| controller.parent.kind());
         parents.map(|parent| Self { namespaces: permissions.parent_namespaces(&parent), parent }).collect()
+    }
+
+    pub(super) fn contains(&self, parent: &ObjectRef) -> bool {
+        let namespaces = vec![parent.namespace.clone().unwrap_or_else(|| parent.name.clone())];
+        self.overlaps(&Self { parent: Kind::of(parent), namespaces }, parent.namespace.is_some())
     }
 
     pub(super) fn meets(&self, namespaces: &[String]) -> bool {

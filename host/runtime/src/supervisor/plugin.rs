@@ -242,9 +242,14 @@ impl PluginLoop {
                 });
             }
             Action::Count(controllers) => self.jobs.count.start(async move {
+                // A host that is confined to namespaces asks for nothing cluster-wide.
+                let theirs = match cluster.options().only_namespaces {
+                    Some(_) => Vec::new(),
+                    None => other_hosts::territories(&cluster, &name).await?,
+                };
                 let mut counts = Vec::new();
                 for controller in controllers {
-                    counts.push(controller.bound(&cluster, &name).await?.len());
+                    counts.push(controller.bound(&cluster, &name, &theirs).await?.len());
                 }
                 Ok(counts)
             }),
