@@ -250,5 +250,9 @@ fn settings_that_were_lost_with_their_config_map_neither_end_a_pause_nor_widen_t
     stage.system.wait_for_plugin("bundle", "Removed", "");
     stage.run(&["push", "bundle.wasm"]).says(0, &["Paused", "those of version"]);
     assert_eq!(yaml(text(&stage.system.get(CONFIG_MAP, "bundle.plugin")["data"]["bundle.yaml"])), confined);
+
+    stage.system.patch(CONFIG_MAP, "bundle.plugin", json!({"data": {"bundle.yaml": ""}}));
+    stage.run(&["push", "bundle.wasm"]).says(0, &["Paused", "those of version"]);
+    assert_eq!(yaml(text(&stage.system.get(CONFIG_MAP, "bundle.plugin")["data"]["bundle.yaml"])), confined);
     host.assert_no_writes();
 }

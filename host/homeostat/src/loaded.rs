@@ -16,9 +16,7 @@ pub struct LoadedPlugin {
 
 impl LoadedPlugin {
     pub async fn new(sandbox: &Sandbox, code: &Bytes, settings: String) -> anyhow::Result<Self> {
-        let parsed = Settings::parse(settings.as_bytes());
-        let parsed =
-            parsed.context("its settings in the cluster are invalid, so give new ones with --settings")?;
+        let parsed = Settings::parse(settings.as_bytes()).context("its settings are invalid")?;
         let revision = Revision::new(code.clone(), parsed)?;
         let plugin = sandbox.load(revision.component.clone(), &revision.settings.limits).await?;
         let program = Program::load(None, plugin, revision.settings.terms()).await?;

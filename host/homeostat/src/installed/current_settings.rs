@@ -1,13 +1,18 @@
 //! Loads new code with the settings that the plugin has in the cluster, unless others are given.
 
+use std::path::Path;
+
+use anyhow::Context;
+use bytes::Bytes;
+use homeostat_cluster::Cluster;
+use homeostat_core::plugin::settings::Settings;
+use homeostat_runtime::plugin_object::copies::RevisionCopies;
+use homeostat_sandbox::Sandbox;
+
+use crate::flags::connection::is_forbidden;
 use crate::installed::destination::Destination;
 use crate::installed::plugin_status;
 use crate::loaded::LoadedPlugin;
-use bytes::Bytes;
-use homeostat_cluster::Cluster;
-use homeostat_runtime::plugin_object::copies::RevisionCopies;
-use homeostat_sandbox::Sandbox;
-use std::path::Path;
 
 /// Loads the code with the settings that a push would give it.
 pub async fn load(
@@ -46,22 +51,31 @@ async fn load_with_current_settings(
     Ok(loaded)
 }
 
-/// The settings that the plugin has in the cluster.
+/// The settings that the plugin has in the cluster. As to a host, empty ones are lost ones.
 pub async fn find(cluster: &Cluster, name: &str) -> anyhow::Result<Option<String>> {
-    Ok(match Destination::find(cluster, name).await?.settings()? {
-        None => last_served(cluster, name).await,
-        settings => settings,
-    })
+    let Some(settings) = Destination::find(cluster, name).await?.settings()?.filter(|it| !it.is_empty()) else {
+        return last_served(cluster, name).await;
+    };
+    Settings::parse(settings.as_bytes())
+        .context("its settings in the cluster are invalid, so give new ones with --settings")?;
+    Ok(Some(settings))
 }
 
-/// The settings in the host's copy of the live version, for a plugin whose source has lost them. If they cannot be read,
-/// the host refuses the version for want of them.
-async fn last_served(cluster: &Cluster, name: &str) -> Option<String> {
-    let status = plugin_status::find(cluster, name).await.ok()??;
-    let live = status.rollout.live?.label;
-    let settings = RevisionCopies::open(cluster, name).await.ok()?.read(live.digest).await.ok()?.settings;
-    (status.paused || settings.shape_passes()).then(|| {
+/// The settings in the host's copy of the live version, for a plugin whose source has lost them.
+async fn last_served(cluster: &Cluster, name: &str) -> anyhow::Result<Option<String>> {
+    let status = match plugin_status::find(cluster, name).await {
+        // The host refuses a version that has lost its settings.
+        Err(error) if is_forbidden(&error) => None,
+        found => found?,
+    };
+    let Some((live, paused)) = status.and_then(|status| Some((status.rollout.live?.label, status.paused))) else {
+        return Ok(None);
+    };
+    let copy = RevisionCopies::open(cluster, name).await?.read(live.digest).await;
+    let unreadable = || format!("cannot read the settings of version {live}, so give them with --settings");
+    let settings = copy.with_context(unreadable)?.settings;
+    Ok((paused || settings.shape_passes()).then(|| {
         eprintln!("No ConfigMap has the settings of plugin {name}, so those of version {live} are used.");
-        settings.with_paused(status.paused).text_with(None)
-    })
+        settings.with_paused(paused).text_with(None)
+    }))
 }
