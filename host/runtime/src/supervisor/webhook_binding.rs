@@ -30,10 +30,8 @@ impl WebhookBinding {
     /// installed it is then the offered one, which is loaded when a conversion calls for it.
     pub fn serve(&mut self, host: &HostContext, name: &str, state: WebhookState, offer: Option<&Offer>) {
         host.webhooks.serve(name, state);
-        let is_due = |offer: &&Offer| {
-            self.converter.as_ref().is_none_or(|(last, again)| last != *offer || Instant::now() >= *again)
-        };
-        let Some(offer) = offer.filter(is_due).filter(|_| host.webhooks.lacks_converter(name)) else {
+        self.lent.take_if(|(lent, again)| offer != Some(&*lent) || Instant::now() >= *again);
+        let Some(offer) = offer.filter(|_| self.lent.is_none() && host.webhooks.lacks_converter(name)) else {
             return;
         };
         self.converter = Some((offer.clone(), Instant::now() + LOAD_AGAIN_AFTER));
