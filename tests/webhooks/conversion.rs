@@ -55,6 +55,9 @@ fn conversion_works_from_the_shadow_run_to_after_a_rollback_and_goes_with_its_pl
     rollback.args(["rollback", "demo", "--namespace", &world.host_namespace, "--kubeconfig"]);
     assert!(rollback.arg(&world.kubeconfig).output().unwrap().status.success());
     child_says("1: 7");
+    // As after a revert in Git, no source has the version that converts.
+    host.install(&plugin(&world, "1", "v1"));
+    wait_for_state(&world, "demo", "Live", "Version 1");
     host.restart();
     eventually("a write in v2", || world.try_patch(v2, "a", Patch::Merge, json!({"spec": {"bytes": "8"}})));
     child_says("1: 8");

@@ -55,6 +55,9 @@ pub struct Rollout {
     approved: Option<Sha256>,
     /// The last `rollout.approve`. One that was there before a rollback does not undo it.
     approved_in_settings: Option<Sha256>,
+    /// The version that last installed CRDs with conversion. They stay if it is held or rolled back, and still need it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub converter: Option<Sha256>,
 }
 
 /// What an offered version needs.
@@ -111,7 +114,13 @@ impl Rollout {
 
     /// The versions whose code must outlive the host.
     pub fn to_keep(&self) -> Vec<Sha256> {
-        [&self.live, &self.canary, &self.previous].into_iter().flatten().map(|it| it.label.digest).collect()
+        let admitted = [&self.live, &self.canary, &self.previous].into_iter().flatten();
+        admitted.map(|it| it.label.digest).chain(self.spare_converter()).collect()
+    }
+
+    /// The converter, unless it is the live version.
+    pub fn spare_converter(&self) -> Option<Sha256> {
+        self.converter.filter(|digest| !is(&self.live, *digest))
     }
 
     /// The source has this version. Saying so twice changes nothing.

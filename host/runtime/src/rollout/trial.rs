@@ -33,6 +33,8 @@ pub struct Trial {
 }
 
 pub struct TrialResult {
+    /// The CRDs that it converts are installed.
+    pub is_converter: bool,
     pub loaded: Loaded,
     /// Its watches run, and have listed their objects.
     pub version: Arc<Version>,
@@ -87,7 +89,7 @@ impl Trial {
             shadow::synced(&version).await?;
             let assessment = self.shadow(&version, policy, Findings::before_crds()).await?;
             if assessment.objection.is_some() {
-                return Ok(TrialResult { loaded, version, assessment });
+                return Ok(TrialResult { is_converter: false, loaded, version, assessment });
             }
             // A watch of a kind that was not served would come back only after its pause.
             _early_watches = version.problems().is_empty().then_some(version);
@@ -116,7 +118,8 @@ impl Trial {
             }
             _ => Assessment::default(),
         };
-        Ok(TrialResult { loaded, version, assessment })
+        let is_converter = loaded.program.manifest.converted_crds().next().is_some();
+        Ok(TrialResult { is_converter, loaded, version, assessment })
     }
 
     async fn shadow(

@@ -181,14 +181,15 @@ impl PluginLoop {
                 fetched.iter().for_each(|revision| self.store.update_signature(revision));
                 Event::Fetched(fetched.map(|revision| self.offered.insert(revision).digest))
             }
-            Load::Tried(tried) => Event::Tried(tried.map(|TrialResult { loaded, version, assessment }| {
-                let summary = summary(&loaded);
+            Load::Tried(Err(error)) => Event::Tried(Err(error)),
+            Load::Tried(Ok(TrialResult { is_converter, loaded, version, assessment })) => {
+                let summary = Summary { is_converter, ..summary(&loaded) };
                 if assessment.objection.is_none() {
                     self.versions.add_newcomer(&loaded, version);
-                    self.store.add(loaded);
                 }
-                (summary, assessment)
-            })),
+                self.store.add(loaded);
+                Event::Tried(Ok((summary, assessment)))
+            }
         }
     }
 
@@ -359,7 +360,7 @@ impl PluginLoop {
             Some(program) => WebhookState::Live(program.clone()),
             None => WebhookState::Loading,
         };
-        self.webhooks.serve(&self.host, &self.name, state, offer);
+        self.webhooks.serve(&self.host, &self.name, state, offer, status.rollout.spare_converter());
         let mut registered = status.webhooks.clone();
         self.registrar.keep(&self.host.webhooks, &self.host.cluster, &self.name, &mut registered).await;
         registered

@@ -65,7 +65,7 @@ impl RevisionStore {
         self.copies.iter_mut().for_each(|copies| copies.update_signature(revision));
     }
 
-    /// Its copy is made by the next [`Self::keep`].
+    /// Its copy is made by the next [`Self::keep`], if that names it.
     pub fn add(&mut self, version: Loaded) {
         self.pending.push(version);
     }

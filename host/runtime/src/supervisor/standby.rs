@@ -119,7 +119,8 @@ impl Standby {
             None => WebhookState::Loading,
         };
         let chosen = inbox.offers.iter().find(|offer| Some(&offer.source) == status.source.as_ref());
-        self.webhooks.serve(&self.host, &self.name, state, chosen.or(inbox.offers.first()));
+        let offer = chosen.or(inbox.offers.first());
+        self.webhooks.serve(&self.host, &self.name, state, offer, status.rollout.spare_converter());
     }
 
     fn prepare(&mut self, wanted: &[Sha256]) {

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use homeostat_cluster::webhooks::WebhookState;
+use homeostat_core::model::sha256::Sha256;
 use homeostat_core::model::text;
 use tokio::time::Instant;
 
 use super::job::JobSlot;
 use crate::context::HostContext;
+use crate::delivery::RevisionError;
 use crate::rollout::Loaded;
 use crate::sources::Offer;
 
@@ -26,28 +28,40 @@ impl WebhookBinding {
         self.converter.as_ref().map(|(_, again)| *again)
     }
 
-    /// A CRD can be ahead of the live version: on another replica's trial, or after a rollback. The version that
-    /// installed it is then the offered one, which is loaded when a conversion calls for it.
-    pub fn serve(&mut self, host: &HostContext, name: &str, state: WebhookState, offer: Option<&Offer>) {
+    /// A CRD can be ahead of the live version. The version that installed it is loaded when a conversion calls for it:
+    /// from the copy `stored` after a hold or a rollback, and from the offer while it is on another replica's trial.
+    pub fn serve(
+        &mut self,
+        host: &HostContext,
+        name: &str,
+        state: WebhookState,
+        offer: Option<&Offer>,
+        stored: Option<Sha256>,
+    ) {
         host.webhooks.serve(name, state);
         self.lent.take_if(|(lent, again)| offer != Some(&*lent) || Instant::now() >= *again);
         let Some(offer) = offer.filter(|_| self.lent.is_none() && host.webhooks.lacks_converter(name)) else {
             return;
         };
-        self.converter = Some((offer.clone(), Instant::now() + LOAD_AGAIN_AFTER));
+        self.lent = Some((offer.clone(), Instant::now() + LOAD_AGAIN_AFTER));
         let (host, name, offer) = (host.clone(), name.to_owned(), offer.clone());
         self.loading.start(async move {
-            let loading = async {
-                let revision = offer.fetch(&name, &host.cluster, &host.trusted_keys).await?;
-                Loaded::new(&host.sandbox, &name, revision.into()).await
-            };
-            match loading.await {
-                Ok(loaded) => host.webhooks.add_converter(&loaded.program),
+            let HostContext { cluster, sandbox, trusted_keys, webhooks, .. } = &host;
+            let add = |loaded: Result<Loaded, RevisionError>| match loaded {
+                Ok(loaded) => webhooks.add_converter(&loaded.program),
                 Err(error) => {
                     let why = text::printable(&error.to_string());
-                    tracing::warn!(plugin = %name, "cannot load the version that would convert its objects: {why}");
+                    tracing::warn!(plugin = %name, "cannot load a version that would convert its objects: {why}");
                 }
+            };
+            if let Some(digest) = stored {
+                add(Loaded::from_copy(cluster, sandbox, &name, digest, trusted_keys).await);
             }
+            let offered = async {
+                let revision = offer.fetch(&name, cluster, trusted_keys).await?;
+                Loaded::new(sandbox, &name, revision.into()).await
+            };
+            add(offered.await);
         });
     }
 }

@@ -235,6 +235,9 @@ impl Machine {
         self.loader.reset();
         self.status.removals = assessment.removals;
         let (Status { rollout, push, .. }, policy) = (&mut self.status, &self.desired.policy);
+        if version.is_converter || assessment.objection.is_none() {
+            rollout.converter = version.is_converter.then_some(version.label.digest);
+        }
         match assessment.objection {
             Some(objection) => rollout.hold(version.label, objection.to_string(), policy, push.as_deref()),
             None => {

@@ -46,6 +46,7 @@ fn summary(digest: Sha256) -> Summary {
         controllers: vec![controller],
         territories: Vec::new(),
         has_webhooks: false,
+        is_converter: false,
         has_settings: true,
     }
 }
