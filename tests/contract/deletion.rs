@@ -106,7 +106,9 @@ fn a_host_that_dies_halfway_through_an_orphaning_deletion_still_leaves_all_child
     stage.host.settle();
     let refusal = stage.host.proxy.inject(Match::writes().resource("clusterroles"), Fault::Fail(500));
     stage.try_delete(SHOW, "a", json!({"propagationPolicy": "Orphan"})).unwrap();
-    stage.wait_for(CONFIG_MAP, "near", |child| child["metadata"]["annotations"].to_string().contains("orphaned"));
+    stage.wait_for(CONFIG_MAP, "near", |child| {
+        child["metadata"]["annotations"].to_string().contains("orphaned")
+    });
     stage.wait_for(SHOW, "a", |parent| finalizers(parent) == json!([FINALIZER]));
     stage.host.kill();
     refusal.lift();
@@ -135,14 +137,17 @@ fn an_orphaning_deletion_keeps_the_children_that_the_finalizing_plan_deletes() {
 #[test]
 fn an_orphaning_deletion_lets_the_finalizing_plan_delete_a_child_that_it_made() {
     let stage = finalizing(&[CONFIG_MAP]);
-    let play =
-        |deleting| stage.play("a", json!({"children": [config_map("early", json!({}))], "deleting": deleting}));
+    let play = |deleting| {
+        stage.play("a", json!({"children": [config_map("early", json!({}))], "deleting": deleting}))
+    };
     play(json!({"steps": [], "finished": false}));
     stage.succeeds("a");
     stage.try_delete(SHOW, "a", json!({"propagationPolicy": "Orphan"})).unwrap();
     let parent = stage.wait_for(SHOW, "a", |parent| finalizers(parent) == json!([FINALIZER]));
     let deleted: jiff::Timestamp = parent["metadata"]["deletionTimestamp"].as_str().unwrap().parse().unwrap();
-    eventually("the next second", || (jiff::Timestamp::now().as_second() > deleted.as_second()).then_some(()));
+    eventually("the next second", || {
+        (jiff::Timestamp::now().as_second() > deleted.as_second()).then_some(())
+    });
 
     let step = |verb: &str| json!([{verb: target(CONFIG_MAP, "late")}]);
     play(json!({"children": [config_map("late", json!({}))], "steps": step("apply"), "finished": false}));

@@ -36,7 +36,9 @@ async fn preview(version: &Arc<Version>, id: &ParentId, guesses: bool) -> Option
     };
     let decided = match pass.unpaused_action() {
         NextAction::Nothing | NextAction::Paused(_) => return None,
-        NextAction::Run(phase) => trace::decide(&mut pass, phase, &mut Memory::default(), &mut Trace::default()).await,
+        NextAction::Run(phase) => {
+            trace::decide(&mut pass, phase, &mut Memory::default(), &mut Trace::default()).await
+        }
         NextAction::CleanUp(phase) => pass.clean_up(phase, &mut Memory::default()).await,
     };
     let mut preview = decided.map_or_else(failed, |decision| Preview::of(&pass, &decision));

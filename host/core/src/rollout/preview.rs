@@ -40,7 +40,9 @@ impl Preview {
         });
         let retains = BTreeSet::from_iter(lost(|loss| loss == Loss::Retained).chain(refused));
         let targets = |test: &dyn Fn(&Entry) -> bool| {
-            BTreeSet::from_iter(entries.iter().filter(|entry| test(entry)).map(|entry| entry.change.target.clone()))
+            BTreeSet::from_iter(
+                entries.iter().filter(|entry| test(entry)).map(|entry| entry.change.target.clone()),
+            )
         };
         let deleted = tasks.iter().filter_map(Task::write).filter(|write| write.effect.deletes());
         let unhindered = tasks.iter().filter(|task| task.after.is_empty()).filter_map(Task::write);
@@ -52,7 +54,9 @@ impl Preview {
                 entry.child().is_some_and(|child| !child.is_deleting() && !Retention::of(child).retained)
                     && (entry.desired.is_some() || !retains.contains(&entry.change.target))
             }),
-            removes: BTreeSet::from_iter(lost(|loss| loss != Loss::Retained).chain(deleted.map(|it| it.target.clone()))),
+            removes: BTreeSet::from_iter(
+                lost(|loss| loss != Loss::Retained).chain(deleted.map(|it| it.target.clone())),
+            ),
             successors: targets(&|entry| entry.change.state == State::Missing || entry.is_to_be_recreated()),
             data: targets(&|entry| {
                 entry.desired.is_some()
@@ -96,7 +100,8 @@ impl Preview {
     /// Leaves out the harm that the `old` version would do as well.
     pub fn beyond(mut self, old: &Self) -> Self {
         // A child that goes either way is no survivor, or one such child would hide the loss of all the others.
-        let shared: BTreeSet<_> = self.removes.extract_if(.., |removed| old.removes.contains(removed)).collect();
+        let shared: BTreeSet<_> =
+            self.removes.extract_if(.., |removed| old.removes.contains(removed)).collect();
         self.children.retain(|child| !shared.contains(child));
         self.retains.retain(|retained| !old.retains.contains(retained));
         self.successors.retain(|successor| !old.successors.contains(successor));

@@ -53,7 +53,8 @@ async fn load_with_current_settings(
 
 /// The settings that the plugin has in the cluster. As to a host, empty ones are lost ones.
 pub async fn find(cluster: &Cluster, name: &str) -> anyhow::Result<Option<String>> {
-    let Some(settings) = Destination::find(cluster, name).await?.settings()?.filter(|it| !it.is_empty()) else {
+    let Some(settings) = Destination::find(cluster, name).await?.settings()?.filter(|it| !it.is_empty())
+    else {
         return last_served(cluster, name).await;
     };
     Settings::parse(settings.as_bytes())
@@ -68,7 +69,8 @@ async fn last_served(cluster: &Cluster, name: &str) -> anyhow::Result<Option<Str
         Err(error) if is_forbidden(&error) => None,
         found => found?,
     };
-    let Some((live, paused)) = status.and_then(|status| Some((status.rollout.live?.label, status.paused))) else {
+    let Some((live, paused)) = status.and_then(|status| Some((status.rollout.live?.label, status.paused)))
+    else {
         return Ok(None);
     };
     let copy = RevisionCopies::open(cluster, name).await?.read(live.digest).await;

@@ -34,7 +34,8 @@ pub async fn bound(cluster: &Cluster, footprint: &Footprint) -> Result<Vec<Bound
             kinds.push(parent.clone());
         }
     }
-    let theirs = other_hosts::territories(cluster, &footprint.name).await.context("cannot list the plugins")?;
+    let theirs =
+        other_hosts::territories(cluster, &footprint.name).await.context("cannot list the plugins")?;
     for parent in kinds {
         let any =
             Controller { name: String::new(), parent, namespaces: footprint.namespaces(), retired: true };

@@ -126,15 +126,13 @@ fn allowing<'a>(
         narrow("this path there", &|endpoint| {
             any(&endpoint.paths, |one| plain && pattern::matches(one, path))
         })?;
-        narrow("this operation there", &|endpoint| {
-            match &endpoint.operations {
-                Some(listed) => {
-                    let named = operations(url, &request.exchange);
-                    !named.is_empty()
-                        && named.iter().all(|name| listed.iter().any(|one| pattern::matches(one, name)))
-                }
-                None => !(endpoint.refuses_operations() && url.query_pairs().any(|(key, _)| is_action(&key))),
+        narrow("this operation there", &|endpoint| match &endpoint.operations {
+            Some(listed) => {
+                let named = operations(url, &request.exchange);
+                !named.is_empty()
+                    && named.iter().all(|name| listed.iter().any(|one| pattern::matches(one, name)))
             }
+            None => !(endpoint.refuses_operations() && url.query_pairs().any(|(key, _)| is_action(&key))),
         })?;
     }
     if let Target::Exec { command, .. } = target {

@@ -314,7 +314,9 @@ fn a_logins_secret_is_sent_in_no_other_form() {
 fn a_manifest_cannot_list_operations_that_its_grant_of_gets_would_refuse() {
     let asked = signed(json!({"methods": ["GET"], "operations": ["Get*"]}));
     assert!(!signed(json!({"methods": ["GET"]})).covers(&asked));
-    for granted in [json!({}), json!({"methods": ["GET", "POST"]}), json!({"methods": ["GET"], "operations": ["*"]})] {
+    for granted in
+        [json!({}), json!({"methods": ["GET", "POST"]}), json!({"methods": ["GET"], "operations": ["*"]})]
+    {
         assert!(signed(granted).covers(&asked));
     }
 }
