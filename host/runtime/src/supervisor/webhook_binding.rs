@@ -39,11 +39,12 @@ impl WebhookBinding {
         stored: Option<Sha256>,
     ) {
         host.webhooks.serve(name, state);
-        self.lent.take_if(|(lent, again)| offer != Some(&*lent) || Instant::now() >= *again);
-        let Some(offer) = offer.filter(|_| self.lent.is_none() && host.webhooks.lacks_converter(name)) else {
+        self.converter.take_if(|(last, again)| offer != Some(&*last) || Instant::now() >= *again);
+        let Some(offer) = offer.filter(|_| self.converter.is_none() && host.webhooks.lacks_converter(name))
+        else {
             return;
         };
-        self.lent = Some((offer.clone(), Instant::now() + LOAD_AGAIN_AFTER));
+        self.converter = Some((offer.clone(), Instant::now() + LOAD_AGAIN_AFTER));
         let (host, name, offer) = (host.clone(), name.to_owned(), offer.clone());
         self.loading.start(async move {
             let HostContext { cluster, sandbox, trusted_keys, webhooks, .. } = &host;
