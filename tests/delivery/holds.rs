@@ -38,8 +38,13 @@ fn a_version_that_renames_a_claim_is_held_and_neither_it_nor_its_rollback_delete
     stage.wait_for_state("Live", "2 parents retain children");
     let claims = || ["a-new", "a-old", "b-new", "b-old"].map(|name| living(&stage, CLAIM, name));
     let before = claims();
-    stage.run(&["rollback", "demo"]).says(0, &["RolledBack", "To be retained", "/a-new"]);
-    stage.wait_for_state("RolledBack", "persistentvolumeclaim/a-new");
+    // Neither command may advise deleting the claim that its version is about to use.
+    let rollback = stage.run(&["rollback", "demo"]).says(0, &["RolledBack", "To be retained", "/a-new"]);
+    assert!(!rollback.out.contains("persistentvolumeclaim/a-old"), "{}", rollback.out);
+    let status = stage.wait_for_state("RolledBack", "persistentvolumeclaim/a-new");
+    let approval = stage.run(&["approve", "demo", offered(&status)]).expect(0, "Live. Version 2");
+    assert!(!approval.out.contains("persistentvolumeclaim/a-new"), "{}", approval.out);
+    stage.wait_for_state("Live", "persistentvolumeclaim/a-old");
     assert_eq!(claims(), before);
 }
 

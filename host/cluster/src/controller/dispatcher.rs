@@ -89,8 +89,8 @@ struct Parent {
     /// None during its pass.
     record: Option<Box<Record>>,
     failing: Option<Box<Failing>>,
-    /// Names the children that it retains.
-    retained: Option<Box<str>>,
+    /// Names the children that it retains, with the [`Version::id`] that found so.
+    retained: Option<Box<(u64, String)>>,
     /// Of its last plan.
     gauges: Box<[Measurement]>,
 }
@@ -227,11 +227,15 @@ impl Dispatcher {
         }
     }
 
-    /// How many parents retain children, and what the first of them says.
+    /// How many parents retain children, and what the first of them says. What an earlier version retained is left out,
+    /// since the one that serves now may be about to use it.
     pub fn retained(&self) -> Option<(usize, String)> {
-        let parents = self.parents.lock();
-        let notices = || parents.iter().filter_map(|(id, parent)| Some((id, parent.retained.as_deref()?)));
-        notices().min().map(|(_, first)| (notices().count(), first.into()))
+        let versions = self.versions();
+        let found = |(id, parent): (&Arc<ParentId>, &Parent)| Some((id.clone(), *parent.retained.clone()?));
+        let mut notices = Vec::from_iter(self.parents.lock().iter().filter_map(found));
+        notices.retain(|(id, (by, _))| versions.locate(id).is_some_and(|(version, ..)| version.id() == *by));
+        let count = notices.len();
+        notices.into_iter().min().map(|(_, (_, first))| (count, first))
     }
 
     /// The parents that were left at rest by their last pass, each with the [`Version::id`] of that.
@@ -416,10 +420,14 @@ impl Dispatcher {
         let gauges = reconciled.result.measurements.take().map(|it| self.own_metrics.count(it));
         let children = reconciled.trace.transcript.children.len();
         record.rests_under = handover::rests(&view, action, &reconciled, &record.state).then(|| version.id());
+        let retained = reconciled.result.holdings.as_ref().map(|holdings| match holdings {
+            Holdings::Retained(notice) => Some(Box::new((version.id(), notice.clone()))),
+            _ => None,
+        });
         log.end(&pass, reconciled);
         record._dependencies = view.take_dependencies();
 
-        let ParentState { schedule, health, failed_in_plugin, holdings, .. } = &record.state;
+        let ParentState { schedule, health, failed_in_plugin, .. } = &record.state;
         let written = writer.into_written();
         let gathers = written.is_empty() && children >= GATHER_FROM_CHILDREN;
         let next = Next {
@@ -429,8 +437,6 @@ impl Dispatcher {
             at_once: schedule.is_due_at_once(),
             timer: schedule.timer,
         };
-        let retained =
-            if let Holdings::Retained(notice) = holdings { Some(notice.as_str().into()) } else { None };
         let failing = match health.clone() {
             Some(Health::Failing { reason, message }) => {
                 if *health != earlier {
@@ -456,6 +462,7 @@ impl Dispatcher {
             let mut parents = self.parents.lock();
             let parent = parents.entry(permit.id.clone()).or_default();
             let gauges = gauges.unwrap_or_else(|| std::mem::take(&mut parent.gauges));
+            let retained = retained.unwrap_or_else(|| parent.retained.take());
             std::mem::replace(parent, Parent { record: Some(record), failing, retained, gauges })
         };
         if has_failed || before.failing.is_some() {

@@ -184,16 +184,18 @@ pub fn wider_grant(version: &Summary, offered: &Grant, is_paused: bool) -> Optio
     ))
 }
 
-/// A sentence for each cache that cannot be filled, and one for the children that are retained.
-pub fn observed_problems(seen: &Observation) -> Vec<String> {
-    let caches = seen.cache_problems.iter().map(|problem| format!("Some passes wait: {problem}"));
-    let retained = seen.retained.iter().map(|(parents, first)| match parents {
+/// A sentence for each cache that cannot be filled.
+pub fn cache_problems(seen: &Observation) -> impl Iterator<Item = String> {
+    seen.cache_problems.iter().map(|problem| format!("Some passes wait: {problem}"))
+}
+
+pub fn retained_children(seen: &Observation) -> Option<String> {
+    seen.retained.as_ref().map(|(parents, first)| match parents {
         1 => first.clone(),
         _ => format!(
             "{parents} parents retain children, and each one's HoldsData condition names its own. {first}"
         ),
-    });
-    caches.chain(retained).collect()
+    })
 }
 
 /// What follows a backtrace starts a line of its own.

@@ -582,7 +582,9 @@ impl Machine {
     fn remarks(&self, problems: Vec<String>, seen: &Observation) -> Vec<String> {
         let note = self.probation().and_then(|probation| probation.note.as_ref());
         let mut remarks = self.wider_grants();
-        remarks.extend(report::observed_problems(seen));
+        remarks.extend(report::cache_problems(seen));
+        // A version that is about to serve may use what the one before it retained.
+        remarks.extend(report::retained_children(seen).filter(|_| !self.has_newcomer));
         remarks.extend(note.map(|note| format!("Since it began to serve, {note}")));
         remarks.extend(problems);
         remarks
