@@ -193,6 +193,25 @@ fn rollback_restores_code_and_settings_once_and_the_next_version_ends_it() {
 }
 
 #[test]
+fn a_rollback_takes_out_no_version_by_surprise_while_the_last_push_does_not_serve() {
+    let (stage, host) = Stage::serving(&["a"]);
+    host.install(&stage.demo("2"));
+    let live = stage.wait_for_state("Live", "Version 2");
+    let digest = text(&live["shortDigest"]);
+    for (plugin, state) in [
+        (stage.childless("3"), "Held"),
+        (stage.demo("4").with(json!({"config": {"describeError": "no"}})), "Refused"),
+    ] {
+        host.install(&plugin);
+        stage.wait_for_state(state, "");
+        stage.run(&["rollback", "demo"]).says(1, &[state, &format!("`homeostat rollback demo {digest}`")]);
+    }
+    stage.run(&["rollback", "demo", "0123abcd"]).expect(1, "not 0123abcd");
+    stage.assert_served_by("a", "2");
+    stage.run(&["rollback", "demo", digest]).expect(0, "Version 1");
+}
+
+#[test]
 fn a_copy_that_has_been_deleted_is_made_again_from_the_source_or_given_up() {
     let (stage, mut host) = Stage::serving(&["a"]);
     host.install(&stage.demo("2"));

@@ -87,7 +87,9 @@ impl Facts<'_> {
                     let (label, reason) = (&held.label, ended(&held.reason));
                     (
                         State::Held,
-                        format!("Version {label} is held, as {reason}If that is meant, run {approve}"),
+                        format!(
+                            "Version {label} is held, as {reason}If that is meant, run {approve}. If not, deliver another version"
+                        ),
                     )
                 }
                 VersionState::RolledBack(out) if !self.is_busy => {
