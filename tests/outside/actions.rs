@@ -96,6 +96,31 @@ fn sigterm_waits_for_an_action_and_for_the_storing_of_its_result_though_a_standb
 }
 
 #[test]
+fn a_version_whose_action_crashes_is_rolled_back_and_one_whose_action_fails_is_not() {
+    let (world, act) = (World::shared(), order("a"));
+    let mut manifest = world.manifest("sender", "Sender", &[CONFIG_MAP]);
+    manifest["actions"] = json!(["order"]);
+    let version = |acts: Value| {
+        Plugin::puppet(manifest.clone()).with(json!({"config": {"actions": {"order": {"acts": acts}}}}))
+    };
+    let (host, system) = (world.host([version(json!([]))]), world.within(&world.host_namespace));
+    let kind = world.kind("Sender");
+    world.apply(object(kind, "a", json!({"spec": {}})));
+    host.settle();
+    let go_live = |acts: Value| {
+        let before = system.wait_for_plugin("sender", "Live", "");
+        host.install(&version(acts));
+        system.wait_for(PLUGIN, "sender", |plugin| plugin["status"]["digest"] != before["digest"]);
+    };
+
+    go_live(json!([{"fail": {"reason": "Outage", "message": "later", "retry": 100}}]));
+    world.patch(kind, "a", json!({"spec": {"steps": [act]}}));
+    eventually("many retries", || host.metric("homeostat_actions_total", &[]) >= 20.0);
+    go_live(json!([{"panic": "a bug"}]));
+    system.wait_for_plugin("sender", "RolledBack", "ActionCrashed");
+}
+
+#[test]
 fn a_retry_has_the_same_key_and_a_repeat_another_and_the_count_goes_with_the_parent() {
     let (mut sender, service) = start();
     let mut script = keeper(order("a"), "json.key");

@@ -157,6 +157,8 @@ pub mod reason {
     /// A call was answered with a code that it does not expect.
     pub const UNEXPECTED_REPLY: &str = "UnexpectedReply";
     pub const ACTION_FAILED: &str = "ActionFailed";
+    /// An action trapped or panicked, which no outage explains.
+    pub const ACTION_CRASHED: &str = "ActionCrashed";
     /// An action did not run, since its result would replace one that no plan has put to use.
     pub const UNACKNOWLEDGED: &str = "Unacknowledged";
     /// A token's server refused the host.
@@ -165,6 +167,8 @@ pub mod reason {
     pub const INVALID_PLAN: &str = "InvalidPlan";
     pub const LIMIT_EXCEEDED: &str = "LimitExceeded";
     pub const TRAPPED: &str = "Trapped";
+    /// An SDK has caught a panic.
+    pub const PANICKED: &str = "Panicked";
 
     /// The one list of the reasons that say something of the moment, and nothing of the request.
     pub fn is_transient(reason: &str) -> bool {

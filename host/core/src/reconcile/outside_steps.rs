@@ -77,7 +77,11 @@ impl OutsideSteps<'_> {
                 self.writer.note(Applied::Act(act));
             }
             Err(failure) => {
-                let error = HostError::new(reason::ACTION_FAILED, format!("{act} failed with {failure}"));
+                let reason = match failure.reason.as_str() {
+                    reason::TRAPPED | reason::PANICKED => reason::ACTION_CRASHED,
+                    _ => reason::ACTION_FAILED,
+                };
+                let error = HostError::new(reason, format!("{act} failed with {failure}"));
                 (result.error, result.stored) =
                     (Some(HostError { maybe_applied: true, ..error }), Some(slot));
             }

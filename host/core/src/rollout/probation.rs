@@ -12,6 +12,8 @@ use crate::plugin::settings::Policy;
 pub enum Blame {
     /// The plugin failed, or its plan was refused.
     Plugin,
+    /// An action crashed. No shadow run can show that, and each retry may lose another reply.
+    Action,
     /// A child or the status was found invalid.
     InvalidStep,
     /// A write was refused for another lasting reason.
@@ -23,6 +25,7 @@ impl Blame {
     pub fn of(is_in_plugin: bool, reason: &str) -> Option<Self> {
         match reason {
             _ if is_in_plugin => Some(Self::Plugin),
+            reason::ACTION_CRASHED => Some(Self::Action),
             reason::INVALID => Some(Self::InvalidStep),
             reason::FORBIDDEN | reason::FOREIGN | reason::FIELD_CONFLICT => Some(Self::RefusedStep),
             _ => None,
@@ -37,6 +40,7 @@ impl Blame {
         before.failure.is_none()
             && match self {
                 Self::Plugin => suspect.failure.as_ref().is_some_and(|failure| !failure.is_transient()),
+                Self::Action => true,
                 _ if before.obstacle.is_some() => false,
                 Self::InvalidStep if suspect.writes.is_empty() => true,
                 _ => has_own_write || suspect.has_lasting_failure(),
