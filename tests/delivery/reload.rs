@@ -68,3 +68,25 @@ fn a_version_that_needs_a_kind_that_is_not_served_waits_for_it() {
     stage.apply(stage.crd("Late"));
     stage.wait_for_version("a", "2");
 }
+
+#[test]
+fn a_version_that_owns_a_kind_that_is_not_served_waits_only_if_it_desires_such_a_child() {
+    let (stage, host) = Stage::serving(&["a"]);
+    let owning = |version: &str, kind: Kind| {
+        let mut plugin = stage.demo(version);
+        plugin.settings["config"]["manifest"]["controllers"] =
+            stage.manifest("demo", "Thing", &[CONFIG_MAP, kind])["controllers"].take();
+        plugin
+    };
+    host.install(&owning("2", stage.kind("Optional")));
+    let status = stage.wait_for_state("Live", "Version 2");
+    assert!(!text(&status["message"]).contains("Optional"), "{status}");
+
+    let mut desiring = owning("3", stage.kind("Late"));
+    let children = desiring.settings["config"]["script"]["children"].as_array_mut().unwrap();
+    children.push(object(stage.kind("Late"), "${name}", json!({})));
+    host.install(&desiring);
+    stage.wait_for_state("Waiting", "Late");
+    stage.apply(stage.crd("Late"));
+    stage.wait_for_version("a", "3");
+}

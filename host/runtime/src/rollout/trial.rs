@@ -9,7 +9,7 @@ use homeostat_cluster::webhooks::{WebhookError, Webhooks};
 use homeostat_cluster::{Cluster, Version, crds};
 use homeostat_core::plugin::program::Owned;
 use homeostat_core::plugin::settings::Policy;
-use homeostat_core::rollout::{Assessment, Findings, Need};
+use homeostat_core::rollout::{Assessment, Findings, Need, Objection};
 use homeostat_sandbox::Sandbox;
 
 use super::loaded::Loaded;
@@ -67,6 +67,10 @@ impl From<ShadowError> for RevisionError {
     }
 }
 
+fn first_new(problems: Vec<String>, known: &[String]) -> Option<String> {
+    problems.into_iter().find(|problem| !known.contains(problem))
+}
+
 impl Trial {
     /// `before_caches` is called when all that is left depends on caches.
     pub async fn run(self, before_caches: impl Fn()) -> Result<TrialResult, RevisionError> {
@@ -92,7 +96,8 @@ impl Trial {
                 return Ok(TrialResult { is_converter: false, loaded, version, assessment });
             }
             // A watch of a kind that was not served would come back only after its pause.
-            _early_watches = version.problems().is_empty().then_some(version);
+            let is_all_served = version.problems().is_empty() && version.unserved_children().is_empty();
+            _early_watches = is_all_served.then_some(version);
         }
         crds::install(&self.cluster, changes).await?;
         before_caches();
@@ -105,12 +110,18 @@ impl Trial {
             (Need::Trial, Some(live)) => {
                 shadow::synced(&version).await?;
                 shadow::synced(live).await?;
-                let known = live.problems();
-                if let Some(problem) = version.problems().into_iter().find(|problem| !known.contains(problem))
-                {
+                if let Some(problem) = first_new(version.problems(), &live.problems()) {
                     return Err(RevisionError::Undecided(problem));
                 }
-                self.shadow(&version, policy, Findings::of(&loaded.program.manifest)).await?
+                let assessment =
+                    self.shadow(&version, policy, Findings::of(&loaded.program.manifest)).await?;
+                // Its parents may fail only for want of that kind, so it waits for the CRD and is not held.
+                if matches!(assessment.objection, Some(Objection::Fails(_)))
+                    && let Some(kind) = first_new(version.unserved_children(), &live.unserved_children())
+                {
+                    return Err(RevisionError::Undecided(kind));
+                }
+                assessment
             }
             (Need::Trial, None) => {
                 let _ = tokio::time::timeout(FIRST_SYNC_TIME, version.settled()).await;
