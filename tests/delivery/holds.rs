@@ -39,7 +39,8 @@ fn a_version_that_renames_a_claim_is_held_and_neither_it_nor_its_rollback_delete
     let claims = || ["a-new", "a-old", "b-new", "b-old"].map(|name| living(&stage, CLAIM, name));
     let before = claims();
     // Neither command may advise deleting the claim that its version is about to use.
-    let rollback = stage.run(&["rollback", "demo"]).says(0, &["RolledBack", "To be retained", "/a-new"]);
+    let rollback = stage.run(&["rollback", "demo"]);
+    rollback.says(0, &["RolledBack", "To be retained", "/a-new"]);
     assert!(!rollback.out.contains("persistentvolumeclaim/a-old"), "{}", rollback.out);
     let status = stage.wait_for_state("RolledBack", "persistentvolumeclaim/a-new");
     let approval = stage.run(&["approve", "demo", offered(&status)]).expect(0, "Live. Version 2");

@@ -204,7 +204,7 @@ fn a_rollback_takes_out_no_version_by_surprise_while_the_last_push_does_not_serv
     ] {
         host.install(&plugin);
         stage.wait_for_state(state, "");
-        stage.run(&["rollback", "demo"]).says(1, &[state, &format!("`homeostat rollback demo {digest}`")]);
+        stage.run(&["rollback", "demo"]).says(1, &[state, &format!("`homeostat rollback demo {digest} ")]);
     }
     stage.run(&["rollback", "demo", "0123abcd"]).expect(1, "not 0123abcd");
     stage.assert_served_by("a", "2");

@@ -39,7 +39,11 @@ func (e *engine) declare(controller homeostat.Controller[parent]) (homeostat.Plu
 	if err != nil {
 		return homeostat.Plugin{}, err
 	}
-	owned := e.permitted(infer.Merge(e.options.Owns, accessOf(rendered), accessOf(crds), infer.Kinds(e.chart)))
+	inferred := infer.Merge(e.options.Owns, accessOf(rendered), accessOf(crds), infer.Kinds(e.chart))
+	if err := e.checkExclusions(infer.Merge(inferred, e.options.Lookups, infer.Lookups(e.chart))); err != nil {
+		return homeostat.Plugin{}, err
+	}
+	owned := e.permitted(inferred)
 	// The state is a Secret.
 	owned = infer.Merge(owned, []infer.Access{accessTo(kinds.Secret)})
 
@@ -82,6 +86,22 @@ func (e *engine) reads(owned []infer.Access, crds []render.Object) (reads []home
 
 func (e *engine) lookups() []infer.Access {
 	return e.permitted(infer.Merge(e.options.Lookups, infer.Lookups(e.chart)))
+}
+
+// checkExclusions refuses a name that excludes nothing, since a misspelt kind would stay allowed.
+func (e *engine) checkExclusions(used []infer.Access) error {
+	var names []string
+	for _, access := range used {
+		names = append(names, access.Name)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	for _, kind := range e.options.Exclude {
+		if !slices.Contains(names, kind) {
+			return fmt.Errorf("plugin.yaml: options.exclude has %q, and the chart's kinds are %s", kind, strings.Join(names, ", "))
+		}
+	}
+	return nil
 }
 
 func (e *engine) permits(kind string) bool {

@@ -62,6 +62,12 @@ func TestAKindThatOnlyTheValuesNameIsRefusedUntilTheOptionsHaveIt(t *testing.T) 
 	says(t, s.failure(), "Deployment", "options.exclude")
 }
 
+func TestAnExclusionThatNamesNoKindOfTheChartIsRefused(t *testing.T) {
+	s := newShop(t, secretWith("a: b"), "{}")
+	s.Options = []byte(`{"exclude": ["Secrets"]}`)
+	says(t, s.failure(), `options.exclude has "Secrets"`, "kinds are Secret")
+}
+
 func TestTheKindIsNamedAfterTheChartUnlessTheOptionsSayOtherwise(t *testing.T) {
 	s := newShop(t, secretWith("a: b"), "{}")
 	s.Settle()

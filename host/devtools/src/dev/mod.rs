@@ -133,7 +133,14 @@ impl Session {
         let server = async {
             let Some(outside) = outside else { return Ok(None) };
             let server = Server::start(outside, SERVER_TIMEOUT).await?;
-            say(Tone::Good, "Started", format!("the server of {OUTSIDE} on port {}", outside.port()));
+            say(
+                Tone::Good,
+                "Started",
+                format!(
+                    "the server of {OUTSIDE} on port {}, which is ${{PORT}} in settings.yaml",
+                    outside.port()
+                ),
+            );
             anyhow::Ok(Some(server))
         };
         let (target, server) = tokio::try_join!(target, server)?;

@@ -83,7 +83,7 @@ impl Item {
         let fields = portable::differences(&self.object, present)?;
         ensure!(
             fields.is_empty(),
-            "it exists, and differs from the backup in {}. To have the backup's, delete it and restore again",
+            "it exists, and differs from the backup in {}. To have the backup's, pause its parent if it has one, delete it and restore again",
             cut(&fields.join(", "), 200)
         );
         Ok(())

@@ -47,9 +47,11 @@ pub async fn run(Args { name, digest, force, connection, wait, output }: Args) -
         ensure!(
             is_last_push,
             "the last push of plugin {name} does not serve ({}), so a rollback would take out version {newest}. To \
-             withdraw that push, deliver this version again. To take this one out, run `homeostat rollback {name} {}`",
+             withdraw that push, deliver this version again. To take this one out, run `homeostat rollback {name} {} \
+             --namespace {}`",
             status.state,
-            newest.digest.short()
+            newest.digest.short(),
+            cluster.namespace()
         );
     }
     // By digest, so that a request that races with the host's own rollback does not go back twice.

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 use bytes::Bytes;
 use homeostat_cluster::Cluster;
+use homeostat_core::plugin::program::LoadError;
 use homeostat_core::plugin::settings::Settings;
 use homeostat_runtime::plugin_object::copies::RevisionCopies;
 use homeostat_sandbox::Sandbox;
@@ -42,7 +43,14 @@ async fn load_with_current_settings(
         Ok(bare) => bare.program.manifest.name.clone(),
         Err(_) => file_name.split('.').next().unwrap_or_default().to_owned(),
     };
-    let Some(settings) = find(cluster, &name).await? else { return bare };
+    let Some(settings) = find(cluster, &name).await? else {
+        return bare.map_err(|error| match error.downcast_ref() {
+            Some(LoadError::Describe(_)) => {
+                error.context(format!("there is no --settings, and the cluster has none for the name {name}"))
+            }
+            _ => error,
+        });
+    };
     let loaded = LoadedPlugin::new(sandbox, code, settings).await?;
     anyhow::ensure!(
         loaded.program.manifest.name == name,

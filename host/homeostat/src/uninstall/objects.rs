@@ -98,7 +98,7 @@ impl Objects<'_> {
                     ([], Some(mark)) => format!("plugin {} keeps making it", mark.plugin),
                     ([], None) => "something keeps making it".into(),
                     (names, _) => {
-                        format!("{} holds it; --force releases this plugin's finalizers", names.join(" and "))
+                        format!("{} holds it, and `homeostat explain` says why; --force releases this plugin's finalizers, which skips their clean-up", names.join(" and "))
                     }
                 };
                 format!("{} is still there: {cause}", found.target())
