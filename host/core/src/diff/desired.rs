@@ -51,6 +51,17 @@ fn remove_identity(body: &mut Value) {
     });
 }
 
+/// The marks are merged into these, which would replace anything but a map before the server could refuse it.
+fn check_metadata(body: &Value) -> Result<(), Invalid> {
+    let would_be_lost = |key: &&str| match &body["metadata"][key] {
+        Value::Null | Value::Object(_) => false,
+        Value::Array(items) => !items.is_empty(),
+        other => other != "",
+    };
+    let wrong = ["labels", "annotations"].into_iter().find(would_be_lost);
+    wrong.map_or(Ok(()), |key| Err(invalid!("metadata.{key} must be a map")))
+}
+
 fn without_values(mut secret: Value) -> Value {
     let data = secret.get_mut("data").and_then(Value::as_object_mut);
     data.into_iter().flatten().for_each(|(_, value)| *value = Value::Null);
@@ -87,6 +98,7 @@ impl Desired {
         let options: ChildOptions =
             strict::options(child.options.as_deref()).map_err(|error| error.at(&target))?;
 
+        check_metadata(&body).map_err(|error| error.at(&target))?;
         KUBECTLS_COPY.remove(&mut body);
         marks::strip(&mut body);
         if kind.is_secret() {
@@ -230,6 +242,17 @@ mod tests {
         for fields in [json!({"stringData": {"k": 98765}}), json!({"data": {"k": "98765"}})] {
             let error = secret(fields).err().unwrap().to_string();
             assert!(error.contains("ata.k") && !error.contains("98765"), "{error}");
+        }
+    }
+
+    #[test]
+    fn labels_and_annotations_that_are_no_map_are_refused_unless_they_are_empty() {
+        for key in ["labels", "annotations"] {
+            let error = |value: Value| Some(secret(json!({"metadata": {key: value}})).err()?.to_string());
+            for wrong in [json!("a=b"), json!([{"a": "b"}]), json!(true)] {
+                assert!(error(wrong).unwrap().contains(&format!("metadata.{key} must be a map")));
+            }
+            assert_eq!([json!([]), json!(""), json!({"a": "b"})].map(error), [None, None, None]);
         }
     }
 
