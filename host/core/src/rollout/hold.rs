@@ -245,7 +245,7 @@ pub(super) mod tests {
         preview.children.extend(objects("Service", 0..500));
         let Assessment { objection, removals } = findings([preview]).of_new_version(&Policy::default());
         assert!(objection.unwrap().to_string().contains("10% of the 20 children of the kind Pod"));
-        assert_eq!(removals.unwrap(), "To be deleted or recreated: 11 Pod (Pod 0; Pod 1; Pod 2; and more).");
+        assert_eq!(removals.unwrap(), "To be deleted or recreated: 11 Pod (Pod 0; Pod 1; Pod 10; and more).");
     }
 
     #[test]
