@@ -19,6 +19,21 @@ host: Host | None = None
 _REQUEST_LINE = re.compile(rb"([A-Z-]+) (/\S*) HTTP/1\.[01]\r\n")
 # The host frames messages itself.
 _FRAMING = ("connection", "content-length", "expect", "host", "keep-alive", "transfer-encoding")
+# Those that the host refuses, and `accept-encoding`, since the host cannot hide a key that it has seen only compressed.
+_UNSENT = (
+    "accept-encoding",
+    "connection",
+    "content-length",
+    "host",
+    "transfer-encoding",
+    "upgrade",
+    "x-forwarded-host",
+    "x-http-method",
+    "x-http-method-override",
+    "x-method-override",
+    "x-original-url",
+    "x-rewrite-url",
+)
 # Listed as expected, so that the client and not the host follows them.
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ERRORS = {"Denied": errno.EACCES, "Timeout": errno.ETIMEDOUT, "Invalid": errno.EINVAL}
@@ -119,7 +134,7 @@ class HttpExchange:
             return None
         name = f"[{self._address.name}]" if ":" in self._address.name else self._address.name
         url = f"{'https' if self._tls else 'http'}://{name}:{self._address.port}{first[2].decode()}"
-        headers = [header for header in headers if header[0].lower() not in _FRAMING]
+        headers = [header for header in headers if header[0].lower().replace("_", "-") not in _FRAMING + _UNSENT]
         return Http(first[1].decode(), url, headers=headers, body=body, expect=_REDIRECTS, tls=self._tls)
 
 

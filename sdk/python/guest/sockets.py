@@ -50,6 +50,9 @@ class Socket:
 
     def start_tls(self, ca_data: str | None, server_name: str | None) -> bytes | None:
         """Gives the server's certificate, where the handshake is made now."""
+        if self._received:
+            # Whoever slipped it in would be believed to have sent it through TLS.
+            raise OSError(errno.EPROTO, "The server has sent more than was read before TLS began")
         tls: Tls = Address(*self.getpeername()).tls(ca_data, server_name)
         return self._connected().start_tls(tls, self.timeout)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from . import kinds
 from ._child import Child
-from ._json import dig
+from ._json import dig, dumps, encode, present
 from ._pass import Pass
 
 
@@ -32,16 +32,22 @@ class GeneratedSecret:
             self._data[key] = value.encode() if isinstance(value, str) else value
         return self._data[key]
 
-    def fill(self, values: Mapping[str, bytes | str] | None) -> bool:
+    def fill(self, values: object) -> bool:
         """Keeps every key that the Secret has, with `values` over them. False while there is nothing to keep.
 
-        if secret.fill(pass_.result(create_key)):
-            yield secret.child()
+        `values` is a mapping, a dataclass or None. A value that is neither text nor bytes is stored as JSON.
+
+            if secret.fill(pass_.result(create_key)):
+                yield secret.child()
         """
         for key in dig(self._stored, "data") or {}:
             self.value(key, bytes)
-        for key, value in (values or {}).items():
-            self._data[key] = value.encode() if isinstance(value, str) else value
+        fields = values if isinstance(values, Mapping) else encode({} if values is None else values)
+        if not isinstance(fields, Mapping):
+            raise TypeError(f"the Secret {self._name} takes a mapping or a dataclass, which names its keys")
+        for key, value in present(fields).items():
+            text = value if isinstance(value, str | bytes) else dumps(value)
+            self._data[key] = text.encode() if isinstance(text, str) else text
         return bool(self._data)
 
     def child(self) -> Child:

@@ -109,24 +109,27 @@ class Pass:
 
         Reading acknowledges it: it goes once this pass's children, steps and status are written. So keep it in those.
         """
-        reply = self._result(label or action.__name__)
-        if reply is None:
+        label = label or action.__name__
+        if (reply := self._reply(label)) is None:
             return None
         try:
-            return typing.cast(T, decode(typing.get_type_hints(action).get("return", Any), reply.json()))
+            result = decode(typing.get_type_hints(action).get("return", Any), reply.json())
         except DecodeError as error:
             raise HostError("Undecodable", f"the result of {action.__name__} cannot be decoded: {error}") from None
+        self._results_read.add(label)
+        return typing.cast(T, result)
 
     def has_result(self, action: Callable[..., object], *, label: str | None = None) -> bool:
         """For an action that returns None. It acknowledges as `result` does."""
-        return self._result(label or action.__name__) is not None
+        label = label or action.__name__
+        if self._reply(label) is None:
+            return False
+        self._results_read.add(label)
+        return True
 
-    def _result(self, label: str) -> Reply | None:
+    def _reply(self, label: str) -> Reply | None:
         replies = (one.reply for one in self.last_outcomes() if one.label == label and not one.error)
-        reply = next(filter(None, replies), None)
-        if reply:
-            self._results_read.add(label)
-        return reply
+        return next(filter(None, replies), None)
 
     def now(self) -> datetime:
         """The time in UTC, which stands still within a pass. A test's harness can move it."""

@@ -48,6 +48,43 @@ def test_a_result_goes_into_a_secret_and_a_repeat_gets_a_new_key():
     assert len(set(keys)) == 2
 
 
+@dataclass
+class Login:
+    user: str
+    port: int
+    note: str | None = None
+
+
+@pytest.mark.parametrize("values", [Login("a", 5432), {"user": b"a", "port": 5432, "note": None}])
+def test_a_secret_is_filled_from_a_dataclass_or_a_mapping_with_any_values(values):
+    def desire(_, pass_):
+        secret = hs.GeneratedSecret(pass_, "login")
+        return [secret.child()] if secret.fill(values) else []
+
+    harness = harness_of(lambda _, diff, __: diff.converge(), desire=desire)
+    harness.settle()
+    assert harness.object(SECRET, "login")["data"] == {"user": "YQ==", "port": "NTQzMg=="}
+
+
+def test_a_result_that_cannot_be_decoded_is_not_acknowledged():
+    refusals = []
+
+    def order(_, action) -> Login:
+        return {"token": "once"}
+
+    def reconcile(_, diff, pass_):
+        try:
+            pass_.result(order)
+        except hs.HostError as error:
+            refusals.append(error.reason)
+            return hs.Plan()
+        return hs.Plan([hs.Act(order, None)])
+
+    harness = harness_of(reconcile, order)
+    assert [harness.run().acknowledge for _ in range(3)] == [[], [], []]
+    assert refusals == ["Undecodable"] * 2
+
+
 @pytest.mark.parametrize(
     ("repeat", "expected"), [(False, ["a", "b", "b"]), (True, ["a", "a", "a", "b", "b", "b", "b"])]
 )

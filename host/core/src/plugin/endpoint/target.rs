@@ -191,6 +191,7 @@ mod tests {
             ("rust/src/http_client.rs", "RESERVED_HEADERS: &[&str] = &[", ']', None),
             ("go/hosthttp/transport.go", "reserved = []string{", '}', None),
             ("typescript/src/fetch.ts", "UNSENT_HEADERS = [", ']', Some("accept-encoding")),
+            ("python/guest/network.py", "_UNSENT = (", ')', Some("accept-encoding")),
         ] {
             let code =
                 std::fs::read_to_string(format!("{}/../../sdk/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
