@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::credentials::Credentials;
 use crate::failure::HostError;
-use crate::json::{Fields, decode, encode, parse};
+use crate::json::{Fields, decode_text, encode};
 use crate::kind::ObjectRef;
 
 /// For [`Pass::probe`](crate::Pass::probe) or [`Step::call`](crate::Step::call).
@@ -247,9 +247,9 @@ impl Reply {
         String::from_utf8_lossy(&self.body)
     }
 
-    /// The body, decoded.
+    /// The body, decoded. An error names the field and not its value, which may be a key.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, HostError> {
-        parse(&self.text()).and_then(decode).map_err(|cause| {
+        decode_text(&self.text(), true).map_err(|cause| {
             HostError::new(
                 "Undecodable",
                 format!("the reply with code {} cannot be decoded: {cause}", self.code),
@@ -268,4 +268,16 @@ pub struct Outcome {
     pub reply: Option<Reply>,
     /// None where the step succeeded.
     pub error: Option<HostError>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_that_cannot_be_decoded_is_not_quoted() {
+        let reply = Reply { body: br#"["swordfish"]"#.into(), ..Reply::default() };
+        let error = reply.json::<Vec<u8>>().unwrap_err();
+        assert!(error.reason == "Undecodable" && !error.message.contains("swordfish"), "{error}");
+    }
 }

@@ -83,9 +83,10 @@ export async function act(definition: Definition, name: string, context: Loose, 
   const parent = readParent(controllerOf(definition, context.controller), stringifyJson(context.parent));
   const pass = new Pass(host, refOf(parent), context.phase);
   const result = await action.run(context.input, { key: context.key, parent, pass });
-  // It would be stored as `{}`, and its body lost.
-  if (result instanceof Response)
-    throw new TypeError(`the action ${name} must return JSON, such as response.json(), and not the Response`);
+  // Each would be stored as `{}`, and its contents lost.
+  const opaque = [Response, ArrayBuffer, Blob, Headers, Map, Set].find((type) => result instanceof type);
+  if (opaque)
+    throw new TypeError(`the action ${name} must return JSON, such as response.json(), and no ${opaque.name}`);
   return stringifyJson(result) ?? "null";
 }
 

@@ -82,10 +82,12 @@ test("an action runs once for as long as it is asked for, unless it is to repeat
   expect(await keysOf({ repeat: true, label: "again" })).toBe(5);
 });
 
-test("an action that the plugin does not list is refused, and so is a Response for a result", async () => {
+test("an action that the plugin does not list is refused, and so is a result that JSON would empty", async () => {
   await expect(harnessOf(ordering).pass()).rejects.toThrow("order");
-  const actions = [action({ name: "order", run: () => new Response("once") })];
-  await expect(harnessOf(ordering, { actions }).pass()).rejects.toThrow("must return JSON");
+  for (const result of [new Response("once"), new ArrayBuffer(4), new Blob(["once"]), new Map([["a", 1]])]) {
+    const actions = [action({ name: "order", run: () => result })];
+    await expect(harnessOf(ordering, { actions }).pass()).rejects.toThrow("must return JSON");
+  }
 });
 
 test("filling keeps every key of the Secret, and drops no value in silence", async () => {
