@@ -117,8 +117,8 @@ func parseSchedule(words []string) (*Schedule, error) {
 	case len(words) != len(scheduleFields):
 		return nil, errors.New(`write five fields, such as "0 3 * * *", or a name such as @daily`)
 	}
-	isRestricted := func(word string) bool { return word[0] != '*' && word[0] != '?' }
-	s := &Schedule{eitherDay: isRestricted(words[2]) && isRestricted(words[4])}
+	isEveryDay := func(item string) bool { return slices.Contains([]string{"*", "?", "*/1", "?/1"}, item) }
+	s := &Schedule{eitherDay: !slices.ContainsFunc(strings.Split(words[2]+","+words[4], ","), isEveryDay)}
 	for at, set := range []*numberSet{&s.minutes, &s.hours, &s.days, &s.months, &s.weekdays} {
 		field := scheduleFields[at]
 		for item := range strings.SplitSeq(words[at], ",") {

@@ -35,7 +35,7 @@ class Schedule:
                 self._times = [time(hour, minute, tzinfo=UTC) for hour in hour_list for minute in minute_list]
                 self._days, self._months = _numbers(days, "day", 1, 31), _numbers(months, "month", 1, 12, _MONTHS)
                 self._weekdays = [day % 7 for day in _numbers(weekdays, "weekday", 0, 7, _WEEKDAYS)]
-                self._either_day = not (days.startswith(("*", "?")) or weekdays.startswith(("*", "?")))
+                self._either_day = {"*", "?", "*/1", "?/1"}.isdisjoint(f"{days},{weekdays}".split(","))
                 self.after(datetime.fromtimestamp(0, UTC))
             case _:
                 raise Failure.invalid(

@@ -65,7 +65,10 @@ impl Schedule {
                 days: Set::parse(days, "day", 1, 31, &[])?,
                 months: Set::parse(months, "month", 1, 12, MONTHS)?,
                 weekdays: Set::parse(weekdays, "weekday", 0, 7, WEEKDAYS)?,
-                either_day: !days.starts_with(['*', '?']) && !weekdays.starts_with(['*', '?']),
+                either_day: ![days, weekdays]
+                    .iter()
+                    .flat_map(|field| field.split(','))
+                    .any(|item| ["*", "?", "*/1", "?/1"].contains(&item)),
             },
             _ => return Err(Failure::invalid(format!("{text:?} is not a schedule: write {FORMS}"))),
         };

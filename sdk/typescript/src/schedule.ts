@@ -82,7 +82,7 @@ function cron(words: string[], refuse: Refuse): Next {
   const [minutes, hours] = [valuesOf(minute, MINUTES, refuse), valuesOf(hour, HOURS, refuse)];
   const [days, months] = [valuesOf(day, DAYS, refuse), valuesOf(month, MONTHS, refuse)];
   const weekdays = valuesOf(weekday, WEEKDAYS, refuse).map((value) => value % 7);
-  const isEither = !/^[*?]/.test(day) && !/^[*?]/.test(weekday);
+  const isEither = !`${day},${weekday}`.split(",").some((item) => ["*", "?", "*/1", "?/1"].includes(item));
   const longest = Math.max(...LONGEST_MONTHS.filter((_, at) => months.includes(at + 1)));
   if (!isEither && Math.min(...days) > longest) throw refuse("none of its months has that day");
 
