@@ -16,8 +16,8 @@ _ALIASES = {
 }
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
-# A 29th of February falls on each weekday within this time.
-_DAYS_AHEAD = 40 * 366
+# The longest gap between two 29ths of February.
+_DAYS_AHEAD = 8 * 366
 
 
 class Schedule:

@@ -276,7 +276,7 @@ mod tests {
 
     #[test]
     fn a_reply_that_cannot_be_decoded_is_not_quoted() {
-        let reply = Reply { body: br#"["swordfish"]"#.into(), ..Reply::default() };
+        let reply = Reply::new(200, r#"["swordfish"]"#);
         let error = reply.json::<Vec<u8>>().unwrap_err();
         assert!(error.reason == "Undecodable" && !error.message.contains("swordfish"), "{error}");
     }

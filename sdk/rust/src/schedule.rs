@@ -11,8 +11,8 @@ const FORMS: &str = "five cron fields in UTC such as \"0 3 * * *\", @hourly, @da
 const MONTHS: &[&str] = &["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const WEEKDAYS: &[&str] = &["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 const DAY: u64 = 24 * 3600;
-/// The longest gap between two 29ths of February that fall on the same weekday.
-const DAYS_AHEAD: u64 = 40 * 366;
+/// The longest gap between two 29ths of February.
+const DAYS_AHEAD: u64 = 8 * 366;
 /// Dates and weekdays repeat every 400 years.
 const DAYS_IN_CYCLE: u64 = 146_097;
 
