@@ -1,4 +1,4 @@
-//! What the plugin changes in Kafka. Each action is safe to repeat, and goes to the broker or the Service at `host`.
+//! What the plugin changes in Kafka. Each action is safe to repeat.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -15,18 +15,15 @@ use kafka_protocol::messages::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::admin::{Admin, TOPIC, check, check_but, topic_name};
+use crate::admin::{Admin, Bootstrap, TOPIC, check, check_but, topic_name};
 
 /// For the controllers. The connection waits longer, so that their answer arrives.
 const TIMEOUT_MS: i32 = 15_000;
-
-fn connect(pass: &Pass, host: &str) -> Result<Admin> {
-    Admin::connect(pass, host, Duration::from_secs(20))
-}
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Serialize, Deserialize)]
 pub struct CreateTopic {
-    pub host: String,
+    pub cluster: Bootstrap,
     pub topic: String,
     pub partitions: i32,
     pub replicas: Option<i16>,
@@ -48,14 +45,14 @@ impl Act for CreateTopic {
             .with_replication_factor(self.replicas.unwrap_or(-1))
             .with_configs(self.config.into_iter().map(entry).collect());
         let request = CreateTopicsRequest::default().with_topics(vec![topic]).with_timeout_ms(TIMEOUT_MS);
-        (connect(pass, &self.host)?.send(7, &request)?.topics.iter())
+        (self.cluster.connect(pass, TIMEOUT)?.send(7, &request)?.topics.iter())
             .try_for_each(|it| check_but(ResponseError::TopicAlreadyExists, it.error_code, &it.error_message))
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct AddPartitions {
-    pub host: String,
+    pub cluster: Bootstrap,
     pub topic: String,
     pub total: i32,
 }
@@ -71,14 +68,14 @@ impl Act for AddPartitions {
             .with_assignments(None);
         let request = CreatePartitionsRequest::default().with_topics(vec![topic]).with_timeout_ms(TIMEOUT_MS);
         // The error for a topic that has as many already.
-        (connect(pass, &self.host)?.send(3, &request)?.results.iter())
+        (self.cluster.connect(pass, TIMEOUT)?.send(3, &request)?.results.iter())
             .try_for_each(|it| check_but(ResponseError::InvalidPartitions, it.error_code, &it.error_message))
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct ConfigureTopic {
-    pub host: String,
+    pub cluster: Bootstrap,
     pub topic: String,
     pub set: BTreeMap<String, String>,
     /// These go back to the cluster's default.
@@ -102,14 +99,14 @@ impl Act for ConfigureTopic {
             .with_resource_name(self.topic.into())
             .with_configs(set.chain(self.reset.into_iter().map(|key| entry(DELETE, key, None))).collect());
         let request = IncrementalAlterConfigsRequest::default().with_resources(vec![topic]);
-        (connect(pass, &self.host)?.send(1, &request)?.responses.iter())
+        (self.cluster.connect(pass, TIMEOUT)?.send(1, &request)?.responses.iter())
             .try_for_each(|it| check(it.error_code, &it.error_message))
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct DeleteTopic {
-    pub host: String,
+    pub cluster: Bootstrap,
     pub topic: String,
 }
 
@@ -120,7 +117,7 @@ impl Act for DeleteTopic {
     fn run(self, _: &ActionContext, pass: &Pass) -> Result<()> {
         let topic = DeleteTopicState::default().with_name(Some(topic_name(&self.topic)));
         let request = DeleteTopicsRequest::default().with_topics(vec![topic]).with_timeout_ms(TIMEOUT_MS);
-        connect(pass, &self.host)?.send(6, &request)?.responses.iter().try_for_each(|it| {
+        self.cluster.connect(pass, TIMEOUT)?.send(6, &request)?.responses.iter().try_for_each(|it| {
             check_but(ResponseError::UnknownTopicOrPartition, it.error_code, &it.error_message)
         })
     }
@@ -139,7 +136,7 @@ impl Act for UnregisterBroker {
 
     fn run(self, _: &ActionContext, pass: &Pass) -> Result<()> {
         let request = UnregisterBrokerRequest::default().with_broker_id(self.id.into());
-        let reply = connect(pass, &self.host)?.send(0, &request)?;
+        let reply = Admin::connect(pass, &self.host, TIMEOUT)?.send(0, &request)?;
         check_but(ResponseError::BrokerIdNotRegistered, reply.error_code, &reply.error_message)
     }
 }

@@ -13,6 +13,7 @@ use kafka_protocol::messages::{
     describe_quorum_request, metadata_request::MetadataRequestTopic,
 };
 use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, Request, StrBytes};
+use serde::{Deserialize, Serialize};
 
 pub const PORT: u16 = 9092;
 /// The type of resource whose settings are read and changed.
@@ -23,6 +24,28 @@ const SET_ON_TOPIC: i8 = 1;
 const MAX_VOTER_LAG_MS: i64 = 2000;
 
 pub struct Admin(pub Stream);
+
+/// A cluster's Service. Whoever can edit that can point it at another tenant's cluster, so the ID is checked.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Bootstrap {
+    pub host: String,
+    pub cluster_id: String,
+}
+
+impl Bootstrap {
+    pub fn connect(&self, pass: &Pass, timeout: Duration) -> Result<Admin> {
+        let mut admin = Admin::connect(pass, &self.host, timeout)?;
+        let reply = admin.send(2, &DescribeClusterRequest::default())?;
+        check(reply.error_code, &reply.error_message)?;
+        if reply.cluster_id.as_str() != self.cluster_id {
+            return Err(Failure::new(
+                "WrongCluster",
+                format!("{} leads to another Kafka cluster", self.host),
+            ));
+        }
+        Ok(admin)
+    }
+}
 
 pub struct Partition {
     pub topic: String,

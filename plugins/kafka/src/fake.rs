@@ -18,6 +18,7 @@ use crate::admin::topic_name;
 
 #[derive(Default)]
 pub struct Kafka {
+    pub cluster_id: &'static str,
     pub is_down: bool,
     /// Each registered broker, and whether it is fenced. A fenced one is not in sync.
     pub fenced: BTreeMap<i32, bool>,
@@ -52,6 +53,7 @@ impl Kafka {
         match ApiKey::try_from(header.request_api_key).unwrap() {
             ApiKey::DescribeCluster => serve(message, |_: DescribeClusterRequest, reply| {
                 let broker = |id: i32| DescribeClusterBroker::default().with_broker_id(id.into());
+                reply.cluster_id = self.cluster_id.into();
                 reply.brokers.extend(self.fenced.iter().map(|(&id, &is)| broker(id).with_is_fenced(is)));
             }),
             ApiKey::DescribeQuorum => serve(message, |_: DescribeQuorumRequest, reply| {

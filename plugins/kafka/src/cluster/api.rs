@@ -45,6 +45,8 @@ pub struct KafkaClusterStatus {
     pub ready_brokers: usize,
     /// The brokers beyond spec.brokers that stay because they hold partitions.
     pub kept_brokers: Vec<i32>,
+    /// Kafka's own ID for it.
+    pub cluster_id: String,
     /// Where clients start, on port 9092. It is set when the cluster is first ready.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,

@@ -18,7 +18,7 @@ const DATA: &str = "/var/lib/kafka/data";
 pub struct Children<'a> {
     cluster: &'a KafkaCluster,
     name: &'a str,
-    cluster_id: String,
+    pub cluster_id: String,
 }
 
 impl<'a> Children<'a> {

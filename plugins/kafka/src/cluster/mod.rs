@@ -22,6 +22,7 @@ use crate::actions::UnregisterBroker;
 
 /// What `desire` found, for `reconcile` to go by.
 struct Observed {
+    cluster_id: String,
     pods: BTreeMap<i32, Value>,
     survey: Result<Survey>,
     /// The brokers beyond `spec.brokers` that stay, and those that go or have gone.
@@ -72,7 +73,7 @@ fn desire(cluster: &KafkaCluster, repository: &str, pass: &Pass) -> Result<(Vec<
             all.push(children.pod(id, repository, user));
         }
     }
-    Ok((all, Observed { pods, survey, kept, removed }))
+    Ok((all, Observed { cluster_id: children.cluster_id, pods, survey, kept, removed }))
 }
 
 fn reconcile(
@@ -135,6 +136,7 @@ fn reconcile(
         brokers: brokers.len(),
         ready_brokers: brokers.iter().filter(|broker| broker.is_ready).count(),
         kept_brokers: seen.kept,
+        cluster_id: seen.cluster_id,
         // Topics wait for this, so that the first of them are spread over all brokers.
         host: host.filter(|_| ready.is_true() || cluster.status.host.is_some()),
     };

@@ -10,7 +10,7 @@ use api::{DeletionPolicy, KafkaTopic, KafkaTopicStatus};
 use homeostat_sdk::prelude::*;
 
 use crate::actions::{AddPartitions, ConfigureTopic, CreateTopic, DeleteTopic};
-use crate::admin::Admin;
+use crate::admin::Bootstrap;
 use crate::cluster::api::KafkaCluster;
 
 pub fn controller() -> Controller<KafkaTopic> {
@@ -21,8 +21,10 @@ fn reconcile(topic: &KafkaTopic, _: &Diff, pass: &Pass) -> Result<Plan> {
     let cluster = pass.get::<KafkaCluster>(&topic.spec.cluster)?;
     let cluster = cluster.filter(|cluster| cluster.metadata.deletion_timestamp.is_none());
     let state = if cluster.is_some() { "has not started yet" } else { "does not exist" };
-    match (pass.phase(), cluster.and_then(|cluster| cluster.status.host)) {
-        (Phase::Active, Some(host)) => keep(topic, host, pass),
+    let bootstrap =
+        cluster.and_then(|it| Some(Bootstrap { host: it.status.host?, cluster_id: it.status.cluster_id }));
+    match (pass.phase(), bootstrap) {
+        (Phase::Active, Some(cluster)) => keep(topic, cluster, pass),
         (Phase::Active, None) => {
             let message = format!("KafkaCluster {} {state}", topic.spec.cluster);
             Ok(Plan::new().status(&topic.status).condition(Condition::new(
@@ -32,24 +34,24 @@ fn reconcile(topic: &KafkaTopic, _: &Diff, pass: &Pass) -> Result<Plan> {
                 message,
             )))
         }
-        (Phase::Deleting, Some(host)) if topic.spec.deletion_policy == DeletionPolicy::Delete => {
-            let delete = DeleteTopic { host, topic: topic.metadata.name.clone() };
+        (Phase::Deleting, Some(cluster)) if topic.spec.deletion_policy == DeletionPolicy::Delete => {
+            let delete = DeleteTopic { cluster, topic: topic.metadata.name.clone() };
             Ok(Plan::new().step(Step::act(delete)).finished(true))
         }
         _ => Ok(Plan::new().finished(true)),
     }
 }
 
-fn keep(topic: &KafkaTopic, host: String, pass: &Pass) -> Result<Plan> {
+fn keep(topic: &KafkaTopic, cluster: Bootstrap, pass: &Pass) -> Result<Plan> {
     let (name, spec) = (&topic.metadata.name, &topic.spec);
     let not_ready = |reason, message: &str| Condition::new("Ready", false, reason, message);
     let mut status =
         KafkaTopicStatus { config_keys: spec.config.keys().cloned().collect(), ..Default::default() };
-    let mut admin = Admin::connect(pass, &host, Duration::from_secs(10))?;
+    let mut admin = cluster.connect(pass, Duration::from_secs(10))?;
     let partitions = admin.partitions(Some(name))?;
     let Some(first) = partitions.first() else {
         let (partitions, replicas, config) = (spec.partitions, spec.replicas, spec.config.clone());
-        let create = Step::act(CreateTopic { host, topic: name.clone(), partitions, replicas, config });
+        let create = Step::act(CreateTopic { cluster, topic: name.clone(), partitions, replicas, config });
         let ready = not_ready("Progressing", "The topic is being created");
         return Ok(Plan::new().step(create.repeat()).status(status).condition(ready));
     };
@@ -66,10 +68,12 @@ fn keep(topic: &KafkaTopic, host: String, pass: &Pass) -> Result<Plan> {
 
     let mut plan = Plan::new();
     if !set.is_empty() || !reset.is_empty() {
-        plan.push(Step::act(ConfigureTopic { host: host.clone(), topic: name.clone(), set, reset }).repeat());
+        plan.push(
+            Step::act(ConfigureTopic { cluster: cluster.clone(), topic: name.clone(), set, reset }).repeat(),
+        );
     }
     if status.partitions < spec.partitions as usize {
-        plan.push(Step::act(AddPartitions { host, topic: name.clone(), total: spec.partitions }).repeat());
+        plan.push(Step::act(AddPartitions { cluster, topic: name.clone(), total: spec.partitions }).repeat());
     }
     let ready = if status.partitions > spec.partitions as usize {
         let message = format!("Kafka cannot remove partitions. Set spec.partitions to {}", status.partitions);

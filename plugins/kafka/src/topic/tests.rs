@@ -16,8 +16,9 @@ fn topic() -> (Harness, Rc<RefCell<Kafka>>) {
     assert_eq!(change(&mut harness, json!({})), "NoCluster");
     harness.insert(json!({
         "apiVersion": "examples.homeostat.dev/v1", "kind": "KafkaCluster", "metadata": {"name": "k"},
-        "spec": {"brokers": 3, "version": "4.3.1"}, "status": {"host": "k.default.svc"},
+        "spec": {"brokers": 3, "version": "4.3.1"}, "status": {"host": "k.default.svc", "clusterId": "ours"},
     }));
+    kafka.borrow_mut().cluster_id = "ours";
     assert_eq!(change(&mut harness, json!({})), "InSync");
     (harness, kafka)
 }
@@ -74,6 +75,20 @@ fn the_topic_goes_with_its_object_only_if_the_spec_says_so() {
     assert!(harness.pass().is_err());
     kafka.borrow_mut().is_down = false;
     assert!(harness.pass().unwrap().is_finished() && kafka.borrow().topics.is_empty());
+}
+
+#[test]
+fn a_service_that_leads_to_another_cluster_changes_and_deletes_nothing_there() {
+    let (mut harness, kafka) = topic();
+    change(&mut harness, json!({"deletionPolicy": "Delete"}));
+    let before = kafka.borrow().topics.clone();
+    kafka.borrow_mut().cluster_id = "theirs";
+    harness.parent_mut()["spec"]["partitions"] = 9.into();
+    for phase in [Phase::Active, Phase::Deleting] {
+        harness.set_phase(phase);
+        assert!(harness.pass().err().unwrap().message.contains("leads to another Kafka cluster"));
+    }
+    assert_eq!(kafka.borrow().topics, before);
 }
 
 #[test]
