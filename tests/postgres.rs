@@ -94,3 +94,36 @@ fn a_database_converges_is_repaired_rests_and_is_dropped_only_if_its_spec_says_s
     assert_eq!(server.list(&[]), ["database theirs", "role reader", "role stranger"]);
     until("the results to go", || world.within(&world.host_namespace).names(SECRET), Vec::is_empty);
 }
+
+#[test]
+fn one_tenant_gets_nothing_of_anothers_and_cannot_hold_up_its_deletion() {
+    let world = World::shared();
+    let (server, other) = (OutsideServer::start("plugins/postgres", &world), world.add_namespace("other"));
+    let trap = "CREATE FUNCTION public.shobj_description(oid, text) RETURNS text LANGUAGE sql AS 'SELECT (1 / 0)::text'";
+    sql(&server, trap);
+    let admin = world.get(SECRET, "admin");
+    other.apply(object(SECRET, "admin", json!({"data": admin["data"]})));
+    let namespaces = [&world.namespace, &other.namespace];
+    let settings = json!({"config": {"checkSeconds": 1}, "grant": {"namespaces": namespaces}});
+    let _host = world.host([server.plugin("postgres").with(settings)]);
+    let spec = json!({"database": "reports", "role": "reports", "deletionPolicy": "Delete"});
+    other.apply(object(DATABASE, "reports", json!({"spec": spec})));
+    other.wait_for_condition(DATABASE, "reports", "Ready", "True");
+
+    let spec = json!({"database": "shop", "role": "shop", "grants": [{"role": "reports"}]});
+    world.apply(object(DATABASE, "shop", json!({"spec": spec})));
+    world.wait_for(DATABASE, "shop", |it| condition(it, "Ready")["reason"] == "UnknownRole");
+    let may_connect = || sql(&server, "SELECT has_database_privilege('reports', 'shop', 'CONNECT')");
+    assert_eq!(may_connect(), "f");
+    sql(&server, "COMMENT ON DATABASE shop IS 'Our shop'");
+    world.patch(
+        DATABASE,
+        "shop",
+        json!({"spec": {"grants": [{"role": "reports", "namespace": other.namespace}]}}),
+    );
+    until("the grant", may_connect, |may| may == "t");
+
+    other.delete(DATABASE, "reports");
+    other.wait_until_gone(DATABASE, "reports");
+    assert_eq!(server.list(&[]), ["database shop", "role shop"]);
+}

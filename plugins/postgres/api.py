@@ -16,6 +16,7 @@ class Grant:
 
     role: Annotated[str, Schema("A role that exists, or `public` for all.", min_length=1, max_length=63)]
     privileges: list[Privilege] = field(default_factory=lambda: ["CONNECT"])
+    namespace: Annotated[str | None, Schema("For the role of a PostgresDatabase in another namespace.")] = None
 
 
 @dataclass

@@ -26,10 +26,11 @@ def secret_name(pass_: hs.Pass) -> str:
 
 @contextmanager
 def catalog_for(spec: Spec, pass_: hs.Pass) -> Iterator[Catalog]:
-    """The mark holds the resource's name and not its UID, so that a restored one finds its database again."""
     try:
         with Server.of(pass_).connect() as sql:
-            yield Catalog(sql, spec, f"homeostat: PostgresDatabase {pass_.parent.namespace}/{pass_.parent.name}")
+            # Where anyone may create functions in `public`, one of theirs could run as the administrator.
+            sql.run("SET search_path = pg_catalog")
+            yield Catalog(sql, spec, pass_.parent.namespace or "", pass_.parent.name)
     except DatabaseError as error:
         said = error.args[0]
         raise hs.Failure("Refused", f"PostgreSQL says: {said.get('M')} {said.get('D', '')}".strip()) from None
@@ -61,7 +62,8 @@ def desire(database: PostgresDatabase, pass_: hs.Pass) -> Iterator[hs.Child]:
 def reconcile(database: PostgresDatabase, diff: hs.Diff, pass_: hs.Pass) -> hs.Plan:
     spec, plan = database.spec, diff.converge()
     if pass_.phase != hs.Phase.ACTIVE:
-        return plan.with_step(hs.Act(drop, spec)) if spec.deletion_policy == "Delete" else plan
+        drops = pass_.phase == hs.Phase.DELETING and spec.deletion_policy == "Delete"
+        return plan.with_step(hs.Act(drop, spec)) if drops else plan
     # The password is in the Secret before it is on the server, so no crash can lose it.
     ready = diff.ready()
     if ready.status:

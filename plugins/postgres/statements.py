@@ -1,6 +1,6 @@
 """Compares the server's catalog with a spec, and gives the statements that would bring it in step.
 
-A comment on each role and database says which resource it is for. Nothing without that comment is changed.
+A comment on each role and database says which resource it is for. Only such a role and its database are changed.
 """
 
 import base64
@@ -10,7 +10,7 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from api import Spec
+from api import Grant, Spec
 from pg8000.native import Connection, literal
 
 from homeostat import Failure
@@ -33,6 +33,10 @@ PRIVILEGES = """
     SELECT coalesce(rolname, 'public'), privilege_type
     FROM pg_database, aclexplode(coalesce(datacl, acldefault('d', datdba))) LEFT JOIN pg_roles r ON r.oid = grantee
     WHERE datname = :name"""
+GRANTED_DATABASES = """
+    SELECT DISTINCT datname FROM pg_database, aclexplode(datacl) JOIN pg_roles r ON r.oid = grantee
+    WHERE rolname = :name AND datname != :own"""
+MARK = "homeostat: PostgresDatabase "
 SCRAM_ROUNDS = 4096
 
 
@@ -46,28 +50,42 @@ def quoted(name: str) -> str:
 class Catalog:
     sql: Connection
     spec: Spec
-    mark: str
+    namespace: str
+    name: str
+
+    @property
+    def mark(self) -> str:
+        """With the resource's name and not its UID, so that a restored one finds its database again."""
+        return f"{MARK}{self.namespace}/{self.name}"
 
     def repairs(self) -> list[str]:
         """The next ones to run. Others may follow from those."""
         return [*self._of_role()] or [*self._of_database()] or [*self._of_grants()]
 
     def unknown_roles(self) -> list[str]:
-        known = {"public", *(name for (name,) in self.sql.run("SELECT rolname FROM pg_roles"))}
-        return [grant.role for grant in self.spec.grants if grant.role not in known]
+        return [grant.role for grant in self.spec.grants if not self._is_known(grant)]
+
+    def _is_known(self, grant: Grant) -> bool:
+        """Anyone may make a resource with a role of that name, so it must be in the namespace that the grant means."""
+        comments = [comment or "" for comment, *_ in self.sql.run(ROLE, name=grant.role)]
+        meant = f"{MARK}{grant.namespace or self.namespace}/"
+        return grant.role == "public" or any(it.startswith(meant) or not it.startswith(MARK) for it in comments)
 
     def removals(self) -> Iterator[str]:
         roles, databases = self.sql.run(ROLE, name=self.spec.role), self.sql.run(DATABASE, name=self.spec.database)
         has_role = any(comment == self.mark for comment, *_ in roles)
         for comment, owner in databases:
-            if comment == self.mark or (has_role and self._is_unmarked_yet(comment, owner)):
+            if comment == self.mark or (has_role and self._is_ours_unmarked(comment, owner)):
                 yield f"DROP DATABASE {quoted(self.spec.database)} WITH (FORCE)"
         if has_role:
-            yield f"DROP ROLE {quoted(self.spec.role)}"
+            # In one transaction, or another resource could grant them again.
+            role, others = quoted(self.spec.role), self.sql.run(GRANTED_DATABASES, name=self.spec.role, own=self.spec.database)
+            revokes = [f"REVOKE ALL ON DATABASE {quoted(name)} FROM {role} CASCADE" for (name,) in others]
+            yield "; ".join([*revokes, f"DROP ROLE {role}"])
 
-    def _is_unmarked_yet(self, comment: str | None, owner: str) -> bool:
-        """A database cannot be made in the same transaction as its comment."""
-        return comment is None and owner == self.spec.role
+    def _is_ours_unmarked(self, comment: str | None, owner: str) -> bool:
+        """A database cannot be made in the same transaction as its comment, and its owner may write another."""
+        return owner == self.spec.role and not (comment or "").startswith(MARK)
 
     def _taken(self, field: str) -> Failure:
         """Without the name, which is a value of the Secret and would be hidden."""
@@ -91,8 +109,9 @@ class Catalog:
         database, found = quoted(self.spec.database), self.sql.run(DATABASE, name=self.spec.database)
         if not found:
             yield f"CREATE DATABASE {database} OWNER {quoted(self.spec.role)}"
-        elif self._is_unmarked_yet(*found[0]):
-            yield f"COMMENT ON DATABASE {database} IS {literal(self.mark)}"
+        elif self._is_ours_unmarked(*found[0]):
+            if found[0][0] is None:
+                yield f"COMMENT ON DATABASE {database} IS {literal(self.mark)}"
         elif found[0][0] != self.mark:
             raise self._taken("database")
         elif found[0][1] != self.spec.role:
