@@ -117,7 +117,28 @@ fn a_version_whose_action_crashes_is_rolled_back_and_one_whose_action_fails_is_n
     world.patch(kind, "a", json!({"spec": {"steps": [act]}}));
     eventually("many retries", || host.metric("homeostat_actions_total", &[]) >= 20.0);
     go_live(json!([{"panic": "a bug"}]));
-    system.wait_for_plugin("sender", "RolledBack", "ActionCrashed");
+    let status = system.wait_for_plugin("sender", "RolledBack", "ActionCrashed");
+
+    // A version is not to blame for a crash that the one before it had too.
+    let mut approve = homeostat();
+    approve.args([
+        "approve",
+        "sender",
+        text(&status["offered"]),
+        "-n",
+        &world.host_namespace,
+        "--kubeconfig",
+    ]);
+    Ran::of(approve.arg(&world.kubeconfig)).expect(0, "Live");
+    let crashes = || host.metric("homeostat_pass_failures_total", &[("reason", "ActionCrashed")]);
+    let wait_for_crashes = |more: f64| {
+        let before = crashes();
+        eventually("more crashes", || crashes() >= before + more);
+    };
+    wait_for_crashes(1.0);
+    go_live(json!([{"panic": "the same bug"}]));
+    wait_for_crashes(4.0);
+    assert_eq!(system.get(PLUGIN, "sender")["status"]["state"], "Live");
 }
 
 #[test]

@@ -70,7 +70,8 @@ fn from_a_registry_with_tls_and_tokens_only_what_a_trusted_key_has_signed_runs()
     registry.stop();
     host.restart();
     stage.assert_served_by("a", "2");
-    stage.run(&["rollback", "demo"]).says(0, &[]);
+    let digest = stage.system.get(PLUGIN, "demo")["status"]["shortDigest"].take();
+    stage.run(&["rollback", "demo", text(&digest)]).says(0, &[]);
     stage.assert_served_by("a", "1");
 }
 

@@ -37,7 +37,7 @@ groups:
           summary: Passes of plugin {{ $labels.plugin }} fail for {{ $value }} of its parents.
           description: Each parent's Reconciled condition and Events say why.
       - alert: HomeostatPluginStopped
-        expr: sum by (namespace, plugin) (increase(homeostat_pass_failures_total{reason=~"Trapped|LimitExceeded"}[15m])) > 0
+        expr: sum by (namespace, plugin) (increase(homeostat_pass_failures_total{reason=~"Trapped|ActionCrashed|LimitExceeded"}[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: Plugin {{ $labels.plugin }} has crashed or gone past one of its limits.

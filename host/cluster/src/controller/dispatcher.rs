@@ -62,6 +62,8 @@ pub struct Failing {
     pub version: u64,
     /// The plugin failed or its plan was refused, as against a step.
     pub in_plugin: bool,
+    /// It has failed for this reason ever since an earlier version.
+    pub is_inherited: bool,
     /// When this host began its first pass.
     pub first_seen: Instant,
 }
@@ -445,7 +447,21 @@ impl Dispatcher {
                 }
                 let (parent, in_plugin) = ((*permit.id).clone(), *failed_in_plugin);
                 let (version, first_seen) = (version.id(), record.first_seen);
-                Some(Box::new(Failing { parent, reason, message, version, in_plugin, first_seen }))
+                let is_inherited =
+                    self.parents.lock().get(&permit.id).and_then(|it| it.failing.as_ref()).is_some_and(
+                        |before| {
+                            before.reason == reason && (before.is_inherited || before.version != version)
+                        },
+                    );
+                Some(Box::new(Failing {
+                    parent,
+                    reason,
+                    message,
+                    version,
+                    in_plugin,
+                    is_inherited,
+                    first_seen,
+                }))
             }
             _ => None,
         };

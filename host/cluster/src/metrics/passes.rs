@@ -9,7 +9,8 @@ use prometheus_client::metrics::histogram::Histogram;
 use super::set::{MetricSet, seconds};
 
 /// A plugin chooses its own reasons, so only these become label values.
-const REASONS: [&str; 16] = [
+const REASONS: [&str; 17] = [
+    reason::ACTION_CRASHED,
     reason::CONFLICT,
     reason::DENIED,
     reason::FIELD_CONFLICT,
@@ -54,7 +55,9 @@ impl Default for PassMetrics {
             succeeded_with_timer: 0,
             retried: 0,
             // A series that starts at 1 shows no increase, and an alert waits for the first of these.
-            failures: [(reason::TRAPPED, 0), (reason::LIMIT_EXCEEDED, 0), ("Other", 0)].into(),
+            failures: [reason::TRAPPED, reason::ACTION_CRASHED, reason::LIMIT_EXCEEDED, "Other"]
+                .map(|it| (it, 0))
+                .into(),
             waits: seconds(),
             times: seconds(),
         }

@@ -97,7 +97,9 @@ impl Parent<'_> {
         let text = |field: &str| ready[field].as_str().unwrap_or_default();
         let unready = format!("is not Ready ({}: {}){why}", text("reason"), text("message"));
         Some(match (self.failing, &self.pass.unsent) {
-            (Some(failing), _) if failing.reason == reason::TRAPPED => (ProblemKind::Trapped, fails(failing)),
+            (Some(failing), _) if [reason::TRAPPED, reason::ACTION_CRASHED].contains(&&*failing.reason) => {
+                (ProblemKind::Trapped, fails(failing))
+            }
             (_, Some(unsent)) => (ProblemKind::Stalled, format!("needs an answer to {unsent}")),
             (Some(failing), _) if REFUSALS.contains(&&*failing.reason) => {
                 (ProblemKind::Failing, fails(failing))

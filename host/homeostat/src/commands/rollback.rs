@@ -46,9 +46,9 @@ pub async fn run(Args { name, digest, force, connection, wait, output }: Args) -
         };
         ensure!(
             is_last_push,
-            "the last push of plugin {name} does not serve ({}), so a rollback would take out version {newest}. To \
-             withdraw that push, deliver this version again. To take this one out, run `homeostat rollback {name} {} \
-             --namespace {}`",
+            "plugin {name} is {}, and a rollback would take out version {newest}, which may not be the last push. To \
+             withdraw a push that does not serve, deliver another. To take this version out, run `homeostat rollback \
+             {name} {} --namespace {}`",
             status.state,
             newest.digest.short(),
             cluster.namespace()

@@ -41,7 +41,9 @@ impl WentLive {
 }
 
 pub fn blame(failing: &Failing) -> Option<Blame> {
+    // For the other kinds of blame, the shadow run shows whether the version before fails too.
     Blame::of(failing.in_plugin, &failing.reason)
+        .filter(|blame| *blame != Blame::Action || !failing.is_inherited)
 }
 
 impl Investigation {
