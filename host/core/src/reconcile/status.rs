@@ -230,7 +230,13 @@ impl Report<'_> {
     fn data_condition(&self, live: &[Value], generation: Option<i64>) -> Option<Value> {
         let name = format!("{}.{}{}", self.owner.controller, self.owner.plugin, retention::CONDITION_SUFFIX);
         let (reason, message) = match self.holdings {
-            None => return live.iter().find(|condition| type_of(condition) == name).cloned(),
+            None => match live.iter().find(|condition| type_of(condition) == name)? {
+                // The version or the spec may have changed, so the commands that delete them may be out of date.
+                old if old["reason"] == reason::RETAINED => {
+                    (reason::RETAINED, "it has retained children, which its next plan will name")
+                }
+                old => return Some(old.clone()),
+            },
             Some(Holdings::Nothing) => return None,
             Some(Holdings::Data) => ("HoldsData", "it has children that hold data"),
             Some(Holdings::Retained(notice)) => (reason::RETAINED, notice.as_str()),

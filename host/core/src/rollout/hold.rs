@@ -135,7 +135,8 @@ impl Findings {
         }
         preview.retains.iter().for_each(|it| self.count(it, |tally| tally.retained.add(&it.to_string())));
         match preview.failure.or(preview.obstacle).filter(|it| !self.excused.contains(&&*it.reason)) {
-            Some(failure) if failure.is_transient() => {
+            // A hold would outlast the wait for a CRD.
+            Some(failure) if failure.is_transient() || failure.reason == reason::NOT_SERVED => {
                 return Err(Inconclusive { parent: parent.to_string(), failure: failure.into() });
             }
             Some(failure) => self.failures.add(&format!("{parent}: {failure}")),
@@ -278,10 +279,10 @@ pub(super) mod tests {
     }
 
     #[test]
-    fn a_missing_kind_is_excused_only_before_the_crds_are_installed() {
-        for (mut found, failures) in [(Findings::before_crds(), 0), (Findings::default(), 1)] {
-            found.add(&"a", failing(reason::NOT_SERVED)).unwrap();
-            assert_eq!(found.failures(), failures);
-        }
+    fn a_missing_kind_is_excused_before_the_crds_are_installed_and_waited_for_afterwards() {
+        let mut before = Findings::before_crds();
+        before.add(&"a", failing(reason::NOT_SERVED)).unwrap();
+        assert_eq!(before.failures(), 0);
+        assert!(Findings::default().add(&"a", failing(reason::NOT_SERVED)).is_err());
     }
 }

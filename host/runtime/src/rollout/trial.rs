@@ -9,7 +9,7 @@ use homeostat_cluster::webhooks::{WebhookError, Webhooks};
 use homeostat_cluster::{Cluster, Version, crds};
 use homeostat_core::plugin::program::Owned;
 use homeostat_core::plugin::settings::Policy;
-use homeostat_core::rollout::{Assessment, Findings, Need, Objection};
+use homeostat_core::rollout::{Assessment, Findings, Need};
 use homeostat_sandbox::Sandbox;
 
 use super::loaded::Loaded;
@@ -33,12 +33,12 @@ pub struct Trial {
 }
 
 pub struct TrialResult {
-    /// The CRDs that it converts are installed.
-    pub is_converter: bool,
+    /// False where it was held before that.
+    pub has_installed_crds: bool,
     pub loaded: Loaded,
     /// Its watches run, and have listed their objects.
     pub version: Arc<Version>,
-    pub assessment: Assessment,
+    pub assessment: Result<Assessment, RevisionError>,
 }
 
 impl From<CrdError> for RevisionError {
@@ -67,10 +67,6 @@ impl From<ShadowError> for RevisionError {
     }
 }
 
-fn first_new(problems: Vec<String>, known: &[String]) -> Option<String> {
-    problems.into_iter().find(|problem| !known.contains(problem))
-}
-
 impl Trial {
     /// `before_caches` is called when all that is left depends on caches.
     pub async fn run(self, before_caches: impl Fn()) -> Result<TrialResult, RevisionError> {
@@ -93,7 +89,12 @@ impl Trial {
             shadow::synced(&version).await?;
             let assessment = self.shadow(&version, policy, Findings::before_crds()).await?;
             if assessment.objection.is_some() {
-                return Ok(TrialResult { is_converter: false, loaded, version, assessment });
+                return Ok(TrialResult {
+                    has_installed_crds: false,
+                    loaded,
+                    version,
+                    assessment: Ok(assessment),
+                });
             }
             // A watch of a kind that was not served would come back only after its pause.
             let is_all_served = version.problems().is_empty() && version.unserved_children().is_empty();
@@ -103,34 +104,27 @@ impl Trial {
         before_caches();
 
         let version = prepare();
-        if let Some(why) = version.why_unwatched().filter(|_| self.need == Need::Trial) {
+        let assessment = self.assess(&version, policy).await;
+        Ok(TrialResult { has_installed_crds: true, loaded, version, assessment })
+    }
+
+    async fn assess(&self, version: &Arc<Version>, policy: &Policy) -> Result<Assessment, RevisionError> {
+        if self.need != Need::Trial {
+            return Ok(Assessment::default());
+        } else if let Some(why) = version.why_unwatched() {
             return Err(why.into());
         }
-        let assessment = match (self.need, &self.live) {
-            (Need::Trial, Some(live)) => {
-                shadow::synced(&version).await?;
-                shadow::synced(live).await?;
-                if let Some(problem) = first_new(version.problems(), &live.problems()) {
-                    return Err(RevisionError::Undecided(problem));
-                }
-                let assessment =
-                    self.shadow(&version, policy, Findings::of(&loaded.program.manifest)).await?;
-                // Its parents may fail only for want of that kind, so it waits for the CRD and is not held.
-                if matches!(assessment.objection, Some(Objection::Fails(_)))
-                    && let Some(kind) = first_new(version.unserved_children(), &live.unserved_children())
-                {
-                    return Err(RevisionError::Undecided(kind));
-                }
-                assessment
+        if let Some(live) = &self.live {
+            shadow::synced(version).await?;
+            shadow::synced(live).await?;
+            let known = live.problems();
+            if let Some(problem) = version.problems().into_iter().find(|problem| !known.contains(problem)) {
+                return Err(RevisionError::Undecided(problem));
             }
-            (Need::Trial, None) => {
-                let _ = tokio::time::timeout(FIRST_SYNC_TIME, version.settled()).await;
-                self.shadow(&version, policy, Findings::of(&loaded.program.manifest)).await?
-            }
-            _ => Assessment::default(),
-        };
-        let is_converter = loaded.program.manifest.converted_crds().next().is_some();
-        Ok(TrialResult { is_converter, loaded, version, assessment })
+        } else {
+            let _ = tokio::time::timeout(FIRST_SYNC_TIME, version.settled()).await;
+        }
+        self.shadow(version, policy, Findings::of(&version.program().manifest)).await
     }
 
     async fn shadow(

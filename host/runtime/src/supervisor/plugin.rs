@@ -182,13 +182,17 @@ impl PluginLoop {
                 Event::Fetched(fetched.map(|revision| self.offered.insert(revision).digest))
             }
             Load::Tried(Err(error)) => Event::Tried(Err(error)),
-            Load::Tried(Ok(TrialResult { is_converter, loaded, version, assessment })) => {
-                let summary = Summary { is_converter, ..summary(&loaded) };
-                if assessment.objection.is_none() {
+            Load::Tried(Ok(TrialResult { has_installed_crds, loaded, version, assessment })) => {
+                if has_installed_crds {
+                    let converts = loaded.program.manifest.converted_crds().next().is_some();
+                    self.machine.set_converter(converts.then_some(loaded.revision.digest));
+                }
+                if assessment.as_ref().is_ok_and(|assessment| assessment.objection.is_none()) {
                     self.versions.add_newcomer(&loaded, version);
                 }
+                let tried = assessment.map(|assessment| (summary(&loaded), assessment));
                 self.store.add(loaded);
-                Event::Tried(Ok((summary, assessment)))
+                Event::Tried(tried)
             }
         }
     }

@@ -44,7 +44,6 @@ pub fn summary(loaded: &Loaded) -> Summary {
         controllers: Controller::all_of(program),
         territories: Territory::all_of(&program.manifest, &program.terms.grant),
         has_webhooks: program.manifest.needs_webhooks(),
-        is_converter: false,
         has_settings: revision.settings.shape_passes(),
     }
 }

@@ -121,8 +121,6 @@ pub struct Summary {
     pub controllers: Vec<Controller>,
     pub territories: Vec<Territory>,
     pub has_webhooks: bool,
-    /// Its trial has just installed CRDs that it converts.
-    pub is_converter: bool,
     /// Its settings have a `config`, a `grant` or `limits`.
     pub has_settings: bool,
 }

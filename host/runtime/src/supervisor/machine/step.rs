@@ -172,6 +172,11 @@ impl Machine {
         self.desired.choice.offer()
     }
 
+    /// A trial has installed its CRDs, which stay whatever its outcome. The next step stores this.
+    pub fn set_converter(&mut self, digest: Option<Sha256>) {
+        self.status.rollout.converter = digest;
+    }
+
     /// The version on probation.
     pub fn suspect(&self) -> Option<Sha256> {
         self.probation().map(|probation| probation.suspect)
@@ -235,9 +240,6 @@ impl Machine {
         self.loader.reset();
         self.status.removals = assessment.removals;
         let (Status { rollout, push, .. }, policy) = (&mut self.status, &self.desired.policy);
-        if version.is_converter || assessment.objection.is_none() {
-            rollout.converter = version.is_converter.then_some(version.label.digest);
-        }
         match assessment.objection {
             Some(objection) => rollout.hold(version.label, objection.to_string(), policy, push.as_deref()),
             None => {

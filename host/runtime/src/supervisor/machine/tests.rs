@@ -46,7 +46,6 @@ fn summary(digest: Sha256) -> Summary {
         controllers: vec![controller],
         territories: Vec::new(),
         has_webhooks: false,
-        is_converter: false,
         has_settings: true,
     }
 }
