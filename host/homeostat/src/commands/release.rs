@@ -64,7 +64,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         });
     }
 
-    let theirs = other_hosts::territories(&cluster, name).await.context("cannot list the plugins")?;
+    let theirs = other_hosts::controllers(&cluster, name).await.context("cannot list the plugins")?;
     let (mut released, mut failed) = (Vec::new(), Vec::new());
     for controller in &controllers {
         let bound = controller

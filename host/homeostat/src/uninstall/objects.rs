@@ -35,7 +35,7 @@ pub async fn bound(cluster: &Cluster, footprint: &Footprint) -> Result<Vec<Bound
         }
     }
     let theirs =
-        other_hosts::territories(cluster, &footprint.name).await.context("cannot list the plugins")?;
+        other_hosts::controllers(cluster, &footprint.name).await.context("cannot list the plugins")?;
     for parent in kinds {
         let any =
             Controller { name: String::new(), parent, namespaces: footprint.namespaces(), retired: true };

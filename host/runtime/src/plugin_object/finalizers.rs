@@ -56,13 +56,13 @@ impl Controller {
             .collect()
     }
 
-    /// An empty `name` stands for each of the plugin's controllers. A parent in one of the territories of `other_hosts`
-    /// has the same finalizer, but it is theirs.
+    /// An empty `name` stands for each of the plugin's controllers. The finalizers of the controllers of `other_hosts`
+    /// have the same names, and are left out.
     pub async fn bound(
         &self,
         cluster: &Cluster,
         plugin: &str,
-        other_hosts: &[Territory],
+        other_hosts: &[(Territory, String)],
     ) -> Result<Vec<Bound>, HostError> {
         let resource = match cluster.resource(&self.parent).await {
             Err(error) if error.is(reason::NOT_SERVED) => return Ok(Vec::new()),
@@ -75,8 +75,11 @@ impl Controller {
             self.namespaces.iter().map(|it| Some(it.as_str())).collect()
         };
         let prefix = marks::finalizer_prefix(plugin);
-        let is_ours = |it: &&String| {
-            it.strip_prefix(&prefix).is_some_and(|rest| self.name.is_empty() || rest == self.name)
+        let is_ours = |finalizer: &str, parent: &ObjectRef| {
+            finalizer.strip_prefix(&prefix).is_some_and(|controller| {
+                (self.name.is_empty() || controller == self.name)
+                    && !other_hosts.iter().any(|(theirs, name)| name == controller && theirs.contains(parent))
+            })
         };
         let mut bound = Vec::new();
         for scope in scopes {
@@ -85,13 +88,14 @@ impl Controller {
                 outcome => outcome?,
             };
             for parent in parents {
-                let finalizers: Vec<String> = parent.finalizers().iter().filter(is_ours).cloned().collect();
+                let target = resource.kind.object(parent.namespace(), parent.name());
+                let finalizers =
+                    Vec::from_iter(parent.finalizers().iter().filter(|it| is_ours(it, &target)).cloned());
                 if !finalizers.is_empty() {
                     bound.push(Bound { resource: resource.clone(), parent, finalizers });
                 }
             }
         }
-        bound.retain(|bound| !other_hosts.iter().any(|theirs| theirs.contains(&bound.target())));
         Ok(bound)
     }
 }

@@ -81,10 +81,15 @@ async fn hosts(cluster: &Cluster, plugin: &str) -> Result<(Vec<Host>, Vec<Host>)
     Ok(hosts.partition(|host| host.namespace() == cluster.namespace()))
 }
 
-/// The parents that other hosts serve with this plugin.
-pub async fn territories(cluster: &Cluster, plugin: &str) -> Result<Vec<Territory>, HostError> {
-    let (_, others) = hosts(cluster, plugin).await?;
-    Ok(others.iter().flat_map(|other| served_in(&other.status)).collect())
+/// Where other hosts serve this plugin, with the name of each controller whose finalizer they look after there.
+pub async fn controllers(cluster: &Cluster, plugin: &str) -> Result<Vec<(Territory, String)>, HostError> {
+    let mut found = Vec::new();
+    for Host { status, .. } in hosts(cluster, plugin).await?.1 {
+        for territory in served_in(&status) {
+            found.extend(status.controllers.iter().map(|it| (territory.clone(), it.name.clone())));
+        }
+    }
+    Ok(found)
 }
 
 /// Fails where another host serves any of the parents, or is about to.

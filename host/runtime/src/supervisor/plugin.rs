@@ -250,7 +250,7 @@ impl PluginLoop {
                 // A host that is confined to namespaces asks for nothing cluster-wide.
                 let theirs = match cluster.options().only_namespaces {
                     Some(_) => Vec::new(),
-                    None => other_hosts::territories(&cluster, &name).await?,
+                    None => other_hosts::controllers(&cluster, &name).await?,
                 };
                 let mut counts = Vec::new();
                 for controller in controllers {
