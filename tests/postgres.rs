@@ -101,8 +101,8 @@ fn one_tenant_gets_nothing_of_anothers_and_cannot_hold_up_its_deletion() {
     let (server, other) = (OutsideServer::start("plugins/postgres", &world), world.add_namespace("other"));
     let trap = "CREATE FUNCTION public.shobj_description(oid, text) RETURNS text LANGUAGE sql AS 'SELECT (1 / 0)::text'";
     sql(&server, trap);
-    let admin = world.get(SECRET, "admin");
-    other.apply(object(SECRET, "admin", json!({"data": admin["data"]})));
+    let admin = world.get(SECRET, "postgres-admin");
+    other.apply(object(SECRET, "postgres-admin", json!({"data": admin["data"]})));
     let namespaces = [&world.namespace, &other.namespace];
     let settings = json!({"config": {"checkSeconds": 1}, "grant": {"namespaces": namespaces}});
     let _host = world.host([server.plugin("postgres").with(settings)]);
