@@ -79,7 +79,8 @@ class Catalog:
                 yield f"DROP DATABASE {quoted(self.spec.database)} WITH (FORCE)"
         if has_role:
             # In one transaction, or another resource could grant them again.
-            role, others = quoted(self.spec.role), self.sql.run(GRANTED_DATABASES, name=self.spec.role, own=self.spec.database)
+            role = quoted(self.spec.role)
+            others = self.sql.run(GRANTED_DATABASES, name=self.spec.role, own=self.spec.database)
             revokes = [f"REVOKE ALL ON DATABASE {quoted(name)} FROM {role} CASCADE" for (name,) in others]
             yield "; ".join([*revokes, f"DROP ROLE {role}"])
 

@@ -86,7 +86,9 @@ export async function act(definition: Definition, name: string, context: Loose, 
   // Each would be stored as `{}`, and its contents lost.
   const opaque = [Response, ArrayBuffer, Blob, Headers, Map, Set].find((type) => result instanceof type);
   if (opaque)
-    throw new TypeError(`the action ${name} must return JSON, such as response.json(), and no ${opaque.name}`);
+    throw new TypeError(
+      `the action ${name} must return JSON, such as response.json(), and no ${opaque.name}`,
+    );
   return stringifyJson(result) ?? "null";
 }
 
