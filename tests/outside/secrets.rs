@@ -40,7 +40,7 @@ fn credentials_reach_the_server_in_each_form_and_are_masked_where_it_repeats_the
     };
     assert_eq!(sender.probe(replacing("<pw>"))["body"], "AUTH *** is true");
 
-    assert_error(&sender.probe(replacing("<password>")), "Invalid", "0 times");
+    assert_error(&sender.probe(replacing("<password>")), "Invalid", "times, not 0");
     assert_error(&probe("/away", json!({"secret": "login"})), "Denied", "/*** is not allowed");
     assert_error(&probe("/", json!({"secret": "login", "key": "two"})), "Invalid", "not one line");
     assert_error(&probe("/", json!({"secret": "login", "key": "none"})), "Invalid", "missing");

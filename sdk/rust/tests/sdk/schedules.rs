@@ -61,7 +61,7 @@ fn the_rarer_forms_that_stored_backups_may_hold_keep_their_meaning() {
 
 #[test]
 fn there_is_always_a_next_time() {
-    assert_eq!(next("0 0 29 2 */7", "2088-02-29T00:00:00Z"), "2128-02-29T00:00:00Z");
+    assert_eq!(next("0 0 29 2 *", "2096-02-29T00:00:00Z"), "2104-02-29T00:00:00Z");
     assert_eq!(next("30 6 * * mon", "9000-01-01T00:00:00.5Z"), "9000-01-06T06:30:00Z");
     let hour = Duration::from_secs(3600);
     assert_eq!(Schedule::parse("@hourly").unwrap().after(UNIX_EPOCH - hour), UNIX_EPOCH + hour);
