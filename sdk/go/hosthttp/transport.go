@@ -10,6 +10,7 @@ package hosthttp
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -69,6 +70,9 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		probe.TLS, probe.Credentials = t.tlsFor(request), t.Credentials
 	}
 	reply, err := pass.Probe(probe)
+	if refusal, isHostError := errors.AsType[*homeostat.HostError](err); isHostError && followsChange(request) {
+		refusal.MaybeApplied = true
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +95,17 @@ func hasLeftOrigin(request *http.Request) bool {
 	for hop := request; hop.Response != nil && hop.Response.Request != nil; {
 		hop = hop.Response.Request
 		if hop.URL.Scheme != request.URL.Scheme || !strings.EqualFold(hop.URL.Host, request.URL.Host) {
+			return true
+		}
+	}
+	return false
+}
+
+// followsChange tells whether a request that was redirected to this one may have taken effect.
+func followsChange(request *http.Request) bool {
+	for hop := request; hop.Response != nil && hop.Response.Request != nil; {
+		hop = hop.Response.Request
+		if !slices.Contains([]string{"", "GET", "HEAD", "OPTIONS"}, hop.Method) {
 			return true
 		}
 	}

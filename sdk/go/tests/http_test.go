@@ -119,6 +119,26 @@ func TestTheClientFollowsRedirectsAndLeavesCredentialsAtTheirOrigin(t *testing.T
 	expect(t, hops, `[`+at+`,`+at+`, ["", null, null], ["", null, null]]`)
 }
 
+func TestAnErrorAfterARedirectedPostSaysThatItMayHaveTakenEffect(t *testing.T) {
+	f := newFixture(t)
+	f.Answer = func(request Request) (Reply, error) {
+		if strings.HasSuffix(request.Exchange.(HTTP).URL, "/down") {
+			return Reply{}, &HostError{Reason: "Unavailable"}
+		}
+		return hosthttp.Serve(http.RedirectHandler("/down", http.StatusSeeOther))(request)
+	}
+	var applied []bool
+	f.during(func() {
+		for _, method := range []string{"POST", "GET"} {
+			request, _ := http.NewRequest(method, "http://web.test/", nil)
+			_, err := bodyOf(http.DefaultClient.Do(request))
+			refusal, _ := errors.AsType[*HostError](err)
+			applied = append(applied, refusal.MaybeApplied)
+		}
+	})
+	expect(t, applied, `[true, false]`)
+}
+
 func TestAClientsTimeoutGoesToTheHostAndACancelledRequestDoesNot(t *testing.T) {
 	f := newFixture(t)
 	f.Answer = hosthttp.Serve(saying(""))

@@ -24,6 +24,7 @@ const UNSENT_HEADERS = [
   "x-original-url",
   "x-rewrite-url",
 ];
+const SAFE_METHODS = ["GET", "HEAD", "OPTIONS"];
 const BODY_HEADERS = ["content-encoding", "content-language", "content-location", "content-type"];
 const LOGIN_HEADERS = ["authorization", "cookie", "proxy-authorization"];
 
@@ -51,7 +52,7 @@ export async function fetchThrough(host: Host, request: Request, timeoutMs?: num
 
   for (let redirects = 0; ; redirects++) {
     request.signal.throwIfAborted();
-    const reply = send(host, hop, timeoutMs);
+    const reply = send(host, hop, redirects > 0 && !SAFE_METHODS.includes(request.method), timeoutMs);
     const location = REDIRECTS.includes(reply.code) ? reply.header("location") : undefined;
     if (location === undefined || request.redirect === "manual") return responseTo(hop, reply, redirects > 0);
     const place = hop.url.origin + hop.url.pathname;
@@ -63,7 +64,9 @@ export async function fetchThrough(host: Host, request: Request, timeoutMs?: num
 
 const withoutFragment = (url: URL) => url.href.replace(/#.*/, "");
 
-function send(host: Host, { method, url, headers, body }: Hop, timeoutMs?: number): Reply {
+/** `followsChange` says that an earlier hop may have taken effect. */
+function send(host: Host, hop: Hop, followsChange: boolean, timeoutMs?: number): Reply {
+  const { method, url, headers, body } = hop;
   const sent = headers.filter(([name]) => !UNSENT_HEADERS.includes(name.replaceAll("_", "-")));
   try {
     return host.probe({
@@ -76,9 +79,10 @@ function send(host: Host, { method, url, headers, body }: Hop, timeoutMs?: numbe
       expect: REDIRECTS,
       ...(timeoutMs !== undefined && { timeoutMs }),
     });
-  } catch (cause) {
-    if (!(cause instanceof HostError)) throw cause;
-    const { reason, message } = cause;
+  } catch (thrown) {
+    if (!(thrown instanceof HostError)) throw thrown;
+    const { reason, message, maybeApplied } = thrown;
+    const cause = new HostError(reason, message, maybeApplied || followsChange);
     const error = reason === "Timeout" ? new DOMException(message, "TimeoutError") : new TypeError(message);
     causes.set(error, cause);
     throw Object.assign(error, { cause });

@@ -108,3 +108,16 @@ test("each harness answers its own plugin, and a test's own fetch is Node's", as
   );
   expect(await Promise.all([own, ...theirs])).toEqual(["real", "one", "two"]);
 });
+
+test.each([
+  ["POST", true],
+  ["GET", false],
+])("an error after the redirect of a %s says whether it may have taken effect", async (method, expected) => {
+  const desire = async () => {
+    await expect(fetch("http://a/", { method })).rejects.toMatchObject({ cause: { maybeApplied: expected } });
+    return [];
+  };
+  const harness = harnessOf({ desire }, { probes });
+  harness.answer(() => redirect(303, "http://not-granted/"));
+  await harness.pass();
+});

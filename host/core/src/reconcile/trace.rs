@@ -88,8 +88,8 @@ impl Trace {
     }
 }
 
-/// Runs the plugin up to its checked plan, and notes in `trace` what went on. The plugin's log is written at the end, since a line may
-/// hold the value of a Secret that the plugin has yet to read or desire.
+/// Runs the plugin up to its checked plan, and notes in `trace` what went on. The plugin's log is written at the
+/// end, since a line may hold the value of a Secret that the plugin has yet to read or desire.
 pub async fn decide(
     pass: &mut Pass,
     phase: Phase,
