@@ -1,11 +1,11 @@
 """Values that are made once, and then kept in a Secret."""
 
 import base64
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from . import kinds
 from ._child import Child
-from ._json import dig, dumps, encode, present
+from ._json import dig, dumps, encode, members, present
 from ._pass import Pass
 
 
@@ -42,11 +42,13 @@ class GeneratedSecret:
         """
         for key in dig(self._stored, "data") or {}:
             self.value(key, bytes)
-        fields = values if isinstance(values, Mapping) else encode({} if values is None else values)
-        if not isinstance(fields, Mapping):
+        fields = members({} if values is None else values)
+        if fields is None:
             raise TypeError(f"the Secret {self._name} takes a mapping or a dataclass, which names its keys")
         for key, value in present(fields).items():
-            text = value if isinstance(value, str | bytes) else dumps(value)
+            # An enum or a time is text too, once it is in its JSON form.
+            plain = value if isinstance(value, bytes) else encode(value)
+            text = plain if isinstance(plain, str | bytes) else dumps(plain)
             self._data[key] = text.encode() if isinstance(text, str) else text
         return bool(self._data)
 

@@ -22,20 +22,25 @@ class OwnForm(abc.ABC):
     def _json(self) -> Json: ...
 
 
-def _simpler(value: Any) -> Any:
+def members(value: Any) -> Json | None:
+    """Those of a JSON object, with their values as they are. None for a value that has another form."""
     if isinstance(value, OwnForm):
         return value._json()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields: Any = type(value)
         return present({field.key: getattr(value, field.declared.name) for field in fields_of(fields)})
+    return dict(value) if isinstance(value, Mapping) else None
+
+
+def _simpler(value: Any) -> Any:
+    if (found := members(value)) is not None:
+        return found
     if isinstance(value, enum.Enum):
         return value.value
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
-    if isinstance(value, Mapping):
-        return dict(value)
     if isinstance(value, Set):
         # A set's own order differs between builds, which would look like a change.
         return sorted(value, key=dumps)

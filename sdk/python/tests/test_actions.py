@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum
 from pathlib import Path
 
 import pytest
@@ -55,11 +56,16 @@ class Login:
     note: str | None = None
 
 
-@pytest.mark.parametrize("values", [Login("a", 5432), {"user": b"a", "port": 5432, "note": None}])
-def test_a_secret_is_filled_from_a_dataclass_or_a_mapping_with_any_values(values):
+class User(Enum):
+    A = "a"
+
+
+@pytest.mark.parametrize("user", ["a", b"a", User.A])
+@pytest.mark.parametrize("make", [Login, dict])
+def test_a_secret_is_filled_from_a_dataclass_or_a_mapping_with_any_values(make, user):
     def desire(_, pass_):
         secret = hs.GeneratedSecret(pass_, "login")
-        return [secret.child()] if secret.fill(values) else []
+        return [secret.child()] if secret.fill(make(user=user, port=5432, note=None)) else []
 
     harness = harness_of(lambda _, diff, __: diff.converge(), desire=desire)
     harness.settle()
