@@ -26,6 +26,9 @@ POWERS = {
 ROLE = f"""
     SELECT shobj_description(oid, 'pg_authid'), pg_has_role(oid, 'USAGE'), {", ".join(POWERS)}
     FROM pg_roles WHERE rolname = :name"""
+ROLE_COMMENTS = """
+    SELECT rolname, coalesce(shobj_description(oid, 'pg_authid'), '')
+    FROM pg_roles WHERE rolname = ANY(CAST(:names AS text[]))"""
 DATABASE = (
     "SELECT shobj_description(oid, 'pg_database'), pg_get_userbyid(datdba) FROM pg_database WHERE datname = :name"
 )
@@ -63,13 +66,15 @@ class Catalog:
         return [*self._of_role()] or [*self._of_database()] or [*self._of_grants()]
 
     def unknown_roles(self) -> list[str]:
-        return [grant.role for grant in self.spec.grants if not self._is_known(grant)]
+        names = [grant.role for grant in self.spec.grants]
+        comments = dict(self.sql.run(ROLE_COMMENTS, names=names)) if names else {}
+        return [grant.role for grant in self.spec.grants if not self._is_known(grant, comments.get(grant.role))]
 
-    def _is_known(self, grant: Grant) -> bool:
+    def _is_known(self, grant: Grant, comment: str | None) -> bool:
         """Anyone may make a resource with a role of that name, so it must be in the namespace that the grant means."""
-        comments = [comment or "" for comment, *_ in self.sql.run(ROLE, name=grant.role)]
-        meant = f"{MARK}{grant.namespace or self.namespace}/"
-        return grant.role == "public" or any(it.startswith(meant) or not it.startswith(MARK) for it in comments)
+        if comment is None:
+            return grant.role == "public"
+        return comment.startswith(f"{MARK}{grant.namespace or self.namespace}/") or not comment.startswith(MARK)
 
     def removals(self) -> Iterator[str]:
         roles, databases = self.sql.run(ROLE, name=self.spec.role), self.sql.run(DATABASE, name=self.spec.database)

@@ -94,7 +94,6 @@ func (e *engine) checkExclusions(used []infer.Access) error {
 	for _, access := range used {
 		names = append(names, access.Name)
 	}
-	slices.Sort(names)
 	names = slices.Compact(names)
 	for _, kind := range e.options.Exclude {
 		if !slices.Contains(names, kind) {

@@ -90,26 +90,26 @@ func (t Transport) tlsFor(request *http.Request) *homeostat.TLS {
 	return &tls
 }
 
-// hasLeftOrigin tells whether any of the redirects that led to this request went to another origin.
-func hasLeftOrigin(request *http.Request) bool {
+// earlierHops gives the requests whose redirects led to this one.
+func earlierHops(request *http.Request) (hops []*http.Request) {
 	for hop := request; hop.Response != nil && hop.Response.Request != nil; {
 		hop = hop.Response.Request
-		if hop.URL.Scheme != request.URL.Scheme || !strings.EqualFold(hop.URL.Host, request.URL.Host) {
-			return true
-		}
+		hops = append(hops, hop)
 	}
-	return false
+	return hops
+}
+
+func hasLeftOrigin(request *http.Request) bool {
+	return slices.ContainsFunc(earlierHops(request), func(hop *http.Request) bool {
+		return hop.URL.Scheme != request.URL.Scheme || !strings.EqualFold(hop.URL.Host, request.URL.Host)
+	})
 }
 
 // followsChange tells whether a request that was redirected to this one may have taken effect.
 func followsChange(request *http.Request) bool {
-	for hop := request; hop.Response != nil && hop.Response.Request != nil; {
-		hop = hop.Response.Request
-		if !slices.Contains([]string{"", "GET", "HEAD", "OPTIONS"}, hop.Method) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(earlierHops(request), func(hop *http.Request) bool {
+		return !slices.Contains([]string{"", "GET", "HEAD", "OPTIONS"}, hop.Method)
+	})
 }
 
 func readBody(request *http.Request) ([]byte, error) {
