@@ -92,7 +92,7 @@ struct Parent {
     record: Option<Box<Record>>,
     failing: Option<Box<Failing>>,
     /// Names the children that it retains, with the [`Version::id`] that found so.
-    retained: Option<Box<(u64, String)>>,
+    retained: Option<Arc<(u64, String)>>,
     /// Of its last plan.
     gauges: Box<[Measurement]>,
 }
@@ -233,11 +233,10 @@ impl Dispatcher {
     /// since the one that serves now may be about to use it.
     pub fn retained(&self) -> Option<(usize, String)> {
         let versions = self.versions();
-        let found = |(id, parent): (&Arc<ParentId>, &Parent)| Some((id.clone(), *parent.retained.clone()?));
+        let found = |(id, parent): (&Arc<ParentId>, &Parent)| Some((id.clone(), parent.retained.clone()?));
         let mut notices = Vec::from_iter(self.parents.lock().iter().filter_map(found));
-        notices.retain(|(id, (by, _))| versions.locate(id).is_some_and(|(version, ..)| version.id() == *by));
-        let count = notices.len();
-        notices.into_iter().min().map(|(_, (_, first))| (count, first))
+        notices.retain(|(id, it)| versions.locate(id).is_some_and(|(version, ..)| version.id() == it.0));
+        notices.iter().min().map(|(_, first)| (notices.len(), first.1.clone()))
     }
 
     /// The parents that were left at rest by their last pass, each with the [`Version::id`] of that.
@@ -423,7 +422,7 @@ impl Dispatcher {
         let children = reconciled.trace.transcript.children.len();
         record.rests_under = handover::rests(&view, action, &reconciled, &record.state).then(|| version.id());
         let retained = reconciled.result.holdings.as_ref().map(|holdings| match holdings {
-            Holdings::Retained(notice) => Some(Box::new((version.id(), notice.clone()))),
+            Holdings::Retained(notice) => Some(Arc::new((version.id(), notice.clone()))),
             _ => None,
         });
         log.end(&pass, reconciled);
@@ -439,28 +438,20 @@ impl Dispatcher {
             at_once: schedule.is_due_at_once(),
             timer: schedule.timer,
         };
-        let failing = match health.clone() {
+        let mut failing = match health.clone() {
             Some(Health::Failing { reason, message }) => {
                 if *health != earlier {
                     let line = indented(&cut(&format!("{reason}: {message}"), 8192));
                     tracing::warn!(plugin = pass.owner.plugin, parent = %pass.owner.parent_ref(), "{line}");
                 }
-                let (parent, in_plugin) = ((*permit.id).clone(), *failed_in_plugin);
-                let (version, first_seen) = (version.id(), record.first_seen);
-                let is_inherited =
-                    self.parents.lock().get(&permit.id).and_then(|it| it.failing.as_ref()).is_some_and(
-                        |before| {
-                            before.reason == reason && (before.is_inherited || before.version != version)
-                        },
-                    );
                 Some(Box::new(Failing {
-                    parent,
+                    parent: (*permit.id).clone(),
                     reason,
                     message,
-                    version,
-                    in_plugin,
-                    is_inherited,
-                    first_seen,
+                    version: version.id(),
+                    in_plugin: *failed_in_plugin,
+                    is_inherited: false,
+                    first_seen: record.first_seen,
                 }))
             }
             _ => None,
@@ -477,6 +468,10 @@ impl Dispatcher {
         let before = {
             let mut parents = self.parents.lock();
             let parent = parents.entry(permit.id.clone()).or_default();
+            if let Some((now, before)) = failing.as_mut().zip(parent.failing.as_ref()) {
+                now.is_inherited =
+                    before.reason == now.reason && (before.is_inherited || before.version != now.version);
+            }
             let gauges = gauges.unwrap_or_else(|| std::mem::take(&mut parent.gauges));
             let retained = retained.unwrap_or_else(|| parent.retained.take());
             std::mem::replace(parent, Parent { record: Some(record), failing, retained, gauges })

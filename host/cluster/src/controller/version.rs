@@ -203,24 +203,20 @@ impl Version {
         CacheStats::of(self.caches())
     }
 
-    /// Permissions that the host lacks, and kinds of parents and reads that are not served.
+    /// Permissions that the host lacks, and kinds of parents and reads that are not served, unless its children may
+    /// yet define those. An owned kind that is not served holds up only a parent that desires such a child.
     pub fn problems(&self) -> Vec<String> {
-        self.cache_errors(|cache, error| cache.filter.labels.is_none() || !error.is(reason::NOT_SERVED))
-    }
-
-    /// Owned kinds that are not served. They hold up only a parent that desires such a child.
-    pub fn unserved_children(&self) -> Vec<String> {
-        self.cache_errors(|cache, error| cache.filter.labels.is_some() && error.is(reason::NOT_SERVED))
-    }
-
-    /// Leaves out the kinds that are not served, if its children may yet define them.
-    fn cache_errors(&self, is_wanted: impl Fn(&Cache, &HostError) -> bool) -> Vec<String> {
         let may_define_kinds = self.program.manifest.owns_crds();
-        let settled = self.caches().filter(|cache| cache.is_settled());
-        let broken =
-            settled.filter_map(|cache| cache.resource().err().filter(|error| is_wanted(cache, error)));
-        let lasting = broken.filter(|error| !(may_define_kinds && error.is(reason::NOT_SERVED)));
-        lasting.map(|error| error.message).collect::<BTreeSet<_>>().into_iter().collect()
+        let problem = |cache: &Arc<Cache>| {
+            let may_be_unserved = may_define_kinds || cache.filter.labels.is_some();
+            cache.resource().err().filter(|error| !(may_be_unserved && error.is(reason::NOT_SERVED)))
+        };
+        let problems = self.caches().filter(|cache| cache.is_settled()).filter_map(problem);
+        problems.map(|error| error.message).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub fn can_read_all_caches(&self) -> bool {
+        self.caches().all(|cache| cache.resource().is_ok())
     }
 
     /// The kinds that it owns, and those of earlier versions of which children may be left.

@@ -64,7 +64,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         });
     }
 
-    let theirs = other_hosts::controllers(&cluster, name).await.context("cannot list the plugins")?;
+    let others = other_hosts::statuses(&cluster, name).await.context("cannot list the plugins")?;
+    let theirs = other_hosts::controllers(&others);
     let (mut released, mut failed) = (Vec::new(), Vec::new());
     for controller in &controllers {
         let bound = controller

@@ -12,9 +12,8 @@ use homeostat_core::model::marks::{Mark, Owner, Ownership, PARENT_UID};
 use homeostat_core::model::object::Object;
 use homeostat_core::plugin::grant::{ANY, takes_in};
 use homeostat_runtime::delivery::Revision;
-use homeostat_runtime::plugin_object;
-use homeostat_runtime::plugin_object::Status;
 use homeostat_runtime::plugin_object::copies::RevisionCopies;
+use homeostat_runtime::plugin_object::{Status, other_hosts};
 use homeostat_sandbox::Sandbox;
 use serde_json::{Value, json};
 
@@ -71,17 +70,6 @@ fn stored_resource(crd: &Value) -> Option<Resource> {
     })
 }
 
-async fn on_other_hosts(cluster: &Cluster, name: &str) -> Result<BTreeMap<String, Status>> {
-    let records = match cluster.api().list(&plugin_object::resource(), None, None).await {
-        Err(error) if error.is(reason::NOT_FOUND) || error.is(reason::FORBIDDEN) => Vec::new(),
-        listed => listed.context("cannot list the plugins")?,
-    };
-    let others = records.iter().filter(|it| it.name() == name && it.namespace() != Some(cluster.namespace()));
-    Ok(others
-        .map(|it| (it.namespace().unwrap_or_default().into(), Status::of(it).unwrap_or_default()))
-        .collect())
-}
-
 impl Footprint {
     pub async fn of(cluster: &Cluster, sandbox: &Sandbox, name: &str) -> Result<Self> {
         let status = plugin_status::find(cluster, name).await?;
@@ -89,7 +77,7 @@ impl Footprint {
             Some(live) => RevisionCopies::open(cluster, name).await?.read(live.label.digest).await.ok(),
             None => None,
         };
-        let on_other_hosts = on_other_hosts(cluster, name).await?;
+        let on_other_hosts = other_hosts::statuses(cluster, name).await.context("cannot list the plugins")?;
         let installed = match crds::installed_by(cluster, name).await {
             // Such a host takes the CRDs that it finds, whoever installed them.
             _ if cluster.options().only_namespaces.is_some() && revision.is_some() => None,

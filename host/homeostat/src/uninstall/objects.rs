@@ -34,8 +34,7 @@ pub async fn bound(cluster: &Cluster, footprint: &Footprint) -> Result<Vec<Bound
             kinds.push(parent.clone());
         }
     }
-    let theirs =
-        other_hosts::controllers(cluster, &footprint.name).await.context("cannot list the plugins")?;
+    let theirs = other_hosts::controllers(&footprint.on_other_hosts);
     for parent in kinds {
         let any =
             Controller { name: String::new(), parent, namespaces: footprint.namespaces(), retired: true };

@@ -3,6 +3,8 @@
 //! A host writes what it is about to decide on into its Plugin object before it reads the others'. So of two that start
 //! at once, at least one sees the other.
 
+use std::collections::BTreeMap;
+
 use homeostat_cluster::Cluster;
 use homeostat_core::model::contract::{HostError, reason};
 use homeostat_core::model::object::Object;
@@ -33,7 +35,7 @@ struct Host {
 impl Host {
     fn of(object: &Object) -> Option<Self> {
         let created = object.value()["metadata"]["creationTimestamp"].as_str()?.to_owned();
-        Some(Self { rank: (created, object.namespace()?.into()), status: Status::of(object).ok()? })
+        Some(Self { rank: (created, object.namespace()?.into()), status: Status::of(object).unwrap_or_default() })
     }
 
     fn namespace(&self) -> &str {
@@ -81,15 +83,20 @@ async fn hosts(cluster: &Cluster, plugin: &str) -> Result<(Vec<Host>, Vec<Host>)
     Ok(hosts.partition(|host| host.namespace() == cluster.namespace()))
 }
 
-/// Where other hosts serve this plugin, with the name of each controller whose finalizer they look after there.
-pub async fn controllers(cluster: &Cluster, plugin: &str) -> Result<Vec<(Territory, String)>, HostError> {
+/// The plugin's status under each other host, by that host's namespace.
+pub async fn statuses(cluster: &Cluster, plugin: &str) -> Result<BTreeMap<String, Status>, HostError> {
+    Ok(hosts(cluster, plugin).await?.1.into_iter().map(|host| (host.rank.1, host.status)).collect())
+}
+
+/// Where those hosts serve the plugin, with the name of each controller whose finalizer they look after there.
+pub fn controllers(statuses: &BTreeMap<String, Status>) -> Vec<(Territory, String)> {
     let mut found = Vec::new();
-    for Host { status, .. } in hosts(cluster, plugin).await?.1 {
-        for territory in served_in(&status) {
+    for status in statuses.values() {
+        for territory in served_in(status) {
             found.extend(status.controllers.iter().map(|it| (territory.clone(), it.name.clone())));
         }
     }
-    Ok(found)
+    found
 }
 
 /// Fails where another host serves any of the parents, or is about to.
