@@ -75,3 +75,24 @@ fn conversion_works_from_the_shadow_run_to_after_a_rollback_and_goes_with_its_pl
     wait_for_state(&world, "demo", "Removed", "would lose fields without conversion");
     assert_eq!(world.get(CRD, &crd)["spec"]["conversion"]["strategy"], "Webhook");
 }
+
+#[test]
+fn a_version_that_is_withdrawn_in_its_shadow_run_goes_on_converting_after_a_restart() {
+    let (world, gate) = (World::private(Options::default()), Gate::open());
+    let child_says = |text: &str| drop(world.wait_for(CONFIG_MAP, "a", |child| child["data"]["by"] == text));
+    let mut host = host(&world, [plugin(&world, "1", "v1")]);
+    world.apply(object(world.kind("Thing"), "a", json!({"spec": {"size": "7"}})));
+    child_says("1: 7");
+
+    let second = plugin(&world, "2", "v1").settings;
+    let gated = gate.puppet(second["config"]["manifest"].clone());
+    host.install(&gated.with(json!({"config": {"convert": second["config"]["convert"]}})));
+    // Its parent kind is served only once its CRD is installed.
+    let _in_shadow = gate.wait();
+    host.install(&plugin(&world, "1", "v1"));
+    wait_for_state(&world, "demo", "Live", "Version 1");
+    host.restart();
+    let patch = json!({"spec": {"bytes": "8"}});
+    eventually("a write in v2", || world.try_patch(v2(&world), "a", Patch::Merge, patch.clone()));
+    child_says("1: 8");
+}

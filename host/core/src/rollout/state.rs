@@ -55,9 +55,10 @@ pub struct Rollout {
     approved: Option<Sha256>,
     /// The last `rollout.approve`. One that was there before a rollback does not undo it.
     approved_in_settings: Option<Sha256>,
-    /// The version that last installed CRDs with conversion. They stay if it is held or rolled back, and still need it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub converter: Option<Sha256>,
+    /// The version that last installed CRDs with conversion, and those that have begun to since. Such CRDs stay when
+    /// their version is held, rolled back or withdrawn, and still need it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub converters: Vec<Sha256>,
 }
 
 /// What an offered version needs.
@@ -115,12 +116,12 @@ impl Rollout {
     /// The versions whose code must outlive the host.
     pub fn to_keep(&self) -> Vec<Sha256> {
         let admitted = [&self.live, &self.canary, &self.previous].into_iter().flatten();
-        admitted.map(|it| it.label.digest).chain(self.spare_converter()).collect()
+        admitted.map(|it| it.label.digest).chain(self.spare_converters()).collect()
     }
 
-    /// The converter, unless it is the live version.
-    pub fn spare_converter(&self) -> Option<Sha256> {
-        self.converter.filter(|digest| !is(&self.live, *digest))
+    /// The converters but the live version.
+    pub fn spare_converters(&self) -> Vec<Sha256> {
+        self.converters.iter().copied().filter(|digest| !is(&self.live, *digest)).collect()
     }
 
     /// The source has this version. Saying so twice changes nothing.

@@ -4,11 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use homeostat_cluster::access;
-use homeostat_cluster::crds::CrdError;
+use homeostat_cluster::crds::{Change, CrdError};
 use homeostat_cluster::webhooks::{WebhookError, Webhooks};
 use homeostat_cluster::{Cluster, Version, crds};
 use homeostat_core::plugin::program::Owned;
-use homeostat_core::plugin::settings::Policy;
 use homeostat_core::rollout::{Assessment, Findings, Need};
 use homeostat_sandbox::Sandbox;
 
@@ -32,13 +31,26 @@ pub struct Trial {
     pub remembered: Vec<Owned>,
 }
 
+/// How the first half of a trial ends.
+pub enum Vetting {
+    Passed(Box<Vetted>),
+    Held(TrialResult),
+}
+
+/// A version that may install its CRDs.
+pub struct Vetted {
+    trial: Trial,
+    pub loaded: Loaded,
+    changes: Vec<Change>,
+    /// Keeps the caches that its first shadow run has filled.
+    _early_watches: Option<Arc<Version>>,
+}
+
 pub struct TrialResult {
-    /// False where it was held before that.
-    pub has_installed_crds: bool,
     pub loaded: Loaded,
     /// Its watches run, and have listed their objects.
     pub version: Arc<Version>,
-    pub assessment: Result<Assessment, RevisionError>,
+    pub assessment: Assessment,
 }
 
 impl From<CrdError> for RevisionError {
@@ -67,9 +79,21 @@ impl From<ShadowError> for RevisionError {
     }
 }
 
-impl Trial {
+impl Vetted {
     /// `before_caches` is called when all that is left depends on caches.
-    pub async fn run(self, before_caches: impl Fn()) -> Result<TrialResult, RevisionError> {
+    pub async fn resume(self, before_caches: impl Fn()) -> Result<TrialResult, RevisionError> {
+        let Self { trial, loaded, changes, _early_watches } = self;
+        crds::install(&trial.cluster, changes).await?;
+        before_caches();
+        let version = trial.prepare(&loaded);
+        let assessment = trial.assess(&version).await?;
+        Ok(TrialResult { loaded, version, assessment })
+    }
+}
+
+impl Trial {
+    /// `before_caches` is called before it waits for caches.
+    pub async fn vet(self, before_caches: impl Fn()) -> Result<Vetting, RevisionError> {
         let loaded = Loaded::new(&self.sandbox, &self.name, self.revision.clone()).await?;
         crate::roles::admit(&self.cluster, &loaded.revision, &loaded.program).await?;
         other_hosts::check_as_host(&self.cluster, &loaded.program).await?;
@@ -78,37 +102,28 @@ impl Trial {
             .await
             .map_err(|error| RevisionError::Conflict(error.to_string()))?;
         self.webhooks.prepare(&self.cluster, &loaded.program, &mut changes).await?;
-        let policy = &self.revision.settings.rollout;
-        let prepare = || Version::new(&self.cluster, loaded.program.clone(), &self.remembered);
 
         // A CRD is never rolled back, so the version must pass without its new ones first.
         let mut _early_watches = None;
         if self.need == Need::Trial && self.live.is_some() && !changes.is_empty() {
             before_caches();
-            let version = prepare();
+            let version = self.prepare(&loaded);
             shadow::synced(&version).await?;
-            let assessment = self.shadow(&version, policy, Findings::before_crds()).await?;
+            let assessment = self.shadow(&version, Findings::before_crds()).await?;
             if assessment.objection.is_some() {
-                return Ok(TrialResult {
-                    has_installed_crds: false,
-                    loaded,
-                    version,
-                    assessment: Ok(assessment),
-                });
+                return Ok(Vetting::Held(TrialResult { loaded, version, assessment }));
             }
             // A watch of a kind that was not served would come back only after its pause.
-            let is_all_served = version.problems().is_empty() && version.unserved_children().is_empty();
-            _early_watches = is_all_served.then_some(version);
+            _early_watches = version.can_read_all_caches().then_some(version);
         }
-        crds::install(&self.cluster, changes).await?;
-        before_caches();
-
-        let version = prepare();
-        let assessment = self.assess(&version, policy).await;
-        Ok(TrialResult { has_installed_crds: true, loaded, version, assessment })
+        Ok(Vetting::Passed(Box::new(Vetted { trial: self, loaded, changes, _early_watches })))
     }
 
-    async fn assess(&self, version: &Arc<Version>, policy: &Policy) -> Result<Assessment, RevisionError> {
+    fn prepare(&self, loaded: &Loaded) -> Arc<Version> {
+        Version::new(&self.cluster, loaded.program.clone(), &self.remembered)
+    }
+
+    async fn assess(&self, version: &Arc<Version>) -> Result<Assessment, RevisionError> {
         if self.need != Need::Trial {
             return Ok(Assessment::default());
         } else if let Some(why) = version.why_unwatched() {
@@ -124,15 +139,15 @@ impl Trial {
         } else {
             let _ = tokio::time::timeout(FIRST_SYNC_TIME, version.settled()).await;
         }
-        self.shadow(version, policy, Findings::of(&version.program().manifest)).await
+        self.shadow(version, Findings::of(&version.program().manifest)).await
     }
 
     async fn shadow(
         &self,
         version: &Arc<Version>,
-        policy: &Policy,
         findings: Findings,
     ) -> Result<Assessment, RevisionError> {
+        let policy = &self.revision.settings.rollout;
         let findings = shadow::compare(version, self.live.as_ref(), policy.max_failures, findings).await;
         let undecided = |why: ShadowError| {
             RevisionError::Undecided(format!(

@@ -29,7 +29,7 @@ use crate::plugin_object::{Status, other_hosts};
 use crate::rollout::Loaded;
 use crate::rollout::probation::Investigation;
 use crate::rollout::shadow::{self, ShadowError};
-use crate::rollout::trial::{Trial, TrialResult};
+use crate::rollout::trial::{Trial, TrialResult, Vetted, Vetting};
 
 /// A bad version fails on many parents at once, and one investigation should see them all.
 const GATHER_FAILURES: Duration = Duration::from_millis(250);
@@ -41,6 +41,8 @@ pub struct PluginLoop {
     machine: Machine,
     /// The offered version, once it is fetched.
     offered: Option<Arc<Revision>>,
+    /// Its trial, between `Vetted` and `Resume`.
+    vetted: Option<Box<Vetted>>,
     versions: LoadedVersions,
     store: RevisionStore,
     writer: StatusWriter,
@@ -62,6 +64,7 @@ struct Jobs {
 
 enum Load {
     Fetched(Result<Arc<Revision>, RevisionError>),
+    Vetted(Box<Vetted>),
     Tried(Result<TrialResult, RevisionError>),
 }
 
@@ -79,6 +82,7 @@ impl PluginLoop {
             announcer: Announcer::new(host.sink.clone(), &status),
             machine: Machine::new(subject, status, is_handover),
             offered: None,
+            vetted: None,
             versions: LoadedVersions::default(),
             store: RevisionStore::new(host.cluster.clone(), name.clone()),
             writer: StatusWriter::new(object.as_deref(), written),
@@ -133,6 +137,7 @@ impl PluginLoop {
         };
         let actions = self.machine.step(event, &seen);
         self.jobs.load.keep_if(self.machine.awaits(Job::Load));
+        self.vetted.take_if(|_| !self.machine.awaits(Job::Load));
         self.jobs.investigate.keep_if(self.machine.awaits(Job::Investigate));
         self.jobs.way_back.keep_if(self.machine.awaits(Job::WayBack));
         self.jobs.count.keep_if(self.machine.awaits(Job::Count));
@@ -181,19 +186,20 @@ impl PluginLoop {
                 fetched.iter().for_each(|revision| self.store.update_signature(revision));
                 Event::Fetched(fetched.map(|revision| self.offered.insert(revision).digest))
             }
-            Load::Tried(Err(error)) => Event::Tried(Err(error)),
-            Load::Tried(Ok(TrialResult { has_installed_crds, loaded, version, assessment })) => {
-                if has_installed_crds {
-                    let converts = loaded.program.manifest.converted_crds().next().is_some();
-                    self.machine.set_converter(converts.then_some(loaded.revision.digest));
-                }
-                if assessment.as_ref().is_ok_and(|assessment| assessment.objection.is_none()) {
+            Load::Vetted(vetted) => {
+                let converts = vetted.loaded.program.manifest.converted_crds().next().is_some();
+                self.store.add(vetted.loaded.clone());
+                self.vetted = Some(vetted);
+                Event::Vetted { converts }
+            }
+            Load::Tried(tried) => Event::Tried(tried.map(|TrialResult { loaded, version, assessment }| {
+                if assessment.objection.is_none() {
                     self.versions.add_newcomer(&loaded, version);
                 }
-                let tried = assessment.map(|assessment| (summary(&loaded), assessment));
+                let summary = summary(&loaded);
                 self.store.add(loaded);
-                Event::Tried(tried)
-            }
+                (summary, assessment)
+            })),
         }
     }
 
@@ -227,6 +233,11 @@ impl PluginLoop {
                 });
             }
             Action::Try(need) => self.start_trial(need),
+            Action::Resume => {
+                let vetted = self.vetted.take().expect("the machine resumes only what has been vetted");
+                let rest = vetted.resume(self.wait_only_briefly());
+                self.jobs.load.start(async move { Load::Tried(rest.await) });
+            }
             Action::Investigate { suspect, predecessor, is_canary, policy } => {
                 let failing = self.versions.failing(suspect);
                 let went_live = self.versions.went_live(status).filter(|_| !is_canary);
@@ -250,7 +261,7 @@ impl PluginLoop {
                 // A host that is confined to namespaces asks for nothing cluster-wide.
                 let theirs = match cluster.options().only_namespaces {
                     Some(_) => Vec::new(),
-                    None => other_hosts::controllers(&cluster, &name).await?,
+                    None => other_hosts::controllers(&other_hosts::statuses(&cluster, &name).await?),
                 };
                 let mut counts = Vec::new();
                 for controller in controllers {
@@ -337,23 +348,26 @@ impl PluginLoop {
     }
 
     fn start_trial(&mut self, need: Need) {
-        let HostContext { cluster, sandbox, webhooks, statuses, .. } = self.host.clone();
+        let HostContext { cluster, sandbox, webhooks, .. } = self.host.clone();
         let (Status { rollout, owned, .. }, name) = (self.machine.status(), self.name.clone());
         let live =
             rollout.live.as_ref().and_then(|it| self.versions.for_shadow(&cluster, it.label.digest, owned));
         let revision = self.offered.clone().expect("the machine tries only what has been fetched");
-        let trial = Trial {
-            cluster,
-            sandbox,
-            webhooks,
-            name: name.clone(),
-            revision,
-            need,
-            live,
-            remembered: owned.clone(),
-        };
-        let before_caches = move || statuses.update(&name, PluginStatus::wait_only_briefly);
-        self.jobs.load.start(async move { Load::Tried(trial.run(before_caches).await) });
+        let trial = Trial { cluster, sandbox, webhooks, name, revision, need, live, remembered: owned.clone() };
+        let vetting = trial.vet(self.wait_only_briefly());
+        self.jobs.load.start(async move {
+            match vetting.await {
+                Ok(Vetting::Passed(vetted)) => Load::Vetted(vetted),
+                Ok(Vetting::Held(result)) => Load::Tried(Ok(result)),
+                Err(error) => Load::Tried(Err(error)),
+            }
+        });
+    }
+
+    /// Has the host's readiness give this plugin only a little longer.
+    fn wait_only_briefly(&self) -> impl Fn() + use<> {
+        let (statuses, name) = (self.host.statuses.clone(), self.name.clone());
+        move || statuses.update(&name, PluginStatus::wait_only_briefly)
     }
 
     /// Unlike passes, webhooks are served from the moment that the live version is loaded.
@@ -364,7 +378,7 @@ impl PluginLoop {
             Some(program) => WebhookState::Live(program.clone()),
             None => WebhookState::Loading,
         };
-        self.webhooks.serve(&self.host, &self.name, state, offer, status.rollout.spare_converter());
+        self.webhooks.serve(&self.host, &self.name, state, offer, status.rollout.spare_converters());
         let mut registered = status.webhooks.clone();
         self.registrar.keep(&self.host.webhooks, &self.host.cluster, &self.name, &mut registered).await;
         registered

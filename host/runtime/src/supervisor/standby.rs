@@ -120,7 +120,7 @@ impl Standby {
         };
         let chosen = inbox.offers.iter().find(|offer| Some(&offer.source) == status.source.as_ref());
         let offer = chosen.or(inbox.offers.first());
-        self.webhooks.serve(&self.host, &self.name, state, offer, status.rollout.spare_converter());
+        self.webhooks.serve(&self.host, &self.name, state, offer, status.rollout.spare_converters());
     }
 
     fn prepare(&mut self, wanted: &[Sha256]) {

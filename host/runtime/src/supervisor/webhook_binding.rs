@@ -29,14 +29,14 @@ impl WebhookBinding {
     }
 
     /// A CRD can be ahead of the live version. The version that installed it is loaded when a conversion calls for it:
-    /// from the copy `stored` after a hold or a rollback, and from the offer while it is on another replica's trial.
+    /// from the copies `stored`, or from the offer where no copy could be made or this replica has yet to hear of it.
     pub fn serve(
         &mut self,
         host: &HostContext,
         name: &str,
         state: WebhookState,
         offer: Option<&Offer>,
-        stored: Option<Sha256>,
+        stored: Vec<Sha256>,
     ) {
         host.webhooks.serve(name, state);
         self.converter.take_if(|(last, again)| offer != Some(&*last) || Instant::now() >= *again);
@@ -55,7 +55,7 @@ impl WebhookBinding {
                     tracing::warn!(plugin = %name, "cannot load a version that would convert its objects: {why}");
                 }
             };
-            if let Some(digest) = stored {
+            for digest in stored {
                 add(Loaded::from_copy(cluster, sandbox, &name, digest, trusted_keys).await);
             }
             let offered = async {

@@ -12,7 +12,17 @@ pub enum Stage {
     Unfetched,
     Fetching,
     Fetched(Sha256),
-    Trying(Sha256),
+    Trying(Sha256, Progress),
+}
+
+/// How far a trial has come.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Progress {
+    Vetting,
+    /// It waits for the store. A version that converts must have a copy before a CRD depends on it.
+    Vetted,
+    /// It installs the CRDs, and runs in shadow with them.
+    Resumed,
 }
 
 /// Each offer gets a new one.
@@ -29,12 +39,12 @@ impl Loader {
     pub fn digest(&self) -> Option<Sha256> {
         match self.stage {
             Stage::Unfetched | Stage::Fetching => None,
-            Stage::Fetched(digest) | Stage::Trying(digest) => Some(digest),
+            Stage::Fetched(digest) | Stage::Trying(digest, _) => Some(digest),
         }
     }
 
     pub fn has_job(&self) -> bool {
-        matches!(self.stage, Stage::Fetching | Stage::Trying(_))
+        matches!(self.stage, Stage::Fetching | Stage::Trying(..))
     }
 
     /// True until the offer's first outcome.
@@ -45,6 +55,11 @@ impl Loader {
     pub fn may_start(&self, now: Instant) -> bool {
         let is_final = matches!(self.error, Some(RevisionError::Invalid(_)));
         !self.has_job() && !is_final && self.backoff.is_over(now)
+    }
+
+    /// The version on trial, if that has come just so far.
+    pub fn at(&self, progress: Progress) -> Option<Sha256> {
+        self.digest().filter(|_| matches!(self.stage, Stage::Trying(_, now) if now == progress))
     }
 
     /// Drops the job and the error, and keeps what was fetched.

@@ -28,6 +28,8 @@ pub enum Event {
     Recalled(Sha256, Purpose, Result<Summary, RevisionError>),
     CrdsInstalled,
     Fetched(Result<Sha256, RevisionError>),
+    /// The trial has come to the version's CRDs, and waits for `Resume`.
+    Vetted { converts: bool },
     Tried(Result<(Summary, Assessment), RevisionError>),
     Investigated(Result<Judgement, ShadowError>),
     WayBackTried(Result<Assessment, ShadowError>),
@@ -54,6 +56,8 @@ pub enum Action {
     // Each of these starts a `Job`, whose result is a later event.
     Fetch(Offer),
     Try(Need),
+    /// Go on with the trial that is `Vetted`.
+    Resume,
     Investigate {
         suspect: Sha256,
         predecessor: Sha256,

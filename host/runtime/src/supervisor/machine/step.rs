@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use super::desired::Desired;
 use super::finalizer_count::FinalizerCount;
-use super::loader::{Loader, Stage};
+use super::loader::{Loader, Progress, Stage};
 use super::probation::Probation;
 use super::protocol::{Action, Event, Job, Lineup, Observation, Purpose, Summary};
 use super::report::{self, Facts, Subject};
@@ -122,6 +122,7 @@ impl Machine {
                 self.loader = Loader { stage: Stage::Fetched(digest), ..Loader::default() }
             }
             Event::Fetched(Err(error)) | Event::Tried(Err(error)) => self.loader.fail(error, seen.now),
+            Event::Vetted { converts } => self.vetted(converts),
             Event::Tried(Ok((version, assessment))) => self.tried(version, assessment, seen),
             Event::WayBackTried(result) => {
                 self.way_back = self.way_back.take().map(|it| WayBack { result: Some(result), ..it })
@@ -170,11 +171,6 @@ impl Machine {
 
     pub fn offer(&self) -> Option<&Offer> {
         self.desired.choice.offer()
-    }
-
-    /// A trial has installed its CRDs, which stay whatever its outcome. The next step stores this.
-    pub fn set_converter(&mut self, digest: Option<Sha256>) {
-        self.status.rollout.converter = digest;
     }
 
     /// The version on probation.
@@ -236,7 +232,19 @@ impl Machine {
         };
     }
 
+    fn vetted(&mut self, converts: bool) {
+        let Some(digest) = self.loader.digest() else { return };
+        self.loader.stage = Stage::Trying(digest, Progress::Vetted);
+        let converters = &mut self.status.rollout.converters;
+        if converts && !converters.contains(&digest) {
+            converters.push(digest);
+        }
+    }
+
     fn tried(&mut self, version: Summary, assessment: Assessment, seen: &Observation) {
+        if let Some(installer) = self.loader.at(Progress::Resumed) {
+            self.status.rollout.converters.retain(|it| *it == installer);
+        }
         self.loader.reset();
         self.status.removals = assessment.removals;
         let (Status { rollout, push, .. }, policy) = (&mut self.status, &self.desired.policy);
@@ -473,7 +481,7 @@ impl Machine {
                         self.loader.reset();
                         return None;
                     }
-                    need => (Stage::Trying(digest), Action::Try(need)),
+                    need => (Stage::Trying(digest, Progress::Vetting), Action::Try(need)),
                 }
             }
         };
@@ -567,6 +575,10 @@ impl Machine {
         // Whoever deletes both the source and the Plugin object means them to stay away.
         actions.extend((!self.desired.inbox.is_empty()).then_some(Action::WriteStatus));
         actions.extend(lineup.map(Action::Serve).into_iter().chain([Action::Publish { is_busy }]));
+        if let Some(digest) = self.loader.at(Progress::Vetted) {
+            self.loader.stage = Stage::Trying(digest, Progress::Resumed);
+            actions.push(Action::Resume);
+        }
         let kept = rollout.to_keep();
         self.versions.retain(|digest, _| kept.contains(digest));
         self.has_newcomer = false;

@@ -154,7 +154,7 @@ impl Rig {
                     .extend(status.rollout.to_keep().into_iter().filter(|it| self.in_memory.contains(it)));
                 return Some(Event::Stored { webhooks: status.webhooks, problems: Vec::new() });
             }
-            Action::Fetch(_) | Action::Try(_) => self.start(Job::Load, action),
+            Action::Fetch(_) | Action::Try(_) | Action::Resume => self.start(Job::Load, action),
             Action::Investigate { suspect, predecessor, .. } => {
                 assert!(self.in_memory.contains(&suspect) && self.in_memory.contains(&predecessor));
                 self.start(Job::Investigate, action);
@@ -287,9 +287,9 @@ impl Rig {
                 self.untrusted.retain(|it| fetched != Ok(*it));
                 self.send(Event::Fetched(fetched));
             }
-            Some(Action::Try(need)) => {
+            Some(trial @ (Action::Try(_) | Action::Resume)) => {
                 let digest = self.machine.status().offered.expect("only what was fetched is tried");
-                let result = result.map(|objection| objection.filter(|_| need == Need::Trial));
+                let result = result.map(|objection| objection.filter(|_| trial != Action::Try(Need::Loading)));
                 self.in_memory.extend(matches!(result, Ok(None)).then_some(digest));
                 self.send(Event::Tried(
                     result.map(|objection| (summary(digest), Assessment { objection, removals: None })),
@@ -297,6 +297,16 @@ impl Rig {
             }
             _ => {}
         }
+    }
+
+    /// Takes an offer as far as the installation of its CRDs.
+    fn vet(&mut self, number: u8, converts: bool) {
+        self.offer(number, "");
+        self.finish_load(Ok(None));
+        self.take(Job::Load);
+        self.in_memory.insert(v(number));
+        self.send(Event::Vetted { converts });
+        assert_eq!(self.job(Job::Load), Some(&Action::Resume));
     }
 
     fn finish_loading(&mut self, objection: Option<Objection>) {
@@ -378,6 +388,25 @@ fn a_held_version_leaves_the_old_one_serving_until_it_is_approved() {
     assert_eq!((rig.live(), rig.written.state), (Some(v(1)), State::Held));
     assert_eq!(rig.request(Approve { digest: v(2) }), None);
     assert_eq!(rig.job(Job::Load), Some(&Action::Try(Need::Loading)));
+}
+
+#[test]
+fn a_version_that_converts_is_kept_from_before_its_crds_until_others_are_installed() {
+    let mut rig = Rig::after(&[1], "");
+    rig.vet(2, true);
+    assert!(rig.copies.contains(&v(2)) && rig.written.rollout.converters == [v(2)]);
+    rig.finish_load(Err(RevisionError::Undecided("a cache is empty".into())));
+    rig.vet(3, true);
+    rig.offer(4, "");
+    rig.finish_loading(Some(fault()));
+    assert_eq!(rig.written.rollout.to_keep(), [v(1), v(2), v(3)]);
+
+    rig.vet(5, true);
+    rig.finish_load(Ok(Some(fault())));
+    assert_eq!(rig.written.rollout.to_keep(), [v(1), v(5)]);
+    rig.vet(6, false);
+    rig.finish_load(Ok(Some(fault())));
+    assert_eq!(rig.written.rollout.to_keep(), [v(1)]);
 }
 
 #[test]
