@@ -13,7 +13,7 @@ metadata:
   namespace: "homeostat-system"
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -28,7 +28,7 @@ metadata:
   namespace: "homeostat-system"
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -37,7 +37,7 @@ metadata:
   namespace: "homeostat-system"
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 data:
   format: homeostat.dev/v1
   serviceAccount: homeostat
@@ -52,7 +52,7 @@ metadata:
   name: homeostat:homeostat-system
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
@@ -71,7 +71,7 @@ metadata:
   name: homeostat:homeostat-system:plugins
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 aggregationRule:
   clusterRoleSelectors:
     - matchLabels:
@@ -83,7 +83,7 @@ metadata:
   name: homeostat:homeostat-system
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -99,7 +99,7 @@ metadata:
   name: homeostat:homeostat-system:plugins
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -116,7 +116,7 @@ metadata:
   namespace: "homeostat-system"
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 rules:
   - apiGroups: [""]
     resources: [configmaps]
@@ -145,7 +145,7 @@ metadata:
   namespace: "homeostat-system"
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -162,7 +162,7 @@ metadata:
   namespace: "homeostat-system"
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
     app.kubernetes.io/component: "metrics"
 spec:
   clusterIP: None
@@ -181,7 +181,7 @@ metadata:
   namespace: "homeostat-system"
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 spec:
   selector:
     app.kubernetes.io/name: homeostat
@@ -197,7 +197,7 @@ metadata:
   namespace: "homeostat-system"
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 spec:
   replicas: 2
   selector:
@@ -212,7 +212,7 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: homeostat
-        app.kubernetes.io/version: 1.0.0
+        app.kubernetes.io/version: 1.1.0
     spec:
       serviceAccountName: homeostat
       enableServiceLinks: false
@@ -223,7 +223,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: host
-          image: "registry.invalid/homeostat:1.0.0"
+          image: "registry.invalid/homeostat:1.1.0"
           imagePullPolicy: IfNotPresent
           args:
             - run
@@ -298,7 +298,7 @@ metadata:
   name: homeostat-system.leases.homeostat.dev
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 spec:
   matchingPrecedence: 250
   priorityLevelConfiguration:
@@ -323,7 +323,7 @@ metadata:
   name: homeostat-system.guard.homeostat.dev
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 spec:
   matchConstraints:
     namespaceSelector:
@@ -362,7 +362,7 @@ metadata:
   name: homeostat-system.guard.homeostat.dev
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 spec:
   policyName: homeostat-system.guard.homeostat.dev
   validationActions: [Deny]

@@ -9,6 +9,7 @@ metadata:
   annotations:
     alm-examples: "[]"
     containerImage: {{ include "homeostat.image" . | quote }}
+    olm.skipRange: "<{{ .Chart.AppVersion }}"
     operatorframework.io/suggested-namespace: {{ quote .Release.Namespace }}
 spec:
   displayName: homeostat

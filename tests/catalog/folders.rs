@@ -121,7 +121,7 @@ fn what_is_wrong_with_a_catalogue_is_named_and_its_text_steers_no_terminal() {
 
 #[test]
 fn the_stored_sample_of_an_index_is_read_whole() {
-    let stored = repository("tests/frozen/unreleased");
+    let stored = repository("tests/frozen/1.1");
     let mut found = run(&stored, &["search", "--catalog", "catalog", "-o", "json"]).report(0);
     assert_eq!(versions(&found), ["1.1.0", "1.0.0"]);
     let plugin = found["plugins"][0].take();

@@ -96,7 +96,7 @@ fn wrong_values_are_refused_by_name() {
 #[test]
 fn trusted_keys_are_in_the_pods_spec_and_a_signature_is_beside_its_code() {
     let sample =
-        |name: &str| fs::read_to_string(repository("tests/frozen/unreleased/signatures").join(name)).unwrap();
+        |name: &str| fs::read_to_string(repository("tests/frozen/1.1/signatures").join(name)).unwrap();
     let (keys, signature) =
         ([sample("stranger.pub"), sample("signer.pub")], sample("component.sigstore.json"));
     let objects = render(

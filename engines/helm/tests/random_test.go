@@ -169,7 +169,7 @@ func TestTheStoredSampleOfAStateGivesItsValues(t *testing.T) {
 		State            json.RawMessage
 		Secret           map[string]string
 	}
-	must(0, json.Unmarshal(must(os.ReadFile("../../../tests/frozen/unreleased/helm-state.json")), &sample))
+	must(0, json.Unmarshal(must(os.ReadFile("../../../tests/frozen/1.1/helm-state.json")), &sample))
 	s := newShop(t, withTemplate(sample.Template), sample.Values)
 	s.Settle()
 	s.Object(kinds.Secret, stateName).Set(base64.StdEncoding.EncodeToString(sample.State), "data", "state")

@@ -2,10 +2,11 @@
 apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata:
-  name: homeostat.v1.0.0
+  name: homeostat.v1.1.0
   annotations:
     alm-examples: "[]"
-    containerImage: "registry.invalid/homeostat:1.0.0"
+    containerImage: "registry.invalid/homeostat:1.1.0"
+    olm.skipRange: "<1.1.0"
     operatorframework.io/suggested-namespace: "homeostat-system"
 spec:
   displayName: homeostat
@@ -13,7 +14,7 @@ spec:
     Runs Kubernetes operators that are WebAssembly components. Install it in the namespace homeostat-system,
     and deliver plugins with `homeostat push`. A bundle cannot hold the admission policy that keeps the host out of
     kube-system, or the FlowSchema for its Leases: apply those two from the Helm chart.
-  version: 1.0.0
+  version: 1.1.0
   minKubeVersion: 1.30.0
   provider:
     name: homeostat
@@ -135,7 +136,7 @@ spec:
               metadata:
                 labels:
                   app.kubernetes.io/name: homeostat
-                  app.kubernetes.io/version: 1.0.0
+                  app.kubernetes.io/version: 1.1.0
               spec:
                 containers:
                 - args:
@@ -155,7 +156,7 @@ spec:
                     valueFrom:
                       fieldRef:
                         fieldPath: metadata.name
-                  image: registry.invalid/homeostat:1.0.0
+                  image: registry.invalid/homeostat:1.1.0
                   imagePullPolicy: IfNotPresent
                   lifecycle:
                     preStop:

@@ -5,7 +5,7 @@ metadata:
   name: "homeostat"
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
     app.kubernetes.io/component: "metrics"
 spec:
   clusterIP: None

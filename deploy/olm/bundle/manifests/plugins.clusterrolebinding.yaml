@@ -5,7 +5,7 @@ metadata:
   name: homeostat:homeostat-system:plugins
   labels:
     app.kubernetes.io/name: homeostat
-    app.kubernetes.io/version: "1.0.0"
+    app.kubernetes.io/version: "1.1.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

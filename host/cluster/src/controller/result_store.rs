@@ -212,7 +212,7 @@ mod tests {
 
     #[test]
     fn the_stored_sample_opens_whole_and_is_found_by_its_name_and_label() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/unreleased/result.json");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/1.1/result.json");
         let secret = Object::parse(&std::fs::read_to_string(path).unwrap(), &resource().kind).unwrap();
         let Record { controller, parent, uid, stored, .. } = Record::of(&secret).unwrap();
         let id = ParentId { controller, namespace: parent.namespace, name: parent.name };

@@ -172,7 +172,7 @@ mod tests {
 
     #[test]
     fn the_stored_handover_opens_whole_for_the_next_holder_alone() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/unreleased/handover.json");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/1.1/handover.json");
         let read = |text: &str| LeaseRecord::of(&Object::parse(text, &resource().kind).unwrap());
         let stored = std::fs::read_to_string(path).unwrap();
         let handover = Handover::new([("0123456789abcdef".into(), 4711)].into(), &[[1; 8], [2; 8]]);

@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn the_stored_sample_opens_whole() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/unreleased/plugin.yaml");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/1.1/plugin.yaml");
         let text = std::fs::read_to_string(path).unwrap();
         let file = json!(PluginFile::parse(text.as_bytes()).unwrap());
         assert_eq!(file, serde_saphyr::from_str::<Value>(&text).unwrap());

@@ -12,7 +12,7 @@ const BUNDLE: &str = "component.sigstore.json";
 const ARTIFACT: &str = "artifact.sigstore.json";
 
 fn sample(name: &str) -> String {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/unreleased/signatures");
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/1.1/signatures");
     std::fs::read_to_string(format!("{folder}/{name}")).unwrap()
 }
 
