@@ -1,4 +1,4 @@
-//! All that needs the network or a compiler, made once and kept in the build cache.
+//! All that needs the network or a compiler. What does not depend on the working tree is made once.
 
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -43,14 +43,12 @@ pub fn release_build() -> PathBuf {
     target_dir().join("release/homeostat")
 }
 
-/// Runs a script in the folder `name`, unless the file `result` is there already.
+/// Runs a script in the folder `name`.
 fn make(name: &str, result: &str, script: &str, arguments: &[&str]) {
-    if !path(name).join(result).exists() {
-        fs::create_dir_all(path(name)).unwrap();
-        let mut shell = Command::new("bash");
-        shell.args(["-euo", "pipefail", "-c", script, "make"]).args(arguments).current_dir(path(name));
-        step(&format!("make {name}/{result}"), || succeed(shell.env("CARGO_TARGET_DIR", target_dir())));
-    }
+    fs::create_dir_all(path(name)).unwrap();
+    let mut shell = Command::new("bash");
+    shell.args(["-euo", "pipefail", "-c", script, "make"]).args(arguments).current_dir(path(name));
+    step(&format!("make {name}/{result}"), || succeed(shell.env("CARGO_TARGET_DIR", target_dir())));
 }
 
 pub fn prepare() {
@@ -77,7 +75,9 @@ pub fn prepare() {
         git -C "$1" archive "$2" | tar -x
         cargo build --locked --release --package homeostat --bin homeostat
         cp "$CARGO_TARGET_DIR/release/homeostat" program"#;
-    make("1.0", "program", script, &[repository("").to_str().unwrap(), RELEASE]);
+    if !path("1.0/program").exists() {
+        make("1.0", "program", script, &[repository("").to_str().unwrap(), RELEASE]);
+    }
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--locked", "--release", "--package=homeostat", "--bin=homeostat"]);
     step("build the host", || succeed(cargo.current_dir(repository(""))));
