@@ -216,7 +216,7 @@ impl Version {
     }
 
     pub fn can_read_all_caches(&self) -> bool {
-        self.caches().all(|cache| cache.resource().is_ok())
+        self.caches().all(|cache| cache.is_readable())
     }
 
     /// The kinds that it owns, and those of earlier versions of which children may be left.

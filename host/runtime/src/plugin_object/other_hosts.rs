@@ -35,7 +35,10 @@ struct Host {
 impl Host {
     fn of(object: &Object) -> Option<Self> {
         let created = object.value()["metadata"]["creationTimestamp"].as_str()?.to_owned();
-        Some(Self { rank: (created, object.namespace()?.into()), status: Status::of(object).unwrap_or_default() })
+        Some(Self {
+            rank: (created, object.namespace()?.into()),
+            status: Status::of(object).unwrap_or_default(),
+        })
     }
 
     fn namespace(&self) -> &str {

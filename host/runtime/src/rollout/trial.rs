@@ -142,11 +142,7 @@ impl Trial {
         self.shadow(version, Findings::of(&version.program().manifest)).await
     }
 
-    async fn shadow(
-        &self,
-        version: &Arc<Version>,
-        findings: Findings,
-    ) -> Result<Assessment, RevisionError> {
+    async fn shadow(&self, version: &Arc<Version>, findings: Findings) -> Result<Assessment, RevisionError> {
         let policy = &self.revision.settings.rollout;
         let findings = shadow::compare(version, self.live.as_ref(), policy.max_failures, findings).await;
         let undecided = |why: ShadowError| {

@@ -353,7 +353,8 @@ impl PluginLoop {
         let live =
             rollout.live.as_ref().and_then(|it| self.versions.for_shadow(&cluster, it.label.digest, owned));
         let revision = self.offered.clone().expect("the machine tries only what has been fetched");
-        let trial = Trial { cluster, sandbox, webhooks, name, revision, need, live, remembered: owned.clone() };
+        let trial =
+            Trial { cluster, sandbox, webhooks, name, revision, need, live, remembered: owned.clone() };
         let vetting = trial.vet(self.wait_only_briefly());
         self.jobs.load.start(async move {
             match vetting.await {

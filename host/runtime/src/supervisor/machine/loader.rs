@@ -19,7 +19,7 @@ pub enum Stage {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Progress {
     Vetting,
-    /// It waits for the store. A version that converts must have a copy before a CRD depends on it.
+    /// It waits for one `Store`, which copies a version that converts before a CRD depends on it.
     Vetted,
     /// It installs the CRDs, and runs in shadow with them.
     Resumed,

@@ -29,7 +29,9 @@ pub enum Event {
     CrdsInstalled,
     Fetched(Result<Sha256, RevisionError>),
     /// The trial has come to the version's CRDs, and waits for `Resume`.
-    Vetted { converts: bool },
+    Vetted {
+        converts: bool,
+    },
     Tried(Result<(Summary, Assessment), RevisionError>),
     Investigated(Result<Judgement, ShadowError>),
     WayBackTried(Result<Assessment, ShadowError>),

@@ -236,7 +236,8 @@ impl Machine {
         let Some(digest) = self.loader.digest() else { return };
         self.loader.stage = Stage::Trying(digest, Progress::Vetted);
         let converters = &mut self.status.rollout.converters;
-        if converts && !converters.contains(&digest) {
+        if converts {
+            converters.retain(|it| *it != digest);
             converters.push(digest);
         }
     }

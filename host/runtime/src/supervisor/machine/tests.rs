@@ -289,7 +289,8 @@ impl Rig {
             }
             Some(trial @ (Action::Try(_) | Action::Resume)) => {
                 let digest = self.machine.status().offered.expect("only what was fetched is tried");
-                let result = result.map(|objection| objection.filter(|_| trial != Action::Try(Need::Loading)));
+                let result =
+                    result.map(|objection| objection.filter(|_| trial != Action::Try(Need::Loading)));
                 self.in_memory.extend(matches!(result, Ok(None)).then_some(digest));
                 self.send(Event::Tried(
                     result.map(|objection| (summary(digest), Assessment { objection, removals: None })),
