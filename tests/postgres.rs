@@ -75,7 +75,8 @@ fn a_database_converges_is_repaired_rests_and_is_dropped_only_if_its_spec_says_s
     {
         let spec = json!({"database": database, "role": role, "deletionPolicy": "Delete"});
         world.apply(object(DATABASE, name, json!({"spec": spec})));
-        world.wait_for_event(DATABASE, name, &format!("PostgresDatabase {}/{name}'", world.namespace));
+        let mark = format!("'homeostat.dev/v1 PostgresDatabase {}/{name}'", world.namespace);
+        world.wait_for_event(DATABASE, name, &mark);
         world.delete(DATABASE, name);
         world.wait_until_gone(DATABASE, name);
     }

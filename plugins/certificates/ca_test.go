@@ -150,6 +150,23 @@ func TestItIsIssuedAgainForOtherNamesADamagedSecretOrAnotherCA(t *testing.T) {
 	}
 }
 
+// Another revision would have every certificate issued again, and another name would make a new account.
+func TestWhatIsStoredKeepsItsFirstFormat(t *testing.T) {
+	issuer := rootIssuer(t)
+	issuer.Parent.Set("r", "status", "revision")
+	web := certificateOf(t, issuer, "b.test", "a.test")
+	web.Settle()
+	said := func(key string) string {
+		return web.Object(kinds.Secret, "web-tls").Text("metadata", "annotations", "certificates.homeostat.dev/"+key)
+	}
+	if said("revision.v1") != "a7958d11d923fbc3c26cd433ea71c53a" || said("issued-at") != web.Now.UTC().Format(time.RFC3339) {
+		t.Errorf("the Secret says %s and %s", said("revision.v1"), said("issued-at"))
+	}
+	if name := secretOf(&Issuer{}); name != "-account" {
+		t.Errorf("an account's Secret ends in %s", name)
+	}
+}
+
 func TestTheSecretOutlastsItsIssuerAndItsOwnExpiry(t *testing.T) {
 	web := certificateOf(t, rootIssuer(t), "web.test")
 	web.Settle()

@@ -17,7 +17,7 @@ import (
 
 // These annotations on the Secret say what its certificate does not.
 const (
-	revisionAnnotation = "certificates.homeostat.dev/revision"
+	revisionAnnotation = "certificates.homeostat.dev/revision.v1"
 	issuedAnnotation   = "certificates.homeostat.dev/issued-at"
 )
 

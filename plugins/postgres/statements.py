@@ -39,7 +39,9 @@ PRIVILEGES = """
 GRANTED_DATABASES = """
     SELECT DISTINCT datname FROM pg_database, aclexplode(datacl) JOIN pg_roles r ON r.oid = grantee
     WHERE rolname = :name AND datname != :own"""
-MARK = "homeostat: PostgresDatabase "
+# Whatever has a mark of a later format is another resource's.
+MARK = "homeostat.dev/"
+MARK_V1 = f"{MARK}v1 PostgresDatabase "
 SCRAM_ROUNDS = 4096
 
 
@@ -59,7 +61,7 @@ class Catalog:
     @property
     def mark(self) -> str:
         """With the resource's name and not its UID, so that a restored one finds its database again."""
-        return f"{MARK}{self.namespace}/{self.name}"
+        return f"{MARK_V1}{self.namespace}/{self.name}"
 
     def repairs(self) -> list[str]:
         """The next ones to run. Others may follow from those."""
@@ -74,7 +76,7 @@ class Catalog:
         """Anyone may make a resource with a role of that name, so it must be in the namespace that the grant means."""
         if comment is None:
             return grant.role == "public"
-        return comment.startswith(f"{MARK}{grant.namespace or self.namespace}/") or not comment.startswith(MARK)
+        return comment.startswith(f"{MARK_V1}{grant.namespace or self.namespace}/") or not comment.startswith(MARK)
 
     def removals(self) -> Iterator[str]:
         roles, databases = self.sql.run(ROLE, name=self.spec.role), self.sql.run(DATABASE, name=self.spec.database)

@@ -24,6 +24,7 @@ def test_the_password_is_in_the_secret_before_the_server_is_asked_anything():
     harness.run()
     data = {key: base64.b64decode(it).decode() for key, it in harness.object(SECRET, "shop-postgres")["data"].items()}
     assert data["uri"] == f"postgresql://c%40d:{data['password']}@db.test:5432/a%2Fb?sslmode=require"
+    assert set(data) == {"host", "port", "database", "username", "password", "passwordVersion", "uri", "ca.crt"}
 
 
 def test_by_default_a_deletion_needs_neither_the_server_nor_its_login():

@@ -14,7 +14,7 @@ pub const POD_LABEL: &str = "cache.example.com/pod";
 /// On each Pod, the [`Template`] that it was made from.
 const TEMPLATE_ANNOTATION: &str = "cache.example.com/template";
 /// On each claim, the [`Storage`] that it was made from. Its own spec has what the cluster filled in.
-const STORAGE_ANNOTATION: &str = "cache.example.com/storage";
+const STORAGE_ANNOTATION: &str = "cache.example.com/storage.v1";
 const CLUSTER_LABEL: &str = "cache.example.com/cluster";
 /// The official image's user.
 pub const USER: u32 = 999;

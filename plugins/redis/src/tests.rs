@@ -270,6 +270,20 @@ fn from_claims_and_secrets_alone_the_last_primary_is_waited_for_and_promoted() {
 }
 
 #[test]
+fn claims_say_what_they_hold_in_the_first_format() {
+    let harness = running();
+    for (claim, role) in [("cache-0", "replica"), ("cache-1", "primary")] {
+        let annotations = &harness.object::<PersistentVolumeClaim>(claim)["metadata"]["annotations"];
+        let said = |key: &str| annotations[format!("cache.example.com/{key}")].as_str().unwrap();
+        assert_eq!([said("term"), said("role")], ["1", role]);
+        assert_eq!(
+            said("storage.v1").parse::<Value>().unwrap(),
+            json!({"size": "8Gi", "storageClassName": null})
+        );
+    }
+}
+
+#[test]
 fn a_status_that_names_a_claim_which_is_gone_does_not_hold_up_the_others() {
     let mut harness = running();
     ["cache-0", "cache-1"].iter().for_each(|pod| harness.remove::<Pod>(pod));

@@ -444,6 +444,13 @@ mod tests {
     }
 
     #[test]
+    fn what_protects_a_child_keeps_its_names_for_ever() {
+        let stored =
+            json!({"keep": true, "disposable": false, "generated": true, "retained": true, "orphaned": true});
+        assert_eq!(json!(Retention::deserialize(&stored).unwrap()), stored);
+    }
+
+    #[test]
     fn a_child_with_a_mark_of_a_later_format_is_left_alone_whatever_its_shape() {
         let (app, map) = (Kind::new("a.io/v1", "App"), Kind::new("v1", "ConfigMap"));
         let parent = object(&app, json!({"metadata": {"namespace": "ns", "name": "web", "uid": "u1"}}));

@@ -169,6 +169,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn what_release_1_1_added_is_read_whole() {
+        let read = |name: &str| {
+            let path = format!("{}/../../tests/frozen/{name}", env!("CARGO_MANIFEST_DIR"));
+            serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap()
+        };
+        let mut stored = read("1.0/recording.json");
+        stored["actions"] = read("1.1/recorded-actions.json");
+        let recording: Recording = parse(&stored.to_string()).unwrap();
+        assert_eq!(serde_json::json!(recording)["actions"], stored["actions"]);
+    }
+
+    #[test]
     fn a_limit_of_a_later_host_is_passed_over() {
         let limits = known_limits(serde_json::json!({"steps": 3, "novelty": 1})).unwrap();
         assert_eq!(limits.steps.get(), 3);

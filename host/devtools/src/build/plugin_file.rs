@@ -7,6 +7,8 @@ use homeostat_core::model::{strict, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::files::Format;
+
 pub const PLUGIN_FILE: &str = "plugin.yaml";
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -21,12 +23,6 @@ pub(super) struct PluginFile {
     /// The engine checks these.
     #[serde(default)]
     options: Option<Map<String, Value>>,
-}
-
-#[derive(Debug, Deserialize, Serialize)]
-enum Format {
-    #[serde(rename = "homeostat.dev/v1")]
-    V1,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

@@ -8,6 +8,7 @@ use homeostat_core::model::{strict, text};
 use homeostat_lab::Port;
 use serde::Deserialize;
 
+use crate::files::Format;
 use crate::files::read::read_input;
 
 pub const OUTSIDE: &str = "outside.yaml";
@@ -16,6 +17,8 @@ const MAX_BYTES: u64 = 1 << 20;
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Definition {
+    #[serde(rename = "apiVersion")]
+    _format: Option<Format>,
     start: Vec<String>,
     list: Vec<String>,
     /// How the lines start that are meant to outlive their parent.
@@ -93,11 +96,23 @@ mod tests {
     }
 
     #[test]
+    fn the_stored_sample_opens_whole() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/1.1/outside.yaml");
+        let Definition { start, list, kept, .. } =
+            Definition::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
+        assert_eq!(
+            [start.join(" "), list.join(" "), kept.join(" ")],
+            ["python3 mock.py", "python3 mock.py list", "database "]
+        );
+    }
+
+    #[test]
     fn a_faulty_file_is_refused_with_the_cause() {
         for (yaml, cause) in [
             ("", "It needs `start` and `list`"),
             ("start: python3 mock.py\nlist: [a]", "each a program and its arguments"),
             ("start: [a]", "list"),
+            ("apiVersion: homeostat.dev/v2", "homeostat.dev/v1"),
             ("start: []\nlist: [a]", "`start` names no program"),
             ("start: [a]\nlist: [a]\nkeep: [a]", "did you mean `kept`?"),
         ] {

@@ -143,6 +143,15 @@ mod tests {
     }
 
     #[test]
+    fn a_plugins_signature_is_read_for_ever() {
+        let signed = STORED.replace(r#""code":"#, r#""signature": "a bundle", "code":"#);
+        assert_eq!(
+            Backup::parse(signed.as_bytes()).unwrap().plugins[0].signature.as_deref(),
+            Some("a bundle")
+        );
+    }
+
+    #[test]
     fn a_file_that_is_not_whole_or_is_of_a_later_format_is_refused_without_being_quoted() {
         for (text, expected) in [
             (STORED[..STORED.len() - 9].to_owned(), "cut short"),

@@ -47,7 +47,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Install or upgrade a plugin that comes with homeostat", "homeostat install redis"),
     (
         "Take one version from another catalogue, if this key has signed it",
-        "homeostat install redis@1.0.0 --catalog registry.example.com/catalog --trusted-key cosign.pub",
+        "homeostat install redis@1.1.0 --catalog registry.example.com/catalog --trusted-key cosign.pub",
     ),
     ("Get it as objects to commit", "homeostat install redis --dry-run > redis.plugin.yaml"),
     ("See all plugins", "homeostat status"),

@@ -208,6 +208,21 @@ mod tests {
     }
 
     #[test]
+    fn what_release_1_1_added_is_read_whole() {
+        let digest = Sha256::of(b"code");
+        let stored = json!({
+            "serves": [{"parent": {"apiVersion": "a.io/v1", "kind": "A"}, "namespaces": ["a"]}],
+            "offeredFor": ["b"],
+            "announced": {"state": "Live", "digest": digest, "offered": digest},
+            "rollout": {"converters": [digest]},
+        });
+        let read = json!(Status::of(&plugin(json!({}), stored.clone())).unwrap());
+        for path in ["/serves", "/offeredFor", "/announced", "/rollout/converters"] {
+            assert_eq!(read.pointer(path), stored.pointer(path));
+        }
+    }
+
+    #[test]
     fn what_a_later_host_has_added_hides_nothing_else() {
         let digest = Sha256::of(b"code");
         let live = json!({"digest": digest, "version": "1", "since": 0, "approved": false, "later": 1});

@@ -16,7 +16,7 @@ use crate::clock;
 use crate::cluster::api::EtcdCluster;
 use crate::numbered::{self, is_going, name_of, status_lost};
 
-const SNAPSHOT: &str = "etcd.examples.homeostat.dev/snapshot";
+const SNAPSHOT: &str = "etcd.examples.homeostat.dev/snapshot.v1";
 /// The UID that the claim had when a Job last found it whole.
 const CHECKED: &str = "etcd.examples.homeostat.dev/checked";
 /// Stands for that UID while the snapshot is being taken. Only such a claim is deleted for not being in the status.

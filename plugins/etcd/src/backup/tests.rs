@@ -159,7 +159,7 @@ fn no_claim_is_deleted_merely_because_the_status_does_not_list_it() {
     let (first, _) = with_two();
     for (erased, left) in [
         (&["checked"][..], &["check 0", "check 1", "claim 0", "claim 1"][..]),
-        (&["checked", "snapshot"], &["job 2", "claim 0", "claim 1", "claim 2"]),
+        (&["checked", "snapshot.v1"], &["job 2", "claim 0", "claim 1", "claim 2"]),
     ] {
         let mut harness = make_again(&first, json!({"nextSnapshot": 2}), |object| {
             for key in erased {
@@ -169,6 +169,21 @@ fn no_claim_is_deleted_merely_because_the_status_does_not_list_it() {
         });
         assert_eq!(after(&mut harness, 0), left);
     }
+}
+
+#[test]
+fn a_claim_says_what_it_holds_in_the_first_format() {
+    let mut harness = backup(None);
+    after(&mut harness, 0);
+    let said = |key: &str| {
+        &claim(&harness, 0)["metadata"]["annotations"][format!("etcd.examples.homeostat.dev/{key}")]
+    };
+    let snapshot = json!({
+        "name": claim_name(&harness, 0), "number": 0, "takenAt": "2023-11-14T22:13:20Z", "version": "3.5.21",
+        "clusterUid": "old",
+    });
+    assert_eq!(said("snapshot.v1").as_str().unwrap().parse::<Value>().unwrap(), snapshot);
+    assert_eq!(said("checked"), "incomplete");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::roster::Roster;
 use crate::clock;
 use crate::numbered::{self, name_of, status_lost};
 
-const ROSTER: &str = "etcd.examples.homeostat.dev/roster";
+const ROSTER: &str = "etcd.examples.homeostat.dev/roster.v1";
 
 pub fn annotations(roster: &Roster) -> Value {
     json!({ROSTER: json!(roster.lasting()).to_string()})
@@ -38,4 +38,29 @@ pub fn latest(cluster: &EtcdCluster, pass: &Pass) -> Result<Roster> {
 
 fn copy_on(child: &Value) -> Option<Roster> {
     Roster::deserialize(child["metadata"]["annotations"][ROSTER].as_str()?.parse::<Value>().ok()?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_format_is_written_and_read_for_ever() {
+        let setup = json!({
+            "storage": {"size": "8Gi", "storageClassName": "fast"}, "resources": {"limits": {"memory": "1Gi"}},
+            "nodeSelector": {"disk": "ssd"}, "tolerations": [{"key": "db"}], "quotaBytes": 4096, "compactAfter": "2h",
+        });
+        let member = json!({
+            "name": "e-2", "number": 2, "stage": "Voting", "version": "3.5.21", "healthy": false,
+            "since": "1970-01-01T00:00:00Z", "address": "10.0.0.2", "id": "1f", "claim": "e-2-abc", "snapshot": "b-0",
+            "setup": setup,
+        });
+        let roster = json!({
+            "members": [member], "nextMember": 3, "revision": 9, "clusterUid": "u", "formed": true, "quorum": false,
+            "quorumSince": null,
+        });
+        let key = "etcd.examples.homeostat.dev/roster.v1";
+        let read = copy_on(&json!({"metadata": {"annotations": {key: roster.to_string()}}})).unwrap();
+        assert_eq!(annotations(&read)[key].as_str().unwrap().parse::<Value>().unwrap(), roster);
+    }
 }

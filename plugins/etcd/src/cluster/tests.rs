@@ -243,7 +243,7 @@ fn a_status_whose_claims_are_gone_starts_no_empty_cluster() {
 #[test]
 fn with_no_copy_of_the_roster_an_erased_status_changes_nothing() {
     let mut harness = make_again(&formed(), json!({}), |child| {
-        child["metadata"]["annotations"][format!("{PREFIX}/roster")] = "".into();
+        child["metadata"]["annotations"][format!("{PREFIX}/roster.v1")] = "".into();
         true
     });
     let before: Vec<Value> = harness.objects().cloned().collect();

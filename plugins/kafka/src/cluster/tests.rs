@@ -145,6 +145,9 @@ fn claims_that_are_taken_back_keep_their_cluster_id_and_their_controllers() {
     }
     harness.settle().unwrap();
     assert_eq!((variable(&harness, "k-0", "CLUSTER_ID"), id.as_str().unwrap().len()), (&id, 22));
+    let annotations = &harness.object::<PersistentVolumeClaim>("k-0")["metadata"]["annotations"];
+    let said = |key: &str| &annotations[format!("kafka.examples.homeostat.dev/{key}")];
+    assert_eq!([said("cluster-id"), said("controllers")], [&id, &json!("3")]);
     harness.parent_mut()["spec"]["controllers"] = json!(1);
     assert!(harness.pass().unwrap_err().message.contains("spec.controllers: 3"));
 }
