@@ -99,4 +99,11 @@ fn release_leaves_the_finalizers_in_a_namespace_that_has_moved_to_another_host()
     stage.wait_for_state("Removed", "(1 now)");
     let released = stage.run(&["release", "demo"]).out;
     assert_eq!(released.trim(), format!("Released Thing {}/a", stage.namespace));
+
+    // The other host would never take off the finalizer of a controller that it has not had.
+    let theirs = other.get(stage.thing, "b")["metadata"]["finalizers"][0].take();
+    let earlier = text(&theirs).replace("main", "earlier");
+    other.patch(stage.thing, "b", json!({"metadata": {"finalizers": [theirs, earlier]}}));
+    stage.run(&["release", "demo", "--parent", &format!("{}/Thing", stage.thing.0)]).expect(0, "/b");
+    assert_eq!(other.get(stage.thing, "b")["metadata"]["finalizers"], json!([theirs]));
 }

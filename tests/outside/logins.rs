@@ -95,11 +95,23 @@ fn an_accounts_token_is_sent_or_exchanged_and_the_account_is_never_the_hosts() {
         Value::from_iter(cases.iter().map(entry))
     };
     let (own, hosts) = (entries(&world.namespace), entries(&world.host_namespace));
-    let sender = Sender::start_in(world, &[], own, json!([]), json!({}));
+    let sender = Sender::start_in(world, &[], own.clone(), json!([]), json!({}));
     for (path, _, expected) in &cases {
         let told = sender.probe(get(&server.url(path)));
         assert!(told["body"].as_str().is_some_and(|body| body.contains(expected)), "{path}: {told}");
     }
+
+    // That a token is at hand gives no other plugin the right to it.
+    let other = sender.world.add_namespace("other");
+    let mut manifest = sender.world.manifest("confined", "Confined", &[]);
+    manifest["probes"] = own.clone();
+    let grant = json!({"probes": own, "namespaces": [other.namespace]});
+    sender.host.install(&Plugin::puppet(manifest).with(json!({"grant": grant})));
+    let (kind, probe) =
+        (sender.world.kind("Confined"), json!({"probe": get(&server.url("/bearer")), "must": true}));
+    other.apply(object(kind, "a", json!({"spec": {"reads": {"a": probe}}})));
+    let failure = other.wait_for_condition(kind, "a", &reconciled("confined", "main"), "False");
+    assert_error(&failure, "Denied", "grant.namespaces leaves out");
 
     let mut manifest = sender.world.manifest("greedy", "Greed", &[]);
     manifest["probes"] = hosts.clone();
