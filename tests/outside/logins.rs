@@ -107,14 +107,11 @@ fn an_accounts_token_is_sent_or_exchanged_and_the_account_is_never_the_hosts() {
     manifest["probes"] = own.clone();
     let grant = json!({"probes": own, "namespaces": [other.namespace]});
     sender.host.install(&Plugin::puppet(manifest).with(json!({"grant": grant})));
-    let (kind, probe) =
-        (sender.world.kind("Confined"), json!({"probe": get(&server.url("/bearer")), "must": true}));
-    other.apply(object(kind, "a", json!({"spec": {"reads": {"a": probe}}})));
-    let failure = other.wait_for_condition(kind, "a", &reconciled("confined", "main"), "False");
-    assert_error(&failure, "Denied", "grant.namespaces leaves out");
+    let system = sender.world.within(&sender.world.host_namespace);
+    system.wait_for_plugin("confined", "Refused", "to grant.namespaces");
 
     let mut manifest = sender.world.manifest("greedy", "Greed", &[]);
     manifest["probes"] = hosts.clone();
     sender.host.install(&Plugin::puppet(manifest).with(json!({"grant": {"probes": hosts}})));
-    sender.world.within(&sender.world.host_namespace).wait_for_plugin("greedy", "Refused", "never granted");
+    system.wait_for_plugin("greedy", "Refused", "never granted");
 }
