@@ -1,4 +1,4 @@
-//! Logins by the host. That with AWS keys is checked by moto, in `series::outside`.
+//! Logins by the host. That with AWS keys is checked by moto, in `kills`.
 
 use std::collections::BTreeMap;
 

@@ -5,6 +5,7 @@ mod clients;
 mod exec;
 mod grants;
 mod http;
+mod kills;
 mod logins;
 mod own;
 mod records;

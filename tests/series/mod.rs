@@ -2,6 +2,5 @@
 
 mod crashes;
 mod data;
-mod outside;
 mod reloads;
 mod scale;
