@@ -70,6 +70,6 @@ impl Plugin {
     }
 }
 
-/// `limits.timeMs` for a test that waits for a loop to be stopped. A loop runs at low priority, where the tests beside
+/// `limits.timeMs` for a test that waits for a loop to be stopped. A loop may run at low priority, where the tests beside
 /// it may leave it a hundredth of a core.
 pub const LOOP_MS: u32 = 100;

@@ -1,8 +1,10 @@
 //! Decides which thread runs a guest, so that a heavy plugin does not delay a light one.
 //!
 //! A guest yields at every tick, so one poll of it is a short slice of work. A light guest is polled in place.
-//! A heavy one is polled in the slow lane, on threads of low priority, and so is a flood of light ones
-//! while another plugin has work too.
+//! A heavy one is polled in the slow lane, and so is a flood of light ones while another plugin has work too.
+//!
+//! The lane has a low priority only while another plugin has work. Otherwise that would just hand its time to the
+//! machine's other programs.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -35,8 +37,10 @@ type Job = Box<dyn FnOnce() + Send>;
 /// Its threads end when it is dropped.
 pub struct Scheduler {
     ticker: Ticker,
-    slow: mpsc::Sender<Job>,
-    /// Threads in the slow lane, and slices of one plugin at once: a core is left for everything else.
+    /// The slow lane for a plugin that is alone. A thread cannot raise its priority again, so these are separate ones.
+    normal_priority: mpsc::Sender<Job>,
+    low_priority: mpsc::Sender<Job>,
+    /// Threads of each priority, and slices of one plugin at once: a core is left for everything else.
     threads: usize,
     recent: Mutex<RecentUsers>,
 }
@@ -44,20 +48,34 @@ pub struct Scheduler {
 impl Scheduler {
     pub fn start() -> io::Result<Self> {
         let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
-        let (slow, jobs) = mpsc::channel::<Job>();
-        let jobs = Arc::new(Mutex::new(jobs));
-        for _ in 0..threads {
-            let jobs = jobs.clone();
-            std::thread::Builder::new().name("slow-lane".into()).spawn(move || {
-                lower_priority();
-                for job in std::iter::from_fn(|| jobs.lock().recv().ok()) {
-                    // A panic drops the job's channel, which tells the caller.
-                    _ = catch_unwind(AssertUnwindSafe(job));
-                }
-            })?;
-        }
-        Ok(Self { ticker: Ticker::start()?, slow, threads, recent: Mutex::default() })
+        Ok(Self {
+            ticker: Ticker::start()?,
+            normal_priority: start_threads(threads, || ())?,
+            low_priority: start_threads(threads, lower_priority)?,
+            threads,
+            recent: Mutex::default(),
+        })
     }
+
+    fn slow_lane(&self, is_alone: bool) -> &mpsc::Sender<Job> {
+        if is_alone { &self.normal_priority } else { &self.low_priority }
+    }
+}
+
+fn start_threads(count: usize, set_up: fn()) -> io::Result<mpsc::Sender<Job>> {
+    let (sender, jobs) = mpsc::channel::<Job>();
+    let jobs = Arc::new(Mutex::new(jobs));
+    for _ in 0..count {
+        let jobs = jobs.clone();
+        std::thread::Builder::new().name("slow-lane".into()).spawn(move || {
+            set_up();
+            for job in std::iter::from_fn(|| jobs.lock().recv().ok()) {
+                // A panic drops the job's channel, which tells the caller.
+                _ = catch_unwind(AssertUnwindSafe(job));
+            }
+        })?;
+    }
+    Ok(sender)
 }
 
 /// Only on Linux does a thread have a niceness of its own. Elsewhere the lane still keeps a core free.
@@ -112,9 +130,10 @@ impl SchedulerHandle {
             }
             let polled;
             let now = Instant::now();
-            let is_alone = self.scheduler.recent.lock().is_alone(std::ptr::from_ref(self).addr(), now);
+            let is_alone = self.is_alone(now);
             if self.heavy.load(Ordering::Relaxed) || (self.quota.lock().is_spent(now) && !is_alone) {
-                (running, polled) = self.in_slow_lane(move || running.slice()).await?;
+                (running, polled) =
+                    run_on(self.scheduler.slow_lane(is_alone), move || running.slice()).await?;
             } else {
                 let before = meter.usage().time;
                 (running, polled) = running.slice();
@@ -129,18 +148,8 @@ impl SchedulerHandle {
         }
     }
 
-    async fn in_slow_lane<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> wasmtime::Result<T> {
-        let (runtime, (answer, answered)) = (tokio::runtime::Handle::current(), oneshot::channel());
-        let span = tracing::Span::current();
-        _ = self.scheduler.slow.send(Box::new(move || {
-            // The timers and connections that the guest's reads make belong to the caller's runtime.
-            let _entered = (runtime.enter(), span.enter());
-            _ = answer.send(work());
-        }));
-        answered.await.map_err(|_| wasmtime::format_err!("the host failed while it ran the plugin"))
+    fn is_alone(&self, now: Instant) -> bool {
+        self.scheduler.recent.lock().is_alone(std::ptr::from_ref(self).addr(), now)
     }
 
     /// Giving back a heavy instance's memory takes milliseconds, so that happens in the slow lane too.
@@ -149,9 +158,26 @@ impl SchedulerHandle {
         let heavy = meter.is_heavy();
         self.heavy.store(heavy, Ordering::Relaxed);
         if heavy && instance.is_some() {
-            _ = self.scheduler.slow.send(Box::new(move || drop(instance)));
+            _ = self
+                .scheduler
+                .slow_lane(self.is_alone(Instant::now()))
+                .send(Box::new(move || drop(instance)));
         }
     }
+}
+
+async fn run_on<T: Send + 'static>(
+    threads: &mpsc::Sender<Job>,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> wasmtime::Result<T> {
+    let (runtime, (answer, answered)) = (tokio::runtime::Handle::current(), oneshot::channel());
+    let span = tracing::Span::current();
+    _ = threads.send(Box::new(move || {
+        // The timers and connections that the guest's reads make belong to the caller's runtime.
+        let _entered = (runtime.enter(), span.enter());
+        _ = answer.send(work());
+    }));
+    answered.await.map_err(|_| wasmtime::format_err!("the host failed while it ran the plugin"))
 }
 
 /// The last two handles that ran a guest, the latest first, and when each did.
@@ -276,5 +302,22 @@ mod tests {
             scheduler.retire(&meter, None::<()>);
         }
         assert_eq!(seen, [[false, false], [false, true], [true, true], [false, false]]);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[tokio::test]
+    async fn a_heavy_plugin_has_a_low_priority_only_while_another_has_work() {
+        let (scheduler, engine) =
+            (Arc::new(Scheduler::start().unwrap()), crate::engine::optimizing().unwrap());
+        let plugins = [(); 2].map(|()| SchedulerHandle::new(scheduler.clone(), None));
+        let niceness = || rustix::process::getpriority_process(None).unwrap();
+        let meter = Arc::new(Meter::new(&Default::default()));
+        meter.add_running(LIGHT_TIME * 2);
+        let niceness_of = async |plugin: usize| {
+            plugins[plugin].run(&engine, &meter, async move { Ok(niceness()) }).await.unwrap()
+        };
+
+        assert_eq!(niceness_of(0).await, niceness());
+        assert_eq!(niceness_of(1).await, (niceness() + 10).min(19));
     }
 }
