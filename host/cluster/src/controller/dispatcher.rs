@@ -91,10 +91,16 @@ struct Parent {
     /// None during its pass.
     record: Option<Box<Record>>,
     failing: Option<Box<Failing>>,
-    /// Names the children that it retains, with the [`Version::id`] that found so.
-    retained: Option<Arc<(u64, String)>>,
+    retained: Option<Arc<Retained>>,
     /// Of its last plan.
     gauges: Box<[Measurement]>,
+}
+
+struct Retained {
+    /// Names the children.
+    notice: String,
+    /// The [`Version::id`] that found so.
+    version: u64,
 }
 
 /// A parent that is recreated under the same name gets a new one.
@@ -235,8 +241,9 @@ impl Dispatcher {
         let versions = self.versions();
         let found = |(id, parent): (&Arc<ParentId>, &Parent)| Some((id.clone(), parent.retained.clone()?));
         let mut notices = Vec::from_iter(self.parents.lock().iter().filter_map(found));
-        notices.retain(|(id, it)| versions.locate(id).is_some_and(|(version, ..)| version.id() == it.0));
-        notices.iter().min().map(|(_, first)| (notices.len(), first.1.clone()))
+        notices
+            .retain(|(id, it)| versions.locate(id).is_some_and(|(version, ..)| version.id() == it.version));
+        notices.iter().min_by_key(|(id, _)| id).map(|(_, first)| (notices.len(), first.notice.clone()))
     }
 
     /// The parents that were left at rest by their last pass, each with the [`Version::id`] of that.
@@ -422,7 +429,9 @@ impl Dispatcher {
         let children = reconciled.trace.transcript.children.len();
         record.rests_under = handover::rests(&view, action, &reconciled, &record.state).then(|| version.id());
         let retained = reconciled.result.holdings.as_ref().map(|holdings| match holdings {
-            Holdings::Retained(notice) => Some(Arc::new((version.id(), notice.clone()))),
+            Holdings::Retained(notice) => {
+                Some(Arc::new(Retained { notice: notice.clone(), version: version.id() }))
+            }
             _ => None,
         });
         log.end(&pass, reconciled);
