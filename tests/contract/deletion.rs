@@ -135,6 +135,42 @@ fn an_orphaning_deletion_keeps_the_children_that_the_finalizing_plan_deletes() {
 }
 
 #[test]
+fn a_finalizing_plan_that_comes_again_neither_fails_on_nor_deletes_what_was_left_behind() {
+    for (policy, keep, may_delete_any) in [
+        ("Orphan", false, false),
+        ("Orphan", false, true),
+        ("Background", true, false),
+        ("Background", true, true),
+    ] {
+        let stage = Stage::with(&[CONFIG_MAP], |_, manifest| {
+            manifest["controllers"][0]["finalize"] = true.into();
+            if !may_delete_any {
+                return json!({});
+            }
+            manifest["changes"] = json!([entry_with(CONFIG_MAP, json!({"verbs": ["delete"]}))]);
+            json!({"grant": {"rules": [{"kind": "ConfigMap", "verbs": ["own", "delete"]}]}})
+        });
+        let (child, it) =
+            (with_options(config_map("left", json!({})), json!({"keep": keep})), target(CONFIG_MAP, "left"));
+        let play = |deleting| stage.play("a", json!({"children": [child], "deleting": deleting}));
+        play(json!({"children": [], "steps": [{"delete": it}], "finished": false}));
+        stage.succeeds("a");
+        let uid = living(&stage, CONFIG_MAP, "left");
+        stage.try_delete(SHOW, "a", json!({"propagationPolicy": policy})).unwrap();
+        stage.wait_for(CONFIG_MAP, "left", |it| {
+            it["metadata"]["annotations"].to_string().contains("orphaned")
+        });
+
+        let patch = json!({"target": it, "format": "merge", "body": {"data": {"said": "goodbye"}}});
+        let steps = json!([{"apply": it}, {"patch": patch}, {"delete": it}]);
+        play(json!({"children": [child], "steps": steps, "finished": true}));
+        stage.wait_until_gone(SHOW, "a");
+        assert_eq!(living(&stage, CONFIG_MAP, "left"), uid);
+        assert_eq!(stage.get(CONFIG_MAP, "left")["data"]["said"], "goodbye");
+    }
+}
+
+#[test]
 fn an_orphaning_deletion_lets_the_finalizing_plan_delete_a_child_that_it_made() {
     let stage = finalizing(&[CONFIG_MAP]);
     let play = |deleting| {

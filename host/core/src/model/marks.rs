@@ -205,6 +205,17 @@ impl Owner {
             })
     }
 
+    /// True for a former child that this controller has left behind in this parent's deletion.
+    pub(crate) fn has_let_go_of(&self, target: &ObjectRef, object: &Object) -> bool {
+        Mark::on(object).is_some_and(|mark| {
+            mark.retention.orphaned
+                && mark.uid == self.parent.uid()
+                && mark.plugin == self.plugin
+                && mark.controller == self.controller
+                && mark.seal == seal(target)
+        })
+    }
+
     /// True where an object may be this parent's child, by its label or by the name in its mark.
     pub(crate) fn may_own(&self, object: &Object) -> bool {
         object.label(PARENT_UID).is_some_and(|uid| {

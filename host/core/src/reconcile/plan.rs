@@ -215,6 +215,13 @@ impl<'a> Planner<'a> {
         self.by_target.get(target).copied()
     }
 
+    /// A child that an earlier pass of the parent's deletion has let go of. That pass's plan may come again, and must then
+    /// neither fail nor remove it.
+    fn left_behind(&self, target: &ObjectRef) -> Option<&'a Arc<Object>> {
+        let object = self.observer.existing.others.get(target)?.as_ref()?;
+        self.observer.owner.has_let_go_of(target, object).then_some(object)
+    }
+
     fn delegation(&self) -> Delegation<'_> {
         Delegation { grant: self.observer.program.terms.grant.role_limits(), entries: &self.by_target }
     }
@@ -246,6 +253,7 @@ impl<'a> Planner<'a> {
         Ok(match (&entry.change.state, &entry.live) {
             (State::Blocked(error), _) => fail(&error.reason, &error.message),
             (State::Terminating, _) => fail(reason::TERMINATING, "it is being deleted"),
+            _ if self.left_behind(target).is_some() => Work::Nothing,
             // What is applied would carry an owner reference that the garbage collector is busy taking away.
             _ if self.cascade == Cascade::Orphan
                 && (entry.live.is_some() || owner.parent.has_finalizer("orphan")) =>
@@ -348,6 +356,9 @@ impl<'a> Planner<'a> {
     }
 
     async fn remove(&self, verb: Verb, target: &ObjectRef, options: &StepOptions) -> Result<Work, HostError> {
+        if self.left_behind(target).is_some() {
+            return Ok(Work::Nothing);
+        }
         let object = match self.reach(verb, target, None).await? {
             Ok(Some(object)) => object,
             Ok(None) => return Ok(Work::Nothing),
@@ -426,7 +437,7 @@ impl<'a> Planner<'a> {
                 Subject { subresource, ..Subject::of(&kind, target) },
             )
         };
-        if let Some(child) = self.entry(target).and_then(Entry::child) {
+        if let Some(child) = self.entry(target).and_then(Entry::child).or_else(|| self.left_behind(target)) {
             // A child may be removed even where the manifest no longer names its kind.
             return if verb == Verb::Patch { check(Verb::Own).or_else(|_| check(verb)) } else { Ok(()) }
                 .map(|()| Ok(Some(child.clone())));
