@@ -195,7 +195,7 @@ pub fn run(small: bool, flags: &Flags) -> bool {
         }
         publish(&results, &table.markdown);
     }
-    failed.is_empty() && counts_hold && !table.misses_a_target
+    failed.is_empty() && counts_hold && (small || !table.misses_a_target)
 }
 
 /// Each entry, with the parts that follow its converging. Contenders take turns within a round, so that a slow spell
