@@ -1,4 +1,4 @@
-"""What needs no server. The repository's tests/postgres.rs runs the plugin against a real one."""
+"""What needs no server. The repository's tests/slow/postgres.rs runs the plugin against a real one."""
 
 import base64
 

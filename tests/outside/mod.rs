@@ -5,7 +5,6 @@ mod clients;
 mod exec;
 mod grants;
 mod http;
-mod kills;
 mod logins;
 mod own;
 mod records;

@@ -13,6 +13,9 @@ mod how_tos;
 mod kafka;
 mod languages;
 mod olm;
+mod packages;
+mod postgres;
+mod prometheus;
 #[path = "../series/mod.rs"]
 mod series;
 mod signatures;
